@@ -1,0 +1,22 @@
+"""The `munshi` command. Each module adds its own commands, and imports what they need only when one runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from config.cli import files, firms, predict, servers
+from tenants.errors import MunshiError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="munshi", description="Whom to chase for payment today, and why.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (servers, firms, files, predict):
+        module.add_commands(commands)
+    arguments = parser.parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except MunshiError as error:
+        print(f"munshi: {error}", file=sys.stderr)
+        return 2
+    return 0

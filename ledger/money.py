@@ -1,0 +1,32 @@
+"""Money is an integer count of a currency's minor units: 1234 with "INR" is ₹12.34."""
+
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
+
+from babel.numbers import format_currency, get_currency_precision
+
+from tenants.errors import MunshiError
+
+# Leaves a bigint room to add up thousands of the largest amounts.
+MAX_MINOR_UNITS = 10**15
+
+
+@cache
+def decimals(currency: str) -> int:
+    return get_currency_precision(currency)
+
+
+def to_minor(amount: Decimal, currency: str) -> int:
+    """Halves round away from zero, as on an invoice."""
+    places = decimals(currency)
+    if not amount.is_finite() or amount.copy_abs() >= Decimal(MAX_MINOR_UNITS).scaleb(-places):
+        raise MunshiError(f"{amount} is too large to be an amount of money.")
+    return int(amount.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP).scaleb(places))
+
+
+def to_decimal(minor: int, currency: str) -> Decimal:
+    return Decimal(minor).scaleb(-decimals(currency))
+
+
+def format_money(minor: int, currency: str, locale: str) -> str:
+    return format_currency(to_decimal(minor, currency), currency, locale=locale)
