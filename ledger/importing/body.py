@@ -1,0 +1,86 @@
+"""Sorts the rows under a header into documents, totals and the rest."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ledger.importing.conventions import amount_in, date_in
+from ledger.importing.errors import BadValueError
+from ledger.importing.grid import Grid
+from ledger.importing.header import AMOUNT_FIELDS, DATE_FIELDS
+from ledger.importing.table import Cell, cell_text
+from ledger.importing.words import word_file, word_key
+
+WORD = re.compile(r"[a-z]+")
+# One word with a digit in it, unlike a heading or a footnote.
+LIKE_A_NUMBER = re.compile(r"(?=.*\d)\S+")
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    documents: list[int] = field(default_factory=list)
+    totals: list[int] = field(default_factory=list)
+
+
+def sort_rows(grid: Grid) -> Body:
+    """A row with any claim to be a document is kept as one, so that what it lacks is reported and not passed over."""
+    body = Body()
+    first = grid.header.index + 2
+    rows = grid.table.rows[first - 1 :]
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    usual_width = max(widths, key=lambda width: (widths[width], -width), default=0)
+    number_heading = word_key(grid.header.columns["number"].heading)
+    for row, cells in enumerate(rows, first):
+        if not any(cells):
+            continue
+        number = grid.text(row, "number")
+        if not number[-1:].isdigit() and word_key(number) == number_heading and repeats_header(grid, row):
+            continue
+        if is_document(grid, row, number):
+            if spills_over(cells, len(grid.header.headings), usual_width):
+                problem = "has more cells than there are headings. Put quotation marks around any that holds a comma"
+                grid.findings.refuse(row, f"Row {row} {problem}.")
+            else:
+                body.documents.append(row)
+        elif holds(grid, row, AMOUNT_FIELDS, amount_in):
+            body.totals.append(row)
+        elif LIKE_A_NUMBER.fullmatch(number):
+            grid.findings.warn("left out, because there is a number and nothing else.", row)
+    return body
+
+
+def repeats_header(grid: Grid, row: int) -> bool:
+    """The headings again, as on each page of a report. Other headings are refused: the columns may have moved."""
+    columns = grid.header.columns.items()
+    return all(word_key(grid.text(row, name)) == word_key(column.heading) for name, column in columns)
+
+
+def is_document(grid: Grid, row: int, number: str) -> bool:
+    customer = grid.text(row, "customer")
+    if number and customer and grid.text(row, "issue_date"):
+        return True
+    dated = holds(grid, row, DATE_FIELDS, date_in)
+    priced = holds(grid, row, AMOUNT_FIELDS, amount_in)
+    if not number or is_total_label(number):
+        return dated and (priced or bool(customer and not number))
+    return bool(customer) or dated or priced
+
+
+def is_total_label(text: str) -> bool:
+    return any(word in word_file("values")["totals"] for word in WORD.findall(text.casefold()))
+
+
+def holds(grid: Grid, row: int, fields: tuple[str, ...], parser: Callable[[Cell], object]) -> bool:
+    for name in fields:
+        try:
+            if parser(grid.cell(row, name)) is not None:
+                return True
+        except BadValueError:
+            continue
+    return False
+
+
+def spills_over(cells: list[Cell], headings: int, usual_width: int) -> bool:
+    """An unquoted separator inside a cell moves every later cell one column to the right."""
+    return len(cells) > headings and (len(cells) > usual_width or any(map(cell_text, cells[headings:])))

@@ -1,0 +1,90 @@
+"""CSV and its relatives: from bytes to a table."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from contextlib import suppress
+from typing import cast
+
+from ledger.importing.errors import BadFile
+from ledger.importing.findings import Findings
+from ledger.importing.limits import MAX_CELL_LENGTH
+from ledger.importing.table import Cell, Table, check_cell_lengths, check_size
+
+SEPARATORS = ",;\t|"
+# Reaches well past any title rows.
+SAMPLE_LENGTH = 64 * 1024
+# UTF-32's mark begins with UTF-16's, so it is tried first.
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
+MARKUP = re.compile(r"\s*(<[?!]?[a-zA-Z][^,;\t]*>|<\?xml|[\[{]\s*[\[{\"])")
+OTHER_FORMATS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"Rar!", b"7z\xbc\xaf")
+
+
+def read_delimited(content: bytes, findings: Findings) -> Table:
+    name = findings.name
+    if content.startswith(OTHER_FORMATS):
+        raise BadFile(name, ["It is not a CSV or Excel file. Export the list of invoices as one of those."])
+    # Old Windows programs end a file with Ctrl-Z.
+    text = decode(content, findings).rstrip("\x1a\x00")
+    if MARKUP.match(text[:SAMPLE_LENGTH]):
+        raise BadFile(name, ["It holds XML, HTML or JSON. Export the list of invoices as CSV or Excel (.xlsx)."])
+    # Excel obeys this line and does not show it, so it has no row number.
+    if declared := SEPARATOR_LINE.match(text):
+        return Table(split_rows(text[declared.end() :], declared[1], name))
+    sample = text[:SAMPLE_LENGTH]
+    return Table(split_rows(text, max(SEPARATORS, key=lambda separator: regularity(sample, separator)), name))
+
+
+def decode(content: bytes, findings: Findings) -> str:
+    encoding = next((codec for mark, codec in BYTE_ORDER_MARKS.items() if content.startswith(mark)), None)
+    start = content[:SAMPLE_LENGTH]
+    # In UTF-16, every other byte of Latin text is zero.
+    if encoding is None and start.count(0) > len(start) / 4:
+        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+    with suppress(UnicodeDecodeError):
+        return content.decode(encoding or "utf-8")
+    if encoding is None:
+        with suppress(UnicodeDecodeError):
+            text = content.decode("cp1252")
+            findings.warn("The file is not UTF-8, and was read as Windows-1252. Check names with accents.")
+            return text
+    raise BadFile(findings.name, ['It is not text in a known encoding. Save it as "CSV UTF-8" or Excel (.xlsx).'])
+
+
+def regularity(sample: str, separator: str) -> int:
+    """How many cells lie in rows of one width. The right separator makes the largest rectangle."""
+    widths: Counter[int] = Counter()
+    # The full reading reports faults, with their row.
+    with suppress(csv.Error):
+        for row in csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True):
+            widths[len(row)] += 1
+    return max(((width - 1) * count for width, count in widths.items()), default=0)
+
+
+def split_rows(text: str, separator: str, name: str) -> list[list[Cell]]:
+    rows: list[list[Cell]] = []
+    widest = 0
+    # Without `strict`, one unclosed quotation mark would swallow the rows after it.
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            rows.append(cast("list[Cell]", row))
+            widest = max(widest, len(row))
+            check_size(name, len(rows), widest)
+            if sum(map(len, row)) > MAX_CELL_LENGTH:
+                check_cell_lengths(name, len(rows), rows[-1])
+    except csv.Error as error:
+        cause = "has a quotation mark that is not closed, or text after a closing one"
+        if "field limit" in str(error):
+            cause = f"has an unclosed quotation mark, or a cell of more than {MAX_CELL_LENGTH:,} characters"
+        raise BadFile(name, [f"Row {len(rows) + 1} {cause}."]) from None
+    return rows

@@ -1,0 +1,132 @@
+"""Decides what a row means: an invoice and how much of it is settled, or a credit and how much of it is left."""
+
+from ledger.importing.entries import Entry
+from ledger.importing.grid import Grid
+from ledger.importing.records import CreditRecord, InvoiceRecord, Standing
+from ledger.importing.table import cell_text
+from ledger.importing.words import meanings, word_key
+
+# Stands in for the number of a payment or an advance that has none.
+ON_ACCOUNT = "On account"
+# A few invoices may really be due on receipt. More, with no other kind, is a package's default for "no terms".
+MAX_ALL_DUE_ON_RECEIPT = 5
+RECEIVABLE_FIELDS = ("due_date", "paid_date", "paid", "balance", "status", "payment_status")
+STANDINGS = {"draft": Standing.DRAFT, "void": Standing.VOID}
+
+
+def read_documents(grid: Grid, entries: list[Entry]) -> tuple[list[InvoiceRecord], list[CreditRecord]]:
+    """A record for each row, so one invoice may still appear several times."""
+    history = not grid.has(*RECEIVABLE_FIELDS)
+    if history:
+        grid.findings.warn(
+            "There is no due date, paid, balance or status column, so this is sales history: nothing in it is owed."
+        )
+    forget_default_due_dates(grid, entries)
+    invoices, credits = [], []
+    for entry in entries:
+        if is_credit(entry):
+            if entry.status not in STANDINGS:
+                credits.append(credit_of(entry, 0 if history else unapplied(entry)))
+        elif not entry.number:
+            grid.findings.refuse(entry.row, f"{grid.place(entry.row, 'number')} is blank, and every invoice needs one.")
+        else:
+            standing = STANDINGS.get(entry.status, Standing.SALE if history else Standing.ISSUED)
+            if entry.amount == 0 and mentions_void(grid, entry.row):
+                standing = Standing.VOID
+            invoice, overpaid = invoice_of(grid, entry, standing)
+            invoices.append(invoice)
+            if overpaid:
+                credits.append(credit_of(entry, overpaid))
+                grid.findings.warn("more was paid than billed, and the rest is a credit.", entry.row)
+    return invoices, credits
+
+
+def forget_default_due_dates(grid: Grid, entries: list[Entry]) -> None:
+    dated = [entry for entry in entries if entry.due_date]
+    if len(dated) > MAX_ALL_DUE_ON_RECEIPT and all(entry.due_date == entry.issue_date for entry in dated):
+        grid.findings.warn("Every due date equals its invoice date, so credit terms will supply the due dates.")
+        for entry in dated:
+            entry.due_date = None
+
+
+def mentions_void(grid: Grid, row: int) -> bool:
+    """A package with no status column voids an invoice by zeroing it and saying so in the memo."""
+    words = (word_key(cell_text(cell)) for cell in grid.table.rows[row - 1])
+    return any(meanings("values", "statuses").get(word) == "void" for word in words)
+
+
+def is_credit(entry: Entry) -> bool:
+    return entry.kind == "credit" or (entry.amount or entry.balance or 0) < 0
+
+
+def unapplied(entry: Entry) -> int:
+    """Packages disagree on the sign of a credit's balance, so only its size is used."""
+    if entry.balance is not None:
+        return abs(entry.balance)
+    if entry.paid is not None:
+        return max(abs(entry.amount or 0) - abs(entry.paid), 0)
+    return 0 if entry.status == "paid" or entry.paid_date else abs(entry.amount or 0)
+
+
+def credit_of(entry: Entry, left: int) -> CreditRecord:
+    return CreditRecord(entry.row, entry.number or ON_ACCOUNT, entry.customer, entry.issue_date, entry.currency, left)
+
+
+def invoice_of(grid: Grid, entry: Entry, standing: Standing) -> tuple[InvoiceRecord, int]:
+    """The invoice, and what was paid beyond its amount."""
+    amount = entry.amount if entry.amount is not None else (entry.balance or 0) + max(entry.paid or 0, 0)
+    received = received_on(grid, entry, amount) if standing is Standing.ISSUED else None
+    settled = None if received is None else min(max(received, 0), amount)
+    if entry.paid_date and amount and settled == 0:
+        grid.findings.warn("there is a payment date but nothing is paid, so the date was ignored.", entry.row)
+    invoice = InvoiceRecord(
+        row=entry.row,
+        number=entry.number,
+        customer=entry.customer,
+        issue_date=entry.issue_date,
+        due_date=entry.due_date,
+        currency=entry.currency,
+        amount=amount,
+        amount_known=entry.amount is not None or entry.paid is not None,
+        settled=settled,
+        paid_date=entry.paid_date if settled else None,
+        standing=standing,
+        email=entry.email,
+        phone=entry.phone,
+    )
+    return invoice, max((received or 0) - amount, 0)
+
+
+def received_on(grid: Grid, entry: Entry, amount: int) -> int | None:
+    """The balance is believed first, as it also reflects credits and tax withheld. Then amount paid, then the rest."""
+    row = entry.row
+    if entry.balance is not None:
+        received = amount - entry.balance
+        if received < 0:
+            grid.refuse(row, "balance", "is more than the amount. It must be what is left of this one invoice")
+        elif entry.paid is not None and entry.paid > received:
+            grid.findings.warn("paid and balance add up to more than the amount. The balance was used.", row)
+    elif entry.paid is not None:
+        received = entry.paid
+        if received < 0:
+            grid.refuse(row, "paid", "is negative. Write what was received as a positive amount")
+    else:
+        return received_by_status(grid, entry, amount)
+    if entry.status == "paid" and received < amount:
+        grid.findings.warn("the status is paid, but the figures leave a balance. The figures were used.", row)
+    return received
+
+
+def received_by_status(grid: Grid, entry: Entry, amount: int) -> int | None:
+    field = "payment_status" if grid.text(entry.row, "payment_status") else "status"
+    if entry.status == "part_paid":
+        grid.refuse(entry.row, field, "does not say how much is left. Give a balance or an amount paid")
+    elif entry.status == "unpaid":
+        if entry.paid_date:
+            grid.refuse(entry.row, field, "contradicts the payment date. Correct one, or give a balance")
+        return 0
+    elif entry.status == "paid" or entry.paid_date:
+        return amount
+    elif grid.has("balance") and not grid.has("paid"):
+        grid.findings.warn("the balance is blank, so the invoice is not known to be paid.", entry.row)
+    return None

@@ -1,0 +1,219 @@
+"""Reads each document's row into typed values, without yet deciding what they mean together."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from ledger.importing.amounts import EXCEL_DIGITS, Amount
+from ledger.importing.body import sort_rows
+from ledger.importing.conventions import amount_in, date_in, settle_amounts, settle_dates
+from ledger.importing.currencies import NO_CURRENCY, currencies_for
+from ledger.importing.errors import BadValueError, quote
+from ledger.importing.grid import Grid, is_blank
+from ledger.importing.header import AMOUNT_FIELDS, DATE_FIELDS
+from ledger.importing.limits import MAX_EMAIL_LENGTH, MAX_NAME_LENGTH, MAX_NUMBER_LENGTH, MAX_PHONE_LENGTH
+from ledger.importing.table import Cell, cell_text
+from ledger.importing.totals import check_totals
+from ledger.importing.words import meanings, word_key
+from ledger.money import to_minor
+from tenants.errors import MunshiError
+
+EMAIL = re.compile(r"[\w.%+'-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+PHONE = re.compile(r"\+?\(?\d[\d ().-]{4,}\d")
+ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+E\+\d\d", re.IGNORECASE)
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|#+)")
+# A column that holds something else would give a warning for every row.
+MAX_UNKNOWN_STATUSES = 5
+# When two status columns disagree, the one that comes first here wins.
+STATUS_PRECEDENCE = ("void", "draft", "part_paid", "paid", "unpaid")
+
+
+@dataclass(slots=True)
+class Entry:
+    """One row. Amounts are signed minor units, and None is a blank. `status` and `kind` are from values.toml."""
+
+    row: int
+    number: str
+    customer: str
+    currency: str
+    issue_date: date
+    due_date: date | None
+    paid_date: date | None
+    amount: int | None
+    balance: int | None
+    paid: int | None
+    status: str
+    kind: str
+    email: str
+    phone: str
+
+
+def read_entries(grid: Grid, *, currency: str | None, date_order: str | None) -> list[Entry]:
+    body = sort_rows(grid)
+    status = read_statuses(grid, body.documents)
+    kind = grid.parse(body.documents, "kind", lambda cell: meanings("values", "kinds").get(word_key(cell_text(cell))))
+    rows = [row for row in body.documents if is_wanted(grid, row, status.get(row, ""), kind.get(row, ""))]
+
+    numbers = grid.parse(rows, "number", number_in)
+    customers = grid.parse(rows, "customer", name_in)
+    written_dates = {field: grid.parse(rows, field, date_in) for field in DATE_FIELDS}
+    written_amounts = {field: grid.parse(rows, field, amount_in) for field in AMOUNT_FIELDS}
+    currencies = read_currencies(grid, rows, written_amounts, currency)
+    require(grid, rows, customers, "customer")
+    require(grid, rows, written_dates["issue_date"], "issue_date")
+    require(grid, rows, written_amounts["amount"] | written_amounts["balance"], "amount", "balance")
+    grid.findings.raise_problems()
+
+    dates = settle_dates(grid, written_dates, date_order)
+    for field, cells in written_amounts.items():
+        cells.update(grid.parse(body.totals, field, total_in))
+    amounts = settle_amounts(grid, written_amounts, set(currencies.values()))
+    for field in ("amount", "balance"):
+        check_totals(grid, field, amounts[field], body.totals, currencies)
+    minor = {field: in_minor_units(grid, field, values, currencies) for field, values in amounts.items()}
+    grid.findings.raise_problems()
+
+    emails = read_contacts(grid, rows, "email", EMAIL, MAX_EMAIL_LENGTH)
+    phones = read_contacts(grid, rows, "phone", PHONE, MAX_PHONE_LENGTH)
+    return [
+        Entry(
+            row=row,
+            number=numbers.get(row, ""),
+            customer=customers[row],
+            currency=currencies[row],
+            issue_date=dates["issue_date"][row],
+            due_date=dates["due_date"].get(row),
+            paid_date=dates["paid_date"].get(row),
+            amount=minor["amount"].get(row),
+            balance=minor["balance"].get(row),
+            paid=minor["paid"].get(row),
+            status=status.get(row, ""),
+            kind=kind.get(row, ""),
+            email=emails.get(row, ""),
+            phone=phones.get(row, ""),
+        )
+        for row in rows
+    ]
+
+
+def is_wanted(grid: Grid, row: int, status: str, kind: str) -> bool:
+    if kind == "not_a_sale":
+        grid.findings.warn("left out, because the type is not a sale.", row)
+        return False
+    if status in ("draft", "void"):
+        priced = grid.text(row, "amount") or grid.text(row, "balance")
+        if not (priced and all(word_key(grid.text(row, field)) for field in ("number", "customer", "issue_date"))):
+            grid.findings.warn("left out, as an incomplete draft or cancelled invoice.", row)
+            return False
+    return True
+
+
+def require(grid: Grid, rows: list[int], found: Mapping[int, object], *fields: str) -> None:
+    """Refuses the rows where all of `fields` are blank. Those with a bad value have been refused already."""
+    field = next(field for field in fields if grid.has(field))
+    for row in rows:
+        if row not in found and all(is_blank(grid.text(row, name).strip("-/.\u2013\u2014 ")) for name in fields):
+            grid.findings.refuse(row, f"{grid.place(row, field)} is blank, and every invoice needs one.")
+
+
+def number_in(cell: Cell) -> str | None:
+    text = limited_text(cell, MAX_NUMBER_LENGTH).removeprefix("'")
+    if ROUNDED_BY_EXCEL.fullmatch(text) or (isinstance(cell, float) and abs(cell) >= 10**EXCEL_DIGITS):
+        raise BadValueError("has been rounded by Excel. Export it again, with the column formatted as text")
+    return text or None
+
+
+def name_in(cell: Cell) -> str | None:
+    return limited_text(cell, MAX_NAME_LENGTH) or None
+
+
+def limited_text(cell: Cell, limit: int) -> str:
+    text = cell_text(cell)
+    if len(text) > limit:
+        raise BadValueError(f"is longer than {limit} characters")
+    if SPREADSHEET_ERROR.fullmatch(text):
+        raise BadValueError("is a spreadsheet error")
+    return text
+
+
+def total_in(cell: Cell) -> Amount | None:
+    """A total row may have its label in any column."""
+    try:
+        return amount_in(cell)
+    except BadValueError:
+        return None
+
+
+def read_statuses(grid: Grid, rows: list[int]) -> dict[int, str]:
+    known = meanings("values", "statuses")
+    statuses: dict[int, str] = {}
+    unknown: set[str] = set()
+    for field in ("status", "payment_status"):
+        for row, text in grid.parse(rows, field, cell_text).items():
+            meaning = known.get(word_key(text))
+            if meaning in STATUS_PRECEDENCE:
+                statuses[row] = min(meaning, statuses.get(row, meaning), key=STATUS_PRECEDENCE.index)
+            elif meaning is None and not is_blank(text) and (text in unknown or len(unknown) < MAX_UNKNOWN_STATUSES):
+                unknown.add(text)
+                grid.findings.warn(f"the status {quote(text)} is not known, and was ignored.", row)
+    return statuses
+
+
+def read_currencies(
+    grid: Grid, rows: list[int], amounts: dict[str, dict[int, Amount]], default: str | None
+) -> dict[int, str]:
+    """A row's currency is the one that its currency column, its amounts and their headings all allow."""
+    stated = grid.parse(rows, "currency", currency_in)
+    columns = [(field, cells, grid.header.columns[field].currency_sign) for field, cells in amounts.items() if cells]
+    currencies = {}
+    for row in rows:
+        allowed = stated.get(row, ())
+        for field, cells, heading_sign in columns:
+            if sign := (row in cells and cells[row].currency_sign) or heading_sign:
+                meant = currencies_for(sign)
+                if allowed and not set(allowed) & set(meant):
+                    grid.refuse(row, field, f"is in {meant[0]}, but the row is in {allowed[0]}")
+                allowed = tuple(code for code in allowed if code in meant) or meant
+        if default and (not allowed or default in allowed):
+            currencies[row] = default
+        elif not allowed:
+            currencies[row] = NO_CURRENCY
+            grid.findings.warn(f"no currency is stated, so {NO_CURRENCY} stands for it. Give one with --currency.", row)
+        else:
+            currencies[row] = allowed[0]
+            if len(allowed) > 1:
+                grid.findings.warn(f"the currency sign was read as {allowed[0]}. Give another with --currency.", row)
+    return currencies
+
+
+def currency_in(cell: Cell) -> tuple[str, ...] | None:
+    text = cell_text(cell)
+    if is_blank(text) or text == "-":
+        return None
+    if allowed := currencies_for(text):
+        return allowed
+    raise BadValueError("is not a currency. Write a code such as INR or USD")
+
+
+def in_minor_units(grid: Grid, field: str, values: dict[int, Decimal], currencies: dict[int, str]) -> dict[int, int]:
+    minor = {}
+    for row, value in values.items():
+        if row in currencies:
+            try:
+                minor[row] = to_minor(value, currencies[row])
+            except MunshiError:
+                grid.refuse(row, field, "is too large to be an amount of money")
+    return minor
+
+
+def read_contacts(grid: Grid, rows: list[int], field: str, pattern: re.Pattern[str], limit: int) -> dict[int, str]:
+    """The first address or number in each cell. A bad one is no reason to refuse the invoice."""
+    contacts = {}
+    for row, text in grid.parse(rows, field, cell_text).items():
+        if (found := pattern.search(text[: 2 * limit])) and len(found[0]) <= limit and "E+" not in text:
+            contacts[row] = found[0]
+        elif not is_blank(text.strip("-")):
+            grid.findings.warn(f"{quote(grid.header.columns[field].heading)} is not valid, and was left out.", row)
+    return contacts

@@ -1,0 +1,64 @@
+"""The cells under a header, by field, with each one's place at hand for messages."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ledger.importing.errors import BadValueError, quote
+from ledger.importing.findings import Findings
+from ledger.importing.header import Header
+from ledger.importing.table import Cell, Table, cell_text
+from ledger.importing.words import word_file
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """Rows are numbered as a spreadsheet shows them. A field with no column is empty on every row."""
+
+    table: Table
+    header: Header
+    findings: Findings
+
+    def has(self, *fields: str) -> bool:
+        return any(field in self.header.columns for field in fields)
+
+    def cell(self, row: int, field: str) -> Cell:
+        column, cells = self.header.columns.get(field), self.table.rows[row - 1]
+        return cells[column.index] if column and column.index < len(cells) else ""
+
+    def text(self, row: int, field: str) -> str:
+        cell = self.cell(row, field)
+        return "" if cell == "" else cell_text(cell)
+
+    def place(self, row: int, field: str) -> str:
+        return f"Row {row}, column {quote(self.header.columns[field].heading)}"
+
+    def describe(self, row: int, field: str) -> str:
+        return f"{self.place(row, field)}: {quote(self.text(row, field))}"
+
+    def refuse(self, row: int, field: str, cause: str) -> None:
+        self.findings.refuse(row, f"{self.describe(row, field)} {cause}.")
+
+    def parse(self, rows: Iterable[int], field: str, parser: Callable[[Cell], Value | None]) -> dict[int, Value]:
+        """The values in a column, by row. Blank cells are left out, and so are bad ones, which are refused."""
+        values: dict[int, Value] = {}
+        if not self.has(field):
+            return values
+        seen: dict[Cell, Value | None] = {}
+        for row in rows:
+            cell = self.cell(row, field)
+            try:
+                value = seen[cell] if cell in seen else seen.setdefault(cell, parser(cell))
+            except BadValueError as cause:
+                self.refuse(row, field, str(cause))
+                continue
+            if value is not None:
+                values[row] = value
+        return values
+
+
+def is_blank(text: str) -> bool:
+    """Empty, or a word such as N/A. Not for names: Na and Null are people."""
+    return text.casefold() in word_file("values")["blanks"]

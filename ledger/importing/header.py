@@ -1,0 +1,110 @@
+"""Finds the row of headings in a table, and what each column holds."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from ledger.importing.amounts import parse_amount
+from ledger.importing.currencies import currencies_for
+from ledger.importing.dates import parse_date
+from ledger.importing.errors import BadValueError
+from ledger.importing.table import Cell, Table, cell_text
+from ledger.importing.words import meanings, word_file, word_key
+
+# Company, address, report name and filters take ten rows or so.
+MAX_TITLE_ROWS = 100
+MAX_HEADING_LENGTH = 100
+# Enough cells to tell dates from amounts.
+SAMPLE_CELLS = 50
+AMOUNT_FIELDS = ("amount", "balance", "paid")
+DATE_FIELDS = ("issue_date", "due_date", "paid_date")
+
+# "Amount (INR)", "Amount in Rs." and "amount_inr", then "INR amount".
+WITH_CURRENCY = (
+    re.compile(r"(?P<words>.+?)[ _]*[(\[ _](?:in[ _])?(?P<sign>[^ _()\[\]]+)[)\]]?", re.IGNORECASE),
+    re.compile(r"(?P<words>.+?)(?:In)?(?P<sign>[A-Z][A-Za-z]{2}|[^\w\s])"),
+    re.compile(r"(?P<sign>[^ _]+)[ _](?P<words>.+)"),
+)
+DATE_FORMAT = re.compile(r"(?P<words>.+?) ?[(\[](?P<format>[dmy]{1,4}[-/. ][dmy]{1,4}[-/. ][dmy]{1,4})[)\]]", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    index: int
+    heading: str
+    currency_sign: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    index: int
+    headings: list[str]
+    columns: dict[str, Column]  # By field.
+
+
+@cache
+def known_headings() -> dict[str, tuple[str, int]]:
+    """From the key of a heading to its field and its rank there. The lowest rank is read."""
+    fields: dict[str, list[str]] = word_file("headings")["fields"]
+    return {word_key(word): (field, rank) for field, words in fields.items() for rank, word in enumerate(words)}
+
+
+@cache
+def content_headings() -> dict[str, dict[str, str]]:
+    return {word_key(word): fields for word, fields in word_file("headings")["by_content"].items()}
+
+
+def find_header(table: Table) -> Header:
+    """The first of the rows near the top that name the most fields. It may name none."""
+    rows = range(min(len(table.rows), MAX_TITLE_ROWS))
+    headers = (read_header(table, index) for index in rows)
+    return max(headers, key=lambda header: len(header.columns), default=Header(0, [], {}))
+
+
+def read_header(table: Table, index: int) -> Header:
+    headings = [cell_text(cell)[:MAX_HEADING_LENGTH] for cell in table.rows[index]]
+    fits: list[tuple[int, int, str, str]] = []
+    for position, heading in enumerate(headings):
+        for words, sign in spellings(heading):
+            key = word_key(words)
+            field, rank = known_headings().get(key, ("", len(known_headings())))
+            if key in content_headings():
+                field = content_headings()[key].get(content_under(table, index, position), "")
+            if field and (not sign or field in AMOUNT_FIELDS):
+                fits.append((rank, position, field, sign))
+                break
+    columns: dict[str, Column] = {}
+    for _, position, field, sign in sorted(fits):
+        columns.setdefault(field, Column(position, headings[position], sign))
+    return Header(index, headings, columns)
+
+
+def spellings(heading: str) -> Iterator[tuple[str, str]]:
+    """The heading's words and currency sign, in each way that it can be split."""
+    for pattern in WITH_CURRENCY:
+        if (parts := pattern.fullmatch(heading)) and currencies_for(parts["sign"]):
+            yield parts["words"], parts["sign"]
+    dated = DATE_FORMAT.fullmatch(heading)
+    yield dated["words"] if dated else heading, ""
+
+
+def content_under(table: Table, index: int, position: int) -> str:
+    """Whether a column holds mostly "dates", "amounts" or "words"."""
+    cells = (row[position] for row in islice(table.rows, index + 1, None) if position < len(row))
+    kinds = Counter(islice(filter(None, map(content_of, filter(lambda cell: cell != "", cells))), SAMPLE_CELLS))
+    return max(("dates", "amounts", "words"), key=lambda kind: kinds[kind])
+
+
+def content_of(cell: Cell) -> str:
+    text = cell_text(cell)
+    if word_key(text) in meanings("values", "statuses"):
+        return "words"
+    for kind, parse in (("amounts", parse_amount), ("dates", parse_date)):
+        with suppress(BadValueError):
+            parse(text)
+            return kind if word_key(text) else ""
+    return ""

@@ -1,0 +1,27 @@
+"""How large a file may be. Each limit is checked before the work that it bounds."""
+
+# About 400,000 rows of our own columns, which is years of a small firm's trade.
+MAX_FILE_BYTES = 40 * 1024 * 1024
+# Workbooks are zipped XML, and an honest one unpacks to about ten times its size.
+MAX_UNPACKED_BYTES = 400 * 1024 * 1024
+MAX_ROWS = 500_000
+# The widest accounting exports have under 200 columns.
+MAX_COLUMNS = 500
+# Rows times columns, empty cells included: this is what decides the memory needed.
+MAX_CELLS = 12_000_000
+# Excel's own limit.
+MAX_CELL_LENGTH = 32_767
+
+# What the process that opens a workbook may use. The largest workbook allowed needs about half of each.
+MAX_WORKBOOK_MEMORY = 2 * 1024**3
+MAX_WORKBOOK_SECONDS = 60
+
+# The widths of the ledger's columns.
+MAX_NAME_LENGTH = 200
+MAX_NUMBER_LENGTH = 100
+MAX_EMAIL_LENGTH = 254
+MAX_PHONE_LENGTH = 30
+
+# A date outside these years is a typing slip.
+FIRST_YEAR = 1900
+LAST_YEAR = 2200

@@ -1,0 +1,104 @@
+"""Joins the rows that share a customer, a number and a date, so that nothing is counted twice or dropped unsaid."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from functools import cache
+from typing import TypeVar
+
+from ledger.importing.documents import ON_ACCOUNT
+from ledger.importing.errors import name_rows, quote
+from ledger.importing.grid import Grid
+from ledger.importing.records import CreditRecord, InstalmentRecord, InvoiceRecord
+from ledger.names import name_key
+
+Record = TypeVar("Record", InvoiceRecord, CreditRecord)
+
+
+def grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[key(record)].append(record)
+    return list(groups.values())
+
+
+def join_invoices(grid: Grid, invoices: list[InvoiceRecord]) -> list[InvoiceRecord]:
+    party = cache(name_key)
+    groups = grouped(invoices, lambda invoice: (party(invoice.customer), invoice.number, invoice.issue_date))
+    # With items, and no other column for a line's amount, amounts that vary within an invoice are those of its lines.
+    itemised = (
+        grid.has("item")
+        and not grid.has("line_amount", "balance", "paid")
+        and any(len({row.amount for row in rows}) > 1 for rows in groups)
+    )
+    return [rows[0] if len(rows) == 1 else join_invoice(grid, rows, itemised) for rows in groups]
+
+
+def join_invoice(grid: Grid, rows: list[InvoiceRecord], itemised: bool) -> InvoiceRecord:
+    if len({(row.currency, row.standing, row.due_date is None) for row in rows}) > 1:
+        refuse_repeat(grid, rows, "currency, status or due date")
+        return rows[0]
+    parts = [join_lines(grid, lines, itemised) for lines in grouped(rows, lambda row: row.due_date)]
+    if len(parts) == 1:
+        return parts[0]
+    grid.findings.warn("one invoice has several due dates, so its rows were added up as instalments.", rows[0].row)
+    instalments = sorted((part.due_date, part.amount) for part in parts if part.due_date)
+    return replace(
+        added(parts), due_date=instalments[0][0], instalments=tuple(InstalmentRecord(*pair) for pair in instalments)
+    )
+
+
+def join_lines(grid: Grid, lines: list[InvoiceRecord], itemised: bool) -> InvoiceRecord:
+    if len(lines) == 1:
+        return lines[0]
+    if itemised:
+        grid.findings.warn("one invoice has a row for each item, so their amounts were added up.", lines[0].row)
+        return added(lines)
+    if len({(line.amount, line.settled, line.paid_date) for line in lines}) > 1:
+        refuse_repeat(grid, lines, "amount or payment")
+    warn_of_repeats(grid, lines)
+    return lines[0]
+
+
+def added(parts: list[InvoiceRecord]) -> InvoiceRecord:
+    settled = [part.settled for part in parts if part.settled is not None]
+    paid_dates = [part.paid_date for part in parts if part.settled]
+    return replace(
+        parts[0],
+        amount=sum(part.amount for part in parts),
+        amount_known=all(part.amount_known for part in parts),
+        settled=sum(settled) if settled else None,
+        paid_date=max(filter(None, paid_dates), default=None) if all(paid_dates) else None,
+        email=next((part.email for part in parts if part.email), ""),
+        phone=next((part.phone for part in parts if part.phone), ""),
+    )
+
+
+def join_credits(grid: Grid, credits: list[CreditRecord]) -> list[CreditRecord]:
+    joined = []
+    for rows in grouped(credits, lambda credit: (name_key(credit.customer), credit.number, credit.date)):
+        credit = rows[0]
+        if len({row.currency for row in rows}) > 1:
+            refuse_repeat(grid, rows, "currency")
+        elif len({row.unapplied for row in rows}) == 1 and name_key(credit.number) != name_key(ON_ACCOUNT):
+            warn_of_repeats(grid, rows)
+        elif len(rows) > 1:
+            grid.findings.warn("credits of one customer, number and date were added up.", credit.row)
+            credit = replace(credit, unapplied=sum(row.unapplied for row in rows))
+        joined.append(credit)
+    return joined
+
+
+def warn_of_repeats(grid: Grid, rows: list[Record]) -> None:
+    for repeat in rows[1:]:
+        grid.findings.warn("an earlier row has the same document and figures, so it is counted once.", repeat.row)
+
+
+def refuse_repeat(grid: Grid, rows: list[Record], difference: str) -> None:
+    first = rows[0]
+    grid.findings.refuse(
+        first.row,
+        f"{name_rows([record.row for record in rows])}, column {quote(grid.header.columns['number'].heading)}: "
+        f"{quote(first.number)} of {quote(first.customer)} is repeated with a different {difference}. "
+        "Keep one row for it, or give each instalment its own due date.",
+    )

@@ -1,0 +1,55 @@
+"""Rows of cells: what every kind of file becomes before a layout reads it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import date
+from typing import TypeAlias
+
+from ledger.importing.errors import BadFile
+from ledger.importing.limits import MAX_CELL_LENGTH, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+
+Cell: TypeAlias = str | float | date
+
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# Soft hyphens, zero-width spaces, direction marks and lone surrogates. Joiners stay: Indian scripts spell with them.
+INVISIBLES = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]")
+# Exports write ="007" so that Excel keeps the zeros.
+TEXT_FORMULA = re.compile(r'="([^"]*)"')
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """`rows[0]` is row 1 as a spreadsheet shows it. An empty cell is "", and rows may differ in length."""
+
+    rows: list[list[Cell]]
+    sheet: str = ""
+
+
+def cell_text(cell: Cell) -> str:
+    """One line of plain text, with nothing in it that cannot be seen."""
+    if isinstance(cell, str):
+        if not (cell.isascii() and cell.isprintable()):
+            cell = unicodedata.normalize("NFC", CONTROLS.sub(" ", INVISIBLES.sub("", cell)))
+        if formula := TEXT_FORMULA.fullmatch(cell):
+            cell = formula[1]
+        return " ".join(cell.split())
+    if isinstance(cell, date):
+        return cell.isoformat()
+    return repr(cell).removesuffix(".0")
+
+
+def check_size(name: str, rows: int, columns: int) -> None:
+    advice = "Split the list, or delete any stray cells far from it."
+    if rows > MAX_ROWS:
+        raise BadFile(name, [f"It has more than {MAX_ROWS:,} rows. {advice}"])
+    if columns > MAX_COLUMNS:
+        raise BadFile(name, [f"It has more than {MAX_COLUMNS:,} columns. {advice}"])
+    if rows * columns > MAX_CELLS:
+        raise BadFile(name, [f"It spans more than {MAX_CELLS:,} cells. {advice}"])
+
+
+def check_cell_lengths(name: str, row_number: int, row: list[Cell]) -> None:
+    for column, cell in enumerate(row, 1):
+        if isinstance(cell, str) and len(cell) > MAX_CELL_LENGTH:
+            raise BadFile(name, [f"Row {row_number}, column {column} has more than {MAX_CELL_LENGTH:,} characters."])

@@ -1,0 +1,38 @@
+"""Checks the rows against the file's own totals."""
+
+from bisect import bisect
+from collections import defaultdict
+from decimal import Decimal
+from itertools import accumulate
+
+from ledger.importing.grid import Grid
+
+# A total of unrounded figures can be a few paise from the total of the rounded ones.
+TOLERANCE = Decimal("0.05")
+# After this many, more differences tell the reader nothing new.
+MAX_DIFFERENCES = 5
+
+
+def check_totals(
+    grid: Grid, field: str, values: dict[int, Decimal], totals: list[int], currency: dict[int, str]
+) -> None:
+    """A total may cover the file, one currency, all the rows above it, or the group just above or below it."""
+    stated = [row for row in totals if row in values]
+    if not stated:
+        return
+    rows = sorted(values.keys() - set(stated))
+    running = list(accumulate((values[row] for row in rows), initial=Decimal(0)))
+    by_currency: defaultdict[str, Decimal] = defaultdict(Decimal)
+    for row in rows:
+        by_currency[currency[row]] += values[row]
+    marks = [Decimal(0), *(running[bisect(rows, row)] for row in stated), running[-1]]
+    differences = []
+    for row, before, here, after in zip(stated, marks, marks[1:], marks[2:], strict=False):
+        sums = (running[-1], here, here - before, after - here, *by_currency.values())
+        if all(abs(values[row] - total) > TOLERANCE for total in sums):
+            differences.append((row, running[-1] if row == stated[-1] else here - before))
+    for row, ours in differences[-MAX_DIFFERENCES:]:
+        grid.findings.warn(
+            f"{grid.describe(row, field)} has no invoice number, so it was taken as a total and not loaded. "
+            f"The rows add up to {ours:f}, which differs by {abs(values[row] - ours):f}."
+        )
