@@ -1,0 +1,71 @@
+"""The Celery app. Jobs are rows in the outbox: a message only wakes a worker, so losing one loses nothing."""
+
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from celery import Celery
+from django.conf import settings
+from django.db import connection
+
+WORK_QUEUE = "munshi.work"
+# Workers take from the queues in turn, so a pile of wake-ups cannot hold back the sweep and its heartbeat.
+SCHEDULE_QUEUE = "munshi.schedule"
+QUEUES = (WORK_QUEUE, SCHEDULE_QUEUE)
+SWEEP_SECONDS = 5  # The longest that a job waits when its message is lost.
+PURGE_SECONDS = 60
+# A request publishes after its commit, and must not hang on a broker that is down.
+BROKER_TIMEOUT_SECONDS = 2
+
+
+def database_broker_url() -> str:
+    database: dict[str, Any] = settings.DATABASES["default"]
+    user, password, name = (quote(database.get(key) or "", safe="") for key in ("USER", "PASSWORD", "NAME"))
+    # As parameters, the host may also be a socket's folder or an IPv6 address.
+    place = {"host": database.get("HOST"), "port": database.get("PORT"), **database.get("OPTIONS", {})}
+    query = urlencode({key: value for key, value in place.items() if value})
+    return f"sqla+postgresql+psycopg://{user}:{password}@/{name}?{query}"
+
+
+def _broker() -> dict[str, Any]:
+    options: dict[str, Any]
+    if settings.REDIS_URL:
+        options = {"socket_connect_timeout": BROKER_TIMEOUT_SECONDS, "socket_timeout": BROKER_TIMEOUT_SECONDS}
+    else:
+        options = {"pool_pre_ping": True, "connect_args": {"connect_timeout": BROKER_TIMEOUT_SECONDS}}
+    return {
+        "broker_url": settings.REDIS_URL or database_broker_url(),
+        "broker_transport_options": {"max_retries": 0, **options},
+    }
+
+
+def _every(seconds: int, task: str) -> dict[str, Any]:
+    # Expiring, so that a worker that was away does not come back to hours of them.
+    return {"task": task, "schedule": seconds, "options": {"queue": SCHEDULE_QUEUE, "expires": seconds * 3}}
+
+
+app = Celery("munshi")
+app.set_default()  # Otherwise it is the current app only in the thread that imported it.
+app.add_defaults(_broker)
+app.conf.update(
+    imports=["tenants.tasks"],
+    task_queues={queue: {} for queue in QUEUES},
+    task_default_queue=WORK_QUEUE,
+    task_ignore_result=True,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_prefetch_multiplier=1,
+    beat_scheduler="celery.beat:Scheduler",  # Keeps no file, so there is none to corrupt.
+    beat_schedule={
+        "sweep": _every(SWEEP_SECONDS, "tenants.tasks.sweep"),
+        "purge": _every(PURGE_SECONDS, "config.celery.purge_delivered_messages"),
+    },
+)
+
+
+@app.task  # type: ignore[untyped-decorator]
+def purge_delivered_messages() -> None:
+    """The PostgreSQL broker hides a message once it is delivered, and never deletes it."""
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM kombu_message WHERE NOT visible")

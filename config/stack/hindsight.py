@@ -1,0 +1,83 @@
+"""The embedded Hindsight server."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from config.stack.embedding_model import UNAVAILABLE_STATUS, model_name
+from config.stack.ports import LOOPBACK, answers, free_port
+from config.stack.supervisor import Service, python_module
+
+GROQ_ORIGIN = "https://api.groq.com"
+DEFAULT_GROQ_MODEL = "openai/gpt-oss-120b"
+SERVER_SETTINGS = {
+    "HOST": LOOPBACK,
+    "WORKER_ID": "munshi",  # The same after a restart, so that it takes up its own unfinished work.
+    "DB_POOL_MIN_SIZE": "2",
+    "DB_POOL_MAX_SIZE": "20",  # Its default takes every connection that PostgreSQL has.
+    "EMBEDDINGS_PROVIDER": "onnx",
+    "EMBEDDINGS_ONNX_QUERY_PREFIX": "",
+    "EMBEDDINGS_ONNX_PASSAGE_PREFIX": "",
+    "RERANKER_PROVIDER": "rrf",  # Needs no second model.
+    "VECTOR_INDEX_MIN_ROWS": "3000",  # Otherwise even an empty bank costs three indexes.
+    "LOG_LEVEL": "warning",  # Its default logs the text of queries.
+    "TENANT_EXTENSION": "hindsight_api.extensions.builtin.tenant:ApiKeyTenantExtension",
+    "MCP_ENABLED": "false",
+    "OTEL_TRACES_ENABLED": "false",
+}
+LIBRARY_SETTINGS = {
+    "PYTHON_DOTENV_DISABLED": "1",  # A .env in any folder above would override all of these.
+    "DO_NOT_TRACK": "1",
+    "FASTMCP_CHECK_FOR_UPDATES": "off",
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "ORT_DISABLE_TELEMETRY": "1",
+}
+
+
+def language_model_settings(environment: Mapping[str, str]) -> dict[str, str]:
+    if not environment.get("GROQ_API_KEY"):
+        return {"LLM_PROVIDER": "none"}
+    # Groq's own client takes the origin alone, where Hindsight wants the path too.
+    origin = (environment.get("GROQ_BASE_URL") or GROQ_ORIGIN).rstrip("/").removesuffix("/openai/v1")
+    return {
+        "LLM_PROVIDER": "groq",
+        "LLM_API_KEY": environment["GROQ_API_KEY"],
+        "LLM_MODEL": environment.get("GROQ_MODEL") or DEFAULT_GROQ_MODEL,
+        "LLM_BASE_URL": f"{origin}/openai/v1",
+    }
+
+
+@dataclass(frozen=True)
+class Hindsight:
+    database_url: str
+    api_key: str
+    port: int = field(default_factory=free_port)
+
+    @property
+    def url(self) -> str:
+        return f"http://{LOOPBACK}:{self.port}"
+
+    def is_ready(self) -> bool:
+        return answers(LOOPBACK, self.port, "/health")
+
+    def service(self, environment: Mapping[str, str]) -> Service:
+        model = model_name()
+        settings = {
+            **SERVER_SETTINGS,
+            **language_model_settings(environment),
+            "PORT": str(self.port),
+            "DATABASE_URL": self.database_url,
+            "TENANT_API_KEY": self.api_key,
+            "EMBEDDINGS_ONNX_MODEL_ID": model,
+        }
+        no_model = (
+            f"The model {model} could not be downloaded, so Munshi is working without memory. Check that this machine "
+            "reaches huggingface.co, or set HF_ENDPOINT to a mirror or EMBEDDING_MODEL to a folder that has the model."
+        )
+        return Service(
+            "memory",
+            python_module("config.stack.embedding_model", model),
+            {**environment, **LIBRARY_SETTINGS, **{f"HINDSIGHT_API_{name}": value for name, value in settings.items()}},
+            advice={UNAVAILABLE_STATUS: no_model},
+        )

@@ -1,0 +1,1 @@
+pytest_plugins = ["tests.support.services", "tests.support.stack", "tests.support.browser", "tests.support.cast"]

@@ -1,0 +1,28 @@
+"""Running `munshi` as a user does, and waiting for what it starts."""
+
+import subprocess
+import time
+from collections.abc import Callable
+
+from config.stack.supervisor import python_module
+from tests.support.environment import clean_environment
+
+# Only ever reached by a failing test, so it allows for a first download on a busy machine.
+PATIENCE_SECONDS = 240
+
+
+def munshi(*arguments: object, **settings: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        python_module("config.cli", *map(str, arguments)),
+        env=clean_environment(**settings),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
+
+
+def wait_for(condition: Callable[[], object], what: str) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.2)

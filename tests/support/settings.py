@@ -1,0 +1,18 @@
+"""The real settings, read from an environment that has none of the developer's own in it."""
+
+import os
+
+from tests.support.environment import clean_environment
+
+_environment = clean_environment(
+    DJANGO_SETTINGS_MODULE=__name__,
+    SECRET_KEY="for tests only",
+    CELERY_BROKER_URL="memory://",
+    DATABASE_URL="postgresql://%2Fno-database-fixture/munshi",  # Until `django_db_setup` starts a server.
+)
+os.environ.clear()
+os.environ.update(_environment)
+
+from config.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

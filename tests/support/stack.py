@@ -1,0 +1,110 @@
+"""A real `munshi demo` or `munshi up`, in a folder of its own."""
+
+import json
+import re
+import shutil
+import subprocess
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from config.stack.home import Home
+from config.stack.orphans import parse_processes
+from config.stack.ports import LOOPBACK, free_port
+from config.stack.supervisor import python_module
+from tests.support.commands import PATIENCE_SECONDS, munshi, wait_for
+from tests.support.environment import clean_environment
+
+
+class Stack:
+    def __init__(self, folder: Path, command: str, **settings: str):
+        self.home = Home(folder / "home")
+        self.port = free_port()
+        self.url = f"http://{LOOPBACK}:{self.port}"
+        self.command = command
+        self.settings = settings
+        self._output_file = folder / "output.txt"
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()
+        shutil.rmtree(self.home.path / "postgres", ignore_errors=True)
+
+    def start(self):
+        """Return once the address is printed. Memory and the worker may still be starting."""
+        with self._output_file.open("w") as output:
+            self.process = subprocess.Popen(
+                python_module("config.cli", self.command, "--port", str(self.port)),
+                env=clean_environment(MUNSHI_HOME=str(self.home.path), **self.settings),
+                stdout=output,
+                stderr=output,
+            )
+        self.wait_for_output("Ctrl-C stops everything")
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(PATIENCE_SECONDS)
+
+    @property
+    def output(self) -> str:
+        return self._output_file.read_text()
+
+    @property
+    def email(self) -> str:
+        return re.search(r"Email: +(\S+)", self.output)[1]
+
+    @property
+    def password(self) -> str:
+        return re.search(r"Password: +(\S+)", self.output)[1]
+
+    @property
+    def pids(self) -> dict[str, int]:
+        return {process.name: process.pid for process in parse_processes(self.home.processes_file.read_text())}
+
+    def run(self, *arguments: object) -> subprocess.CompletedProcess[str]:
+        """Run a command against this stack. The caller judges its exit status."""
+        return munshi(*arguments, MUNSHI_HOME=str(self.home.path))
+
+    def query(self, statement: str, parameters=None) -> list[tuple]:
+        """Rows as the owner sees them, across firms."""
+        with psycopg.connect(self.home.running_settings()["DATABASE_OWNER_URL"]) as owner:
+            return owner.execute(statement, parameters).fetchall()
+
+    def health(self) -> dict[str, str]:
+        try:
+            with closing(HTTPConnection(LOOPBACK, self.port, timeout=PATIENCE_SECONDS)) as connection:
+                connection.request("GET", "/healthz")
+                return json.load(connection.getresponse())
+        except (OSError, HTTPException, ValueError):
+            return {}
+
+    def wait_for_health(self, **expected: str):
+        """For example `wait_for_health(memory="ok")`. With no arguments, wait for every part."""
+        expected = expected or {"database": "ok", "memory": "ok", "worker": "ok"}
+        self._wait(lambda: expected.items() <= self.health().items(), f"/healthz to say {expected}")
+
+    def wait_for_output(self, text: str):
+        self._wait(lambda: text in self.output, repr(text))
+
+    def _wait(self, condition, what):
+        def holds():
+            assert self.process.poll() is None, f"the stack ended:\n{self.output}"
+            return condition()
+
+        wait_for(holds, f"{what}. Logs are in {self.home.path}")
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    with Stack(tmp_path_factory.mktemp("demo"), "demo") as running:
+        yield running
