@@ -1,6 +1,7 @@
 """Amounts as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -49,7 +50,14 @@ def parse_amount(text: str) -> Amount:
     if PLAIN.fullmatch(text):
         value = Decimal(text)
         return Amount(value, None if "." in text else value)
-    text = text.casefold().translate(LOOKALIKES).removeprefix("'").removesuffix("/-").strip()
+    text = (
+        unicodedata.normalize("NFKC", text)
+        .casefold()
+        .translate(LOOKALIKES)
+        .removeprefix("'")
+        .removesuffix("/-")
+        .strip()
+    )
     if EXPONENT.fullmatch(text):
         value = Decimal(text.replace(",", "."))
         return Amount(value, value)

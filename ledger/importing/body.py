@@ -51,19 +51,20 @@ def sort_rows(grid: Grid) -> Body:
 
 
 def repeats_header(grid: Grid, row: int) -> bool:
-    """The headings again, as on each page of a report. Other headings are refused: the columns may have moved."""
+    """The same headings in the same columns, as on each page of a report."""
     columns = grid.header.columns.items()
     return all(word_key(grid.text(row, name)) == word_key(column.heading) for name, column in columns)
 
 
 def is_document(grid: Grid, row: int, number: str) -> bool:
     customer = grid.text(row, "customer")
-    if number and customer and grid.text(row, "issue_date"):
+    issued = grid.text(row, "issue_date")
+    if customer and issued and (number or not is_total_label(issued)):
         return True
     dated = holds(grid, row, DATE_FIELDS, date_in)
     priced = holds(grid, row, AMOUNT_FIELDS, amount_in)
     if not number or is_total_label(number):
-        return dated and (priced or bool(customer and not number))
+        return dated and (priced or bool(customer))
     return bool(customer) or dated or priced
 
 

@@ -9,9 +9,9 @@ from ledger.importing.amounts import Amount, parse_amount, stored_amount
 from ledger.importing.currencies import groups_by_comma
 from ledger.importing.dates import Readings, parse_date
 from ledger.importing.errors import AmbiguousDates, BadFile
-from ledger.importing.grid import Grid, is_blank
+from ledger.importing.grid import DASHES, Grid, is_blank
 from ledger.importing.header import DATE_FIELDS
-from ledger.importing.table import Cell, cell_text
+from ledger.importing.table import Cell, cell_text, check_calculated
 
 Value = TypeVar("Value")
 Place = tuple[int, str]
@@ -22,14 +22,20 @@ MONTHS_IN_YEAR = 12
 
 def date_in(cell: Cell) -> Readings | None:
     text = cell_text(cell)
-    return None if is_blank(text) or text.strip("-/.\u2013\u2014 ") == "" else parse_date(text)
+    if is_blank(text.strip(DASHES)):
+        return None
+    check_calculated(text)
+    return parse_date(text)
 
 
 def amount_in(cell: Cell) -> Amount | None:
     if isinstance(cell, float):
         return stored_amount(cell)
     text = cell_text(cell)
-    return None if is_blank(text) else parse_amount(text)
+    if is_blank(text):
+        return None
+    check_calculated(text)
+    return parse_amount(text)
 
 
 def first_place(columns: Mapping[str, Mapping[int, Value]], test: Callable[[Value], bool]) -> Place | None:
@@ -105,7 +111,7 @@ def has_decimal_comma(grid: Grid, columns: dict[str, dict[int, Amount]], currenc
         raise BadFile(grid.findings.name, [f"{problem} Write all the amounts one way."])
     doubtful = None if point or comma else first_place(columns, lambda amount: amount.point != amount.comma)
     if doubtful:
-        dotted = first_place(columns, lambda amount: abs(amount.point or 0) < abs(amount.comma or 0))
+        dotted = first_place(columns, may_group_by_point)
         if dotted or not all(map(groups_by_comma, currencies)):
             problem = "may have thousands or three decimals, and no other amount settles it"
             advice = "Write the amounts with two decimals, or with no thousands separator."
@@ -113,3 +119,7 @@ def has_decimal_comma(grid: Grid, columns: dict[str, dict[int, Amount]], currenc
         row, field = doubtful
         grid.findings.warn(f"{grid.describe(row, field)} was read as {columns[field][row].point}: commas group digits.")
     return comma is not None
+
+
+def may_group_by_point(amount: Amount) -> bool:
+    return amount.point is not None and amount.comma is not None and abs(amount.point) < abs(amount.comma)

@@ -1,3 +1,4 @@
+import unicodedata
 from functools import cache, lru_cache
 
 from babel.numbers import list_currencies
@@ -16,9 +17,10 @@ def iso_codes() -> frozenset[str]:
 @lru_cache(maxsize=1024)
 def currencies_for(sign: str) -> tuple[str, ...]:
     """The currencies that a code or a sign may mean, likeliest first. Empty when it is neither."""
+    sign = unicodedata.normalize("NFKC", sign).casefold().replace(".", "")
     if sign.upper() in iso_codes():
         return (sign.upper(),)
-    return tuple(word_file("currencies")["signs"].get(sign.casefold().replace(".", ""), ()))
+    return tuple(word_file("currencies")["signs"].get(sign, ()))
 
 
 def groups_by_comma(currency: str) -> bool:

@@ -1,6 +1,7 @@
 """Dates as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -46,7 +47,8 @@ def parse_date(text: str) -> Readings:
     """The day as written: a time and its zone are dropped, never converted."""
     if len(text) > MAX_DATE_LENGTH:
         raise BadValueError(NOT_A_DATE)
-    text = ORDINAL.sub("", WEEKDAY.sub("", TIME.sub("", text.casefold().removeprefix("'"))))
+    text = unicodedata.normalize("NFKC", text).casefold().removeprefix("'")
+    text = ORDINAL.sub("", WEEKDAY.sub("", TIME.sub("", text)))
     if (serial := SERIAL.fullmatch(text)) and int(serial[1]) in EXCEL_SERIALS:
         day = EXCEL_EPOCH + timedelta(int(serial[1]))
         return Readings(day, day)

@@ -24,7 +24,7 @@ BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
+SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n" \x00])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 MARKUP = re.compile(r"\s*(<[?!]?[a-zA-Z][^,;\t]*>|<\?xml|[\[{]\s*[\[{\"])")
 OTHER_FORMATS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"Rar!", b"7z\xbc\xaf")
 

@@ -28,7 +28,7 @@ def read_documents(grid: Grid, entries: list[Entry]) -> tuple[list[InvoiceRecord
             if entry.status not in STANDINGS:
                 credits.append(credit_of(entry, 0 if history else unapplied(entry)))
         elif not entry.number:
-            grid.findings.refuse(entry.row, f"{grid.place(entry.row, 'number')} is blank, and every invoice needs one.")
+            grid.refuse_blank(entry.row, "number")
         else:
             standing = STANDINGS.get(entry.status, Standing.SALE if history else Standing.ISSUED)
             if entry.amount == 0 and mentions_void(grid, entry.row):
@@ -79,6 +79,8 @@ def invoice_of(grid: Grid, entry: Entry, standing: Standing) -> tuple[InvoiceRec
     settled = None if received is None else min(max(received, 0), amount)
     if entry.paid_date and amount and settled == 0:
         grid.findings.warn("there is a payment date but nothing is paid, so the date was ignored.", entry.row)
+    elif entry.paid_date and entry.paid_date < entry.issue_date:
+        grid.findings.warn("the payment date is before the invoice date.", entry.row)
     invoice = InvoiceRecord(
         row=entry.row,
         number=entry.number,

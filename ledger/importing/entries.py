@@ -11,19 +11,19 @@ from ledger.importing.body import sort_rows
 from ledger.importing.conventions import amount_in, date_in, settle_amounts, settle_dates
 from ledger.importing.currencies import NO_CURRENCY, currencies_for
 from ledger.importing.errors import BadValueError, quote
-from ledger.importing.grid import Grid, is_blank
+from ledger.importing.grid import DASHES, Grid, is_blank
 from ledger.importing.header import AMOUNT_FIELDS, DATE_FIELDS
 from ledger.importing.limits import MAX_EMAIL_LENGTH, MAX_NAME_LENGTH, MAX_NUMBER_LENGTH, MAX_PHONE_LENGTH
-from ledger.importing.table import Cell, cell_text
+from ledger.importing.table import Cell, cell_text, check_calculated
 from ledger.importing.totals import check_totals
 from ledger.importing.words import meanings, word_key
 from ledger.money import to_minor
+from ledger.names import name_key
 from tenants.errors import MunshiError
 
 EMAIL = re.compile(r"[\w.%+'-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 PHONE = re.compile(r"\+?\(?\d[\d ().-]{4,}\d")
 ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+E\+\d\d", re.IGNORECASE)
-SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|#+)")
 # A column that holds something else would give a warning for every row.
 MAX_UNKNOWN_STATUSES = 5
 # When two status columns disagree, the one that comes first here wins.
@@ -70,7 +70,7 @@ def read_entries(grid: Grid, *, currency: str | None, date_order: str | None) ->
     for field, cells in written_amounts.items():
         cells.update(grid.parse(body.totals, field, total_in))
     amounts = settle_amounts(grid, written_amounts, set(currencies.values()))
-    for field in ("amount", "balance"):
+    for field in AMOUNT_FIELDS:
         check_totals(grid, field, amounts[field], body.totals, currencies)
     minor = {field: in_minor_units(grid, field, values, currencies) for field, values in amounts.items()}
     grid.findings.raise_problems()
@@ -114,8 +114,8 @@ def require(grid: Grid, rows: list[int], found: Mapping[int, object], *fields: s
     """Refuses the rows where all of `fields` are blank. Those with a bad value have been refused already."""
     field = next(field for field in fields if grid.has(field))
     for row in rows:
-        if row not in found and all(is_blank(grid.text(row, name).strip("-/.\u2013\u2014 ")) for name in fields):
-            grid.findings.refuse(row, f"{grid.place(row, field)} is blank, and every invoice needs one.")
+        if row not in found and all(is_blank(grid.text(row, name).strip(DASHES)) for name in fields):
+            grid.refuse_blank(row, field)
 
 
 def number_in(cell: Cell) -> str | None:
@@ -131,10 +131,10 @@ def name_in(cell: Cell) -> str | None:
 
 def limited_text(cell: Cell, limit: int) -> str:
     text = cell_text(cell)
-    if len(text) > limit:
+    # A party is stored with its key, and folding a ligature or a sharp s makes that longer.
+    if len(text) > limit or (not text.isascii() and len(name_key(text)) > limit):
         raise BadValueError(f"is longer than {limit} characters")
-    if SPREADSHEET_ERROR.fullmatch(text):
-        raise BadValueError("is a spreadsheet error")
+    check_calculated(text)
     return text
 
 
@@ -190,7 +190,7 @@ def read_currencies(
 
 def currency_in(cell: Cell) -> tuple[str, ...] | None:
     text = cell_text(cell)
-    if is_blank(text) or text == "-":
+    if is_blank(text.strip(DASHES)):
         return None
     if allowed := currencies_for(text):
         return allowed
@@ -214,6 +214,6 @@ def read_contacts(grid: Grid, rows: list[int], field: str, pattern: re.Pattern[s
     for row, text in grid.parse(rows, field, cell_text).items():
         if (found := pattern.search(text[: 2 * limit])) and len(found[0]) <= limit and "E+" not in text:
             contacts[row] = found[0]
-        elif not is_blank(text.strip("-")):
+        elif not is_blank(text.strip(DASHES)):
             grid.findings.warn(f"{quote(grid.header.columns[field].heading)} is not valid, and was left out.", row)
     return contacts

@@ -12,6 +12,9 @@ from ledger.importing.words import word_file
 
 Value = TypeVar("Value")
 
+# What people fill an empty cell with, such as "--" or "  /  /  ". Among amounts a dash is zero instead.
+DASHES = "-/.\u2013\u2014 "
+
 
 @dataclass(frozen=True, slots=True)
 class Grid:
@@ -40,6 +43,14 @@ class Grid:
 
     def refuse(self, row: int, field: str, cause: str) -> None:
         self.findings.refuse(row, f"{self.describe(row, field)} {cause}.")
+
+    def refuse_blank(self, row: int, field: str) -> None:
+        what = (
+            f"{self.describe(row, field)} gives no value"
+            if self.text(row, field)
+            else f"{self.place(row, field)} is blank"
+        )
+        self.findings.refuse(row, f"{what}, and every invoice needs one.")
 
     def parse(self, rows: Iterable[int], field: str, parser: Callable[[Cell], Value | None]) -> dict[int, Value]:
         """The values in a column, by row. Blank cells are left out, and so are bad ones, which are refused."""

@@ -12,7 +12,7 @@ from ledger.importing.amounts import parse_amount
 from ledger.importing.currencies import currencies_for
 from ledger.importing.dates import parse_date
 from ledger.importing.errors import BadValueError
-from ledger.importing.table import Cell, Table, cell_text
+from ledger.importing.table import Table, cell_text
 from ledger.importing.words import meanings, word_file, word_key
 
 # Company, address, report name and filters take ten rows or so.
@@ -29,7 +29,7 @@ WITH_CURRENCY = (
     re.compile(r"(?P<words>.+?)(?:In)?(?P<sign>[A-Z][A-Za-z]{2}|[^\w\s])"),
     re.compile(r"(?P<sign>[^ _]+)[ _](?P<words>.+)"),
 )
-DATE_FORMAT = re.compile(r"(?P<words>.+?) ?[(\[](?P<format>[dmy]{1,4}[-/. ][dmy]{1,4}[-/. ][dmy]{1,4})[)\]]", re.I)
+DATE_FORMAT = re.compile(r"(?P<words>.+?) ?[(\[][dmy]{1,4}(?:[-/. ][dmy]{1,4}){2}[)\]]", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,16 +95,16 @@ def spellings(heading: str) -> Iterator[tuple[str, str]]:
 def content_under(table: Table, index: int, position: int) -> str:
     """Whether a column holds mostly "dates", "amounts" or "words"."""
     cells = (row[position] for row in islice(table.rows, index + 1, None) if position < len(row))
-    kinds = Counter(islice(filter(None, map(content_of, filter(lambda cell: cell != "", cells))), SAMPLE_CELLS))
+    sample = [cell_text(cell) for cell in islice((cell for cell in cells if cell not in ("", "-")), SAMPLE_CELLS)]
+    if "1" in sample and set(sample) <= {"0", "1"}:
+        return "words"
+    kinds = Counter(map(content_of, sample))
     return max(("dates", "amounts", "words"), key=lambda kind: kinds[kind])
 
 
-def content_of(cell: Cell) -> str:
-    text = cell_text(cell)
-    if word_key(text) in meanings("values", "statuses"):
-        return "words"
+def content_of(text: str) -> str:
     for kind, parse in (("amounts", parse_amount), ("dates", parse_date)):
         with suppress(BadValueError):
             parse(text)
             return kind if word_key(text) else ""
-    return ""
+    return "words" if word_key(text) in meanings("values", "statuses") else ""

@@ -1,6 +1,6 @@
 """How large a file may be. Each limit is checked before the work that it bounds."""
 
-# About 400,000 rows of our own columns, which is years of a small firm's trade.
+# About 500,000 rows of our own columns, which is years of a small firm's trade.
 MAX_FILE_BYTES = 40 * 1024 * 1024
 # Workbooks are zipped XML, and an honest one unpacks to about ten times its size.
 MAX_UNPACKED_BYTES = 400 * 1024 * 1024
@@ -12,7 +12,7 @@ MAX_CELLS = 12_000_000
 # Excel's own limit.
 MAX_CELL_LENGTH = 32_767
 
-# What the process that opens a workbook may use. The largest workbook allowed needs about half of each.
+# What the process that opens a workbook may use before it is taken to have run away.
 MAX_WORKBOOK_MEMORY = 2 * 1024**3
 MAX_WORKBOOK_SECONDS = 60
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TypeAlias
 
-from ledger.importing.errors import BadFile
+from ledger.importing.errors import BadFile, BadValueError
 from ledger.importing.limits import MAX_CELL_LENGTH, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 
 Cell: TypeAlias = str | float | date
@@ -16,6 +16,9 @@ CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 INVISIBLES = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]")
 # Exports write ="007" so that Excel keeps the zeros.
 TEXT_FORMULA = re.compile(r'="([^"]*)"')
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|#+)")
+# Stands in a cell whose formula was saved without its result.
+UNCALCULATED = "#FORMULA!"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +42,20 @@ def cell_text(cell: Cell) -> str:
     return repr(cell).removesuffix(".0")
 
 
-def check_size(name: str, rows: int, columns: int) -> None:
+def check_calculated(text: str) -> None:
+    if text == UNCALCULATED:
+        raise BadValueError("is a formula with no saved result. Open the file in Excel and save it again")
+    if SPREADSHEET_ERROR.fullmatch(text):
+        raise BadValueError("is a spreadsheet error")
+
+
+def check_size(name: str, rows: int, columns: int, cells_before: int = 0) -> None:
     advice = "Split the list, or delete any stray cells far from it."
     if rows > MAX_ROWS:
         raise BadFile(name, [f"It has more than {MAX_ROWS:,} rows. {advice}"])
     if columns > MAX_COLUMNS:
         raise BadFile(name, [f"It has more than {MAX_COLUMNS:,} columns. {advice}"])
-    if rows * columns > MAX_CELLS:
+    if cells_before + rows * columns > MAX_CELLS:
         raise BadFile(name, [f"It spans more than {MAX_CELLS:,} cells. {advice}"])
 
 

@@ -9,7 +9,7 @@ from ledger.importing.grid import Grid
 
 # A total of unrounded figures can be a few paise from the total of the rounded ones.
 TOLERANCE = Decimal("0.05")
-# After this many, more differences tell the reader nothing new.
+# Differences before the last few are listed by row only.
 MAX_DIFFERENCES = 5
 
 
@@ -31,6 +31,8 @@ def check_totals(
         sums = (running[-1], here, here - before, after - here, *by_currency.values())
         if all(abs(values[row] - total) > TOLERANCE for total in sums):
             differences.append((row, running[-1] if row == stated[-1] else here - before))
+    for row, _ in differences[:-MAX_DIFFERENCES]:
+        grid.findings.warn("taken as a total and not loaded, although the rows add up to something else.", row)
     for row, ours in differences[-MAX_DIFFERENCES:]:
         grid.findings.warn(
             f"{grid.describe(row, field)} has no invoice number, so it was taken as a total and not loaded. "

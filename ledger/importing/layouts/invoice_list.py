@@ -5,7 +5,7 @@ from ledger.importing.entries import read_entries
 from ledger.importing.errors import BadFile, quote
 from ledger.importing.findings import Findings
 from ledger.importing.grid import Grid
-from ledger.importing.header import Header, find_header
+from ledger.importing.header import Header, content_headings, find_header
 from ledger.importing.records import Books
 from ledger.importing.repeats import join_credits, join_invoices
 from ledger.importing.table import Table
@@ -57,6 +57,9 @@ def explain_misfit(tables: list[Table]) -> str:
 
 def check_headings(grid: Grid) -> None:
     header = grid.header
+    balance = header.columns.get("balance")
+    if balance and word_key(balance.heading) in content_headings():
+        grid.findings.warn(f"{quote(balance.heading)} was read as the amount still owed. If it counts days, rename it.")
     read = {word_key(column.heading): field for field, column in header.columns.items()}
     for index, heading in enumerate(header.headings):
         key, place = word_key(heading), f"Row {header.index + 1}, column {quote(heading)}"

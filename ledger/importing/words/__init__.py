@@ -12,8 +12,10 @@ NOT_A_LETTER = re.compile(r"[\W_]+")
 
 @lru_cache(maxsize=4096)
 def word_key(text: str) -> str:
-    """The same for "Invoice No.", "invoice_no" and "InvoiceNo". "#" is a way to write "no"."""
-    return NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", text).casefold().replace("#", "no"))
+    """The same for "Invoice No.", "invoice_no" and "InvoiceNo". "#" and "%" are words, not punctuation."""
+    return NOT_A_LETTER.sub(
+        "", unicodedata.normalize("NFKD", text).casefold().replace("#", "no").replace("%", "percent")
+    )
 
 
 @cache

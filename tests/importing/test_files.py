@@ -1,0 +1,135 @@
+import io
+import zipfile
+from contextlib import suppress
+from datetime import date, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ledger.importing import limits
+from ledger.importing.errors import BadFile
+from ledger.importing.reader import read_books, read_path
+from ledger.importing.records import InvoiceRecord
+from tests.importing.samples import HEADINGS, ROWS, as_text, opendocument, refusal, refusal_of, saved, workbook
+
+EXPECTED = [
+    InvoiceRecord(
+        2, "007", "Café Brindlé", date(2026, 4, 1), date(2026, 5, 1), "INR", 800050, True, 800050, date(2026, 5, 19)
+    ),
+    InvoiceRecord(3, "S/2", "Total Weld", date(2026, 4, 15), date(2026, 5, 15), "INR", 123456725),
+]
+
+
+def invoices_in(content):
+    return read_books(content, "list").invoices
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
+def test_any_encoding_and_separator_gives_the_same_invoices(encoding, separator):
+    assert invoices_in(as_text(ROWS, separator).encode(encoding)) == EXPECTED
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_sep_line_is_obeyed_and_has_no_row_number(line_end):
+    assert invoices_in(f"sep=~\n{as_text(ROWS, '~')}".replace("\n", line_end).encode()) == EXPECTED
+
+
+def test_workbooks_give_the_same_invoices_as_text():
+    assert invoices_in(saved(workbook(A=ROWS))) == EXPECTED
+    assert invoices_in(opendocument(ROWS)) == EXPECTED
+
+
+def test_excel_numbers_serials_and_times_are_read_as_shown():
+    row = [1041, 13085, 46115, datetime.fromisoformat("2026-05-03T18:30"), 1.005, "INR"]
+    assert invoices_in(saved(workbook(A=[ROWS[0], row]))) == [
+        InvoiceRecord(2, "1041", "13085", date(2026, 4, 3), date(2026, 5, 3), "INR", 101)
+    ]
+
+
+def test_the_sheet_with_the_list_is_read_and_other_lists_are_named():
+    book = workbook(Notes=[["Prepared by Asha"]], Empty=[], Old=ROWS * 2, May=ROWS[:2], June=ROWS)
+    book["Old"].sheet_state = "hidden"
+    books = read_books(saved(book), "list")
+    assert books.invoices == EXPECTED
+    assert books.warnings == ['Only the sheet "June" was read. These also hold invoices: "May".']
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("#REF!", "spreadsheet error"), ("=D4", "formula with no saved result")])
+def test_a_broken_cell_is_not_taken_for_a_blank_and_is_named_by_its_row_in_the_sheet(cell, cause):
+    message = refusal_of(saved(workbook(A=[[], [], ROWS[0], [*ROWS[1][:-1], cell]])))
+    assert 'Row 4, column "paid_date"' in message
+    assert cause in message
+
+
+def test_credits_marked_only_by_a_number_format_are_refused():
+    book = workbook(A=ROWS)
+    book["A"]["E2"].number_format = '0.00" Dr";0.00" Cr"'
+    assert invoices_in(saved(book)) == EXPECTED
+    book["A"]["E2"].number_format = '""0.00" Cr"'
+    assert "Save it as CSV" in refusal_of(saved(book))
+
+
+def test_dates_that_excel_converted_only_up_to_the_twelfth_get_a_warning():
+    rows = [ROWS[0], ["1", "A", date(2026, 3, 4), "25/04/2026", 5, "INR"]]
+    assert "swapped" in read_books(saved(workbook(A=rows)), "list").warnings[0]
+
+
+@pytest.mark.parametrize("far_away", ["XFD1048576", "A1048576", "XFD1", "CV900000"])
+def test_a_tiny_workbook_with_a_far_away_cell_is_refused(far_away):
+    book = workbook(A=ROWS)
+    book["A"][far_away] = "x"
+    assert "stray cells" in refusal_of(saved(book))
+
+
+def test_a_workbook_that_unpacks_to_too_much_is_refused():
+    buffer = io.BytesIO(saved(workbook(A=ROWS)))
+    with zipfile.ZipFile(buffer, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open("x", "w") as part:
+        for _ in range(limits.MAX_UNPACKED_BYTES // 2**20 + 1):
+            part.write(bytes(2**20))
+    assert "unpacks to more than 400 MB" in refusal_of(buffer.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: b"", "is empty"),
+        (lambda: b"%PDF-1.7", "not a CSV or Excel file"),
+        (lambda: b"<ENVELOPE><BODY/></ENVELOPE>", "XML"),
+        (lambda: b"\x81\x8d\xff", "known encoding"),
+        (lambda: saved(workbook(A=ROWS))[:2000], "damaged"),
+        (lambda: bytes(limits.MAX_FILE_BYTES + 1), "larger than 40 MB"),
+        (lambda: b"\n" * (limits.MAX_ROWS + 1), "500,000 rows"),
+        (lambda: b"," * limits.MAX_COLUMNS, "500 columns"),
+        (lambda: b"a," + b"x" * (limits.MAX_CELL_LENGTH + 1), "Row 1, column 2 has more than"),
+    ],
+)
+def test_a_file_that_cannot_be_a_list_is_refused_with_its_name_and_the_cause(make, cause):
+    message = refusal_of(make())
+    assert message.startswith("list.xlsx: ")
+    assert cause in message
+
+
+def test_an_unclosed_quotation_mark_does_not_swallow_rows():
+    assert "Row 2 has a quotation mark" in refusal(HEADINGS, '1,"A,2026-04-01,,5,,', "2,B,2026-04-01,,5,,")
+
+
+def test_a_path_that_is_not_a_readable_file_is_refused(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    for name, cause in [("missing", "no such file"), (".", "a folder"), ("loop", "cannot be read")]:
+        with pytest.raises(BadFile, match=cause):
+            read_path(tmp_path / name)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(
+    st.integers(0, 200), st.integers(0, 12), st.binary(max_size=4) | st.text(',;"\n\0-0', max_size=4).map(str.encode)
+)
+def test_a_damaged_file_is_refused_or_gives_sound_records(start, length, damage):
+    content = as_text(ROWS).encode()
+    with suppress(BadFile):
+        for invoice in invoices_in(content[:start] + damage + content[start + length :]):
+            assert 0 <= (invoice.settled or 0) <= invoice.amount
+            assert invoice.number
+            assert min(invoice.customer) >= " "
