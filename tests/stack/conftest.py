@@ -1,0 +1,55 @@
+import shutil
+import subprocess
+import threading
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import redis
+
+from config.stack.ports import LOOPBACK, free_port
+from tests.support.commands import wait_for
+
+
+class Refusal(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(HTTPStatus.FORBIDDEN)
+
+    def do_HEAD(self):
+        self.do_GET()
+
+    def log_message(self, *arguments):
+        """The stack's own output is what a failing test should show."""
+
+
+@pytest.fixture(scope="session")
+def no_model(tmp_path_factory):
+    """Settings under which the model is not cached and its hub refuses. Such a stack is also a cheap one."""
+    with ThreadingHTTPServer((LOOPBACK, 0), Refusal) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        yield {
+            "HF_ENDPOINT": f"http://{LOOPBACK}:{hub.server_port}",
+            "HF_HUB_CACHE": str(tmp_path_factory.mktemp("no-models")),
+        }
+        hub.shutdown()
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    assert shutil.which("redis-server"), "redis-server was not found. Use `./run test`, which installs it."
+    port = free_port()
+    url = f"redis://{LOOPBACK}:{port}/0"
+
+    def answers():
+        try:
+            return redis.Redis.from_url(url).ping()
+        except redis.ConnectionError:
+            return False
+
+    command = ["redis-server", "--bind", LOOPBACK, "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
+        try:
+            wait_for(answers, "Redis")
+            yield url
+        finally:
+            server.terminate()
