@@ -1,0 +1,65 @@
+"""What the ledger's queries hand to code that knows nothing of the database. Amounts are minor units."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+ON_TIME_DAYS = 2  # Either side of the due date: a weekend, or a cheque clearing.
+HABIT_INVOICES = 3  # Fewer than this is an anecdote.
+
+
+@dataclass(frozen=True, slots=True)
+class OpenItem:
+    """The unpaid part of an invoice, or of one of its instalments."""
+
+    invoice_id: int
+    party_id: int
+    number: str
+    issue_date: date
+    due_date: date
+    due_assumed: bool
+    currency: str
+    open_amount: int
+
+    def days_overdue(self, as_of: date) -> int:
+        return (as_of - self.due_date).days
+
+
+@dataclass(frozen=True, slots=True)
+class Unapplied:
+    """What is left of a receipt or a credit note."""
+
+    is_receipt: bool
+    reference: str
+    day: date
+    currency: str
+    amount: int
+
+
+@dataclass(frozen=True, slots=True)
+class Billed:
+    """An invoice and how it ended. `paid_on` is None while it is open, and if it closed in some other way."""
+
+    party_id: int
+    issue_date: date
+    due_date: date
+    currency: str
+    amount: int
+    open_amount: int
+    paid_on: date | None
+    payments: int
+
+    @property
+    def days_late(self) -> int:
+        """For a paid invoice."""
+        assert self.paid_on
+        return (self.paid_on - late_from(self.issue_date, self.due_date)).days
+
+
+def late_from(issue_date: date, due_date: date) -> date:
+    """An invoice that was booked already overdue could not have been paid before it was booked."""
+    return max(issue_date, due_date)
+
+
+def timeliness(days_late: int) -> Literal["early", "on_time", "late"]:
+    return "on_time" if abs(days_late) <= ON_TIME_DAYS else "late" if days_late > 0 else "early"
