@@ -53,10 +53,11 @@ app.conf.update(
     task_ignore_result=True,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # None is acknowledged late; unset, Celery warns.
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_prefetch_multiplier=1,
-    beat_scheduler="celery.beat:Scheduler",  # Keeps no file, so there is none to corrupt.
+    beat_scheduler="config.stack.scheduler:Scheduler",
     beat_schedule={
         "sweep": _every(SWEEP_SECONDS, "tenants.tasks.sweep"),
         "purge": _every(PURGE_SECONDS, "config.celery.purge_delivered_messages"),

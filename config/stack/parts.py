@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
+from kombu.connection import Connection
 
 from config.celery import QUEUES, app, database_broker_url
 from config.stack.ports import host_and_port, require_free_port
@@ -32,9 +33,7 @@ def migrate(runtime_role: str) -> None:
     call_command("migrate", interactive=False)
     # Kombu makes its tables on first use, which the runtime role may not. They are made even where Redis is
     # the broker, so that REDIS_URL can be unset later.
-    from kombu import Connection
-
-    with Connection(database_broker_url()) as broker:
+    with Connection(database_broker_url()) as broker:  # type: ignore[no-untyped-call]
         for queue in QUEUES:
             broker.default_channel.queue_declare(queue)
         broker.default_channel.session.close()

@@ -69,7 +69,7 @@ class Postgres:
         settings = [f"--{name}={value}" for name, value in {**SERVER_SETTINGS, "port": self.port}.items()]
         service = Service(
             "database",
-            [str(programs / "bin" / "postgres"), "-D", _seen_from_inside(self.data), *settings],
+            [f"{programs}/bin/postgres", "-D", _seen_from_inside(self.data), *settings],
             environment,
             folder=self.data,
             account=pg0.database_account(),
@@ -88,8 +88,8 @@ class Postgres:
         draft = Path(tempfile.mkdtemp(dir=self.home.path, prefix="postgres-"))
         pg0.hand_to_database_account(draft)
         inside = _seen_from_inside(draft)
-        initdb = [programs / "bin" / "initdb", "-D", inside, f"--username={SUPERUSER}", "--auth=reject"]
-        single_user = [programs / "bin" / "postgres", "--single", "-D", inside, "--exit_on_error=on", "postgres"]
+        initdb = [f"{programs}/bin/initdb", "-D", inside, f"--username={SUPERUSER}", "--auth=reject"]
+        single_user = [f"{programs}/bin/postgres", "--single", "-D", inside, "--exit_on_error=on", "postgres"]
         # The password goes through a pipe: a command line is public, and the account may reach no file of ours.
         set_password = f"ALTER ROLE {SUPERUSER} PASSWORD '{self._password(SUPERUSER)}'\n"
         try:

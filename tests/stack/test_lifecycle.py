@@ -1,6 +1,5 @@
 """One `munshi up`, stopped and killed in every way. Each test leaves it running for the next."""
 
-import os
 import signal
 import socket
 from contextlib import suppress
@@ -58,7 +57,12 @@ def test_scheduled_work_goes_on_after_the_database_is_killed(up):
     up.wait_for_health(worker="ok")
     old = family(up.pids["database"])
 
-    os.kill(up.pids["database"], signal.SIGKILL)
+    def kill_until_the_schedule_notices():
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(up.pids["database"]).kill()
+        return "Couldn't apply scheduled task" in up.home.log_file("schedule").read_text()
+
+    wait_for(kill_until_the_schedule_notices, "a sweep to miss the database")
 
     wait_for(lambda: not living(old), "the old connections to end")
     up.wait_for_health(database="ok")
