@@ -48,6 +48,11 @@ class Billed:
     open_amount: int
     paid_on: date | None
     payments: int
+    invoice_id: int = 0
+    number: str = ""
+    part_payments: tuple[tuple[date, int], ...] = ()  # The day and amount of each receipt that left some of it open.
+    closed_on: date | None = None  # When a credit note or a write-off closed it.
+    paid_undated: bool = False  # It was settled, and the books do not say when.
 
     @property
     def days_late(self) -> int:

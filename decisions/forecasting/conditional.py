@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 
-from decisions.forecasting.outlook import HORIZON, Chances, Outlook
+from decisions.forecasting.outlook import HORIZON, Basis, Chances, Forecast, Outlook
+
+__all__ = ["Basis", "Forecast", "Lateness", "forecast_payment"]
 
 FIRM_WEIGHT = 3  # The firm's history counts as this many of the customer's own invoices.
 GUESS_WEIGHT = 2  # The guess below counts as this many of the firm's.
@@ -16,19 +16,6 @@ GUESS_WEIGHT = 2  # The guess below counts as this many of the firm's.
 GUESS_SCALE_DAYS = 30
 GUESS_SHAPE = 1.5
 ENOUGH_PAYMENTS = 20  # With this many, being later than all of them means something.
-
-
-class Basis(StrEnum):
-    OWN = "own"  # Mostly this customer's payments.
-    FIRM = "firm"  # Mostly other customers'.
-    GUESS = "guess"  # The due date alone.
-    BEYOND = "beyond"  # Already later than anything that the firm has seen paid.
-
-
-@dataclass(frozen=True)
-class Forecast:
-    outlook: Outlook
-    basis: Basis
 
 
 class Lateness:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,3 +43,16 @@ class Outlook:
         chances[days:] = self.chances[: HORIZON - days]
         chances[-1] += self.chances[HORIZON - days :].sum()
         return Outlook(chances)
+
+
+class Basis(StrEnum):
+    OWN = "own"  # Mostly this customer's payments.
+    FIRM = "firm"  # Mostly other customers'.
+    GUESS = "guess"  # The due date alone.
+    BEYOND = "beyond"  # Already later than anything that the firm has seen paid.
+
+
+@dataclass(frozen=True)
+class Forecast:
+    outlook: Outlook
+    basis: Basis
