@@ -4,14 +4,14 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from config.cli import files, firms, predict, servers
+from config.cli import files, firms, predict, replies, servers
 from tenants.errors import MunshiError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="munshi", description="Whom to chase for payment today, and why.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (servers, firms, files, predict):
+    for module in (servers, firms, files, predict, replies):
         module.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:

@@ -1,0 +1,66 @@
+"""The command that reads buyers' replies from a file, and needs no database."""
+
+import argparse
+import json
+from datetime import date
+from pathlib import Path
+
+from config.cli.arguments import Commands, iso_date
+from decisions.language.replies.reading import MAX_REPLY_LENGTH
+from ledger.importing.errors import BadFile, BadValueError, quote
+
+EXAMPLE = '{"text": "Will pay on Friday", "received": "2026-03-31"}'
+
+
+def add_commands(commands: Commands) -> None:
+    about = "Say what each reply in a file means, without a language model"
+    parser = commands.add_parser("read-replies", help=about, description=f"{about}.")
+    parser.add_argument("file", type=Path, metavar="FILE", help=f"JSON Lines, each such as {EXAMPLE}")
+    parser.set_defaults(run=read_replies)
+
+
+def read_replies(arguments: argparse.Namespace) -> None:
+    from decisions.language.replies.rules import read_reply
+
+    for text, received in load_replies(arguments.file):
+        print(json.dumps(vars(read_reply(text, received)), default=str))
+
+
+def load_replies(path: Path) -> list[tuple[str, date]]:
+    """Every line or `BadFile`, so that answers never slip out of step with their replies."""
+    from ledger.importing.delimited import decode
+    from ledger.importing.findings import Findings
+    from ledger.importing.reader import read_path
+
+    findings = Findings(str(path))
+    replies = []
+    # Bytes split only at CR and LF. Text would also split at characters that JSON allows inside a string.
+    for number, line in enumerate(decode(read_path(path), findings).encode().splitlines(), 1):
+        try:
+            if line.strip():
+                replies.append(parse_line(line))
+        except BadValueError as error:
+            findings.refuse(number, f"Line {number} {error}.")
+    findings.raise_problems()
+    if not replies:
+        raise BadFile(str(path), ["It is empty."])
+    return replies
+
+
+def parse_line(line: bytes) -> tuple[str, date]:
+    try:
+        reply = json.loads(line)
+    except (ValueError, RecursionError):
+        reply = None
+    if not isinstance(reply, dict):
+        raise BadValueError(f"is not a JSON object such as {EXAMPLE}")
+    for key in ("text", "received"):
+        if not isinstance(reply.get(key), str):
+            raise BadValueError(f'needs "{key}", as a string')
+    if len(reply["text"]) > MAX_REPLY_LENGTH:
+        raise BadValueError(f"has a text of more than {MAX_REPLY_LENGTH:,} characters")
+    try:
+        # Of a timestamp, the day as written is what "tomorrow" counts from.
+        return reply["text"], iso_date(reply["received"].strip().replace(" ", "T").partition("T")[0])
+    except argparse.ArgumentTypeError:
+        raise BadValueError(f'has "received": {quote(reply["received"])}, not a date such as 2026-03-31') from None

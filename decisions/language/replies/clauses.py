@@ -1,0 +1,38 @@
+"""Cuts a reply into clauses, so that a "not" or a date reaches only the verb that it belongs to."""
+
+import re
+
+from decisions.language.replies.lexicon import expression, pattern, says
+
+STATEMENT_END = re.compile(rf"(?<= )(?:\. |{expression('contrast')})")
+CLAUSE_END = re.compile(rf"(?<= )(?:{expression('joiner')}|, |(?={expression('clause_opener')}))")
+WILL = re.compile(r"(?<= )(?=will |paying )")
+
+
+def split_statements(words: str) -> list[list[str]]:
+    """Sentences, cut again at "but", each as its clauses. A doubt or a condition reaches no further than one."""
+    statements = (
+        [clause for part in _cut(CLAUSE_END, statement) for run in _after_verbs(part) for clause in _before_will(run)]
+        for statement in _cut(STATEMENT_END, words)
+    )
+    return [clauses for clauses in statements if clauses]
+
+
+def _cut(boundary: re.Pattern[str], words: str) -> list[str]:
+    return [f" {part.strip()} " for part in boundary.split(words) if part.strip()]
+
+
+def _after_verbs(words: str) -> list[str]:
+    """Hindi is typed without commas, but its clauses end in a verb. Words after the last verb stay with it."""
+    ends = [verb.end() for verb in pattern("hindi_clause_end").finditer(words)]
+    if ends and not says("starts_afresh", words[ends[-1] - 1 :]):
+        ends.pop()
+    return [f" {words[start:end].strip()} " for start, end in zip([0, *ends], [*ends, len(words)], strict=True)]
+
+
+def _before_will(words: str) -> list[str]:
+    """ "cant today will pay monday" is two clauses, and "the balance will go on monday" is one."""
+    first, *rest = _cut(WILL, words) or [words]
+    if rest and (says("negation", first) or says("past", first) or says("finished_thought", first)):
+        return [first, *rest]
+    return [words]

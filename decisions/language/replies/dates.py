@@ -1,0 +1,170 @@
+"""Finds the days that a reply names. Hindi calendar words have been respelt as English ones by now."""
+
+import re
+from calendar import monthrange
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from decisions.language.replies.lexicon import expression, pattern, phrase_lists
+
+# "5 March", said in April, is last month's date and not next year's. Nobody promises further off than this.
+FURTHEST_WITHOUT_YEAR = timedelta(240)
+FURTHEST = timedelta(730)
+FRIDAY, SUNDAY = 4, 6
+MID_MONTH, LAST_DAY = 15, 31
+
+WEEKDAYS, MONTHS = phrase_lists()["weekday"], phrase_lists()["month_name"]
+WEEKDAY, MONTH = f"(?P<weekday>{'|'.join(WEEKDAYS)}) ", f"(?P<month>{'|'.join(MONTHS)}) "
+DAY = r"(?P<day>\d\d?) "
+# A range takes its later end, so its start is passed over.
+FROM = r"(?:\d\d?(?:[-/,]| (?:th )?(?:to |se |or |ya )?))?"
+YEAR = r"(?:(?:, )?(?P<year>20\d\d) )?"
+OF = "(?:of |ke |ki |ka |in |me |on |, )?(?:the )?"
+WHICH_MONTH = rf"(?:{MONTH}|(?:(?P<which>this|is|next|last) )?month )"
+WHICH_WEEK = "(?P<which>this|is|next|last|coming) week "
+NTH_WEEK = r"(?P<nth>[1-4](?= th)|first|second|third|fourth|last) (?:th )?week "
+ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "last": "5"}
+NO_UNIT = r"(?!(?:day|week|month|thousand|lakh|percent|rs|am|pm|baje|hour|working|equal|instalment) )"
+
+Parts = dict[str, str]
+Resolver = Callable[[Parts, date], date | None]
+
+
+def _in_month(received: date, months_on: int, day: int) -> date:
+    year, month = divmod(received.year * 12 + received.month - 1 + months_on, 12)
+    return date(year, month + 1, min(day, monthrange(year, month + 1)[1]))
+
+
+def _day_of_month(parts: Parts, received: date) -> date | None:
+    day = int(parts.get("day", LAST_DAY))
+    if not 1 <= day <= LAST_DAY:
+        return None
+    if "month" not in parts:
+        passed = day < received.day
+        return _in_month(received, {"next": 1, "last": -1}.get(parts.get("which", ""), passed), day)
+    month = MONTHS.index(parts["month"]) + 1
+    if "year" in parts:
+        return _in_month(date(int(parts["year"]), month, 1), 0, day)
+    named = _in_month(received, (month - received.month) % 12, day)
+    return named if named - received <= FURTHEST_WITHOUT_YEAR else date.min
+
+
+def _numeric(parts: Parts, received: date) -> date | None:
+    day, month = int(parts["day"]), int(parts["month"])
+    if month > len(MONTHS):
+        day, month = month, day
+    if not 1 <= month <= len(MONTHS):
+        return None
+    year = {"year": f"20{parts['year'][-2:]}"} if "year" in parts else {}
+    named = _day_of_month({"day": str(day), "month": MONTHS[month - 1]} | year, received)
+    return named if named and (named.day == day or named < received) else None
+
+
+def _week_of_month(parts: Parts, received: date) -> date | None:
+    week = int(ORDINALS.get(parts["nth"], parts["nth"]))
+    return _day_of_month(parts | {"day": str(min(week * 7, LAST_DAY))}, received)
+
+
+def _mid_month(parts: Parts, received: date) -> date | None:
+    return _day_of_month(parts | {"day": str(MID_MONTH)}, received)
+
+
+def _day_of_week(parts: Parts, received: date) -> date:
+    weekday = WEEKDAYS.index(parts["weekday"]) if "weekday" in parts else FRIDAY
+    ahead = weekday - received.weekday()
+    match parts.get("which"):
+        case "last":
+            return date.min
+        case "next":
+            return received + timedelta(ahead + 7)
+        case "coming" if "weekday" not in parts:
+            return received + timedelta(ahead + 7)
+        case _ if "weekday" not in parts:
+            return received + timedelta(ahead if ahead >= 0 else SUNDAY - received.weekday())
+        case "this" | "is":
+            return received + timedelta(ahead % 7)
+    return received + timedelta(ahead % 7 or 7)
+
+
+def _weekend(parts: Parts, received: date) -> date:
+    return _day_of_week({"which": "this", "weekday": WEEKDAYS[SUNDAY]} | parts, received)
+
+
+def _span(parts: Parts, received: date) -> date:
+    count = float(parts.get("count", 1))
+    if parts["unit"] == "month" and count.is_integer():
+        return _in_month(received, int(count), received.day)
+    if "working" in parts and parts["unit"] == "day":
+        day = received
+        for _ in range(int(count)):
+            day += timedelta(1 if day.weekday() < FRIDAY else 7 - day.weekday())
+        return day
+    return received + timedelta(count * {"hour": 1 / 24, "day": 1, "week": 7, "month": 30}[parts["unit"]])
+
+
+def _days_on(days: int) -> Resolver:
+    return lambda _, received: received + timedelta(days)
+
+
+# The more that a form says, the earlier it is tried.
+FORMS: tuple[tuple[str, Resolver], ...] = (
+    (r"(?P<year>20\d\d)-(?P<month>\d\d)-(?P<day>\d\d) ", _numeric),
+    (r"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<year>(?:20)?\d\d) ", _numeric),
+    (rf"{FROM}{DAY}(?:th )?(?:of )?{MONTH}(?!be |not |have ){YEAR}", _day_of_month),
+    (rf"{NTH_WEEK}{OF}{WHICH_MONTH}", _week_of_month),
+    (rf"{WHICH_MONTH}{OF}{NTH_WEEK}", _week_of_month),
+    (rf"{MONTH}(?:ki |the )?{FROM}{DAY}{NO_UNIT}(?:th )?{YEAR}", _day_of_month),
+    (rf"{FROM}{DAY}(?:th )?(?:of )?(?P<which>this|next|last) month ", _day_of_month),
+    (rf"(?P<which>this|is|next|last) month (?:by )?{OF}{FROM}{DAY}{NO_UNIT}(?:th )?", _day_of_month),
+    (rf"(?:end|last (?:working )?day) {OF}{WHICH_MONTH}", _day_of_month),
+    (rf"{WHICH_MONTH}(?:ke |ki |is )?(?:end|last|khatam hone) (?:th )?", _day_of_month),
+    (rf"(?:mid|middle) {OF}{WHICH_MONTH}", _mid_month),
+    (
+        rf"{FROM}(?P<count>\d{{1,3}}(?:\.5)?) (?:more |aur )?(?P<working>working )?(?P<unit>hour|day|week|month) ",
+        _span,
+    ),
+    (r"(?P<unit>week|month) (?:bhar|ten day) ", _span),
+    (rf"(?P<day>\d\d?)[-/](?P<month>\d\d?) {NO_UNIT}(?!th )", _numeric),
+    (rf"(?:(?<= on )|(?<= by ))(?P<day>\d\d?)\.(?P<month>\d\d) {NO_UNIT}", _numeric),
+    (rf"{FROM}{DAY}(?:th (?!(?:time|reminder|instalment|week|floor|party) )|(?=ko |tak ))", _day_of_month),
+    (rf"(?:(?<= on )|(?<= by )|(?<= before )|(?<= till )){DAY}{NO_UNIT}", _day_of_month),
+    (r"(?<= the )first (?=[.,]|$)", lambda _, received: _in_month(received, 1, 1)),
+    (rf"{WHICH_WEEK}(?:by )?{OF}{WEEKDAY}", _day_of_week),
+    (rf"{WEEKDAY}(?:of )?{WHICH_WEEK}", _day_of_week),
+    (rf"(?:(?P<which>this|next|last|coming) )?{WEEKDAY}(?!(?:, |the )?DATE)", _day_of_week),
+    (rf"(?:end {OF})?{WHICH_WEEK}(?:(?:ke )?end )?", _day_of_week),
+    (rf"end {OF}week |week (?:ke |is )?end |(?<=within the )week ", _day_of_week),
+    (r"(?:(?P<which>this|next|last) )?weekend ", _weekend),
+    (r"(?P<which>this|is|next|last) month ", _day_of_month),
+    (expression("in_two_days"), _days_on(2)),
+    (expression("in_one_day"), _days_on(1)),
+    (expression("same_day"), _days_on(0)),
+)
+COMPILED = tuple((re.compile(f"(?<= )(?:{form})"), resolve) for form, resolve in FORMS)
+# Two days with only these words between them are one day said twice, or a range.
+RANGE = re.compile(
+    rf"(?<= )between (DATE:\S+) and (?:the )?(DATE:\S+) |(?<= )(DATE:\S+) {expression('range_link')}?(DATE:\S+) "
+)
+
+
+def mark_dates(words: str, received: date) -> str:
+    """Writes each day to come as one word, such as `DATE:2026-03-13`, and each day gone by as `PAST`."""
+    for form, resolve in COMPILED:
+        words = _mark(form, resolve, words, received)
+    words = RANGE.sub(lambda found: f"{max(filter(None, found.groups()))} ", words)
+    # "Now" or "evening" is today only when no other day is named beside it.
+    return pattern("time_of_day").sub(f"NOW:{received} ", words)
+
+
+def _mark(form: re.Pattern[str], resolve: Resolver, words: str, received: date) -> str:
+    def replace(found: re.Match[str]) -> str:
+        try:
+            day = resolve({name: part for name, part in found.groupdict().items() if part}, received)
+        except (OverflowError, ValueError):  # Beyond the ends of the calendar.
+            day = None
+        if day is None or day - received > FURTHEST:
+            return "REF "
+        # A length of time is marked apart, since "after 3 days" is a day and "after Friday" is not.
+        return "PAST " if day < received else f"DATE:{day}{':SPAN' * (resolve is _span)} "
+
+    return form.sub(replace, words)

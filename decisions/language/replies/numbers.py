@@ -1,0 +1,63 @@
+"""Numbers in words, and which numbers are money."""
+
+import re
+from decimal import Decimal
+
+from decisions.language.replies.lexicon import expression, load
+
+# With no sign of money beside it, a smaller number is more likely a count, a day or a bill's number.
+SMALLEST_BARE_AMOUNT = 500
+# A longer run of digits is a telephone, account or transfer number.
+MOST_BARE_DIGITS = 7
+LARGEST_AMOUNT = 10**12
+
+VALUES = {word: Decimal(str(value)) for word, value in load("numbers")["values"].items()}
+SCALES: dict[str, int] = load("numbers")["scales"]
+SHIFTS = {word: Decimal(str(value)) for word, value in load("numbers")["shifts"].items()}
+VALUE, SCALE = "|".join(VALUES), "|".join(SCALES)
+# "do" and "sath" are ordinary words too, so a word is a number only in front of a unit.
+SPELT = re.compile(
+    rf"(?<= )(?:({VALUE}) (?:or |to |ya |se )?)?({VALUE}) (?:of )?(?=(?:{SCALE}|day|week|month|hour|working|th|rs) )"
+)
+SHIFTED = re.compile(rf"(?<= )({'|'.join(SHIFTS)}) (?:(\d{{1,2}}) )?(?=(?:{SCALE}) )")
+FIGURE = r"\d+(?:,\d{2,3}){0,5}(?:\.\d{1,2})?"
+SCALED = re.compile(rf"({FIGURE}) ((?:(?:{SCALE}) ){{0,2}})")
+AMOUNT = re.compile(
+    rf"(?<= )(?P<before>rs )?(?P<sum>(?:{FIGURE} (?:(?:{SCALE}) ){{1,2}}){{1,3}}(?:\d{{3}} )?|{FIGURE} )"
+    r"(?P<after>rs (?!\d))?"
+)
+IDENTIFIER = re.compile(
+    rf"(?<= )(?P<label>{expression('identifier')})(?:[\d/-]+ (?:(?:and|aur|,) \d+ (?!th )){{0,4}})"
+    rf"(?!(?:{SCALE}|rs|day|week|th|ko|tak) )|(?<= )\d+ (?={expression('counted')})"
+)
+
+
+def write_digits(words: str) -> str:
+    return SHIFTED.sub(lambda found: f"{int(found[2] or 1) + SHIFTS[found[1]]} ", SPELT.sub(_spelt, words))
+
+
+def _spelt(found: re.Match[str]) -> str:
+    """ "twenty five" is one number. "do teen" is a range, which takes its later end."""
+    first, last = VALUES.get(found[1], Decimal(0)), VALUES[found[2]]
+    return f"{first + last if first >= 20 and last < 10 else last} "
+
+
+def mark_amounts(words: str) -> str:
+    """Writes each sum of money as one word, such as `SUM:150000`."""
+    return AMOUNT.sub(_amount, IDENTIFIER.sub(lambda found: f"{found['label'] or ''}REF ", words))
+
+
+def _amount(found: re.Match[str]) -> str:
+    total = Decimal(0)
+    for figure, scales in SCALED.findall(found["sum"]):
+        value = Decimal(figure.replace(",", ""))
+        for scale in scales.split():
+            value *= SCALES[scale]
+        total += value
+    digits = found["sum"].strip()
+    bare = digits.isdecimal() and not (found["before"] or found["after"])
+    if bare and (len(digits) > MOST_BARE_DIGITS or digits.startswith("0")):
+        return "REF "
+    if not 0 < total < LARGEST_AMOUNT or (bare and total < SMALLEST_BARE_AMOUNT):
+        return found[0]
+    return f"SUM:{int(total) if total == int(total) else total} "

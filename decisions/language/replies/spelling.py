@@ -1,0 +1,84 @@
+"""Brings the many spellings of a word, in either script, to the one that the word lists use."""
+
+import re
+from difflib import get_close_matches
+from functools import cache
+
+from decisions.language.replies.lexicon import listed_words, load
+
+# Shorter words are too often one slip away from another real word.
+SHORTEST_MISTYPED = 5
+# About one wrong, missing or swapped letter in six.
+LIKENESS = 0.82
+# Romanised Hindi has no fixed spelling. These remove what writers differ on, the short "a" above all.
+SOUND_CHANGES = tuple(
+    (re.compile(old), new)
+    for old, new in (
+        ("ee", "i"),
+        ("oo", "u"),
+        ("w", "v"),
+        ("z", "j"),
+        ("q", "k"),
+        ("ph", "f"),
+        ("c+h+", "c"),
+        ("sh", "s"),
+        (r"(.)\1+", r"\1"),
+        ("(?<=[aiu])y(?=[ei])", ""),
+        ("(?<=.)a(?=.)", ""),
+    )
+)
+# Who will act, and their gender, say nothing about whether it is a promise.
+VERB_ENDINGS = ((re.compile("(?:[uo]n?|[ey]n?|in|n)g[aei]$"), "ega"), (re.compile("(?<=..)t[ei]$"), "ta"))
+
+
+def respell(word: str) -> str:
+    """One or more words of the lists, or else the word itself in Latin letters."""
+    spellings = _spellings()
+    if word in spellings:
+        return spellings[word]
+    latin = romanise(word)
+    key = sound(latin)
+    for ending, plain in VERB_ENDINGS:
+        if key not in _sounds():
+            key = ending.sub(plain, key)
+    if key in _sounds():
+        return _sounds()[key]
+    if len(latin) >= SHORTEST_MISTYPED:
+        targets = [target for target in load("spellings")["often_mistyped"].split() if target[0] == latin[0]]
+        if close := get_close_matches(latin, targets, 1, LIKENESS):
+            return spellings.get(close[0], close[0])
+    return key if key.endswith("ega") else latin
+
+
+def sound(word: str) -> str:
+    for old, new in SOUND_CHANGES:
+        word = old.sub(new, word)
+    return word
+
+
+def romanise(word: str) -> str:
+    if word.isascii():
+        return word
+    script = load("spellings")["devanagari"]
+    latin, after_consonant = "", False
+    for letter in word.rstrip("ंँ"):
+        if after_consonant and letter not in script["signs"]:
+            latin += "a"
+        after_consonant = letter in script["consonants"]
+        latin += next((table[letter] for table in script.values() if letter in table), letter)
+    return latin
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    data = load("spellings")
+    known = [*listed_words(), *data["unchanged"].split(), *load("numbers")["values"], *load("numbers")["scales"]]
+    variants = {variant: word for word, spelt in data["variants"].items() for variant in spelt.split()}
+    return {word: word for word in (*" ".join(data["variants"]).split(), *known)} | variants
+
+
+@cache
+def _sounds() -> dict[str, str]:
+    """Where two words sound alike, the one listed first wins. One letter is too little to go by."""
+    keys = ((sound(romanise(variant)), word) for variant, word in reversed(_spellings().items()))
+    return {key: word for key, word in keys if len(key) > 1}
