@@ -1,38 +1,87 @@
-"""When each open invoice will be paid."""
+"""When each open invoice will be paid. Nothing after the as-of date is looked at, whatever the history holds."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
+from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel
 
-from decisions.forecasting.conditional import Lateness, forecast_payment
-from decisions.forecasting.outlook import Forecast
-from decisions.forecasting.rewind import known_on
-from ledger.positions import Billed, OpenItem, late_from
+from decisions.forecasting.hazard import Hazard, fit_hazard
+from decisions.forecasting.lateness import FirmLateness
+from decisions.forecasting.outlook import Basis, Forecast, Outlook
+from decisions.forecasting.spells import Invoices, Real, Spells, by_customer, spells_of
+from decisions.forecasting.trial import TAIL, paid_by, try_methods
+from ledger.positions import Billed, OpenItem
+
+Method = Literal["guess", "lateness", "hazard"]
+
+# Trees repeat their last answer where they have seen nothing. They get half their share for an invoice so late that
+# only this many of the firm's payments came later.
+THIN_EVIDENCE = 2
+BATCH = 2000  # Invoices at a time. Each working array holds two years of days for every one.
 
 
 class PaymentModel(BaseModel, frozen=True):
-    days_late: dict[int, int] = {}
+    """What the firm's history teaches. It names no customer."""
+
+    firm: FirmLateness = FirmLateness()
+    hazard: Hazard | None = None
+    hazard_share: float = 0
+    tail: float = TAIL
 
     @property
-    def method(self) -> str:
-        return "lateness" if self.days_late else "guess"
+    def method(self) -> Method:
+        return "hazard" if self.hazard else "lateness" if self.firm.payments else "guess"
 
 
 def fit(history: Sequence[Billed], as_of: date) -> PaymentModel:
-    return PaymentModel(days_late=Counter(each.days_late for each in known_on(history, as_of) if each.paid_on))
+    spells, today = spells_of(history, as_of), as_of.toordinal()
+    # Invoices settled on an unknown day teach nothing. Unpaid ones are thinned to match, or all would look slow.
+    dated, undated = int(spells.paid.sum()), sum(each.paid_undated for each in history if each.issue_date <= as_of)
+    unpaid_weight = dated / max(dated + undated, 1)
+    firm = FirmLateness.of(spells, today, unpaid_weight)
+    finding = try_methods(spells, today, unpaid_weight)
+    hazard = fit_hazard(spells, firm.watched_from, unpaid_weight) if finding.hazard_share else None
+    return PaymentModel(firm=firm, hazard=hazard, hazard_share=finding.hazard_share, tail=finding.tail)
 
 
 def forecast(model: PaymentModel, items: Sequence[OpenItem], history: Sequence[Billed], as_of: date) -> list[Forecast]:
-    own = defaultdict(list)
-    for invoice in known_on(history, as_of):
-        if invoice.paid_on:
-            own[invoice.party_id].append(invoice.days_late)
-    firm = Lateness(model.days_late)
-    return [
-        forecast_payment(
-            (as_of - late_from(item.issue_date, item.due_date)).days, Lateness.of(own[item.party_id]), firm
-        )
-        for item in items
-    ]
+    """For the day on which each item is cleared. `history` needs only the invoices of the items' own customers."""
+    parties, today = {item.party_id for item in items}, as_of.toordinal()
+    theirs = [invoice for invoice in history if invoice.party_id in parties and invoice.issue_date <= as_of]
+    spells, invoices = spells_of(theirs, as_of), _invoices_of(items, theirs)
+    bases: dict[int, Basis] = {}
+    for rows, own in by_customer(invoices, spells):
+        bases.update(zip(rows.tolist(), model.firm.bases(own, today - invoices.late_from[rows]), strict=True))
+    outlooks: dict[int, Outlook] = {}
+    order = np.argsort(invoices.party, kind="stable")
+    for start in range(0, len(order), BATCH):
+        rows = order[start : start + BATCH]
+        chances = _chances(model, spells[np.isin(spells.party, invoices.party[rows])], invoices[rows], today)
+        outlooks.update(zip(rows.tolist(), map(Outlook, chances), strict=True))
+    return [Forecast(outlooks[row], bases[row]) for row in range(len(items))]
+
+
+def _chances(model: PaymentModel, spells: Spells, invoices: Invoices, today: int) -> Real:
+    simple = model.firm.ahead(spells, invoices, today)
+    by_day = paid_by(simple)
+    if model.hazard:
+        evidence = np.maximum(model.firm.paid_later(today - invoices.late_from), 0)
+        share = model.hazard_share * evidence / (evidence + THIN_EVIDENCE)
+        by_day += share[:, None] * (paid_by(model.hazard.ahead(spells, invoices, today, simple)) - by_day)
+    by_day = np.interp(by_day, [0, model.tail, 0.5, 1 - model.tail, 1], [0, TAIL, 0.5, 1 - TAIL, 1])
+    by_day[:, -1] = 1
+    return np.maximum(np.diff(by_day, axis=1, prepend=0), 0)
+
+
+def _invoices_of(items: Sequence[OpenItem], history: Sequence[Billed]) -> Invoices:
+    # The model learned from whole invoices, so a part payment must not make one look small.
+    amounts = {invoice.invoice_id: invoice.amount for invoice in history if invoice.invoice_id}
+    return Invoices(
+        party=np.array([item.party_id for item in items], np.int64),
+        issued=np.array([item.issue_date.toordinal() for item in items], np.int64),
+        due=np.array([item.due_date.toordinal() for item in items], np.int64),
+        amount=np.array([amounts.get(item.invoice_id, item.open_amount) for item in items], np.float64),
+        currency=np.array([item.currency for item in items], np.str_),
+    )

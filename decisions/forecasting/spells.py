@@ -1,0 +1,99 @@
+"""Invoices as columns of day numbers: how long each was seen unpaid, and whether that ended in payment."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from datetime import date
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ledger.positions import Billed
+
+Whole = NDArray[np.int64]
+Real = NDArray[np.float64]
+
+# What is left after this much has come is usually tax withheld or bank charges, and says nothing of when people pay.
+CLEARED_SHARE = 0.9
+HALF_LIFE_DAYS = 365  # Habits change, and a year still holds every season.
+
+
+@dataclass(frozen=True)
+class Invoices:
+    """What is known of invoices from the day they are issued. Days are ordinals."""
+
+    party: Whole
+    issued: Whole
+    due: Whole
+    amount: Real
+    currency: NDArray[np.str_]
+
+    def __len__(self) -> int:
+        return len(self.party)
+
+    def __getitem__(self, chosen: NDArray[Any] | slice) -> Self:
+        return type(self)(*(getattr(self, column.name)[chosen] for column in fields(self)))
+
+    @property
+    def late_from(self) -> Whole:
+        return np.maximum(self.issued, self.due)
+
+
+@dataclass(frozen=True)
+class Spells(Invoices):
+    until: Whole  # The day it was paid, or else the last day on which it was seen unpaid.
+    paid: NDArray[np.bool_]
+
+    @property
+    def days_late(self) -> Whole:
+        return self.until - self.late_from
+
+    def known_on(self, day: int) -> "Spells":
+        seen = self[self.issued <= day]
+        until, paid = np.minimum(seen.until, day), seen.paid & (seen.until <= day)
+        return Spells(seen.party, seen.issued, seen.due, seen.amount, seen.currency, until, paid)
+
+    def recency(self, today: int) -> Real:
+        return 0.5 ** ((today - self.until) / HALF_LIFE_DAYS)
+
+
+def by_customer(invoices: Invoices, spells: Spells) -> Iterator[tuple[Whole, Spells]]:
+    """For each customer among the invoices: which of them are theirs, and their own spells."""
+    ordered = spells[np.argsort(spells.party, kind="stable")]
+    for party in np.unique(invoices.party):
+        start, end = np.searchsorted(ordered.party, [party, party + 1])
+        yield np.flatnonzero(invoices.party == party), ordered[start:end]
+
+
+def cleared_on(invoice: Billed) -> date | None:
+    """The day by which it was paid, or all but a remnant of it."""
+    received = 0
+    for day, amount in sorted(invoice.part_payments):
+        received += amount
+        if received >= CLEARED_SHARE * invoice.amount:
+            return day
+    return invoice.paid_on
+
+
+def spells_of(history: Sequence[Billed], as_of: date) -> Spells:
+    """In an order that owes nothing to the order given. An invoice that ended on an unknown day has no spell."""
+    rows = []
+    for invoice in history:
+        paid_on = cleared_on(invoice)
+        until = paid_on or (as_of if invoice.open_amount else invoice.closed_on)
+        if until and invoice.issue_date <= as_of:
+            issued, due = invoice.issue_date.toordinal(), invoice.due_date.toordinal()
+            paid = paid_on is not None and paid_on <= as_of
+            last_day = max(min(until, as_of).toordinal(), issued)  # An advance counts as paid on the day of issue.
+            rows.append((issued, due, invoice.amount, last_day, paid, invoice.currency, invoice.party_id))
+    rows.sort()
+    columns = list(zip(*rows, strict=True)) or [()] * 7
+    return Spells(
+        issued=np.array(columns[0], np.int64),
+        due=np.array(columns[1], np.int64),
+        amount=np.array(columns[2], np.float64),
+        until=np.array(columns[3], np.int64),
+        paid=np.array(columns[4], np.bool_),
+        currency=np.array(columns[5], np.str_),
+        party=np.array(columns[6], np.int64),
+    )
