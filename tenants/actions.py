@@ -1,0 +1,85 @@
+from datetime import date
+from typing import Any
+
+from django.db import transaction
+
+from tenants.changes import FirmChange, record_change
+from tenants.context import current_tenant, current_tenant_id, tenant_context
+from tenants.errors import MunshiError
+from tenants.models import Membership, Role, Tenant, User
+from tenants.saving import assign, save_valid
+
+# A first guess at how a firm writes dates and money, which its settings page can change.
+_LOCALE_OF_CURRENCY = {"INR": "en_IN", "USD": "en_US", "AUD": "en_AU", "CAD": "en_CA", "EUR": "en_IE"}
+_OTHER_LOCALE = "en_GB"
+
+
+def find_or_create_user(*, email: str) -> User:
+    """A new user has no password until they follow a link to set one."""
+    email = email.strip().lower()
+    if user := User.objects.filter(email=email).first():
+        return user
+    user = User(email=email)
+    user.set_unusable_password()
+    return save_valid(user)
+
+
+def grant_staff(*, email: str) -> User:
+    user = find_or_create_user(email=email)
+    user.is_staff = user.is_superuser = True
+    user.save()
+    return user
+
+
+@transaction.atomic
+def create_tenant(*, slug: str, owner_email: str, name: str = "", **settings: Any) -> Tenant:
+    if Tenant.objects.filter(slug=slug).exists():
+        raise MunshiError(f"There is already a firm called {slug}.")
+    tenant = Tenant(slug=slug, name=name or slug.replace("-", " ").title(), **settings)
+    if "locale" not in settings:
+        tenant.locale = _LOCALE_OF_CURRENCY.get(tenant.currency, _OTHER_LOCALE)
+    with tenant_context(save_valid(tenant)):
+        record_change(FirmChange.FIRM_CREATED, tenant)
+        set_role(user=find_or_create_user(email=owner_email), role=Role.OWNER)
+    return tenant
+
+
+def update_settings(**values: Any) -> None:
+    tenant = _locked_tenant()
+    changed = assign(tenant, values)
+    if "books_date" in changed and tenant.books_date and tenant.books_date > tenant.today():
+        raise MunshiError("The books cannot be complete up to a day that has not come yet.")
+    if changed:
+        record_change(FirmChange.SETTINGS_CHANGED, save_valid(tenant), **changed)
+        current_tenant().refresh_from_db()
+
+
+def advance_books_date(*, to: date) -> bool:
+    """Never backwards: an older file does not make the books any less complete. Returns whether it moved."""
+    moved = Tenant.objects.filter(pk=current_tenant_id()).exclude(books_date__gte=to).update(books_date=to)
+    current_tenant().refresh_from_db()
+    return bool(moved)
+
+
+def set_role(*, user: User, role: Role) -> Membership:
+    tenant = _locked_tenant()
+    if role != Role.OWNER:
+        _keep_an_owner(tenant, losing=user)
+    membership, created = Membership.objects.update_or_create(tenant=tenant, user=user, defaults={"role": role})
+    record_change(FirmChange.MEMBER_ADDED if created else FirmChange.ROLE_CHANGED, membership)
+    return membership
+
+
+def remove_member(*, membership: Membership) -> None:
+    _keep_an_owner(_locked_tenant(), losing=membership.user)
+    record_change(FirmChange.MEMBER_REMOVED, membership)
+    membership.delete()
+
+
+def _keep_an_owner(tenant: Tenant, *, losing: User) -> None:
+    if not tenant.memberships.filter(role=Role.OWNER).exclude(user=losing).exists():
+        raise MunshiError("A firm must keep at least one owner.")
+
+
+def _locked_tenant() -> Tenant:
+    return Tenant.objects.select_for_update(no_key=True).get(pk=current_tenant_id())

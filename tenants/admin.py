@@ -1,0 +1,147 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.models import Group
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from tenants.accounts import password_link
+from tenants.actions import find_or_create_user, remove_member, set_role
+from tenants.changes import FirmChange, record_change
+from tenants.context import current_tenant, in_tenant_context, tenant_context
+from tenants.errors import MunshiError
+from tenants.models import AuditEntry, Job, JobFailure, Membership, Role, Tenant, User
+from tenants.staff_site import OPEN_FIRM
+
+
+class ReadOnly:
+    """Records change through actions, which keep the audit trail and the jobs in step."""
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class OpenFirmAdmin(admin.ModelAdmin[Any]):
+    """Listed, and reachable, only while a firm is open."""
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return in_tenant_context() and super().has_module_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return in_tenant_context() and super().has_view_permission(request, obj)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        rows = super().get_queryset(request)
+        return rows.filter(tenant=current_tenant()) if in_tenant_context() else rows.none()
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not in_tenant_context():
+            self.message_user(request, "Open a firm first: tick it, and choose the action.", messages.WARNING)
+            return redirect("admin:tenants_tenant_changelist")
+        return super().changelist_view(request, extra_context)
+
+
+class FirmRecordAdmin(ReadOnly, OpenFirmAdmin):
+    pass
+
+
+class FirmRecordInline(ReadOnly, admin.TabularInline[Any, Any]):
+    pass
+
+
+@admin.register(Tenant)
+class TenantAdmin(ReadOnly, admin.ModelAdmin[Tenant]):
+    list_display = ["name", "slug", "currency", "timezone", "books_date", "is_sample"]
+    search_fields = ["name", "slug"]
+    ordering = ["name"]
+    actions = ["open_firm"]
+
+    @admin.action(description="Open the selected firm", permissions=["view"])
+    def open_firm(self, request: Any, firms: QuerySet[Tenant]) -> HttpResponse | None:
+        if len(firms) != 1:
+            self.message_user(request, "Select one firm.", messages.WARNING)
+            return None
+        with tenant_context(firms[0], actor=request.user):
+            record_change(FirmChange.OPENED_BY_STAFF, firms[0])
+        request.session[OPEN_FIRM] = firms[0].pk
+        return redirect("admin:index")
+
+
+@admin.register(User)
+class UserAdmin(ReadOnly, admin.ModelAdmin[User]):
+    list_display = fields = ["email", "is_active", "is_staff", "date_joined", "last_login"]
+    search_fields = ordering = ["email"]
+
+
+class MembershipForm(forms.ModelForm[Membership]):
+    email = forms.EmailField(label="E-mail", max_length=254)
+
+    class Meta:
+        model = Membership
+        fields = ["email", "role"]
+
+
+@admin.register(Membership)
+class MembershipAdmin(ReadOnly, OpenFirmAdmin):
+    """Adding an address that is already a member changes its role."""
+
+    list_display = ["user", "role"]
+    list_display_links = None
+    actions = ["remove"]
+    form = MembershipForm
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return in_tenant_context() and request.user.is_superuser
+
+    def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
+        user = find_or_create_user(email=form.cleaned_data["email"])
+        obj.pk = set_role(user=user, role=Role(obj.role)).pk
+        obj.refresh_from_db()
+        if not user.has_usable_password():
+            self.message_user(request, f"Send them this link to set a password: {password_link(user)}")
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().add_view(request, form_url, extra_context)
+        except MunshiError as error:
+            self.message_user(request, str(error), messages.ERROR)
+            return redirect(request.path)
+
+    @admin.action(description="Remove the selected members", permissions=["add"])
+    def remove(self, request: HttpRequest, memberships: QuerySet[Membership]) -> None:
+        for membership in memberships:
+            try:
+                remove_member(membership=membership)
+            except MunshiError as error:
+                self.message_user(request, str(error), messages.ERROR)
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(FirmRecordAdmin):
+    list_display = ["at", "actor", "change", "summary"]
+    list_select_related = ["actor"]
+    list_filter = ["change"]
+
+
+class JobFailureInline(FirmRecordInline):
+    model = JobFailure
+    fields = readonly_fields = ["at", "traceback"]
+
+
+@admin.register(Job)
+class JobAdmin(FirmRecordAdmin):
+    list_display = ["id", "handler", "subject", "priority", "state", "attempts", "failures", "run_after"]
+    list_filter = ["state", "priority"]
+    search_fields = ["handler"]
+    inlines = [JobFailureInline]
+
+
+admin.site.unregister(Group)

@@ -1,0 +1,43 @@
+"""How a change reaches the audit trail, and the apps above the one that made it."""
+
+from enum import StrEnum, auto
+
+from django.db.models import Model
+
+from tenants.context import current_actor
+from tenants.jobs.outbox import WHOLE_FIRM, handlers
+from tenants.models import AuditEntry
+
+
+class Change(StrEnum):
+    """Each app lists its own changes in a subclass. The values are stored in the audit trail."""
+
+
+class FirmChange(Change):
+    FIRM_CREATED = auto()
+    SETTINGS_CHANGED = auto()
+    MEMBER_ADDED = auto()
+    ROLE_CHANGED = auto()
+    MEMBER_REMOVED = auto()
+    OPENED_BY_STAFF = auto()
+    DAY_STARTED = auto()
+
+
+def record_change(change: Change, record: Model, *, subject: int = WHOLE_FIRM, **details: object) -> None:
+    """Write the audit entry and the jobs, in the caller's transaction. `subject` is what the jobs work on."""
+    AuditEntry.objects.create(
+        actor=current_actor(),
+        change=change,
+        record_type=record._meta.label_lower,
+        record_id=record.pk,
+        summary=str(record),
+        details=details,
+    )
+    announce(change, subject=subject)
+
+
+def announce(change: Change, *, subject: int = WHOLE_FIRM) -> None:
+    """Queue the jobs alone, for a change that nobody made."""
+    for handler in handlers.values():
+        if change in handler.on:
+            handler.queue(subject)

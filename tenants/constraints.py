@@ -1,0 +1,99 @@
+"""The database's side of tenancy, written as constraints so that `makemigrations` emits it."""
+
+from typing import Any
+
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.models import BaseConstraint, Model
+
+# With no firm entered this raises, which is safer than a quiet "nothing overdue".
+_OWN_ROWS = "tenant_id = current_setting('app.tenant_id')::bigint"
+
+
+class _DatabaseRule(BaseConstraint):
+    """DDL that cannot go inside CREATE TABLE, and that only the database checks."""
+
+    create: tuple[str, ...]
+    remove: tuple[str, ...]
+
+    def identifiers(self, model: type[Model]) -> dict[str, str]:
+        return {"table": model._meta.db_table, "name": self.name}
+
+    def _statements(self, templates: tuple[str, ...], model: Any, editor: Any) -> str:
+        quoted = {key: editor.quote_name(value) for key, value in self.identifiers(model).items()}
+        return "; ".join(templates).format(**quoted)
+
+    def constraint_sql(self, model: Any, schema_editor: Any) -> Any:
+        if statements := self.create_sql(model, schema_editor):
+            schema_editor.deferred_sql.insert(0, statements)
+
+    def create_sql(self, model: Any, schema_editor: BaseDatabaseSchemaEditor | None) -> Any:
+        return self._statements(self.create, model, schema_editor)
+
+    def remove_sql(self, model: Any, schema_editor: BaseDatabaseSchemaEditor | None) -> Any:
+        return self._statements(self.remove, model, schema_editor)
+
+    def validate(self, model: Any, instance: Any, exclude: Any = None, using: str | None = None) -> None:
+        return None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _DatabaseRule) and self.deconstruct() == other.deconstruct()
+
+
+class TenantPolicy(_DatabaseRule):
+    """Forced row-level security, and the (tenant, id) key that `SameTenant` points to."""
+
+    create = (
+        "ALTER TABLE {table} ADD CONSTRAINT {name} UNIQUE (tenant_id, id)",
+        "ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
+        f"CREATE POLICY {{name}} ON {{table}} USING ({_OWN_ROWS})",
+    )
+    remove = (
+        "DROP POLICY {name} ON {table}",
+        "ALTER TABLE {table} DISABLE ROW LEVEL SECURITY, NO FORCE ROW LEVEL SECURITY",
+        "ALTER TABLE {table} DROP CONSTRAINT {name} CASCADE",
+    )
+
+
+class SameTenant(_DatabaseRule):
+    """PostgreSQL checks a plain foreign key without row-level security, so it would accept another firm's row."""
+
+    create = (
+        "ALTER TABLE {table} ADD CONSTRAINT {name} FOREIGN KEY (tenant_id, {column}) "
+        "REFERENCES {target} (tenant_id, id) DEFERRABLE INITIALLY DEFERRED",
+    )
+    remove = ("ALTER TABLE {table} DROP CONSTRAINT IF EXISTS {name}",)
+
+    def __init__(self, *, field: str, name: str) -> None:
+        super().__init__(name=name)
+        self.field = field
+
+    def identifiers(self, model: type[Model]) -> dict[str, str]:
+        key: Any = model._meta.get_field(self.field)
+        return super().identifiers(model) | {"column": key.column, "target": key.related_model._meta.db_table}
+
+    def create_sql(self, model: Any, schema_editor: Any) -> Any:
+        # Last in the migration, by when the target has its (tenant, id) key.
+        schema_editor.deferred_sql.append(super().create_sql(model, schema_editor))
+
+    def deconstruct(self) -> Any:
+        path, args, kwargs = super().deconstruct()
+        return path, args, kwargs | {"field": self.field}
+
+
+class NeverEdited(_DatabaseRule):
+    """Refuses UPDATE. Rows can still be deleted, as erasing personal data requires."""
+
+    create = (
+        "CREATE OR REPLACE FUNCTION refuse_edit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+        "RAISE check_violation USING MESSAGE = 'Rows of ' || TG_TABLE_NAME || ' are never edited'; END $$",
+        "CREATE TRIGGER {name} BEFORE UPDATE ON {table} FOR EACH ROW EXECUTE FUNCTION refuse_edit()",
+    )
+    remove = ("DROP TRIGGER {name} ON {table}",)
+
+
+def isolated(*keys: str) -> list[BaseConstraint]:
+    """What every firm's table needs. `keys` are its foreign keys to other such tables."""
+    return [
+        TenantPolicy(name="%(app_label)s_%(class)s_tenant"),
+        *(SameTenant(field=key, name=f"%(app_label)s_%(class)s_{key}_tenant") for key in keys),
+    ]

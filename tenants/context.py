@@ -1,0 +1,75 @@
+"""Entering a firm. Outside `tenant_context`, PostgreSQL refuses every query on a firm's tables."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.db import connection, transaction
+
+if TYPE_CHECKING:
+    from tenants.models import Tenant, User
+
+
+@dataclass(frozen=True)
+class _Scope:
+    tenant: "Tenant"
+    actor: "User | None"
+
+
+_scope: ContextVar[_Scope | None] = ContextVar("tenant_scope", default=None)
+
+
+@contextmanager
+def tenant_context(tenant: "Tenant", *, actor: "User | None" = None) -> Iterator[None]:
+    """One transaction that sees one firm. `actor` is whom the audit trail names; None is Munshi itself."""
+    outer = _scope.get()
+    nested = connection.in_atomic_block
+    token = _scope.set(_Scope(tenant, actor))
+    try:
+        with transaction.atomic():
+            _tell_database(tenant)
+            yield
+            # Releasing a savepoint keeps the setting; rolling one back restores it.
+            if nested and not transaction.get_rollback():
+                _tell_database(outer.tenant if outer else None)
+    finally:
+        _scope.reset(token)
+
+
+def _tell_database(tenant: "Tenant | None") -> None:
+    # Local to the transaction: behind a connection pooler, a session's setting would reach other firms' requests.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT set_config('app.tenant_id', %s, true)", [str(tenant.pk) if tenant else ""])
+
+
+def _current_scope() -> _Scope:
+    scope = _scope.get()
+    if scope is None:
+        raise RuntimeError("No firm has been entered: use tenant_context().")
+    return scope
+
+
+def in_tenant_context() -> bool:
+    return _scope.get() is not None
+
+
+def current_tenant() -> "Tenant":
+    return _current_scope().tenant
+
+
+def current_tenant_id() -> int:
+    return current_tenant().pk
+
+
+def current_actor() -> "User | None":
+    return _current_scope().actor
+
+
+def lock(name: str, *, wait: bool = True) -> bool:
+    """Hold this firm's lock of that name until the transaction ends. Without `wait`, say whether it was free."""
+    function = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(hashtextextended(%s, %s))", [name, current_tenant_id()])
+        return wait or bool(cursor.fetchone()[0])

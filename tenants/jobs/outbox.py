@@ -1,0 +1,79 @@
+"""Declaring jobs and queueing them. A job is a row, written in the transaction of the change that needs it."""
+
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from celery import current_app
+from django.db import connection, transaction
+from django.utils import timezone
+
+from tenants.context import current_actor, current_tenant_id
+from tenants.models import Job, Priority, Tenant
+
+logger = logging.getLogger(__name__)
+
+WHOLE_FIRM = 0
+
+# Joining a waiting twin locks its row, so no worker can start it until this change is visible.
+_QUEUE = """
+    INSERT INTO tenants_job (tenant_id, handler, subject, priority, state, attempts, failures, created_at, run_after)
+    VALUES (%(tenant)s, %(handler)s, %(subject)s, %(priority)s, 'queued', 0, 0, %(now)s, %(now)s)
+    ON CONFLICT (tenant_id, handler, subject) WHERE attempts = 0
+    DO UPDATE SET priority = LEAST(tenants_job.priority, EXCLUDED.priority)
+"""
+
+Work = Callable[[Tenant, int], None]
+
+
+class TryLater(Exception):  # noqa: N818
+    """Raised by a job that is waiting for something, such as a server. It is retried without limit."""
+
+    def __init__(self, delay: timedelta) -> None:
+        self.delay = delay
+
+
+@dataclass(frozen=True)
+class Handler:
+    name: str
+    work: Work
+    on: frozenset[str]
+
+    def queue(self, subject: int = WHOLE_FIRM, *, priority: Priority | None = None) -> None:
+        if priority is None:
+            priority = Priority.CLICK if current_actor() else Priority.ROUTINE
+        values = {"tenant": current_tenant_id(), "handler": self.name, "subject": subject, "priority": int(priority)}
+        with connection.cursor() as cursor:
+            cursor.execute(_QUEUE, values | {"now": timezone.now()})
+        if not any(callback is wake_worker for _, callback, *_ in connection.run_on_commit):
+            transaction.on_commit(wake_worker)
+
+    def is_pending(self, subject: int | None = None) -> bool:
+        """For that subject, or for any."""
+        waiting = [Job.State.QUEUED, Job.State.RUNNING]
+        jobs = Job.objects.filter(tenant_id=current_tenant_id(), handler=self.name, state__in=waiting)
+        return (jobs if subject is None else jobs.filter(subject=subject)).exists()
+
+
+handlers: dict[str, Handler] = {}
+
+
+def job(name: str, *, on: Iterable[str] = ()) -> Callable[[Work], Handler]:
+    """Declare a job, and the changes that queue it. `name` is stored in the outbox, so it must outlive releases.
+
+    The function gets a firm and a subject's id, outside any transaction, and must be safe to run twice.
+    """
+
+    def register(work: Work) -> Handler:
+        handlers[name] = Handler(name, work, frozenset(on))
+        return handlers[name]
+
+    return register
+
+
+def wake_worker(after: timedelta = timedelta()) -> None:
+    try:
+        current_app.send_task("tenants.tasks.work", countdown=after.total_seconds(), retry=False, ignore_result=True)
+    except Exception as error:  # Each broker has errors of its own, and none of them may fail a committed change.
+        logger.warning("Could not wake a worker (%s); the sweeper will find the job.", type(error).__name__)

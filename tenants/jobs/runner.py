@@ -1,0 +1,118 @@
+"""Claiming and running the outbox's jobs."""
+
+import logging
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.utils import timezone
+
+from tenants.context import tenant_context
+from tenants.jobs.heartbeat import record_heartbeat
+from tenants.jobs.outbox import TryLater, handlers, wake_worker
+from tenants.models import Job, JobFailure, Tenant
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=30)  # How long a killed worker's job waits for another worker.
+SWEEP_INTERVAL = timedelta(seconds=5)  # A job that waits for less than this needs a wake-up of its own.
+MAX_FAILURES = 6
+FIRST_RETRY = timedelta(seconds=5)  # Trebles each time, so the last try comes about ten minutes after the first.
+
+
+def due_jobs() -> QuerySet[Job]:
+    running_twin = Job.objects.filter(
+        state=Job.State.RUNNING, tenant=OuterRef("tenant"), handler=OuterRef("handler"), subject=OuterRef("subject")
+    )
+    return Job.objects.filter(~Exists(running_twin), state=Job.State.QUEUED, run_after__lte=timezone.now())
+
+
+def run_due_jobs(*, seconds: float = float("inf")) -> bool:
+    """Returns whether time ran out before the jobs did."""
+    deadline = time.monotonic() + seconds
+    while job := claim():
+        run(job)
+        if time.monotonic() >= deadline:
+            return True
+    return False
+
+
+@transaction.atomic
+def claim() -> Job | None:
+    """The most urgent job. Among equals, firms take turns, so that one firm's backlog never delays another."""
+    # One claim at a time, or two workers could each take one of a pair of twins.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(0, 0)")
+    last_turn = Job.objects.filter(tenant=OuterRef("pk"), started_at__isnull=False).order_by("-started_at")
+    for priority in due_jobs().order_by("priority").values_list("priority", flat=True).distinct():
+        due = due_jobs().filter(priority=priority)
+        firms = Tenant.objects.filter(pk__in=due.values("tenant")).order_by(
+            Subquery(last_turn.values("started_at")[:1]).asc(nulls_first=True)
+        )
+        for firm in firms:
+            if job := due.filter(tenant=firm).order_by("pk").select_for_update(skip_locked=True).first():
+                job.tenant, job.state, job.started_at = firm, Job.State.RUNNING, timezone.now()
+                job.leased_until = job.started_at + LEASE
+                job.attempts += 1
+                job.save()
+                return job
+    return None
+
+
+def run(job: Job) -> None:
+    try:
+        with _lease_renewed(job):
+            handlers[job.handler].work(job.tenant, job.subject)
+    except TryLater as wait:
+        # One waiting job does the work of all its twins, which would otherwise pile up through a long outage.
+        twins = Job.objects.filter(tenant=job.tenant, handler=job.handler, subject=job.subject, state=Job.State.QUEUED)
+        state = Job.State.DONE if twins.exists() else Job.State.QUEUED
+        _this_attempt(job).update(state=state, run_after=timezone.now() + wait.delay)
+        if wait.delay < SWEEP_INTERVAL:
+            wake_worker(wait.delay)
+    except Exception as error:
+        logger.error("Job %s failed with %s; its traceback is in the admin.", job, type(error).__name__)
+        record_failure(job, traceback.format_exc(), retry_in=FIRST_RETRY * 3**job.failures)
+    else:
+        _this_attempt(job).update(state=Job.State.DONE)
+
+
+def record_failure(job: Job, explanation: str, *, retry_in: timedelta) -> None:
+    with tenant_context(job.tenant):
+        JobFailure.objects.create(job=job, traceback=explanation.replace("\0", ""))
+        _this_attempt(job).update(
+            state=Job.State.QUEUED if job.failures + 1 < MAX_FAILURES else Job.State.FAILED,
+            failures=F("failures") + 1,
+            run_after=timezone.now() + retry_in,
+        )
+
+
+def _this_attempt(job: Job) -> QuerySet[Job]:
+    """Empty once the lease has been lost, so that a slow worker cannot overwrite its successor's result."""
+    return Job.objects.filter(pk=job.pk, attempts=job.attempts, state=Job.State.RUNNING)
+
+
+@contextmanager
+def _lease_renewed(job: Job) -> Iterator[None]:
+    finished = threading.Event()
+
+    def renew() -> None:
+        while not finished.wait(LEASE.total_seconds() / 3):
+            try:
+                _this_attempt(job).update(leased_until=timezone.now() + LEASE)
+                record_heartbeat()
+            except DatabaseError:
+                logger.warning("Could not renew the lease of job %s.", job)
+            finally:
+                connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

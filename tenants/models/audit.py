@@ -1,0 +1,37 @@
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+
+from tenants.constraints import NeverEdited, isolated
+from tenants.models.base import TenantModel
+from tenants.models.users import User
+
+
+class AuditEntry(TenantModel):
+    at = models.DateTimeField(auto_now_add=True)
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    change = models.CharField(max_length=50)
+    record_type = models.CharField(max_length=50)
+    record_id = models.BigIntegerField()
+    summary = models.TextField()
+    details = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+
+    class Meta:
+        verbose_name_plural = "audit entries"
+        constraints = [*isolated(), NeverEdited(name="auditentry_never_edited")]
+
+    def __str__(self) -> str:
+        return f"{self.title}: {self.summary}"
+
+    @property
+    def title(self) -> str:
+        return self.change.replace("_", " ").capitalize()
+
+    @property
+    def other_details(self) -> list[tuple[str, str]]:
+        """All but its amount of money, in words. A pair is an old and a new value."""
+        money = ("amount", "currency") if "amount" in self.details else ()
+        return [
+            (name.replace("_", " "), " → ".join(map(str, value)) if isinstance(value, list) else str(value))
+            for name, value in self.details.items()
+            if name not in money
+        ]

@@ -1,0 +1,103 @@
+import uuid
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+from django.utils import timezone as clock
+
+from tenants.models.users import User
+from tenants.validators import validate_currency, validate_locale, validate_timezone
+
+
+class Language(models.TextChoices):
+    ENGLISH = "en"
+    HINGLISH = "hi-Latn"
+
+
+class Role(models.TextChoices):
+    """In order: each can do all that those after it can."""
+
+    OWNER = "owner"
+    ADMIN = "admin"
+    MEMBER = "member"
+    VIEWER = "viewer"
+
+
+class Tenant(models.Model):
+    """A firm."""
+
+    slug = models.SlugField(
+        unique=True, validators=[RegexValidator(r"^[a-z0-9][a-z0-9_-]*\Z", "Use a-z, digits and hyphens.")]
+    )
+    # Names the firm outside this database, where two installations' row ids could meet.
+    uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    name = models.CharField("firm's name", max_length=200)
+    currency = models.CharField(
+        max_length=3, default="INR", validators=[validate_currency], help_text="For amounts that state none."
+    )
+    locale = models.CharField(
+        max_length=20, default="en_IN", validators=[validate_locale], help_text="How dates and money are written."
+    )
+    timezone = models.CharField("time zone", max_length=64, default="Asia/Kolkata", validators=[validate_timezone])
+    language = models.CharField("language of drafts", max_length=10, choices=Language, default=Language.ENGLISH)
+    credit_days = models.PositiveSmallIntegerField(
+        "credit terms, in days",
+        default=30,
+        validators=[MaxValueValidator(365)],
+        help_text="Supplies a due date where a new invoice has none.",
+    )
+    grace_days = models.PositiveSmallIntegerField(
+        default=3, validators=[MaxValueValidator(90)], help_text="Days past the due date before anyone is chased."
+    )
+    daily_list_size = models.PositiveSmallIntegerField(
+        "customers on a day's list", default=15, validators=[MinValueValidator(1), MaxValueValidator(100)]
+    )
+    books_date = models.DateField(
+        "books complete up to",
+        null=True,
+        blank=True,
+        help_text="Each import moves this on. Leave it blank if every payment is typed into Munshi instead.",
+    )
+    is_sample = models.BooleanField("sample data", default=False)
+    day_started_on = models.DateField(null=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "firm"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def now(self) -> datetime:
+        return clock.now().astimezone(ZoneInfo(self.timezone))
+
+    def today(self) -> date:
+        return self.now().date()
+
+    def books_cover(self, as_of: date) -> date:
+        """The last day, up to `as_of`, for which every payment is known."""
+        return min(self.books_date or as_of, as_of)
+
+
+class Membership(models.Model):
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "user"], name="one_membership_a_firm")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role} of {self.tenant}"
+
+    def has_role(self, role: Role) -> bool:
+        return Role.values.index(self.role) <= Role.values.index(role)
+
+    @property
+    def can_edit(self) -> bool:
+        return self.has_role(Role.MEMBER)
+
+    @property
+    def can_administer(self) -> bool:
+        return self.has_role(Role.ADMIN)
