@@ -1,0 +1,36 @@
+"""What the ledger's actions check before they write."""
+
+from datetime import date
+
+from ledger.models import Party
+from ledger.models.base import Reversible
+from ledger.money import MAX_MINOR_UNITS
+from tenants.context import current_tenant
+from tenants.errors import MunshiError
+
+
+def lock_account(party_id: int) -> None:
+    """Changes to one party's money take turns, so that two cannot both spend the same open amount."""
+    Party.objects.select_for_update(no_key=True).get(pk=party_id)
+
+
+def require_positive(amount: int) -> None:
+    if not 0 < amount < MAX_MINOR_UNITS:
+        raise MunshiError("The amount must be more than zero." if amount <= 0 else "That amount is too large.")
+
+
+def require_not_future(day: date) -> None:
+    if day > current_tenant().today():
+        raise MunshiError("That date has not come yet.")
+
+
+def require_reason(reason: str) -> str:
+    if not 0 < len(reason.strip()) <= 200:
+        raise MunshiError("Give a reason, in up to 200 characters.")
+    return reason.strip()
+
+
+def require_standing(record: Reversible) -> None:
+    record.refresh_from_db()
+    if record.reversed_on:
+        raise MunshiError(f"{record} has already been reversed.")

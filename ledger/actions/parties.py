@@ -1,0 +1,50 @@
+from typing import Any
+
+from django.db.models import Q
+
+from ledger.changes import LedgerChange
+from ledger.models import Contact, Party
+from ledger.names import name_key
+from ledger.phones import normal_phone
+from tenants.changes import record_change
+from tenants.context import current_tenant, lock
+from tenants.errors import MunshiError
+from tenants.saving import assign, save_valid
+
+PARTY_NAMES = "party names"  # A lock, held by whatever may add a name.
+
+
+def add_party(*, name: str, credit_days: int | None = None, language: str = "") -> Party:
+    party = _save_named(Party(name=name, credit_days=credit_days, language=language))
+    record_change(LedgerChange.PARTY_ADDED, party, subject=party.pk)
+    return party
+
+
+def update_party(*, party: Party, **values: Any) -> None:
+    if changed := assign(party, values):
+        record_change(LedgerChange.PARTY_CHANGED, _save_named(party), subject=party.pk, **changed)
+
+
+def _save_named(party: Party) -> Party:
+    lock(PARTY_NAMES)
+    party.name = " ".join(party.name.split())
+    party.name_key = name_key(party.name)
+    party.books_key = party.books_key or party.name_key
+    twins = Party.objects.filter(Q(name_key=party.name_key) | Q(books_key=party.name_key))
+    if twin := twins.exclude(pk=party.pk).first():
+        raise MunshiError(f"That name already belongs to {twin}.")
+    return save_valid(party)
+
+
+def add_contact(*, party: Party, name: str = "", phone: str = "", email: str = "") -> Contact:
+    if not (phone or email):
+        raise MunshiError("Give a phone number or an e-mail address.")
+    phone = phone and normal_phone(phone, current_tenant().locale)
+    contact = save_valid(Contact(party=party, name=name, phone=phone, email=email))
+    record_change(LedgerChange.CONTACT_ADDED, contact, subject=party.pk)
+    return contact
+
+
+def remove_contact(*, contact: Contact) -> None:
+    record_change(LedgerChange.CONTACT_REMOVED, contact, subject=contact.party_id)
+    contact.delete()

@@ -1,0 +1,26 @@
+from enum import auto
+
+from tenants.changes import Change
+
+
+class LedgerChange(Change):
+    """The subject of each is the party's id, except that an import concerns the whole firm."""
+
+    PARTY_ADDED = auto()
+    PARTY_CHANGED = auto()
+    CONTACT_ADDED = auto()
+    CONTACT_REMOVED = auto()
+    INVOICE_RECORDED = auto()
+    INVOICE_VOIDED = auto()
+    RECEIPT_RECORDED = auto()
+    RECEIPT_CONFIRMED = auto()
+    CREDIT_NOTE_RECORDED = auto()
+    INVOICE_WRITTEN_OFF = auto()
+    CREDIT_REVERSED = auto()
+    CREDIT_ALLOCATED = auto()
+    ALLOCATION_REVERSED = auto()
+    PROMISE_RECORDED = auto()
+    PROMISE_WITHDRAWN = auto()
+    INTERACTION_LOGGED = auto()
+    INTERACTION_WITHDRAWN = auto()
+    BOOKS_IMPORTED = auto()

@@ -1,0 +1,83 @@
+from decimal import Decimal
+from typing import Any
+from uuid import uuid4
+
+from babel.numbers import get_decimal_symbol
+from django import forms
+
+from ledger.importing.amounts import parse_amount
+from ledger.importing.errors import BadValueError
+from ledger.models import Party
+from ledger.models.base import EVER
+from ledger.money import decimals, to_decimal, to_minor
+from ledger.queries.balances import open_items
+from tenants.context import current_tenant
+from tenants.errors import MunshiError
+from tenants.forms import DayField, currency_choices
+
+
+def today_field(label: str) -> DayField:
+    return DayField(label=label, initial=lambda: current_tenant().today())
+
+
+def note_field(label: str, max_length: int, *, required: bool = False) -> forms.CharField:
+    return forms.CharField(label=label, required=required, max_length=max_length, widget=forms.Textarea({"rows": 2}))
+
+
+class AmountField(forms.CharField):
+    """A decimal, typed with the firm's own decimal mark and any grouping."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}), **kwargs)
+
+    def clean(self, value: Any) -> Any:
+        if not (text := super().clean(value)):
+            return None
+        mark = get_decimal_symbol(current_tenant().locale)
+        try:
+            readings = parse_amount(text)
+        except BadValueError:
+            readings = None
+        amount = readings and (readings.comma if mark == "," else readings.point)
+        if amount is None or amount <= 0:
+            raise forms.ValidationError(f"Write an amount above zero, such as 1234{mark}50.")
+        return amount
+
+
+def typed_amount(minor: int, currency: str) -> str:
+    return f"{to_decimal(minor, currency):f}".replace(".", get_decimal_symbol(current_tenant().locale))
+
+
+class MoneyForm(forms.Form):
+    """Cleans its `amount` into minor units. The currency is asked for only when the party owes in several."""
+
+    key = forms.CharField(widget=forms.HiddenInput, required=False, max_length=32, initial=lambda: uuid4().hex)
+    amount = AmountField()
+    currency = forms.ChoiceField()
+
+    any_currency = False
+
+    def __init__(self, *args: Any, party: Party, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.party = party
+        self.items = open_items(EVER, [party.pk])
+        owed_in = list(dict.fromkeys(item.currency for item in self.items))
+        currency: Any = self.fields["currency"]
+        currency.initial = owed_in[0] if owed_in else current_tenant().currency
+        currency.choices = currency_choices(currency.initial, *owed_in)
+        if len(owed_in) == 1 and not self.any_currency:
+            currency.widget = forms.HiddenInput()
+            self.fields["amount"].label = f"Amount, in {currency.initial}"
+        elif owed_in and not self.any_currency:
+            currency.widget.choices = [(code, code) for code in owed_in]
+
+    def clean(self) -> dict[str, Any]:
+        amount: Decimal | None = self.cleaned_data.get("amount")
+        if amount is not None and (currency := self.cleaned_data.get("currency")):
+            try:
+                self.cleaned_data["amount"] = minor = to_minor(amount, currency)
+                if to_decimal(minor, currency) != amount:
+                    self.add_error("amount", f"{currency} has {decimals(currency)} decimal places.")
+            except MunshiError as error:
+                self.add_error("amount", str(error))
+        return self.cleaned_data

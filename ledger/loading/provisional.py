@@ -1,0 +1,116 @@
+"""Payments typed into Munshi give way to the same money when it arrives from the books."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Sum
+
+from ledger.loading.invoices import Statement
+from ledger.loading.load import Load
+from ledger.models import Credit, Invoice
+from ledger.posting import cancel, post_allocation, release, unallocated
+
+EARLIER_IN_BOOKS = timedelta(days=7)  # How long before the typed date the books may put the same payment.
+
+
+@dataclass(frozen=True)
+class Typed:
+    receipt: Credit
+    displaced: dict[Invoice, int]  # Its allocations to invoices that the file has new money for.
+    invoice_ids: set[int]  # All that it was allocated to.
+
+
+@dataclass
+class Arrival:
+    credit: Credit
+    invoice_id: int
+    unmatched: int
+
+
+def set_aside_provisional(statements: list[Statement]) -> list[Typed]:
+    """Free the invoices that the file says more has been paid on, so that the books' money goes in first."""
+    stated = {statement.invoice.pk: statement for statement in statements}
+    typed = []
+    for receipt in Credit.objects.filter(provisional=True, reversed_on=None).order_by("date", "pk"):
+        allocations = list(receipt.allocations.filter(reversed_on=None))
+        displaced: dict[Invoice, int] = defaultdict(int)
+        for allocation in allocations:
+            if (statement := stated.get(allocation.invoice_id)) and statement.settled > _confirmed(statement.invoice):
+                displaced[statement.invoice] += allocation.amount
+                release(allocation, reason="The books show a payment")
+        typed.append(Typed(receipt, displaced, {allocation.invoice_id for allocation in allocations}))
+    return typed
+
+
+def _confirmed(invoice: Invoice) -> int:
+    confirmed = invoice.allocations.filter(reversed_on=None, credit__provisional=False)
+    total: int = confirmed.aggregate(total=Sum("amount", default=0))["total"]
+    return total
+
+
+def restore_provisional(load: Load, typed: list[Typed], new_money: list[tuple[Credit, Invoice]]) -> None:
+    """Retire what the books now show, and put the rest back."""
+    arrivals = defaultdict(list)
+    for credit, invoice in new_money if typed else []:
+        arrivals[credit.party_id, credit.currency].append(Arrival(credit, invoice.pk, credit.amount))
+    # Exact matches first, so that a near miss cannot take another receipt's money.
+    inexact = [each for each in typed if not _match_exactly(load, each, arrivals[_account(each)])]
+    for each in inexact:
+        _match_by_invoice(load, each, arrivals[_account(each)])
+
+
+def _account(typed: Typed) -> tuple[int, str]:
+    return typed.receipt.party_id, typed.receipt.currency
+
+
+def _recent(receipt: Credit, arrivals: list[Arrival]) -> list[Arrival]:
+    return [each for each in arrivals if each.unmatched and each.credit.date >= receipt.date - EARLIER_IN_BOOKS]
+
+
+def _match_exactly(load: Load, typed: Typed, arrivals: list[Arrival]) -> bool:
+    """The same amount, as one payment or one day's payments, whichever invoices the books gave it to."""
+    recent = sorted(_recent(typed.receipt, arrivals), key=lambda each: each.invoice_id not in typed.invoice_ids)
+    by_day = defaultdict(list)
+    for arrival in recent:
+        by_day[arrival.credit.date].append(arrival)
+    for group in [*([arrival] for arrival in recent), *by_day.values()]:
+        if sum(arrival.unmatched for arrival in group) == typed.receipt.amount:
+            for arrival in group:
+                arrival.unmatched = 0
+            _retire(load, typed.receipt, group[0].credit)
+            return True
+    return False
+
+
+def _match_by_invoice(load: Load, typed: Typed, arrivals: list[Arrival]) -> None:
+    """Money on the same invoices is the same money. Any other difference is for a person to judge."""
+    receipt, left = typed.receipt, typed.receipt.amount
+    recent = _recent(receipt, arrivals)
+    shares = dict(typed.displaced)
+    successor = None
+    for arrival in arrivals:
+        if arrival.invoice_id in typed.invoice_ids and (matched := min(left, arrival.unmatched)):
+            arrival.unmatched -= matched
+            left, successor = left - matched, arrival.credit
+    if successor:
+        for allocation in receipt.allocations.filter(reversed_on=None).select_related("invoice"):
+            shares[allocation.invoice] = shares.get(allocation.invoice, 0) + allocation.amount
+        _retire(load, receipt, successor)
+        if not left:
+            return
+        receipt.pk, receipt.external_id, receipt.amount, receipt.replaced_by = None, "", left, None
+        receipt.reversed_on, receipt.reversal_reason = None, ""
+    if successor or recent or shares:
+        receipt.doubtful = True
+        receipt.save()
+        load.counts["typed payments to review"] += 1
+    # Invoices that the books say nothing new about have the better claim to what is left.
+    for invoice in sorted(shares, key=lambda invoice: invoice in typed.displaced):
+        if (share := min(shares[invoice], unallocated(invoice), unallocated(receipt))) > 0:
+            post_allocation(receipt, invoice, share)
+
+
+def _retire(load: Load, receipt: Credit, successor: Credit) -> None:
+    cancel(receipt, reason="Replaced by the same money from the books", replaced_by=successor)
+    load.counts["typed payments found in the books"] += 1

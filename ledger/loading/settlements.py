@@ -1,0 +1,99 @@
+"""Turning "this much of the invoice is settled" into receipts and inferred settlements, counting nothing twice."""
+
+from collections import defaultdict
+
+from ledger.loading.invoices import Statement
+from ledger.loading.load import BULK_SIZE, Load
+from ledger.loading.provisional import restore_provisional, set_aside_provisional
+from ledger.models import Allocation, Credit, Invoice
+from ledger.posting import cancel, open_since, post_allocation
+
+_CORRECTED = "Corrected by the books"
+
+
+def load_settlements(load: Load, statements: list[Statement]) -> None:
+    provisional = set_aside_provisional(statements)
+    past = defaultdict(list)
+    restated = [each.invoice.pk for each in statements if not each.is_new]
+    for allocation in Allocation.objects.filter(invoice__in=restated).select_related("credit").order_by("date", "pk"):
+        past[allocation.invoice_id].append(allocation)
+
+    first_money: list[tuple[Credit, Invoice]] = []
+    news: list[tuple[Credit, Invoice]] = []
+    for statement in statements:
+        invoice = statement.invoice
+        if invoice.pk in past:
+            if credit := _reconcile(load, statement, [each for each in past[invoice.pk] if not each.reversed_on]):
+                news.append((credit, invoice))
+        elif statement.settled:
+            first_money.append((_credit_for(load, statement, statement.settled), invoice))
+
+    Credit.objects.bulk_create((credit for credit, _ in first_money), BULK_SIZE)
+    Allocation.objects.bulk_create(
+        (
+            Allocation(credit=credit, invoice=invoice, amount=credit.amount, date=max(credit.date, invoice.issue_date))
+            for credit, invoice in first_money
+        ),
+        BULK_SIZE,
+    )
+    restore_provisional(load, provisional, [*first_money, *news])
+
+
+def _credit_for(load: Load, statement: Statement, amount: int) -> Credit:
+    invoice = statement.invoice
+    credit = Credit(party_id=invoice.party_id, currency=invoice.currency, amount=amount, **load.origin)
+    if statement.paid_date:
+        credit.kind, credit.date = Credit.Kind.RECEIPT, statement.paid_date
+        load.counts["payments"] += 1
+        return credit
+    since = statement.last_stated_on or invoice.issue_date
+    # A balance has fallen though the books' date has not moved, so that date is no bound; today is.
+    until = load.today if statement.last_stated_on == load.books_date else load.books_date
+    credit.kind, credit.date = Credit.Kind.INFERRED, max(until, invoice.issue_date)
+    credit.earliest_date = min(max(since, invoice.issue_date), credit.date)
+    load.counts["settlements with no date"] += 1
+    return credit
+
+
+def _reconcile(load: Load, statement: Statement, held: list[Allocation]) -> Credit | None:
+    """Only what files put here is ever reversed, and what people typed counts towards the file's figure.
+
+    Returns the credit that it added, if that is money not known before.
+    """
+    from_files = [each for each in held if each.credit.batch_id and each.credit.kind != Credit.Kind.CREDIT_NOTE]
+    typed = sum(each.amount for each in held if each not in from_files)
+    kept, replaced = _superseded(statement, from_files)
+    returned = []
+    while sum(each.amount for each in kept) > statement.settled:
+        returned.append(kept.pop())
+    for allocation in replaced:
+        cancel(allocation.credit, reason=_CORRECTED)
+    for allocation in returned:
+        cancel(allocation.credit, on=load.books_date, reason="Owed again in the books")
+        load.counts["reversed settlements"] += 1
+
+    missing = statement.settled - typed - sum(each.amount for each in kept)
+    if missing <= 0:
+        return None
+    credit = _credit_for(load, statement, missing)
+    if not credit.stands_alone:
+        credit.date = max(credit.date, open_since(statement.invoice))
+    credit.save()
+    post_allocation(credit, statement.invoice, missing)
+    Credit.objects.filter(pk__in=[each.credit_id for each in replaced]).update(replaced_by=credit)
+    return credit if missing > sum(each.amount for each in [*replaced, *returned]) else None
+
+
+def _superseded(statement: Statement, held: list[Allocation]) -> tuple[list[Allocation], list[Allocation]]:
+    """Split into those that stand, and those that a dated payment replaces: guesses, wrong dates and wrong amounts."""
+    paid_date = statement.paid_date
+    if paid_date is None:
+        return list(held), []
+    kept = [each for each in held if each.credit.date < paid_date]
+    same_day = [each for each in held if each.credit.date == paid_date and each.credit.kind == Credit.Kind.RECEIPT]
+    if same_day and sum(each.amount for each in kept + same_day) <= statement.settled:
+        kept += same_day
+    else:
+        while kept and sum(each.amount for each in kept) >= statement.settled:
+            kept.pop()
+    return kept, [each for each in held if each not in kept]

@@ -1,0 +1,803 @@
+import django.core.serializers.json
+import django.core.validators
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+import tenants.constraints
+import tenants.models.base
+import tenants.validators
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("tenants", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="ImportBatch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file_name", models.CharField(max_length=200)),
+                ("content", models.BinaryField(default=bytes, help_text="Emptied once the file is loaded or refused.")),
+                ("date_order", models.CharField(blank=True, max_length=3)),
+                ("books_date", models.DateField(blank=True, null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("preview", "Not loaded yet"),
+                            ("loading", "Loading"),
+                            ("loaded", "Loaded"),
+                            ("refused", "Refused"),
+                        ],
+                        default="preview",
+                        max_length=10,
+                    ),
+                ),
+                ("counts", models.JSONField(blank=True, default=dict, help_text="What the load changed.")),
+                (
+                    "notices",
+                    models.JSONField(blank=True, default=list, help_text="Its warnings, or why it was refused."),
+                ),
+                ("uploaded_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "uploaded_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "import",
+            },
+        ),
+        migrations.CreateModel(
+            name="Credit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("receipt", "Payment"),
+                            ("credit_note", "Credit note"),
+                            ("write_off", "Write-off"),
+                            ("inferred", "Settlement seen in the books"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("date", models.DateField()),
+                ("earliest_date", models.DateField(blank=True, null=True)),
+                ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
+                ("amount", models.BigIntegerField(help_text="In minor units.")),
+                ("reference", models.CharField(blank=True, max_length=100)),
+                ("reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "provisional",
+                    models.BooleanField(default=False, help_text="Typed in, and not yet seen in the imported books."),
+                ),
+                (
+                    "doubtful",
+                    models.BooleanField(
+                        default=False, help_text="Provisional, and the books show other money instead."
+                    ),
+                ),
+                ("reviewed_on", models.DateField(blank=True, help_text="When a person vouched for it.", null=True)),
+                (
+                    "replaced_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="replaces",
+                        to="ledger.credit",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Invoice",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("issued", "Issued"), ("draft", "Draft"), ("sale", "Sales history")],
+                        default="issued",
+                        max_length=10,
+                    ),
+                ),
+                ("number", models.CharField(max_length=100)),
+                ("issue_date", models.DateField()),
+                (
+                    "due_date",
+                    models.DateField(help_text="May be before the issue date. With instalments, that of the last one."),
+                ),
+                (
+                    "due_assumed",
+                    models.BooleanField(default=False, help_text="Supplied from credit terms, so never quoted."),
+                ),
+                ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
+                ("amount", models.BigIntegerField(help_text="In minor units.")),
+                (
+                    "amount_known",
+                    models.BooleanField(default=True, help_text="If not, the amount is the highest balance seen."),
+                ),
+                (
+                    "stated_on",
+                    models.DateField(blank=True, help_text="The date of the latest books that listed it.", null=True),
+                ),
+                (
+                    "statement_digest",
+                    models.CharField(blank=True, help_text="Of what those books said about it.", max_length=32),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Instalment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("due_date", models.DateField()),
+                ("amount", models.BigIntegerField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="instalments", to="ledger.invoice"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["due_date", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Allocation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                ("date", models.DateField()),
+                ("amount", models.BigIntegerField(help_text="In minor units.")),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "credit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="allocations", to="ledger.credit"
+                    ),
+                ),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="allocations", to="ledger.invoice"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="InvoiceVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("replaced_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "changes",
+                    models.JSONField(
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        help_text="The old and new value of each field.",
+                    ),
+                ),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="ledger.invoice"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Party",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=200)),
+                ("name_key", models.TextField(editable=False)),
+                (
+                    "books_key",
+                    models.TextField(
+                        editable=False, help_text="Its first name, by which files know it after a renaming."
+                    ),
+                ),
+                (
+                    "credit_days",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        help_text="Blank for the firm's usual terms.",
+                        null=True,
+                        validators=[django.core.validators.MaxValueValidator(365)],
+                        verbose_name="credit terms, in days",
+                    ),
+                ),
+                (
+                    "language",
+                    models.CharField(
+                        blank=True,
+                        choices=[("en", "English"), ("hi-Latn", "Hinglish")],
+                        help_text="Blank for the firm's language.",
+                        max_length=10,
+                        verbose_name="language of drafts",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "parties",
+            },
+        ),
+        migrations.AddField(
+            model_name="invoice",
+            name="party",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.RESTRICT, related_name="invoices", to="ledger.party"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Interaction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                ("date", models.DateField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("reminder", "We reminded them"),
+                            ("no_answer", "No answer"),
+                            ("reply", "They replied"),
+                            ("note", "Note"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[
+                            ("call", "Call"),
+                            ("whatsapp", "WhatsApp"),
+                            ("email", "E-mail"),
+                            ("visit", "Visit"),
+                            ("note", "Note"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "tone",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("gentle", "Gentle"),
+                            ("direct", "Direct"),
+                            ("firm", "Firm"),
+                            ("insistent", "Insistent"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("note", models.CharField(blank=True, max_length=2000)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "logged_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="interactions", to="ledger.party"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="credit",
+            name="party",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.RESTRICT, related_name="credits", to="ledger.party"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Contact",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("phone", models.CharField(blank=True, max_length=30)),
+                ("email", models.EmailField(blank=True, max_length=254, verbose_name="e-mail")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="contacts", to="ledger.party"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Promise",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                ("date", models.DateField(verbose_name="made on")),
+                ("due_date", models.DateField(verbose_name="will pay by")),
+                ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
+                ("amount", models.BigIntegerField(help_text="In minor units.")),
+                ("note", models.CharField(blank=True, max_length=2000)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="promises", to="ledger.party"
+                    ),
+                ),
+                (
+                    "replaces",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="ledger.promise",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="importbatch",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_importbatch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="instalment",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_instalment_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="instalment",
+            constraint=tenants.constraints.SameTenant(field="invoice", name="ledger_instalment_invoice_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="instalment",
+            constraint=models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="instalment_not_negative"),
+        ),
+        migrations.AddConstraint(
+            model_name="allocation",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_allocation_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="allocation",
+            constraint=tenants.constraints.SameTenant(field="credit", name="ledger_allocation_credit_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="allocation",
+            constraint=tenants.constraints.SameTenant(field="invoice", name="ledger_allocation_invoice_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="allocation",
+            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="allocation_positive"),
+        ),
+        migrations.AddConstraint(
+            model_name="allocation",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("reversed_on__gte", models.F("date"))), name="allocation_reversed_after_date"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="invoiceversion",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_invoiceversion_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="invoiceversion",
+            constraint=tenants.constraints.SameTenant(field="invoice", name="ledger_invoiceversion_invoice_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="invoiceversion",
+            constraint=tenants.constraints.NeverEdited(name="invoiceversion_never_edited"),
+        ),
+        migrations.AddIndex(
+            model_name="party",
+            index=models.Index(fields=["tenant", "name_key"], name="party_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="party",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="party",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_party_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="party",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="party_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="invoice",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_invoice_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="invoice",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_invoice_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="invoice",
+            constraint=tenants.constraints.SameTenant(field="party", name="ledger_invoice_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="invoice",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="invoice_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="invoice",
+            constraint=models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="invoice_not_negative"),
+        ),
+        migrations.AddConstraint(
+            model_name="invoice",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("reversed_on__gte", models.F("issue_date"))), name="invoice_voided_after_issue"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="interaction",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_interaction_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="interaction",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_interaction_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="interaction",
+            constraint=tenants.constraints.SameTenant(field="party", name="ledger_interaction_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="interaction",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="interaction_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_credit_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_credit_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=tenants.constraints.SameTenant(field="party", name="ledger_credit_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=tenants.constraints.SameTenant(field="replaced_by", name="ledger_credit_replaced_by_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="credit_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="credit_positive"),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("reversed_on__gte", models.F("date"))), name="credit_reversed_after_date"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("kind", "write_off"), ("reason", ""), _negated=True), name="write_off_has_reason"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("provisional", False), ("kind", "receipt"), _connector="OR"),
+                name="only_receipts_provisional",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="credit",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(
+                        ("earliest_date__isnull", False), ("earliest_date__lte", models.F("date")), ("kind", "inferred")
+                    ),
+                    models.Q(models.Q(("kind", "inferred"), _negated=True), ("earliest_date__isnull", True)),
+                    _connector="OR",
+                ),
+                name="inferred_has_window",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="contact",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_contact_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="contact",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_contact_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="contact",
+            constraint=tenants.constraints.SameTenant(field="party", name="ledger_contact_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="contact",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="contact_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="contact",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("email", ""), ("phone", ""), _negated=True), name="contact_can_be_reached"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="promise",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_promise_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="promise",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_promise_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="promise",
+            constraint=tenants.constraints.SameTenant(field="party", name="ledger_promise_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="promise",
+            constraint=tenants.constraints.SameTenant(field="replaces", name="ledger_promise_replaces_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="promise",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="promise_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="promise",
+            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="promise_positive"),
+        ),
+        migrations.AddConstraint(
+            model_name="promise",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("due_date__gte", models.F("date"))), name="promise_looks_ahead"
+            ),
+        ),
+    ]

@@ -1,0 +1,55 @@
+from datetime import date
+from typing import Any
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from ledger.models.imports import ImportBatch
+from tenants.models import TenantModel
+
+TYPED = "munshi"  # The source of whatever a person enters on a page.
+EVER = date.max  # As an as-of date: everything on record.
+
+
+class Sourced(TenantModel):
+    """A record that may be a copy of one in the firm's accounting system."""
+
+    source = models.CharField(max_length=50, default=TYPED)
+    external_id = models.CharField(max_length=200, blank=True)
+    source_version = models.BigIntegerField(null=True, blank=True)
+    batch = models.ForeignKey(ImportBatch, models.RESTRICT, null=True, blank=True, related_name="+")
+    recorded_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        abstract = True
+
+
+def one_per_external_id() -> models.UniqueConstraint:
+    return models.UniqueConstraint(
+        fields=["tenant", "source", "external_id"], condition=~Q(external_id=""), name="%(class)s_external_id"
+    )
+
+
+class Reversible(models.Model):
+    """A fact that is never deleted. It counts from its own date up to, and not including, `reversed_on`.
+
+    So one that is reversed on its own date, as a mistake is, counts on no day at all.
+    """
+
+    reversed_on = models.DateField(null=True, blank=True)
+    reversal_reason = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def mark_reversed(self, on: date, reason: str) -> None:
+        self.reversed_on, self.reversal_reason = on, reason
+        self.save(update_fields=["reversed_on", "reversal_reason"])
+
+
+def standing(as_of: date, dated: str = "date", *, via: str = "") -> Q:
+    """The reversible rows that count at the end of that day. `dated` names their date, and `via` the way to them."""
+    reversed_on = f"{via}reversed_on"
+    in_force: dict[str, Any] = {f"{via}{dated}__lte": as_of}
+    return Q(**in_force) & (Q((reversed_on, None)) | Q((f"{reversed_on}__gt", as_of)))

@@ -1,0 +1,72 @@
+from django.db import models
+from django.db.models import F, Q
+
+from ledger.models.base import Reversible, Sourced, one_per_external_id
+from ledger.models.parties import Party
+from tenants.constraints import isolated
+from tenants.models import User
+from tenants.validators import validate_currency
+
+MAX_NOTE_LENGTH = 2000
+
+
+class Channel(models.TextChoices):
+    CALL = "call"
+    WHATSAPP = "whatsapp", "WhatsApp"
+    EMAIL = "email", "E-mail"
+    VISIT = "visit"
+    NOTE = "note"
+
+
+class Tone(models.TextChoices):
+    """Softest first."""
+
+    GENTLE = "gentle"
+    DIRECT = "direct"
+    FIRM = "firm"
+    INSISTENT = "insistent"
+
+
+class Interaction(Sourced, Reversible):
+    class Kind(models.TextChoices):
+        REMINDER = "reminder", "We reminded them"
+        NO_ANSWER = "no_answer", "No answer"
+        REPLY = "reply", "They replied"
+        NOTE = "note"
+
+    party = models.ForeignKey(Party, models.CASCADE, related_name="interactions")
+    date = models.DateField()
+    kind = models.CharField(max_length=10, choices=Kind)
+    channel = models.CharField(max_length=10, choices=Channel)
+    tone = models.CharField(max_length=10, choices=Tone, blank=True)
+    note = models.CharField(max_length=MAX_NOTE_LENGTH, blank=True)
+    logged_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+
+    class Meta:
+        constraints = [*isolated("batch", "party"), one_per_external_id()]
+
+    def __str__(self) -> str:
+        return f"{self.get_channel_display()} on {self.date}"
+
+
+class Promise(Sourced, Reversible):
+    """Whether it was kept is not stored: `ledger.promises` works that out from the receipts, as of any date."""
+
+    party = models.ForeignKey(Party, models.CASCADE, related_name="promises")
+    date = models.DateField("made on")
+    due_date = models.DateField("will pay by")
+    currency = models.CharField(max_length=3, validators=[validate_currency])
+    amount = models.BigIntegerField(help_text="In minor units.")
+    note = models.CharField(max_length=MAX_NOTE_LENGTH, blank=True)
+    replaces = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            *isolated("batch", "party", "replaces"),
+            one_per_external_id(),
+            models.CheckConstraint(condition=Q(amount__gt=0), name="promise_positive"),
+            models.CheckConstraint(condition=Q(due_date__gte=F("date")), name="promise_looks_ahead"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Promise to pay by {self.due_date}"

@@ -1,0 +1,82 @@
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from ledger.models.base import Reversible, Sourced, one_per_external_id
+from ledger.models.invoices import Invoice
+from ledger.models.parties import Party
+from tenants.constraints import isolated
+from tenants.models import TenantModel
+from tenants.validators import validate_currency
+
+
+class Credit(Sourced, Reversible):
+    """Anything that lowers what a party owes. Only a receipt is cash, and only allocations close an invoice."""
+
+    class Kind(models.TextChoices):
+        RECEIPT = "receipt", "Payment"
+        CREDIT_NOTE = "credit_note", "Credit note"
+        WRITE_OFF = "write_off", "Write-off"
+        # The books showed a lower balance, but no payment. It happened between `earliest_date` and `date`.
+        INFERRED = "inferred", "Settlement seen in the books"
+
+    party = models.ForeignKey(Party, models.RESTRICT, related_name="credits")
+    kind = models.CharField(max_length=12, choices=Kind)
+    date = models.DateField()
+    earliest_date = models.DateField(null=True, blank=True)
+    currency = models.CharField(max_length=3, validators=[validate_currency])
+    amount = models.BigIntegerField(help_text="In minor units.")
+    reference = models.CharField(max_length=100, blank=True)
+    reason = models.CharField(max_length=200, blank=True)
+    provisional = models.BooleanField(default=False, help_text="Typed in, and not yet seen in the imported books.")
+    doubtful = models.BooleanField(default=False, help_text="Provisional, and the books show other money instead.")
+    reviewed_on = models.DateField(null=True, blank=True, help_text="When a person vouched for it.")
+    replaced_by = models.ForeignKey("self", models.RESTRICT, null=True, blank=True, related_name="replaces")
+
+    class Meta:
+        constraints = [
+            *isolated("batch", "party", "replaced_by"),
+            one_per_external_id(),
+            models.CheckConstraint(condition=Q(amount__gt=0), name="credit_positive"),
+            models.CheckConstraint(condition=Q(reversed_on__gte=F("date")), name="credit_reversed_after_date"),
+            models.CheckConstraint(condition=~Q(kind="write_off", reason=""), name="write_off_has_reason"),
+            models.CheckConstraint(
+                condition=Q(provisional=False) | Q(kind="receipt"), name="only_receipts_provisional"
+            ),
+            models.CheckConstraint(
+                condition=Q(kind="inferred", earliest_date__isnull=False, earliest_date__lte=F("date"))
+                | (~Q(kind="inferred") & Q(earliest_date__isnull=True)),
+                name="inferred_has_window",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.reference}".strip()
+
+    @property
+    def stands_alone(self) -> bool:
+        """A write-off or an inferred settlement belongs to one invoice, and can never be unapplied money."""
+        return self.kind in (self.Kind.RECEIPT, self.Kind.CREDIT_NOTE)
+
+
+class Allocation(TenantModel, Reversible):
+    """Part of a credit, set against an invoice.
+
+    A trigger refuses one that mixes parties or currencies, predates either document, or overdraws either.
+    """
+
+    credit = models.ForeignKey(Credit, models.RESTRICT, related_name="allocations")
+    invoice = models.ForeignKey(Invoice, models.RESTRICT, related_name="allocations")
+    date = models.DateField()
+    amount = models.BigIntegerField(help_text="In minor units.")
+    recorded_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        constraints = [
+            *isolated("credit", "invoice"),
+            models.CheckConstraint(condition=Q(amount__gt=0), name="allocation_positive"),
+            models.CheckConstraint(condition=Q(reversed_on__gte=F("date")), name="allocation_reversed_after_date"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.credit} to {self.invoice}"

@@ -1,0 +1,15 @@
+import phonenumbers
+from babel import Locale
+
+from tenants.errors import MunshiError
+
+
+def normal_phone(text: str, locale: str) -> str:
+    """In international form. A number with no country code is taken to be in the locale's country."""
+    try:
+        number = phonenumbers.parse(text, Locale.parse(locale).territory)
+    except phonenumbers.NumberParseException:
+        number = None
+    if number is None or not phonenumbers.is_possible_number(number):
+        raise MunshiError(f"{text} is not a phone number. Include the country code, as in +91 98765 43210.")
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)

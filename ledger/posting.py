@@ -1,0 +1,50 @@
+"""The steps that move money between documents. Actions and imports build on them, with the account locked.
+
+They keep one rule: on no day, past or future, is more allocated from a credit or to an invoice than its amount.
+"""
+
+from datetime import date
+
+from django.db.models import F, Max, Sum
+
+from ledger.models import Allocation, Credit, Invoice
+
+
+def unallocated(document: Invoice | Credit) -> int:
+    allocated: int = document.allocations.filter(reversed_on=None).aggregate(total=Sum("amount", default=0))["total"]
+    return document.amount - allocated
+
+
+def open_since(document: Invoice | Credit) -> date:
+    """The first day from which all that is now unallocated was so. A reversed allocation held its share until then."""
+    dated = document.issue_date if isinstance(document, Invoice) else document.date
+    freed_on = document.allocations.filter(reversed_on__gt=F("date")).aggregate(day=Max("reversed_on"))["day"]
+    return max(dated, freed_on or dated)
+
+
+def post_allocation(credit: Credit, invoice: Invoice, amount: int) -> Allocation:
+    day = max(open_since(credit), open_since(invoice))
+    return Allocation.objects.create(credit=credit, invoice=invoice, amount=amount, date=day)
+
+
+def release(allocation: Allocation, *, on: date = date.min, reason: str) -> None:
+    """Undo an allocation from that day; by default, as if it had never been made."""
+    allocation.mark_reversed(max(on, allocation.date), reason)
+
+
+def cancel(credit: Credit, *, on: date = date.min, reason: str, replaced_by: Credit | None = None) -> None:
+    """Reverse a credit and its allocations from that day; by default, as if it had never been recorded."""
+    credit.reversed_on, credit.reversal_reason, credit.replaced_by = max(on, credit.date), reason, replaced_by
+    credit.save(update_fields=["reversed_on", "reversal_reason", "replaced_by"])
+    # Including any that were undone only on a later day: none may outlast its credit.
+    for allocation in credit.allocations.exclude(reversed_on__lte=credit.reversed_on):
+        release(allocation, on=credit.reversed_on, reason=reason)
+
+
+def detach_credits(invoice: Invoice, *, on: date = date.min, reason: str) -> None:
+    """Receipts and credit notes become unapplied money. What belonged to this invoice alone is reversed."""
+    for allocation in invoice.allocations.exclude(reversed_on__lte=on).select_related("credit"):
+        if allocation.credit.stands_alone:
+            release(allocation, on=on, reason=reason)
+        else:
+            cancel(allocation.credit, on=on, reason=reason)

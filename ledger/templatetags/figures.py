@@ -1,0 +1,31 @@
+"""Dates and money in the locale of the firm that has been entered."""
+
+from datetime import date, datetime
+
+from babel.dates import format_skeleton
+from django import template
+
+from ledger.money import format_money
+from ledger.wording import counted, format_day
+from tenants.context import current_tenant
+
+register = template.Library()
+register.filter(counted)
+
+
+@register.filter
+def money(amount: int, currency: str) -> str:
+    return format_money(amount, currency, current_tenant().locale)
+
+
+@register.filter(expects_localtime=True)
+def day(value: date | datetime) -> str:
+    return format_day(value.date() if isinstance(value, datetime) else value, current_tenant().locale)
+
+
+@register.filter
+def near_day(value: date, reference: date) -> str:
+    """Without its year, when it is too close to `reference` for that to be in doubt."""
+    if abs(value - reference).days > 150:
+        return day(value)
+    return format_skeleton("MMMd", value, locale=current_tenant().locale)
