@@ -1,0 +1,68 @@
+"""Writing a party's episodes. The same facts always give the same episodes, which is what lets a bank be rebuilt."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, timedelta
+from statistics import fmean
+
+from ledger.positions import Billed, timeliness
+from ledger.wording import counted
+from memory.facts import SENTENCES, Facts, habits
+from memory.models import Episode, party_tag
+
+_SAY = SENTENCES["episodes"]
+_QUARTERS = ("January to March", "April to June", "July to September", "October to December")
+
+
+def write_episodes(party_id: int, facts: Facts, today: date) -> Iterator[Episode]:
+    def episode(kind: Episode.Kind, key: object, day: date, sentence: str, note: str = "") -> Episode:
+        text = _SAY["quoted"].format(sentence=sentence, note=note) if note else sentence
+        tags = [party_tag(party_id), f"kind:{kind}"]
+        return Episode(party_id=party_id, kind=kind, document_id=f"{kind}-{key}", date=day, text=text, tags=tags)
+
+    if facts.invoices:
+        yield episode(Episode.Kind.ORIGIN, party_id, facts.invoices[0].issue_date, _SAY["origin"])
+    for key, day, text in _digests(facts.invoices, today):
+        yield episode(Episode.Kind.DIGEST, f"{party_id}-{key}", day, text)
+    for verdict in facts.promises:
+        sentence = _SAY["promise"][verdict.status]
+        yield episode(Episode.Kind.PROMISE, verdict.terms.id, verdict.known_on, sentence, verdict.terms.note)
+    for each in facts.interactions:
+        sentence = _SAY["interaction"][each.kind].format(by=_SAY["by"][each.channel])
+        yield episode(Episode.Kind.INTERACTION, each.pk, each.date, sentence, each.note)
+    for credit in facts.bounced:
+        sentence = _SAY["reversal"].format(reason=credit.reversal_reason)
+        yield episode(Episode.Kind.REVERSAL, credit.pk, credit.reversed_on or credit.date, sentence)
+    for credit in facts.write_offs:
+        yield episode(Episode.Kind.WRITE_OFF, credit.pk, credit.date, _SAY["write_off"].format(reason=credit.reason))
+
+
+def _period(day: date, today: date) -> tuple[str, str, date]:
+    """Its key, name and last day. This year's days fall into quarters, and earlier ones into years."""
+    if day.year < today.year:
+        return str(day.year), str(day.year), date(day.year, 12, 31)
+    quarter = (day.month - 1) // 3
+    following = date(day.year + quarter // 3, (quarter * 3 + 3) % 12 + 1, 1)
+    return f"{day.year}q{quarter + 1}", f"{_QUARTERS[quarter]} {day.year}", following - timedelta(1)
+
+
+def _digests(invoices: list[Billed], today: date) -> Iterator[tuple[str, date, str]]:
+    """Routine invoices, summed up for each closed period, so that a digest seldom has to be retained twice."""
+    bought: dict[tuple[str, str, date], list[Billed]] = defaultdict(list)
+    paid: dict[tuple[str, str, date], list[Billed]] = defaultdict(list)
+    for invoice in invoices:
+        bought[_period(invoice.issue_date, today)].append(invoice)
+        if invoice.paid_on:
+            paid[_period(invoice.paid_on, today)].append(invoice)
+    say = _SAY["digest"]
+    for period in sorted({*bought, *paid}):
+        key, name, last_day = period
+        if last_day >= today:
+            continue
+        if settled := paid[period]:
+            days_late = round(fmean(invoice.days_late for invoice in settled))
+            figures = {"invoices": counted(len(settled), "invoice"), "days": counted(abs(days_late), "day")}
+            sentences = [say[timeliness(days_late)].format(period=name, **figures), *map(say.get, habits(settled))]
+        else:
+            sentences = [say["bought"].format(period=name, times=counted(len(bought[period]), "time"))]
+        yield key, last_day, " ".join(sentences)

@@ -1,0 +1,80 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from ledger.changes import LedgerChange
+from memory import gateway
+from memory.actions import refresh_firm, refresh_parties
+from memory.banks import ensure_banks, send_batch
+from memory.gateway import Bank, MemoryDownError, MissingError
+from memory.models import Episode, Search, party_tag
+from tenants.changes import FirmChange
+from tenants.context import tenant_context
+from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
+from tenants.models import Priority, Tenant
+
+WHILE_DOWN = timedelta(seconds=10)
+SEARCH_RESULTS = 8
+SEARCH_PATIENCE = timedelta(seconds=45)  # For a party's unsent episodes; then the search goes ahead without them.
+SEARCHES_KEPT = timedelta(days=1)
+
+_FIRM_CHANGES = [FirmChange.FIRM_CREATED, FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED]
+
+
+@job("memory.refresh", on=[*LedgerChange, *_FIRM_CHANGES])
+def refresh(tenant: Tenant, party_id: int) -> None:
+    if party_id == WHOLE_FIRM:
+        refresh_firm(tenant)
+    with tenant_context(tenant):
+        if party_id != WHOLE_FIRM:
+            refresh_parties(parties=[party_id])
+        retain.queue()
+
+
+@job("memory.retain")
+def retain(tenant: Tenant, _: int) -> None:
+    """One batch at a time, and one writer for each firm: more writers make Hindsight no faster."""
+    if not gateway.is_configured():
+        return
+    try:
+        ensure_banks(tenant)
+        send_batch(tenant)
+    except MemoryDownError as error:
+        raise TryLater(WHILE_DOWN) from error
+    with tenant_context(tenant):
+        if following := Episode.objects.filter(Episode.UNSENT).order_by("urgency").first():
+            retain.queue(priority=Priority.ROUTINE if following.urgency <= Episode.Urgency.NEWS else Priority.BACKFILL)
+
+
+@job("memory.search")
+def search(tenant: Tenant, search_id: int) -> None:
+    with tenant_context(tenant):
+        asked = Search.objects.filter(pk=search_id, state=Search.State.WAITING).first()
+    if asked is None:
+        return
+    try:
+        ensure_banks(tenant)
+        _wait_for_episodes(tenant, asked)
+        found = gateway.recall(tenant, Bank.RELATIONSHIPS, asked.query, tags=[party_tag(asked.party_id)])
+        asked.state, asked.found = Search.State.ANSWERED, list(found)[:SEARCH_RESULTS]
+    except (MemoryDownError, MissingError):
+        asked.state = Search.State.UNAVAILABLE
+    with tenant_context(tenant):
+        asked.save(update_fields=["state", "found"])
+
+
+def _wait_for_episodes(tenant: Tenant, asked: Search) -> None:
+    """Move this party to the front of any backfill, and come back when they have been retained."""
+    with tenant_context(tenant):
+        refresh_parties(parties=[asked.party_id])
+        unsent = Episode.objects.filter(Episode.UNSENT, party=asked.party_id).update(urgency=Episode.Urgency.ASKED_FOR)
+        if unsent:
+            retain.queue(priority=Priority.CLICK)
+    if unsent and timezone.now() < asked.asked_at + SEARCH_PATIENCE:
+        raise TryLater(timedelta(seconds=1))
+
+
+@job("memory.tidy", on=[FirmChange.DAY_STARTED])
+def tidy(tenant: Tenant, _: int) -> None:
+    with tenant_context(tenant):
+        Search.objects.filter(asked_at__lt=timezone.now() - SEARCHES_KEPT).delete()

@@ -1,0 +1,157 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+import tenants.constraints
+import tenants.models.base
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("ledger", "0001_initial"),
+        ("tenants", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Episode",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("origin", "First purchase"),
+                            ("digest", "Summary"),
+                            ("promise", "Promise"),
+                            ("interaction", "Conversation"),
+                            ("reversal", "Payment reversed"),
+                            ("write_off", "Write-off"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "document_id",
+                    models.CharField(help_text="Stable: the kind, and the record or period behind it.", max_length=100),
+                ),
+                ("date", models.DateField(help_text="Of the latest fact in it.")),
+                ("text", models.TextField()),
+                ("tags", models.JSONField(default=list)),
+                (
+                    "withdrawn",
+                    models.BooleanField(default=False, help_text="No longer true, and to be removed from the bank."),
+                ),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("retained_version", models.PositiveIntegerField(default=0)),
+                (
+                    "urgency",
+                    models.SmallIntegerField(
+                        choices=[(0, "Asked For"), (1, "News"), (2, "Backfill of a party who owes"), (3, "Backfill")]
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="episodes", to="ledger.party"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("version", models.F("retained_version")), _negated=True),
+                        fields=["tenant", "urgency", "party"],
+                        name="episode_unsent",
+                    )
+                ],
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_episode_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_episode_party_tenant"),
+                    models.UniqueConstraint(fields=("tenant", "document_id"), name="one_episode_a_document"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Profile",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("lines", models.JSONField(default=list)),
+                ("evidence_date", models.DateField(help_text="Of the latest fact behind it.", null=True)),
+                (
+                    "party",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="profile", to="ledger.party"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_profile_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_profile_party_tenant"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Search",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("query", models.CharField(max_length=200)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("waiting", "Waiting"), ("answered", "Answered"), ("unavailable", "Unavailable")],
+                        default="waiting",
+                        max_length=12,
+                    ),
+                ),
+                ("found", models.JSONField(default=list, help_text="Document ids, best first.")),
+                ("asked_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "searches",
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_search_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_search_party_tenant"),
+                ],
+            },
+        ),
+    ]

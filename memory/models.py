@@ -1,0 +1,99 @@
+from django.db import models
+from django.db.models import F, Q
+
+from ledger.models import Party
+from tenants.constraints import isolated
+from tenants.models import TenantModel
+
+MAX_QUERY_LENGTH = 200
+
+
+def party_tag(party_id: int) -> str:
+    return f"party:{party_id}"
+
+
+class Episode(TenantModel):
+    """A sentence worth learning, derived from the ledger. The row is the truth; Hindsight holds a copy."""
+
+    class Kind(models.TextChoices):
+        ORIGIN = "origin", "First purchase"
+        DIGEST = "digest", "Summary"
+        PROMISE = "promise"
+        INTERACTION = "interaction", "Conversation"
+        REVERSAL = "reversal", "Payment reversed"
+        WRITE_OFF = "write_off", "Write-off"
+
+    class Urgency(models.IntegerChoices):
+        ASKED_FOR = 0
+        NEWS = 1
+        OWES = 2, "Backfill of a party who owes"
+        BACKFILL = 3
+
+    party = models.ForeignKey(Party, models.CASCADE, related_name="episodes")
+    kind = models.CharField(max_length=12, choices=Kind)
+    document_id = models.CharField(max_length=100, help_text="Stable: the kind, and the record or period behind it.")
+    date = models.DateField(help_text="Of the latest fact in it.")
+    text = models.TextField()
+    tags = models.JSONField(default=list)
+    withdrawn = models.BooleanField(default=False, help_text="No longer true, and to be removed from the bank.")
+    version = models.PositiveIntegerField(default=1)
+    retained_version = models.PositiveIntegerField(default=0)
+    urgency = models.SmallIntegerField(choices=Urgency)
+
+    UNSENT = ~Q(version=F("retained_version"))
+
+    class Meta:
+        constraints = [
+            *isolated("party"),
+            models.UniqueConstraint(fields=["tenant", "document_id"], name="one_episode_a_document"),
+        ]
+        indexes = [
+            models.Index(
+                fields=["tenant", "urgency", "party"],
+                condition=~Q(version=F("retained_version")),
+                name="episode_unsent",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.document_id
+
+
+class Profile(TenantModel):
+    """How a party behaves, in a few plain lines."""
+
+    party = models.OneToOneField(Party, models.CASCADE, related_name="profile")
+    lines = models.JSONField(default=list)
+    evidence_date = models.DateField(null=True, help_text="Of the latest fact behind it.")
+
+    class Meta:
+        constraints = isolated("party")
+
+    def __str__(self) -> str:
+        return f"Profile of {self.party}"
+
+
+class Search(TenantModel):
+    """A person's question about one party. A worker asks Hindsight, and the page follows this row."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        ANSWERED = "answered"
+        UNAVAILABLE = "unavailable"
+
+    party = models.ForeignKey(Party, models.CASCADE, related_name="+")
+    query = models.CharField(max_length=MAX_QUERY_LENGTH)
+    state = models.CharField(max_length=12, choices=State, default=State.WAITING)
+    found = models.JSONField(default=list, help_text="Document ids, best first.")
+    asked_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "searches"
+        constraints = isolated("party")
+
+    def __str__(self) -> str:
+        return f"Search #{self.pk}"
+
+    def episodes(self) -> list[Episode]:
+        current = Episode.objects.filter(party=self.party_id, document_id__in=self.found, withdrawn=False)
+        return sorted(current, key=lambda episode: self.found.index(episode.document_id))

@@ -1,0 +1,51 @@
+"""A party's profile, from records alone."""
+
+from datetime import date
+from itertools import takewhile
+from statistics import median
+
+from ledger.models import Interaction
+from ledger.positions import HABIT_INVOICES, Billed, timeliness
+from ledger.promises import MISSED, Status
+from ledger.wording import counted
+from memory.facts import SENTENCES, Facts, habits
+
+_SAY = SENTENCES["profile"]
+TREND_DAYS = 10  # How far the latest few payments must differ from the earlier ones to be worth a line.
+
+
+def profile_lines(facts: Facts) -> list[str]:
+    paid = sorted((each for each in facts.invoices if each.paid_on), key=lambda each: each.paid_on or date.min)
+    lines = [*_punctuality(paid), *(_SAY[habit] for habit in habits(paid))]
+    if judged := [verdict.status for verdict in facts.promises if verdict.status in (Status.KEPT, *MISSED)]:
+        lines.append(_SAY["promises"].format(kept=judged.count(Status.KEPT), promises=counted(len(judged), "promise")))
+    if facts.bounced:
+        lines.append(_SAY["reversals"].format(payments=counted(len(facts.bounced), "payment")))
+    unanswered = list(takewhile(lambda each: each.kind == Interaction.Kind.NO_ANSWER, reversed(facts.interactions)))
+    if len(unanswered) > 1:
+        lines.append(_SAY["no_answers"].format(calls=counted(len(unanswered), "call")))
+    return lines
+
+
+def _punctuality(paid: list[Billed]) -> list[str]:
+    if not paid:
+        return [_SAY["new"]]
+    lateness = [invoice.days_late for invoice in paid]
+    usual = round(median(lateness))
+    sentence = _SAY[("" if len(paid) >= HABIT_INVOICES else "few_") + timeliness(usual)]
+    lines = [sentence.format(days=counted(abs(usual), "day"), invoices=counted(len(paid), "invoice"))]
+    if len(paid) >= 2 * HABIT_INVOICES:
+        change = median(lateness[-HABIT_INVOICES:]) - median(lateness[:-HABIT_INVOICES])
+        if abs(change) >= TREND_DAYS:
+            lines.append(_SAY["slowing" if change > 0 else "improving"])
+    return lines
+
+
+def evidence_date(facts: Facts) -> date | None:
+    days = [
+        *(invoice.paid_on or invoice.issue_date for invoice in facts.invoices),
+        *(verdict.known_on for verdict in facts.promises),
+        *(interaction.date for interaction in facts.interactions),
+        *(credit.reversed_on or credit.date for credit in facts.bounced),
+    ]
+    return max(days, default=None)

@@ -1,0 +1,8 @@
+from django.urls import path
+
+from memory import views
+
+urlpatterns = [
+    path("customers/<int:party_id>/search/", views.start_search, name="start-search"),
+    path("searches/<int:search_id>/", views.search_results, name="search"),
+]
