@@ -1,0 +1,30 @@
+from django.contrib import admin
+
+from decisions.models import Case, Choice, Decision
+from tenants.admin import FirmRecordAdmin, FirmRecordInline
+
+
+class DecisionInline(FirmRecordInline):
+    model = Decision
+    fields = readonly_fields = ["as_of", "method", "made_at"]
+    show_change_link = True
+
+
+class ChoiceInline(FirmRecordInline):
+    model = Choice
+
+
+@admin.register(Case)
+class CaseAdmin(FirmRecordAdmin):
+    list_display = ["party", "desk", "opened_on", "closed_on", "replay_of"]
+    list_select_related = ["party"]
+    search_fields = ["party__name"]
+    inlines = [DecisionInline]
+
+
+@admin.register(Decision)
+class DecisionAdmin(FirmRecordAdmin):
+    list_display = ["id", "case", "as_of", "method"]
+    list_select_related = ["case__party"]
+    search_fields = ["case__party__name"]
+    inlines = [ChoiceInline]

@@ -1,0 +1,10 @@
+from enum import auto
+
+from tenants.changes import Change
+
+
+class DecisionChange(Change):
+    """The subject of each is the party's id."""
+
+    CHOICE_MADE = auto()
+    CHOICE_UNDONE = auto()

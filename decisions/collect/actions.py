@@ -1,0 +1,75 @@
+"""What a person does with a row of today's plan."""
+
+from datetime import date, timedelta
+
+from decisions.changes import DecisionChange
+from decisions.collect.models import PlanRow
+from decisions.collect.queries import choices_on
+from decisions.models import Choice
+from ledger.actions.conversations import log_interaction, withdraw_interaction
+from ledger.actions.guards import lock_account, require_reason, require_standing
+from ledger.models import Channel, Interaction
+from tenants.changes import record_change
+from tenants.context import current_actor, current_tenant
+from tenants.errors import MunshiError
+from tenants.saving import save_valid
+
+FURTHEST_CALL_BACK = timedelta(days=366)
+
+
+def record_choice(
+    *,
+    row: PlanRow,
+    kind: Choice.Kind,
+    until: date | None = None,
+    note: str = "",
+    interaction: Interaction | None = None,
+) -> Choice:
+    choice = Choice(decision=row.decision, kind=kind, date=current_tenant().today(), until=until, note=note)
+    choice.interaction, choice.made_by = interaction, current_actor()
+    record_change(DecisionChange.CHOICE_MADE, save_valid(choice), subject=row.party_id)
+    return choice
+
+
+def mark_done(*, row: PlanRow, channel: Channel | None = None, note: str = "") -> Choice:
+    """They have been reminded: by default, in the way that was advised."""
+    return _approach(row, Choice.Kind.DONE, Interaction.Kind.REMINDER, channel or Channel(row.advice.channel), note)
+
+
+def mark_no_answer(*, row: PlanRow) -> Choice:
+    return _approach(row, Choice.Kind.NO_ANSWER, Interaction.Kind.NO_ANSWER, Channel.CALL, "")
+
+
+def _approach(row: PlanRow, kind: Choice.Kind, outcome: Interaction.Kind, channel: Channel, note: str) -> Choice:
+    today = current_tenant().today()
+    lock_account(row.party_id)
+    same = {"interaction__party": row.party, "interaction__channel": channel, "interaction__note": note.strip()}
+    if repeated := choices_on(today).filter(kind=kind, interaction__reversed_on=None, **same).first():
+        return repeated  # A second tap.
+    tone = row.advice.tone if outcome == Interaction.Kind.REMINDER else ""
+    interaction = log_interaction(party=row.party, day=today, kind=outcome, channel=channel, tone=tone, note=note)
+    return record_choice(row=row, kind=kind, interaction=interaction)
+
+
+def call_back(*, row: PlanRow, on: date) -> Choice:
+    today = current_tenant().today()
+    if not today < on <= today + FURTHEST_CALL_BACK:
+        raise MunshiError("Choose a day after today, and within a year.")
+    return record_choice(row=row, kind=Choice.Kind.CALL_BACK, until=on)
+
+
+def never_chase(*, row: PlanRow, reason: str) -> Choice:
+    """For this debt and all later ones, until it is undone."""
+    return record_choice(row=row, kind=Choice.Kind.NEVER_CHASE, note=require_reason(reason))
+
+
+def undo_choice(*, choice: Choice) -> None:
+    party_id = choice.decision.case.party_id
+    lock_account(party_id)
+    require_standing(choice)
+    if not choice.can_be_undone:
+        raise MunshiError("Reverse the promise or payment itself, on the customer's page.")
+    choice.mark_reversed(max(current_tenant().today(), choice.date), "Undone")
+    if choice.interaction and not choice.interaction.reversed_on:
+        withdraw_interaction(interaction=choice.interaction)
+    record_change(DecisionChange.CHOICE_UNDONE, choice, subject=party_id)

@@ -1,0 +1,101 @@
+"""The answer from figures alone: invoices and payments, and nothing that anyone said."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+
+from decisions.collect.advice.answers import Answer, Channel, Expectation, Priority, Tone
+from decisions.collect.advice.holds import VERY_OLD_DAYS, to_chase
+from decisions.collect.advice.inputs import Account, Firm
+from decisions.forecasting.conditional import Basis, Forecast, Lateness, forecast_payment
+from decisions.forecasting.outlook import Outlook
+from ledger.positions import OpenItem, late_from
+
+COMING_ANYWAY_DAYS = 7  # Money that would arrive this soon is not brought forward by a reminder.
+# An assumption, not a measurement: the chance that a reminder works halves with each such stretch of lateness.
+RESPONSE_HALF_LIFE_DAYS = 120
+UNLIKELY_SOON_DAYS = 180
+GENTLE_UP_TO_DAYS = 15
+DIRECT_UP_TO_DAYS = 45
+
+
+@dataclass(frozen=True)
+class Stance:
+    """An answer while it is being worked out. There is a forecast for each of the account's items."""
+
+    forecasts: list[Forecast]
+    channel: Channel
+    tone: Tone
+
+
+def from_figures(account: Account, firm: Firm) -> Stance:
+    own, everyone = Lateness.of(account.days_late), Lateness(firm.baseline.days_late)
+    forecasts = [
+        forecast_payment((firm.as_of - late_from(item.issue_date, item.due_date)).days, own, everyone)
+        for item in account.items
+    ]
+    days = max(item.days_overdue(firm.as_of) for item in in_focus(account, firm))
+    tone: Tone = "gentle" if days <= GENTLE_UP_TO_DAYS else "direct" if days <= DIRECT_UP_TO_DAYS else "firm"
+    channel: Channel = "call" if tone == "firm" else "whatsapp" if account.has_phone else "email"
+    return Stance(forecasts, channel, tone)
+
+
+def in_focus(account: Account, firm: Firm) -> list[OpenItem]:
+    """The items that the advice is about: those worth chasing, or failing that the nearest to it."""
+    chaseable = [item for item in account.items if firm.is_chaseable(item)]
+    recent = [item for item in chaseable if item.days_overdue(firm.as_of) <= VERY_OLD_DAYS]
+    return recent or chaseable or account.items[:1]
+
+
+def stake(stance: Stance, account: Account, firm: Firm) -> int:
+    """The money that acting today is likely to bring forward, in the largest of their currencies, for ranking."""
+    overdue: Counter[str] = Counter()
+    movable: dict[str, float] = {}
+    for item, forecast in zip(account.items, stance.forecasts, strict=True):
+        if firm.is_chaseable(item):
+            still_out = 1 - forecast.outlook.chance_within(COMING_ANYWAY_DAYS)
+            responds = 0.5 ** (item.days_overdue(firm.as_of) / RESPONSE_HALF_LIFE_DAYS)
+            overdue[item.currency] += item.open_amount
+            movable[item.currency] = movable.get(item.currency, 0) + item.open_amount * still_out * responds
+    stakes = (
+        movable[currency] * net / overdue[currency] * firm.baseline.currency_weights.get(currency, 1)
+        for currency, net in to_chase(account, firm).items()
+    )
+    return round(max(stakes, default=0))
+
+
+def answer(stance: Stance, account: Account, firm: Firm) -> Answer:
+    return Answer(
+        expected=expected(stance, account, firm),
+        priority=_priority(stake(stance, account, firm), firm),
+        channel=stance.channel,
+        tone=stance.tone,
+        forecasts=tuple(_expectation(each.outlook, firm, each.basis == Basis.BEYOND) for each in stance.forecasts),
+    )
+
+
+def expected(stance: Stance, account: Account, firm: Firm) -> Expectation:
+    """When the money in focus will come: each invoice counts by its amount."""
+    focus = set(in_focus(account, firm))
+    weights = firm.baseline.currency_weights
+    parts = [
+        (forecast, item.open_amount * weights.get(item.currency, 1))
+        for item, forecast in zip(account.items, stance.forecasts, strict=True)
+        if item in focus
+    ]
+    beyond = sum(weight for forecast, weight in parts if forecast.basis == Basis.BEYOND)
+    outlook = Outlook.blend([(forecast.outlook, weight) for forecast, weight in parts])
+    return _expectation(outlook, firm, beyond > sum(weight for _, weight in parts) / 2)
+
+
+def _expectation(outlook: Outlook, firm: Firm, beyond_history: bool) -> Expectation:
+    waits = outlook.days_until(0.1, 0.5, 0.9)
+    earliest, day, latest = (firm.as_of + timedelta(wait) for wait in waits)
+    unlikely_soon = beyond_history or waits[1] > UNLIKELY_SOON_DAYS
+    return Expectation(earliest=earliest, day=day, latest=latest, unlikely_soon=unlikely_soon)
+
+
+def _priority(at_stake: int, firm: Firm) -> Priority:
+    if at_stake <= 0 or at_stake < firm.baseline.medium_stake:
+        return "low"
+    return "high" if at_stake >= firm.baseline.high_stake else "medium"

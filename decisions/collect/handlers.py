@@ -1,0 +1,31 @@
+from decisions.changes import DecisionChange
+from decisions.collect.models import Plan
+from decisions.collect.planning import build_plan, forget_old_plans, revisit
+from ledger.changes import LedgerChange
+from tenants.changes import FirmChange
+from tenants.context import tenant_context
+from tenants.jobs.outbox import WHOLE_FIRM, job
+from tenants.models import Tenant
+
+
+@job("collect.update", on=[*LedgerChange, *DecisionChange, FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED])
+def update(tenant: Tenant, party_id: int) -> None:
+    with tenant_context(tenant):
+        if party_id == WHOLE_FIRM:
+            build_plan(tenant.today())
+        else:
+            revisit(party_id)
+
+
+@job("collect.build")
+def build(tenant: Tenant, plan_id: int) -> None:
+    """A plan that someone has asked to see."""
+    with tenant_context(tenant):
+        if plan := Plan.objects.filter(pk=plan_id).first():
+            build_plan(plan.as_of)
+
+
+@job("collect.tidy", on=[FirmChange.DAY_STARTED])
+def tidy(tenant: Tenant, _: int) -> None:
+    with tenant_context(tenant):
+        forget_old_plans()

@@ -1,0 +1,124 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+import tenants.constraints
+import tenants.models.base
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("decisions", "0001_initial"),
+        ("ledger", "0001_initial"),
+        ("tenants", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Plan",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("as_of", models.DateField()),
+                ("replay", models.BooleanField(help_text="Built on some other day than its own.")),
+                ("baseline", models.JSONField(default=dict)),
+                ("built_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "last_change",
+                    models.BigIntegerField(default=0, help_text="The newest audit entry when it was built in full."),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PlanRow",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "standing",
+                    models.CharField(
+                        choices=[
+                            ("chase", "Chase"),
+                            ("held", "Held"),
+                            ("very_old", "Very Old"),
+                            ("settled", "Settled"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "position",
+                    models.PositiveIntegerField(blank=True, help_text="On the day's list, if it is on it.", null=True),
+                ),
+                ("stake", models.BigIntegerField()),
+                ("days_overdue", models.PositiveIntegerField()),
+                ("reason", models.TextField()),
+                ("draft", models.TextField(blank=True)),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="decisions.decision"
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                (
+                    "plan",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="rows", to="collect.plan"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="plan",
+            constraint=tenants.constraints.TenantPolicy(name="collect_plan_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="plan",
+            constraint=models.UniqueConstraint(fields=("tenant", "as_of", "replay"), name="one_plan_a_day"),
+        ),
+        migrations.AddConstraint(
+            model_name="planrow",
+            constraint=tenants.constraints.TenantPolicy(name="collect_planrow_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="planrow",
+            constraint=tenants.constraints.SameTenant(field="plan", name="collect_planrow_plan_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="planrow",
+            constraint=tenants.constraints.SameTenant(field="party", name="collect_planrow_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="planrow",
+            constraint=tenants.constraints.SameTenant(field="decision", name="collect_planrow_decision_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="planrow",
+            constraint=models.UniqueConstraint(fields=("plan", "party"), name="one_row_a_customer"),
+        ),
+    ]

@@ -1,0 +1,84 @@
+from functools import cached_property
+
+from django.db import models
+
+from decisions.adjustments import Adjustment
+from decisions.collect.advice.answers import Answer, Bill, Expectation, Situation
+from decisions.forecasting.conditional import Basis
+from decisions.models import Decision
+from ledger.models import Party
+from tenants.constraints import isolated
+from tenants.models import TenantModel
+
+
+class Plan(TenantModel):
+    """One day's advice on everyone who owes."""
+
+    as_of = models.DateField()
+    replay = models.BooleanField(help_text="Built on some other day than its own.")
+    baseline = models.JSONField(default=dict)
+    built_at = models.DateTimeField(null=True, blank=True)
+    last_change = models.BigIntegerField(default=0, help_text="The newest audit entry when it was built in full.")
+
+    class Meta:
+        constraints = [
+            *isolated(),
+            models.UniqueConstraint(fields=["tenant", "as_of", "replay"], name="one_plan_a_day"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{'Replay' if self.replay else 'Plan'} of {self.as_of}"
+
+
+class PlanRow(TenantModel):
+    """A customer's place in a plan, with the wording that depends on the day. The advice itself is the decision."""
+
+    class Standing(models.TextChoices):
+        CHASE = "chase"
+        HELD = "held"
+        VERY_OLD = "very_old"
+        SETTLED = "settled"  # Since the list was made. The row stays, so that the list keeps its order.
+
+    plan = models.ForeignKey(Plan, models.CASCADE, related_name="rows")
+    party = models.ForeignKey(Party, models.CASCADE, related_name="+")
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
+    standing = models.CharField(max_length=10, choices=Standing)
+    position = models.PositiveIntegerField(null=True, blank=True, help_text="On the day's list, if it is on it.")
+    stake = models.BigIntegerField()
+    days_overdue = models.PositiveIntegerField()
+    reason = models.TextField()
+    draft = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            *isolated("plan", "party", "decision"),
+            models.UniqueConstraint(fields=["plan", "party"], name="one_row_a_customer"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.party} in the {str(self.plan).lower()}"
+
+    @cached_property
+    def situation(self) -> Situation:
+        return Situation.model_validate(self.decision.situation)
+
+    @cached_property
+    def figures_alone(self) -> Answer:
+        return Answer.model_validate(self.decision.figures_alone)
+
+    @cached_property
+    def advice(self) -> Answer:
+        return Answer.model_validate(self.decision.with_memory)
+
+    @property
+    def bills(self) -> list[tuple[Bill, Expectation]]:
+        return list(zip(self.situation.bills, self.advice.forecasts, strict=True))
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether the expected date rests on due dates alone."""
+        return not self.adjustments and all(bill.basis == Basis.GUESS for bill in self.situation.bills)
+
+    @cached_property
+    def adjustments(self) -> list[Adjustment]:
+        return [Adjustment.model_validate(each) for each in self.decision.adjustments]

@@ -1,0 +1,127 @@
+"""Building a day's plan, and keeping it up to date."""
+
+from datetime import date, timedelta
+
+from django.db.models import Max
+from django.utils import timezone
+
+from decisions.cases import record_decisions
+from decisions.collect.accounts import gather
+from decisions.collect.advice.advise import METHOD, Advice, advise
+from decisions.collect.advice.answers import HoldKind
+from decisions.collect.advice.drafts import write_draft
+from decisions.collect.advice.inputs import Account, Baseline, Firm
+from decisions.collect.advice.ranking import Candidate, choose_list
+from decisions.collect.models import Plan, PlanRow
+from decisions.collect.queries import choices_on, in_order, last_change, todays_plan
+from decisions.models import Case, Decision, Desk
+from ledger.queries.balances import PartyIds, of_parties
+from tenants.context import current_tenant, lock
+
+PLANS_KEPT = timedelta(days=45)  # Long enough to know who has waited longest. The decisions in them stay for good.
+REPLAYS_KEPT = timedelta(days=2)
+
+Standing = PlanRow.Standing
+
+
+def find_or_start_plan(as_of: date) -> Plan:
+    return Plan.objects.get_or_create(as_of=as_of, replay=as_of != current_tenant().today())[0]
+
+
+def build_plan(as_of: date) -> Plan:
+    """Advise on everyone. The list is ranked afresh only if nobody has started on it."""
+    lock(f"plan {as_of}")
+    plan = find_or_start_plan(as_of)
+    plan.last_change = last_change()
+    firm, accounts = gather(as_of)
+    advice = _write_rows(plan, firm, accounts, considered=None)
+    if plan.replay or not choices_on(as_of).exists():
+        _rank(plan, advice)
+    else:
+        top_up(plan)
+    plan.baseline, plan.built_at = firm.baseline.model_dump(mode="json"), timezone.now()
+    plan.save()
+    return plan
+
+
+def revisit(party_id: int, *, wait: bool = True) -> None:
+    """Bring one customer's row in today's plan up to date. Without `wait`, leave it to the job if the plan is busy."""
+    today = current_tenant().today()
+    if not lock(f"plan {today}", wait=wait):
+        return
+    if plan := todays_plan():
+        firm, accounts = gather(today, [party_id], Baseline.model_validate(plan.baseline))
+        _write_rows(plan, firm, accounts, considered=[party_id])
+        top_up(plan)
+    elif wait:
+        build_plan(today)
+
+
+def top_up(plan: Plan, *, extra: int | None = None) -> None:
+    """Add waiting customers to the end of the list: up to its usual size, or `extra` more."""
+    lock(f"plan {plan.as_of}")
+    listed = plan.rows.aggregate(last=Max("position", default=0))["last"]
+    room = current_tenant().daily_list_size - listed if extra is None else extra
+    waiting = list(in_order(plan.rows.filter(standing=Standing.CHASE, position=None))[: max(room, 0)])
+    for position, row in enumerate(waiting, start=listed + 1):
+        row.position = position
+    PlanRow.objects.bulk_update(waiting, ["position"])
+
+
+def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, considered: PartyIds) -> dict[int, Advice]:
+    advice = {party: advise(account, firm) for party, account in accounts.items()}
+    answers = {party: _as_decision(each) for party, each in advice.items()}
+    decisions = record_decisions(Desk.COLLECT, answers, considered=considered, as_of=plan.as_of, replay=plan.replay)
+    rows = []
+    for party, each in advice.items():
+        row = PlanRow(plan=plan, party_id=party, decision=decisions[party], standing=_standing(each))
+        row.stake, row.days_overdue, row.reason = each.stake, each.days_overdue, each.reason
+        row.draft = "" if row.standing == Standing.HELD else write_draft(accounts[party], firm, each.with_memory.tone)
+        rows.append(row)
+    PlanRow.objects.bulk_create(
+        rows,
+        batch_size=500,
+        update_conflicts=True,
+        unique_fields=["plan", "party"],
+        update_fields=["decision", "standing", "stake", "days_overdue", "reason", "draft"],
+    )
+    settled = of_parties(plan.rows.all(), considered).exclude(party__in=advice)
+    settled.update(standing=Standing.SETTLED, stake=0, days_overdue=0, reason="Nothing is owed now.", draft="")
+    return advice
+
+
+def _as_decision(advice: Advice) -> Decision:
+    return Decision(
+        method=METHOD,
+        situation=advice.situation.model_dump(mode="json"),
+        figures_alone=advice.figures_alone.model_dump(mode="json"),
+        with_memory=advice.with_memory.model_dump(mode="json"),
+        adjustments=[adjustment.model_dump(mode="json") for adjustment in advice.adjustments],
+        steps=advice.steps,
+    )
+
+
+def _standing(advice: Advice) -> Standing:
+    if (hold := advice.situation.hold) is None:
+        return Standing.CHASE
+    return Standing.VERY_OLD if hold.kind == HoldKind.VERY_OLD else Standing.HELD
+
+
+def _rank(plan: Plan, advice: dict[int, Advice]) -> None:
+    earlier = PlanRow.objects.filter(plan__replay=False, plan__as_of__lt=plan.as_of, position__isnull=False)
+    last_listed = {} if plan.replay else dict(earlier.values_list("party").annotate(Max("plan__as_of")))
+    candidates = [
+        Candidate(party, each.stake, each.call_back_due, last_listed.get(party))
+        for party, each in advice.items()
+        if each.situation.hold is None
+    ]
+    plan.rows.exclude(position=None).update(position=None)
+    for position, party in enumerate(choose_list(candidates, current_tenant().daily_list_size), start=1):
+        plan.rows.filter(party=party).update(position=position)
+
+
+def forget_old_plans() -> None:
+    Plan.objects.filter(replay=False, as_of__lt=current_tenant().today() - PLANS_KEPT).delete()
+    old_replays = Plan.objects.filter(replay=True, built_at__lt=timezone.now() - REPLAYS_KEPT)
+    Case.objects.filter(desk=Desk.COLLECT, replay_of__in=old_replays.values("as_of")).delete()
+    old_replays.delete()

@@ -1,0 +1,63 @@
+from datetime import date
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from decisions.collect import handlers
+from decisions.collect.models import Plan
+from decisions.collect.planning import find_or_start_plan, top_up
+from decisions.collect.presenting import present, progress
+from decisions.collect.queries import SECTION_TITLES, SECTIONS, last_change, section_rows, todays_plan
+from ledger.models import Invoice
+from ledger.queries.history import receipts_to_review
+from tenants.access import FirmRequest, firm_view
+from tenants.forms import AsOfForm
+from tenants.jobs.outbox import WHOLE_FIRM
+from tenants.models import Role
+
+ROWS_A_PAGE = 25
+MORE_AT_ONCE = 5
+MOST_REPLAYS_WAITING = 3  # Each is a whole plan's work, which goes ahead of other jobs.
+
+
+@firm_view(Role.VIEWER)
+def plan(request: FirmRequest) -> HttpResponse:
+    form = AsOfForm(request.GET)
+    as_of = form.day(request.tenant.today())
+    if not Invoice.objects.exists():
+        return render(request, "collect/first_steps.html")
+    if _too_many_replays(request, as_of):
+        return render(request, "429.html", status=429)
+    plan = find_or_start_plan(as_of)
+    unbuilt = plan.built_at is None or (plan.replay and plan.last_change != last_change())
+    busy = unbuilt or (not plan.replay and handlers.update.is_pending(WHOLE_FIRM))
+    if request.htmx:  # The page is waiting for the worker.
+        return HttpResponse(status=204) if busy else HttpResponseClientRefresh()
+    context = {"form": form, "plan": plan, "busy": busy}
+    if unbuilt:
+        handlers.build.queue(plan.pk)
+        return render(request, "collect/building.html", context)
+
+    section = request.GET.get("section", "")
+    section = section if section in SECTIONS else "today"
+    size = ROWS_A_PAGE if section != "today" else max(plan.rows.count(), 1)
+    page = Paginator(section_rows(plan, section), size).get_page(request.GET.get("page"))
+    context |= {"section": section, "page": page, "entries": present(plan, page), "progress": progress(plan)}
+    context |= {"to_review": 0 if plan.replay else receipts_to_review(as_of).count(), "sections": SECTION_TITLES}
+    return render(request, "collect/plan.html", context)
+
+
+def _too_many_replays(request: FirmRequest, as_of: date) -> bool:
+    waiting = Plan.objects.filter(replay=True, built_at=None).exclude(as_of=as_of)
+    return as_of != request.tenant.today() and waiting.count() >= MOST_REPLAYS_WAITING and handlers.build.is_pending()
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def bring_in_more(request: FirmRequest) -> HttpResponse:
+    if plan := todays_plan():
+        top_up(plan, extra=MORE_AT_ONCE)
+    return redirect("plan", request.tenant.slug)

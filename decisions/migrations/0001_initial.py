@@ -1,0 +1,203 @@
+import django.db.models.deletion
+from django.conf import settings
+from django.db import migrations, models
+
+import tenants.constraints
+import tenants.models.base
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("ledger", "0001_initial"),
+        ("tenants", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Case",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("desk", models.CharField(choices=[("collect", "Collect")], max_length=10)),
+                ("opened_on", models.DateField()),
+                ("closed_on", models.DateField(blank=True, null=True)),
+                (
+                    "replay_of",
+                    models.DateField(
+                        blank=True, help_text="Asked about a day other than today: never scored.", null=True
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="cases", to="ledger.party"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("as_of", models.DateField()),
+                ("method", models.CharField(max_length=30)),
+                ("situation", models.JSONField(help_text="What was asked.")),
+                ("figures_alone", models.JSONField()),
+                ("with_memory", models.JSONField()),
+                ("adjustments", models.JSONField(help_text="What leads from the first answer to the second.")),
+                ("steps", models.JSONField()),
+                ("made_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "case",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="decisions.case"
+                    ),
+                ),
+                (
+                    "supersedes",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="superseded_by",
+                        to="decisions.decision",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Choice",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("done", "Done"),
+                            ("no_answer", "No answer"),
+                            ("call_back", "Call back"),
+                            ("never_chase", "Never chase"),
+                            ("promise", "Promise logged"),
+                            ("payment", "Payment logged"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("date", models.DateField()),
+                ("until", models.DateField(blank=True, null=True)),
+                ("note", models.CharField(blank=True, max_length=200)),
+                (
+                    "interaction",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="ledger.interaction",
+                    ),
+                ),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="choices", to="decisions.decision"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="case",
+            constraint=tenants.constraints.TenantPolicy(name="decisions_case_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="case",
+            constraint=tenants.constraints.SameTenant(field="party", name="decisions_case_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="case",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("closed_on", None)),
+                fields=("party", "desk", "replay_of"),
+                name="one_open_case",
+                nulls_distinct=False,
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="decision",
+            constraint=tenants.constraints.TenantPolicy(name="decisions_decision_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="decision",
+            constraint=tenants.constraints.SameTenant(field="case", name="decisions_decision_case_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="decision",
+            constraint=tenants.constraints.SameTenant(field="supersedes", name="decisions_decision_supersedes_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="decision",
+            constraint=tenants.constraints.NeverEdited(name="decision_never_edited"),
+        ),
+        migrations.AddIndex(
+            model_name="choice",
+            index=models.Index(fields=["tenant", "date"], name="choice_date"),
+        ),
+        migrations.AddConstraint(
+            model_name="choice",
+            constraint=tenants.constraints.TenantPolicy(name="decisions_choice_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="choice",
+            constraint=tenants.constraints.SameTenant(field="decision", name="decisions_choice_decision_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="choice",
+            constraint=tenants.constraints.SameTenant(field="interaction", name="decisions_choice_interaction_tenant"),
+        ),
+    ]

@@ -1,0 +1,90 @@
+"""What every desk shares: a question, the answers given to it, and what a person chose."""
+
+from django.db import models
+from django.db.models import Q
+
+from ledger.models import Interaction, Party
+from ledger.models.base import Reversible
+from tenants.constraints import NeverEdited, isolated
+from tenants.models import TenantModel, User
+
+
+class Desk(models.TextChoices):
+    COLLECT = "collect"
+
+
+class Case(TenantModel):
+    """One question about one subject, such as this customer's debt."""
+
+    desk = models.CharField(max_length=10, choices=Desk)
+    party = models.ForeignKey(Party, models.CASCADE, related_name="cases")
+    opened_on = models.DateField()
+    closed_on = models.DateField(null=True, blank=True)
+    replay_of = models.DateField(null=True, blank=True, help_text="Asked about a day other than today: never scored.")
+
+    class Meta:
+        constraints = [
+            *isolated("party"),
+            models.UniqueConstraint(
+                fields=["party", "desk", "replay_of"],
+                condition=Q(closed_on=None),
+                nulls_distinct=False,
+                name="one_open_case",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_desk_display()}: {self.party}"
+
+
+class Decision(TenantModel):
+    """The advice on a case. It is superseded when the advice changes. Each desk defines the shape of its JSON."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="decisions")
+    supersedes = models.OneToOneField("self", models.CASCADE, null=True, blank=True, related_name="superseded_by")
+    as_of = models.DateField()
+    method = models.CharField(max_length=30)
+    situation = models.JSONField(help_text="What was asked.")
+    figures_alone = models.JSONField()
+    with_memory = models.JSONField()
+    adjustments = models.JSONField(help_text="What leads from the first answer to the second.")
+    steps = models.JSONField()
+    made_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [*isolated("case", "supersedes"), NeverEdited(name="decision_never_edited")]
+
+    def __str__(self) -> str:
+        return f"Decision #{self.pk} as of {self.as_of}"
+
+
+class Choice(TenantModel, Reversible):
+    """What a person did about a decision."""
+
+    class Kind(models.TextChoices):
+        DONE = "done"
+        NO_ANSWER = "no_answer", "No answer"
+        CALL_BACK = "call_back", "Call back"
+        NEVER_CHASE = "never_chase", "Never chase"
+        PROMISE = "promise", "Promise logged"
+        PAYMENT = "payment", "Payment logged"
+
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="choices")
+    kind = models.CharField(max_length=12, choices=Kind)
+    date = models.DateField()
+    until = models.DateField(null=True, blank=True)
+    note = models.CharField(max_length=200, blank=True)
+    interaction = models.ForeignKey(Interaction, models.SET_NULL, null=True, blank=True, related_name="+")
+    made_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+
+    class Meta:
+        constraints = isolated("decision", "interaction")
+        indexes = [models.Index(fields=["tenant", "date"], name="choice_date")]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}: {self.decision.case.party}"
+
+    @property
+    def can_be_undone(self) -> bool:
+        """A promise or a payment is a fact in the ledger, and is reversed there."""
+        return self.kind not in (self.Kind.PROMISE, self.Kind.PAYMENT)

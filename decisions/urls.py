@@ -1,0 +1,8 @@
+from django.urls import include, path
+
+from decisions import views
+
+urlpatterns = [
+    path("customers/<int:party_id>/", views.customer, name="customer"),
+    path("collect/", include("decisions.collect.urls")),
+]
