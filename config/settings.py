@@ -20,10 +20,6 @@ CSRF_TRUSTED_ORIGINS = [BASE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
 
 INSTALLED_APPS = [
-    "tenants",
-    "ledger",
-    "memory",
-    "decisions",
     "config.admin.StaffAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -35,12 +31,17 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "django_htmx",
+    "tenants",
+    "ledger",
+    "memory",
+    "decisions",
+    "decisions.collect",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "tenants.middleware.refuse_large_requests",
+    "config.middleware.refuse_large_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

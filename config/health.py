@@ -1,0 +1,41 @@
+"""GET /healthz: 200 for as long as the database is up, with the state of each part."""
+
+import os
+from datetime import UTC, datetime, timedelta
+
+from django.db import DatabaseError
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import never_cache
+
+from memory import gateway
+from tenants.jobs.heartbeat import last_heartbeat
+
+SILENT_WORKER = timedelta(seconds=25)  # Several missed sweeps.
+WORKER_START = timedelta(seconds=60)
+MEMORY_START = timedelta(minutes=4)  # Its first start also downloads a model.
+
+_started_at = datetime.now(UTC)
+_seen_up: set[str] = set()
+
+
+@never_cache
+def healthz(request: HttpRequest) -> JsonResponse:
+    try:
+        beat, database = last_heartbeat(), "ok"
+    except DatabaseError:
+        beat, database = None, "down"
+    worker_is_up = beat is not None and datetime.now(UTC) - beat < SILENT_WORKER
+    parts = {
+        "database": database,
+        "memory": _state("memory", gateway.is_up(), MEMORY_START) if gateway.is_configured() else "off",
+        "worker": _state("worker", worker_is_up, WORKER_START),
+        "llm": "ok" if os.environ.get("GROQ_API_KEY") else "off",
+    }
+    return JsonResponse(parts, status=200 if database == "ok" else 503)
+
+
+def _state(part: str, is_up: bool, time_to_start: timedelta) -> str:
+    if is_up:
+        _seen_up.add(part)
+        return "ok"
+    return "starting" if part not in _seen_up and datetime.now(UTC) - _started_at < time_to_start else "down"

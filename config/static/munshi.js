@@ -1,0 +1,42 @@
+// The little that HTML and htmx leave to do. Listeners are on the document, so they also serve swapped-in parts.
+
+document.addEventListener("click", async ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(target) || target.closest("[hx-get]")) menu.open = false;
+  }
+  if (target.closest("[data-close]")) {
+    const row = target.closest("[tabindex]");
+    target.closest(".panel").replaceChildren();
+    row?.focus();
+  }
+  if (target.dataset.copy) {
+    const source = document.getElementById(target.dataset.copy);
+    try {
+      await navigator.clipboard.writeText(source.value ?? source.textContent);
+      target.textContent = "Copied";
+    } catch {
+      // The clipboard is closed to pages that are not served over HTTPS.
+      getSelection().selectAllChildren(source);
+      target.textContent = "Selected: copy it now";
+    }
+  }
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape") document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = false));
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  if (target.matches(".panel")) target.querySelector("[aria-invalid], input:not([type=hidden]), textarea")?.focus();
+  // The button that had the focus has been replaced, which would send a keyboard user back to the top.
+  if (target.matches(".row") && document.activeElement === document.body) target.focus({ preventScroll: true });
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  document.getElementById("trouble").hidden = detail.xhr.status >= 200 && detail.xhr.status < 400;
+});

@@ -1,0 +1,15 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from config.health import healthz
+from tenants.views import home
+
+firm_pages = [path("", include(f"{app}.urls")) for app in ("tenants", "ledger", "memory", "decisions")]
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("healthz", healthz, name="healthz"),
+    path("accounts/", include("allauth.account.urls")),
+    path("admin/", admin.site.urls),
+    path("t/<slug:slug>/", include(firm_pages)),
+]
