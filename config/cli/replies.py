@@ -5,7 +5,7 @@ import json
 from datetime import date
 from pathlib import Path
 
-from config.cli.arguments import Commands, iso_date
+from config.cli.arguments import Commands
 from decisions.language.replies.reading import MAX_REPLY_LENGTH
 from ledger.importing.errors import BadFile, BadValueError, quote
 
@@ -59,8 +59,16 @@ def parse_line(line: bytes) -> tuple[str, date]:
             raise BadValueError(f'needs "{key}", as a string')
     if len(reply["text"]) > MAX_REPLY_LENGTH:
         raise BadValueError(f"has a text of more than {MAX_REPLY_LENGTH:,} characters")
+    return reply["text"], parse_received(reply["received"])
+
+
+def parse_received(text: str) -> date:
+    from ledger.importing.dates import parse_date
+
     try:
-        # Of a timestamp, the day as written is what "tomorrow" counts from.
-        return reply["text"], iso_date(reply["received"].strip().replace(" ", "T").partition("T")[0])
-    except argparse.ArgumentTypeError:
-        raise BadValueError(f'has "received": {quote(reply["received"])}, not a date such as 2026-03-31') from None
+        days = {day for day in parse_date(text.strip()) if day}
+    except BadValueError as error:
+        raise BadValueError(f'has "received": {quote(text)}, which {error}') from None
+    if len(days) > 1:
+        raise BadValueError(f'has "received": {quote(text)}, which could be two days. Write it as 2026-03-31')
+    return days.pop()

@@ -1,12 +1,13 @@
 """Cuts a reply into clauses, so that a "not" or a date reaches only the verb that it belongs to."""
 
 import re
+from itertools import pairwise
 
 from decisions.language.replies.lexicon import expression, pattern, says
 
 STATEMENT_END = re.compile(rf"(?<= )(?:\. |{expression('contrast')})")
 CLAUSE_END = re.compile(rf"(?<= )(?:{expression('joiner')}|, |(?={expression('clause_opener')}))")
-WILL = re.compile(r"(?<= )(?=will |paying )")
+WILL = re.compile(r"(?<= )(?<! not )(?=will |paying )")
 
 
 def split_statements(words: str) -> list[list[str]]:
@@ -15,7 +16,16 @@ def split_statements(words: str) -> list[list[str]]:
         [clause for part in _cut(CLAUSE_END, statement) for run in _after_verbs(part) for clause in _before_will(run)]
         for statement in _cut(STATEMENT_END, words)
     )
-    return [clauses for clauses in statements if clauses]
+    return [_carry_will(clauses) for clauses in statements if clauses]
+
+
+def _carry_will(clauses: list[str]) -> list[str]:
+    """In "will be signed and posted on Monday", the posting is still to come."""
+    carried = clauses[:1]
+    for before, clause in pairwise(clauses):
+        shares_verb = says("will_be", before) and not says("negation", before) and says("participle_first", clause)
+        carried.append(f" will be{clause}" if shares_verb else clause)
+    return carried
 
 
 def _cut(boundary: re.Pattern[str], words: str) -> list[str]:

@@ -65,6 +65,10 @@ def _week_of_month(parts: Parts, received: date) -> date | None:
     return _day_of_month(parts | {"day": str(min(week * 7, LAST_DAY))}, received)
 
 
+def _start_of_month(parts: Parts, received: date) -> date | None:
+    return _week_of_month(parts | {"nth": "1"}, received)
+
+
 def _mid_month(parts: Parts, received: date) -> date | None:
     return _day_of_month(parts | {"day": str(MID_MONTH)}, received)
 
@@ -114,10 +118,12 @@ FORMS: tuple[tuple[str, Resolver], ...] = (
     (rf"{NTH_WEEK}{OF}{WHICH_MONTH}", _week_of_month),
     (rf"{WHICH_MONTH}{OF}{NTH_WEEK}", _week_of_month),
     (rf"{MONTH}(?:ki |the )?{FROM}{DAY}{NO_UNIT}(?:th )?{YEAR}", _day_of_month),
-    (rf"{FROM}{DAY}(?:th )?(?:of )?(?P<which>this|next|last) month ", _day_of_month),
+    (rf"{FROM}{DAY}(?:th )?(?:of )?(?P<which>this|next|last|the) month ", _day_of_month),
     (rf"(?P<which>this|is|next|last) month (?:by )?{OF}{FROM}{DAY}{NO_UNIT}(?:th )?", _day_of_month),
     (rf"(?:end|last (?:working )?day) {OF}{WHICH_MONTH}", _day_of_month),
     (rf"{WHICH_MONTH}(?:ke |ki |is )?(?:end|last|khatam hone) (?:th )?", _day_of_month),
+    (rf"(?:beginning|start) {OF}{WHICH_MONTH}", _start_of_month),
+    (rf"{WHICH_MONTH}(?:ke |ki )?shuru ", _start_of_month),
     (rf"(?:mid|middle) {OF}{WHICH_MONTH}", _mid_month),
     (
         rf"{FROM}(?P<count>\d{{1,3}}(?:\.5)?) (?:more |aur )?(?P<working>working )?(?P<unit>hour|day|week|month) ",
@@ -126,7 +132,7 @@ FORMS: tuple[tuple[str, Resolver], ...] = (
     (r"(?P<unit>week|month) (?:bhar|ten day) ", _span),
     (rf"(?P<day>\d\d?)[-/](?P<month>\d\d?) {NO_UNIT}(?!th )", _numeric),
     (rf"(?:(?<= on )|(?<= by ))(?P<day>\d\d?)\.(?P<month>\d\d) {NO_UNIT}", _numeric),
-    (rf"{FROM}{DAY}(?:th (?!(?:time|reminder|instalment|week|floor|party) )|(?=ko |tak ))", _day_of_month),
+    (rf"{FROM}{DAY}(?:th (?!(?:time|reminder|instalment|week|floor|party) )|(?=ko |tak |se pehle ))", _day_of_month),
     (rf"(?:(?<= on )|(?<= by )|(?<= before )|(?<= till )){DAY}{NO_UNIT}", _day_of_month),
     (r"(?<= the )first (?=[.,]|$)", lambda _, received: _in_month(received, 1, 1)),
     (rf"{WHICH_WEEK}(?:by )?{OF}{WEEKDAY}", _day_of_week),
@@ -136,6 +142,7 @@ FORMS: tuple[tuple[str, Resolver], ...] = (
     (rf"end {OF}week |week (?:ke |is )?end |(?<=within the )week ", _day_of_week),
     (r"(?:(?P<which>this|next|last) )?weekend ", _weekend),
     (r"(?P<which>this|is|next|last) month ", _day_of_month),
+    (r"(?<=within the )month ", _day_of_month),
     (expression("in_two_days"), _days_on(2)),
     (expression("in_one_day"), _days_on(1)),
     (expression("same_day"), _days_on(0)),

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from decisions.language.replies.lexicon import expression, load
+from decisions.language.replies.lexicon import expression, load, phrase_lists
 
 # With no sign of money beside it, a smaller number is more likely a count, a day or a bill's number.
 SMALLEST_BARE_AMOUNT = 500
@@ -14,11 +14,11 @@ LARGEST_AMOUNT = 10**12
 VALUES = {word: Decimal(str(value)) for word, value in load("numbers")["values"].items()}
 SCALES: dict[str, int] = load("numbers")["scales"]
 SHIFTS = {word: Decimal(str(value)) for word, value in load("numbers")["shifts"].items()}
+UNIT = "|".join([*phrase_lists()["unit"], *(month for month in phrase_lists()["month_name"] if month != "may")])
 VALUE, SCALE = "|".join(VALUES), "|".join(SCALES)
 # "do" and "sath" are ordinary words too, so a word is a number only in front of a unit.
-SPELT = re.compile(
-    rf"(?<= )(?:({VALUE}) (?:or |to |ya |se )?)?({VALUE}) (?:of )?(?=(?:{SCALE}|day|week|month|hour|working|th|rs) )"
-)
+SPELT = re.compile(rf"(?<= )(?:({VALUE}) (?:or |to |ya |se )?)?({VALUE}) (?:of )?(?=(?:{SCALE}|{UNIT}) |rs (?!\d))")
+RATE = re.compile(r"(?<=\d )an? (?=(?:hour|day|week|month) )")
 SHIFTED = re.compile(rf"(?<= )({'|'.join(SHIFTS)}) (?:(\d{{1,2}}) )?(?=(?:{SCALE}) )")
 FIGURE = r"\d+(?:,\d{2,3}){0,5}(?:\.\d{1,2})?"
 SCALED = re.compile(rf"({FIGURE}) ((?:(?:{SCALE}) ){{0,2}})")
@@ -33,6 +33,7 @@ IDENTIFIER = re.compile(
 
 
 def write_digits(words: str) -> str:
+    words = RATE.sub("per ", words)
     return SHIFTED.sub(lambda found: f"{int(found[2] or 1) + SHIFTS[found[1]]} ", SPELT.sub(_spelt, words))
 
 

@@ -28,11 +28,13 @@ def find_promise(statements: list[list[str]], *, claims_paid: bool) -> Promise |
         after = clauses[index + 1] if index + 1 < len(clauses) else " "
         if not firm[index] or (says("retraction", after) and not DAY.search(after)):
             continue
+        if claims_paid and says("arrival", clause) and not says("remainder", clause) and not SUM.search(clause):
+            continue
         day = None
         if undertakes(clause):
-            day = _day(clause) or (_named_day(before) if says("same_time", clause) else None)
+            day = _day(clause) or _borrowed_day(clause, before)
         elif says("asks_time", clause) and not says("negation", clause):
-            day = _named_day(without("asks_until", clause)) if undertaken else None
+            day = _named_day(clause) if undertaken else None
         elif _is_bare(clause) and _bare_day_is_promise(clause, before, after, claims_paid=claims_paid):
             day = _day(clause) if says("deadline", clause) else _named_day(clause)
         if day:
@@ -46,7 +48,13 @@ def undertakes(clause: str) -> bool:
         return False
     if says("will_pay", clause):
         return not says("talks_of_paying", clause)
-    return says("will_do", clause) and not is_other_business(clause)
+    if says("money", clause) and says("future", clause):
+        return not (says("other_action", clause) or says("talks_of_paying", clause))
+    if says("will_do", clause):
+        return not is_other_business(clause)
+    # No list holds every verb. In answer to a reminder, a day beside money is a payday unless shown otherwise.
+    presumed = says("about_paying", clause) and DAY.search(clause) is not None
+    return presumed and not any(says(name, clause) for name in ("past", "takes_a_day", "talks_of_paying", "no_payday"))
 
 
 def is_other_business(clause: str) -> bool:
@@ -57,11 +65,16 @@ def is_other_business(clause: str) -> bool:
 def _firmness(statement: list[str]) -> list[bool]:
     """A doubt about one day leaves another day standing. A doubt with no day, or a condition, covers them all."""
     doubts = [says("doubt", clause) for clause in statement]
+    # "On the 4th, once we reopen" names its day. "Within a week, once we reopen" does not.
+    waits = any(says("awaited", clause) for clause in statement)
     covers_all = any(
         says("condition", clause) or (doubt and not DAY.search(clause) and not says("own_subject", clause))
         for clause, doubt in zip(statement, doubts, strict=True)
     )
-    return [not (doubt or covers_all) for doubt in doubts]
+    return [
+        not (doubt or covers_all or (waits and not says("fixed_day", without("awaited_day", clause))))
+        for clause, doubt in zip(statement, doubts, strict=True)
+    ]
 
 
 def _is_bare(clause: str) -> bool:
@@ -87,6 +100,13 @@ def _day(clause: str) -> date | None:
         return _named_day(clause)
     found = NOW.search(clause)
     return date.fromisoformat(found[1]) if found and not says("vague_time", clause) else None
+
+
+def _borrowed_day(clause: str, before: str) -> date | None:
+    if any(says(name, before) for name in ("negation", "doubt", "others_paying", "past_intention")):
+        return None
+    linked = says("same_time", clause) or says("visit", before)
+    return _named_day(before) if linked and not DAY.search(clause) else None
 
 
 def _amount(clause: str) -> Decimal | None:

@@ -25,29 +25,58 @@ def read_reply(text: str, received: date) -> Reading:
     words = without("greeting", words)
     statements = split_statements(words)
     clauses = [clause for statement in statements for clause in statement]
-    paid = any(map(_claims_paid, clauses))
+    paid = any(map(_claims_paid, clauses)) and not (says("payment_failed", words) or says("instruction", words))
     complaint = _first_reason(COMPLAINTS, without("no_complaint", words))
     excuse = _first_reason(EXCUSES, words)
     if promise := find_promise(statements, claims_paid=paid):
-        return Reading(Kind.PROMISE, promise.day, promise.amount, complaint or excuse)
-    if paid and not says("payment_failed", words):
+        explanation = "".join(clause for clause in clauses if says("trouble", clause))
+        reason = complaint or excuse or _hinted_reason(EXCUSES, explanation)
+        return Reading(Kind.PROMISE, promise.day, promise.amount, reason)
+    if paid:
         return Reading(Kind.PAID, reason=complaint)
     if complaint or says("dispute", without("no_complaint", words)):
-        return Reading(Kind.DISPUTE, reason=complaint)
-    if says("request", without("own_sending", words)):
-        return Reading(Kind.REQUEST, reason=excuse)
-    if excuse or (not says("new_business", words) and (says("delay", words) or any(map(undertakes, clauses)))):
-        return Reading(Kind.DELAY, reason=excuse)
-    return Reading(Kind.OTHER)
+        kind = Kind.DISPUTE
+    elif says("request", without("own_sending", words)):
+        kind = Kind.REQUEST
+    else:
+        kind = Kind.DELAY if excuse else _likeliest_kind(words, clauses)
+    match kind:
+        case Kind.DISPUTE:
+            return Reading(kind, reason=complaint or _hinted_reason(COMPLAINTS, words))
+        case Kind.DELAY:
+            return Reading(kind, reason=excuse or _hinted_reason(EXCUSES, words))
+    return Reading(kind, reason=excuse)
+
+
+def _likeliest_kind(words: str, clauses: list[str]) -> Kind:
+    """With no phrase that settles it, go by what the reply is about and by its tense."""
+    if says("other_subject", words) or says("instruction", words):
+        return Kind.OTHER
+    if says("asks_about_debt", words):
+        return Kind.REQUEST
+    if says("finds_fault", words):
+        return Kind.DISPUTE
+    if says("delay", words) or any(map(undertakes, clauses)):
+        return Kind.DELAY
+    if says("money_has_gone", words) and not (says("negation", words) or says("payment_failed", words)):
+        return Kind.PAID
+    return Kind.DELAY if says("puts_off", words) else Kind.OTHER
 
 
 def _claims_paid(clause: str) -> bool:
     if says("nothing_due", clause):
-        return not says("instruction", clause)
-    if any(says(name, clause) for name in ("negation", "not_yet_paid", "others_paying", "condition", "instruction")):
+        return True
+    if any(says(name, clause) for name in ("negation", "not_yet_paid", "others_paying", "condition")):
         return False
-    return says("has_paid", clause) or (says("has_done", clause) and not is_other_business(clause))
+    return says("has_paid", clause) or (
+        says("has_done", clause) and not is_other_business(without("asks_to_check", clause))
+    )
 
 
 def _first_reason(reasons: tuple[Reason, ...], words: str) -> Reason | None:
     return next((reason for reason in reasons if says(reason, words)), None)
+
+
+def _hinted_reason(reasons: tuple[Reason, ...], words: str) -> Reason | None:
+    """Once a reply is known to complain or to put off, the bare mention of a bank or a rate says why."""
+    return next((reason for reason in reasons if says(f"{reason}_hint", words)), None)

@@ -29,6 +29,8 @@ SOUND_CHANGES = tuple(
 )
 # Who will act, and their gender, say nothing about whether it is a promise.
 VERB_ENDINGS = ((re.compile("(?:[uo]n?|[ey]n?|in|n)g[aei]$"), "ega"), (re.compile("(?<=..)t[ei]$"), "ta"))
+# A verb and its helper, typed as one word: "krdega", "bhejdiya".
+JOINED_VERBS = re.compile(r"(ka?r|ka?rwa|de|bhej|ho|daa?l|mil)(d[eiuo]\w{0,5}|ja[eyt]\w{1,5}|ga?y[aie]|ra?h[aie])")
 
 
 def respell(word: str) -> str:
@@ -37,16 +39,21 @@ def respell(word: str) -> str:
     if word in spellings:
         return spellings[word]
     latin = romanise(word)
+    for plain in (latin, latin.replace("aa", "a")):
+        if plain in spellings:
+            return spellings[plain]
     key = sound(latin)
-    for ending, plain in VERB_ENDINGS:
+    for ending, standard in VERB_ENDINGS:
         if key not in _sounds():
-            key = ending.sub(plain, key)
+            key = ending.sub(standard, key)
     if key in _sounds():
         return _sounds()[key]
+    if joined := JOINED_VERBS.fullmatch(latin):
+        return f"{respell(joined[1])} {respell(joined[2])}"
     if len(latin) >= SHORTEST_MISTYPED:
-        targets = [target for target in load("spellings")["often_mistyped"].split() if target[0] == latin[0]]
+        targets: list[str] = [word for word in load("spellings")["often_mistyped"].split() if word[0] == latin[0]]
         if close := get_close_matches(latin, targets, 1, LIKENESS):
-            return spellings.get(close[0], close[0])
+            return close[0]
     return key if key.endswith("ega") else latin
 
 

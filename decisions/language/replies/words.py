@@ -45,8 +45,11 @@ def read_words(text: str) -> str:
     tokens = TOKEN.findall(REFERENCE.sub(" number 0 ", text))
     standard = {token: _standard(token) for token in set(tokens)}
     words = " ".join(standard[token] for token in tokens)
+    for written, meant in load("spellings")["phrases"].items():
+        words = f" {words} ".replace(f" {written} ", f" {meant} ")
+    words = pattern("hindi_he").sub("hai ", f" {' '.join(words.split())} ")
     # "Don't worry" and "no problem" deny nothing, and "if that is ok" is no condition.
-    return pattern("courtesy").sub(", ", f" {' '.join(words.split())} ")
+    return pattern("courtesy").sub(", ", words)
 
 
 def _plain(text: str) -> str:
