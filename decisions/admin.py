@@ -6,7 +6,7 @@ from tenants.admin import FirmRecordAdmin, FirmRecordInline
 
 class DecisionInline(FirmRecordInline):
     model = Decision
-    fields = readonly_fields = ["as_of", "method", "made_at"]
+    fields = ["as_of", "method"]
     show_change_link = True
 
 

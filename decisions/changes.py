@@ -8,3 +8,9 @@ class DecisionChange(Change):
 
     CHOICE_MADE = auto()
     CHOICE_UNDONE = auto()
+
+
+class PlanChange(Change):
+    """Announced for the whole firm, and not audited."""
+
+    TODAYS_PLAN_UPDATED = auto()

@@ -3,12 +3,15 @@
 from django.db.models import F
 
 from memory import gateway
+from memory.changes import MemoryChange
 from memory.gateway import Bank, Document
 from memory.models import Episode
+from tenants.changes import announce
 from tenants.context import lock, tenant_context
 from tenants.models import Tenant
 
 BATCH_SIZE = 50  # Hindsight retains no faster in larger ones, and other firms wait for each batch.
+_CONVERSATION = (Episode.Kind.PROMISE, Episode.Kind.INTERACTION)
 
 
 def ensure_banks(tenant: Tenant) -> None:
@@ -48,4 +51,13 @@ def send_batch(tenant: Tenant) -> int:
                 unchanged.delete()
             else:
                 unchanged.update(retained_version=episode.version)
+        parties = {episode.party_id for episode in unsent}
+        behind = Episode.objects.filter(Episode.UNSENT, party__in=parties).values_list("party", flat=True)
+        # A backfill of routine history is no news, and would queue jobs for thousands of parties.
+        in_conversation = Episode.objects.filter(party__in=parties, kind__in=_CONVERSATION).values_list(
+            "party", flat=True
+        )
+        with_news = {*in_conversation, *(episode.party_id for episode in unsent if episode.kind in _CONVERSATION)}
+        for party in sorted(with_news - set(behind)):
+            announce(MemoryChange.EPISODES_RETAINED, subject=party)
     return len(unsent)

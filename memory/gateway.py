@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 TIMEOUT_SECONDS = 60  # A batch takes about two; the client's own default is five minutes.
 RECALL_TOKENS = 8000  # Room for about a hundred episodes, since they come back in no useful order.
 # Episodes are already the sentence worth keeping, so retaining them needs no language model.
-_KEEP_AS_WRITTEN = {"retain_extraction_mode": "chunks", "enable_observations": False}
+_KEEP_AS_WRITTEN: dict[str, Any] = {"retain_extraction_mode": "chunks", "enable_observations": False}
 _BANKS = tomllib.loads((files("memory") / "data/banks.toml").read_text("utf-8"))
 
 
@@ -149,7 +149,7 @@ def _call(request: Callable[[Any], Awaitable[Result]]) -> Result:
         try:
             return await asyncio.wait_for(request(client), TIMEOUT_SECONDS)
         finally:
-            await client.aclose()
+            await client.aclose()  # type: ignore[no-untyped-call]
 
     try:
         return asyncio.run(call())

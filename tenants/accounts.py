@@ -18,4 +18,5 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 def password_link(user: User) -> str:
     """Works once, and for three days."""
     key = default_token_generator.make_token(user)
-    return settings.BASE_URL + reverse("account_reset_password_from_key", args=[user_pk_to_url_str(user), key])
+    path = reverse("account_reset_password_from_key", args=[user_pk_to_url_str(user), key])
+    return f"{settings.BASE_URL}{path}"

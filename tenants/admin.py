@@ -77,7 +77,8 @@ class TenantAdmin(ReadOnly, admin.ModelAdmin[Tenant]):
 
 @admin.register(User)
 class UserAdmin(ReadOnly, admin.ModelAdmin[User]):
-    list_display = fields = ["email", "is_active", "is_staff", "date_joined", "last_login"]
+    list_display = ["email", "is_active", "is_staff", "last_login"]
+    exclude = ["password", "groups", "user_permissions"]
     search_fields = ordering = ["email"]
 
 
@@ -133,7 +134,7 @@ class AuditEntryAdmin(FirmRecordAdmin):
 
 class JobFailureInline(FirmRecordInline):
     model = JobFailure
-    fields = readonly_fields = ["at", "traceback"]
+    readonly_fields = ["at"]
 
 
 @admin.register(Job)

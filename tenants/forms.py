@@ -71,7 +71,9 @@ def refusals_shown_on(form: forms.BaseForm) -> Iterator[None]:
 
 @cache
 def _currencies_in_use() -> frozenset[str]:
-    return frozenset(code for territory in Locale("en").territories for code in get_territory_currencies(territory))
+    return frozenset(
+        code for territory in Locale("en").territories for code in get_territory_currencies(str(territory))
+    )
 
 
 def currency_choices(*also: str) -> list[tuple[str, str]]:

@@ -22,7 +22,7 @@ def save_valid(record: Record) -> Record:
     return record
 
 
-def assign(record: Model, values: dict[str, Any]) -> dict[str, list[Any]]:
+def assign(record: Model, values: dict[str, Any]) -> dict[str, Any]:
     """Set the fields, and return the old and new value of each one that differed, for the audit trail."""
     changed = {name: [getattr(record, name), value] for name, value in values.items() if getattr(record, name) != value}
     for name, (_, value) in changed.items():

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import cycle
 from random import Random
+from typing import Any
 
 from django.utils.text import slugify
 
@@ -100,7 +101,7 @@ class _Year:
 
     def _leave_open(self, invoice: Invoice) -> None:
         buyer, party, due = self.buyer, self.party, invoice.due_date
-        money = {"party": party, "currency": self.currency}
+        money: dict[str, Any] = {"party": party, "currency": self.currency}
         if buyer.habit == "parts":
             self._pay(invoice, due, invoice.amount // 2)
         if buyer.promises == "breaks":

@@ -6,7 +6,8 @@ from tenants.admin import FirmRecordAdmin
 
 @admin.register(Plan)
 class PlanAdmin(FirmRecordAdmin):
-    list_display = fields = ["as_of", "replay", "built_at"]
+    list_display = ["as_of", "replay", "built_at"]
+    exclude = ["baseline"]
 
 
 @admin.register(PlanRow)

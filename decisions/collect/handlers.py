@@ -2,13 +2,17 @@ from decisions.changes import DecisionChange
 from decisions.collect.models import Plan
 from decisions.collect.planning import build_plan, forget_old_plans, revisit
 from ledger.changes import LedgerChange
+from memory.changes import MemoryChange
 from tenants.changes import FirmChange
 from tenants.context import tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, job
 from tenants.models import Tenant
 
+_FROM_MEMORY = [MemoryChange.PRECEDENTS_FOUND, MemoryChange.REFLECTED]
+_FROM_FIRM = [FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED]
 
-@job("collect.update", on=[*LedgerChange, *DecisionChange, FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED])
+
+@job("collect.update", on=[*LedgerChange, *DecisionChange, *_FROM_MEMORY, *_FROM_FIRM])
 def update(tenant: Tenant, party_id: int) -> None:
     with tenant_context(tenant):
         if party_id == WHOLE_FIRM:

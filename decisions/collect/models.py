@@ -47,7 +47,9 @@ class PlanRow(TenantModel):
     stake = models.BigIntegerField()
     days_overdue = models.PositiveIntegerField()
     reason = models.TextField()
-    draft = models.TextField(blank=True)
+    draft = models.TextField(blank=True, help_text="From the template.")
+    worded = models.TextField(blank=True, help_text="By the language model, having passed its checks.")
+    worded_from = models.TextField(blank=True, help_text="The draft that the model was last given.")
 
     class Meta:
         constraints = [
@@ -57,6 +59,11 @@ class PlanRow(TenantModel):
 
     def __str__(self) -> str:
         return f"{self.party} in the {str(self.plan).lower()}"
+
+    @property
+    def message(self) -> str:
+        """The model's wording counts only while the figures behind it stand."""
+        return (self.worded_from == self.draft and self.worded) or self.draft
 
     @cached_property
     def situation(self) -> Situation:

@@ -6,6 +6,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from decisions.cases import record_decisions
+from decisions.changes import PlanChange
 from decisions.collect.accounts import gather
 from decisions.collect.advice.advise import METHOD, Advice, advise
 from decisions.collect.advice.answers import HoldKind
@@ -16,6 +17,7 @@ from decisions.collect.models import Plan, PlanRow
 from decisions.collect.queries import choices_on, in_order, last_change, todays_plan
 from decisions.models import Case, Decision, Desk
 from ledger.queries.balances import PartyIds, of_parties
+from tenants.changes import announce
 from tenants.context import current_tenant, lock
 
 PLANS_KEPT = timedelta(days=45)  # Long enough to know who has waited longest. The decisions in them stay for good.
@@ -41,6 +43,8 @@ def build_plan(as_of: date) -> Plan:
         top_up(plan)
     plan.baseline, plan.built_at = firm.baseline.model_dump(mode="json"), timezone.now()
     plan.save()
+    if not plan.replay:
+        announce(PlanChange.TODAYS_PLAN_UPDATED)
     return plan
 
 
@@ -53,6 +57,7 @@ def revisit(party_id: int, *, wait: bool = True) -> None:
         firm, accounts = gather(today, [party_id], Baseline.model_validate(plan.baseline))
         _write_rows(plan, firm, accounts, considered=[party_id])
         top_up(plan)
+        announce(PlanChange.TODAYS_PLAN_UPDATED)
     elif wait:
         build_plan(today)
 

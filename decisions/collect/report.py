@@ -48,7 +48,7 @@ def _items(row: PlanRow, section: str) -> Iterator[dict[str, Any]]:
                 for bill, forecast in row.bills
                 if bill.currency == debt.currency
             ],
-            "draft": row.draft,
+            "draft": row.message,
         }
 
 

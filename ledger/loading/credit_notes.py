@@ -12,7 +12,7 @@ def load_credit_notes(load: Load, parties: dict[str, Party]) -> None:
         party = parties[record.customer]
         if old := latest.get((party.pk, record.number, record.date)):
             unchanged = (old.amount, old.currency) == (record.unapplied, record.currency)
-            stated_on = max(filter(None, [old.date, old.batch and old.batch.books_date, old.reversed_on]))
+            stated_on = max(filter(None, [old.date, old.batch.books_date if old.batch else None, old.reversed_on]))
             if unchanged or (stated_on > max(load.books_date, old.date)):
                 continue
             if not old.reversed_on:

@@ -331,7 +331,7 @@ class Migration(migrations.Migration):
                     "language",
                     models.CharField(
                         blank=True,
-                        choices=[("en", "English"), ("hi-Latn", "Hinglish")],
+                        choices=[("en", "English"), ("hi-Latn", "Hinglish"), ("hi", "Hindi")],
                         help_text="Blank for the firm's language.",
                         max_length=10,
                         verbose_name="language of drafts",

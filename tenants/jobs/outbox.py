@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from celery import current_app
 from django.db import connection, transaction
@@ -43,7 +44,12 @@ class Handler:
     def queue(self, subject: int = WHOLE_FIRM, *, priority: Priority | None = None) -> None:
         if priority is None:
             priority = Priority.CLICK if current_actor() else Priority.ROUTINE
-        values = {"tenant": current_tenant_id(), "handler": self.name, "subject": subject, "priority": int(priority)}
+        values: dict[str, Any] = {
+            "tenant": current_tenant_id(),
+            "handler": self.name,
+            "subject": subject,
+            "priority": int(priority),
+        }
         with connection.cursor() as cursor:
             cursor.execute(_QUEUE, values | {"now": timezone.now()})
         if not any(callback is wake_worker for _, callback, *_ in connection.run_on_commit):

@@ -104,7 +104,7 @@ class Migration(migrations.Migration):
                 (
                     "language",
                     models.CharField(
-                        choices=[("en", "English"), ("hi-Latn", "Hinglish")],
+                        choices=[("en", "English"), ("hi-Latn", "Hinglish"), ("hi", "Hindi")],
                         default="en",
                         max_length=10,
                         verbose_name="language of drafts",

@@ -13,6 +13,7 @@ from tenants.validators import validate_currency, validate_locale, validate_time
 class Language(models.TextChoices):
     ENGLISH = "en"
     HINGLISH = "hi-Latn"
+    HINDI = "hi"
 
 
 class Role(models.TextChoices):

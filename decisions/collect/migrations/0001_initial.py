@@ -63,7 +63,9 @@ class Migration(migrations.Migration):
                 ("stake", models.BigIntegerField()),
                 ("days_overdue", models.PositiveIntegerField()),
                 ("reason", models.TextField()),
-                ("draft", models.TextField(blank=True)),
+                ("draft", models.TextField(blank=True, help_text="From the template.")),
+                ("worded", models.TextField(blank=True, help_text="By the language model, having passed its checks.")),
+                ("worded_from", models.TextField(blank=True, help_text="The draft that the model was last given.")),
                 (
                     "decision",
                     models.ForeignKey(

@@ -1,0 +1,11 @@
+from enum import auto
+
+from tenants.changes import Change
+
+
+class MemoryChange(Change):
+    """Announced, and not audited, since nobody makes them. The subject of each is the party's id."""
+
+    EPISODES_RETAINED = auto()  # The bank has caught up with a party who has said or been told something.
+    PRECEDENTS_FOUND = auto()
+    REFLECTED = auto()
