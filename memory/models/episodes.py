@@ -5,8 +5,6 @@ from ledger.models import Party
 from tenants.constraints import isolated
 from tenants.models import TenantModel
 
-MAX_QUERY_LENGTH = 200
-
 
 def party_tag(party_id: int) -> str:
     return f"party:{party_id}"
@@ -57,43 +55,3 @@ class Episode(TenantModel):
 
     def __str__(self) -> str:
         return self.document_id
-
-
-class Profile(TenantModel):
-    """How a party behaves, in a few plain lines."""
-
-    party = models.OneToOneField(Party, models.CASCADE, related_name="profile")
-    lines = models.JSONField(default=list)
-    evidence_date = models.DateField(null=True, help_text="Of the latest fact behind it.")
-
-    class Meta:
-        constraints = isolated("party")
-
-    def __str__(self) -> str:
-        return f"Profile of {self.party}"
-
-
-class Search(TenantModel):
-    """A person's question about one party. A worker asks Hindsight, and the page follows this row."""
-
-    class State(models.TextChoices):
-        WAITING = "waiting"
-        ANSWERED = "answered"
-        UNAVAILABLE = "unavailable"
-
-    party = models.ForeignKey(Party, models.CASCADE, related_name="+")
-    query = models.CharField(max_length=MAX_QUERY_LENGTH)
-    state = models.CharField(max_length=12, choices=State, default=State.WAITING)
-    found = models.JSONField(default=list, help_text="Document ids, best first.")
-    asked_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        verbose_name_plural = "searches"
-        constraints = isolated("party")
-
-    def __str__(self) -> str:
-        return f"Search #{self.pk}"
-
-    def episodes(self) -> list[Episode]:
-        current = Episode.objects.filter(party=self.party_id, document_id__in=self.found, withdrawn=False)
-        return sorted(current, key=lambda episode: self.found.index(episode.document_id))
