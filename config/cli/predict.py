@@ -2,9 +2,10 @@
 
 import argparse
 import csv
+import json
 import re
 import sys
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from config.cli.arguments import Commands, iso_date
 from config.cli.files import add_reading_options
 
 if TYPE_CHECKING:
+    from decisions.forecasting.backtest import Report, Scores
     from ledger.importing.records import Books
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -32,6 +34,14 @@ def add_commands(commands: Commands) -> None:
     add_reading_options(parser)
     parser.set_defaults(run=predict_payments)
 
+    about = "Show how wrong payment forecasts would have been on a file's past, beside the simple rules"
+    parser = commands.add_parser("backtest", help=about, description=f"{about}.")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a list of invoices, as CSV or Excel")
+    parser.add_argument("--as-of", type=iso_date, metavar="DATE", help="ignore everything after this day")
+    parser.add_argument("--json", action="store_true", help="print JSON, with every forecast")
+    add_reading_options(parser)
+    parser.set_defaults(run=run_backtest)
+
 
 def predict_payments(arguments: argparse.Namespace) -> None:
     from decisions.forecasting.from_books import history_of
@@ -49,6 +59,51 @@ def predict_payments(arguments: argparse.Namespace) -> None:
     for item, answer in zip(items, forecast(model, items, history, as_of), strict=True):
         days = (as_of + timedelta(wait) for wait in answer.outlook.days_until(0.1, 0.5, 0.9))
         writer.writerow([as_text(item.number), as_text(books.invoices[item.invoice_id - 1].customer), *days])
+
+
+def run_backtest(arguments: argparse.Namespace) -> None:
+    from decisions.forecasting.backtest import backtest
+    from decisions.forecasting.from_books import history_of
+
+    books = read_file(arguments)
+    last_day = max((max(each.issue_date, each.paid_date or date.min) for each in books.invoices), default=date.min)
+    report = backtest(history_of(books), arguments.as_of or last_day)
+    if arguments.json:
+        document = report.model_dump(mode="json")
+        for row in document["rows"]:
+            row["customer"] = books.invoices[row["invoice_id"] - 1].customer
+        print(json.dumps(document, indent=2))
+    else:
+        print(describe(report))
+
+
+def describe(report: "Report") -> str:
+    if report.overall is None:
+        return report.note
+    overall, first, last = report.overall, report.replays[0].day, report.replays[-1].day
+    days = f"{len(report.replays)} days from {first} to {last}" if first != last else str(first)
+    lines = [
+        f"Replayed {days}: {overall.forecasts:,} forecasts of {report.invoices:,} invoices.",
+        f"Waits count up to {report.horizon} days. In {report.unpaid_at_horizon:,} cases it was still unpaid by then.",
+        *([report.note] if report.note else []),
+        "",
+        f"{'':<35}{'Mean error in days':^33}{'80% range':>15}",
+        f"{'':<24}{'Forecasts':>11}{'Munshi':>8}{'Due date':>10}{'Average delay':>15}{'Held':>8}{'Days':>7}",
+        table_line("All", overall),
+        "",
+        "By invoices the customer had paid",
+        *(table_line(f"  {step.label}", step.scores) for step in report.learning_curve),
+        "",
+        "By day, with the method chosen",
+        *(table_line(f"  {each.day} {each.method}", each.scores) for each in report.replays),
+    ]
+    return "\n".join(lines)
+
+
+def table_line(label: str, scores: "Scores") -> str:
+    munshi = scores.munshi
+    errors = f"{munshi.error:>8.2f}{scores.due_date_error:>10.2f}{scores.average_delay_error:>15.2f}"
+    return f"{label:<24}{scores.forecasts:>11,}{errors}{munshi.held:>8.0%}{munshi.width:>7.0f}"
 
 
 def read_file(arguments: argparse.Namespace) -> "Books":

@@ -13,7 +13,7 @@ MAX_PAID_ROWS = 20_000
 MAX_UNPAID_ROWS = 60_000
 UNPAID_ROWS_PER_PAYMENT = 15  # More add time and no accuracy.
 MIN_LEAVES = 4
-PAYMENTS_PER_LEAF = 200
+PAYMENTS_PER_LEAF = 250
 # Forecasts go four weeks at a time, and stop for an invoice that is all but certain to have been paid.
 STEP_DAYS = 28
 NEGLIGIBLE = 0.01

@@ -15,7 +15,7 @@ Real = NDArray[np.float64]
 
 # What is left after this much has come is usually tax withheld or bank charges, and says nothing of when people pay.
 CLEARED_SHARE = 0.9
-HALF_LIFE_DAYS = 365  # Habits change, and a year still holds every season.
+HALF_LIFE_DAYS = 730  # Habits change, but slowly: a shorter memory only added noise.
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ BINS = 128
 ROUNDS = 150
 LEARNING_RATE = 0.06
 MIN_LEAF_ROWS = 40
-SHRINKAGE = 10.0  # Holds back leaves that rest on a few payments.
-FEATURE_SHARE = 0.4  # Tried at each split. Many features say nearly the same, and this spreads the reliance.
+SHRINKAGE = 25.0  # Holds back leaves that rest on a few payments.
+FEATURE_SHARE = 0.25  # Tried at each split. Many features say nearly the same, and this spreads the reliance.
 
 Split = tuple[float, int, int, int]  # The threshold, the tree, and the first and the number of leaves on its left.
 

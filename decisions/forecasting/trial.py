@@ -16,8 +16,8 @@ STARTS = 8
 INVOICES_PER_START = 400
 
 # A trial is noisy, so what it finds is pulled toward the usual, which counts as this many independent cases.
-USUAL_CASES = 60
-USUAL_SHARE = 0.7
+USUAL_CASES = 100
+USUAL_SHARE = 0.5
 MIN_SHARE = 0.25  # Below this, an even mix did worse than the simple method alone.
 MAX_SHARE = 0.9  # Some of the simple method always stays, for the week when a payment run is missed.
 TAIL = 0.1

@@ -1,0 +1,103 @@
+"""Expected receipts by week, from invoices of one currency. Amounts are minor units."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from decisions.forecasting.outlook import Outlook
+from decisions.forecasting.spells import Real
+
+WEEKS = 13
+DRAWS = 1000  # Puts the ends of the range within about one point of 10% and 90%.
+# How closely invoices run early or late together, as correlations. Treating them as independent gives ranges that
+# are far too narrow: one payment settles many invoices, and a holiday delays every customer.
+SAME_CUSTOMER = 0.6
+SAME_FIRM = 0.08
+CERTAIN = 1e-9
+
+
+class Receivable(NamedTuple):
+    amount: int
+    outlook: Outlook
+    party_id: int
+
+
+class Amount(BaseModel, frozen=True):
+    """The mean and an 80% range. One large and unlikely invoice can put the mean outside the range."""
+
+    expected: int
+    low: int
+    high: int
+
+
+class Week(BaseModel, frozen=True):
+    first_day: date
+    last_day: date
+    receipts: Amount
+    cumulative: Amount  # From tomorrow to `last_day`.
+
+
+@dataclass(frozen=True, eq=False)
+class CashForecast:
+    weeks: list[Week]
+    later: int  # Expected after the last week, or never.
+    chances: Real  # By receivable, in the order given, and by week.
+    shares: Real  # The same, times the amount. A week's column adds up to its expected receipts.
+
+    def behind(self, week: int) -> list[tuple[int, int]]:
+        """The position and the expected amount of each receivable that adds to a week, largest first."""
+        shares = np.rint(self.shares[:, week])
+        return [(int(row), int(shares[row])) for row in np.argsort(-shares, kind="stable") if shares[row] > 0]
+
+
+def expected_receipts(receivables: Sequence[tuple[int, Outlook, int]], as_of: date) -> CashForecast:
+    """Each receivable is an open amount, its outlook and its customer. Weeks start on the day after `as_of`."""
+    amounts = np.array([amount for amount, _, _ in receivables], np.float64)
+    daily = np.array([outlook.chances[: WEEKS * 7] for _, outlook, _ in receivables])
+    chances = daily.reshape(len(receivables), WEEKS, 7).sum(axis=2)
+    shares = chances * amounts[:, None]
+    means = shares.sum(axis=0)
+    draws = _simulate(amounts, chances, [party for _, _, party in receivables])
+    weekly, cumulative = _amounts(means, draws), _amounts(means.cumsum(), draws.cumsum(axis=1))
+    weeks = [
+        Week(
+            first_day=as_of + timedelta(7 * week + 1),
+            last_day=as_of + timedelta(7 * week + 7),
+            receipts=weekly[week],
+            cumulative=cumulative[week],
+        )
+        for week in range(WEEKS)
+    ]
+    return CashForecast(weeks, max(round(amounts.sum()) - cumulative[-1].expected, 0), chances, shares)
+
+
+def _simulate(amounts: Real, chances: Real, parties: Sequence[int]) -> Real:
+    """Receipts by draw and week, from a Gaussian copula: each invoice keeps its own chances, and they move together."""
+    by_week = np.clip(chances.cumsum(axis=1), CERTAIN, 1 - CERTAIN)
+    bounds = np.vectorize(NormalDist().inv_cdf, otypes=[np.float64])(by_week)
+    customers = defaultdict(list)
+    for row, party in enumerate(parties):
+        customers[party].append(row)
+    chance, every_draw = np.random.default_rng(0), np.arange(DRAWS)
+    receipts = np.zeros((DRAWS, WEEKS + 1))
+    firm = chance.normal(0, SAME_FIRM**0.5, DRAWS)
+    for rows in customers.values():
+        customer = firm + chance.normal(0, (SAME_CUSTOMER - SAME_FIRM) ** 0.5, DRAWS)
+        for row in rows:
+            slowness = customer + chance.normal(0, (1 - SAME_CUSTOMER) ** 0.5, DRAWS)
+            receipts[every_draw, np.searchsorted(bounds[row], slowness)] += amounts[row]
+    return receipts[:, :WEEKS]
+
+
+def _amounts(means: Real, draws: Real) -> list[Amount]:
+    lows, highs = np.quantile(draws, [0.1, 0.9], axis=0, method="inverted_cdf")
+    return [
+        Amount(expected=round(mean), low=round(low), high=round(high))
+        for mean, low, high in zip(means, lows, highs, strict=True)
+    ]
