@@ -33,7 +33,7 @@ STAMP = (
 ANDROID = re.compile(rf"[\s\u200e]*{STAMP}\s[-\u2013]\s(?P<rest>.*)", re.IGNORECASE)
 IOS = re.compile(rf"[\s\u200e]*\[{STAMP}\]\s(?P<rest>.*)", re.IGNORECASE)
 # A notice has a colon only inside quotation marks, as when a group is renamed.
-SENDER = re.compile(rf'(?P<sender>(?:[^":“]|:(?=\S)|"[^":]*"){{1,{MAX_NAME_LENGTH}}}):(?:\s|$)(?P<text>.*)')
+SENDER = re.compile(r'(?P<sender>(?:[^":“]|:(?=\S)|"[^":]*")++):(?:\s|$)(?P<text>.*)')
 NOT_SAID = re.compile(WORDS["not_said"], re.IGNORECASE)
 SUFFIX = re.compile(rf"(?:{WORDS['suffixes']})\s*$", re.IGNORECASE)
 LINE_END = re.compile(r"\r{0,2}\n|\r|[\u2028\u2029]")
@@ -181,4 +181,4 @@ def _message(entry: _Entry, sent_at: datetime) -> ChatMessage | None:
     text = SUFFIX.sub("", "\n".join(line.rstrip() for line in lines)).replace(IOS_MARK, "").strip()
     # A tilde marks a name that is not among the phone's contacts.
     sender = " ".join(said["sender"].replace(IOS_MARK, "").removeprefix("~").split())
-    return ChatMessage(sent_at, sender, text) if sender and text else None
+    return ChatMessage(sent_at, sender[:MAX_NAME_LENGTH], text) if sender and text else None

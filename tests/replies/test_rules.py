@@ -136,6 +136,7 @@ def test_doubt_denial_and_other_peoples_dates_are_not_promises(text):
         ("माल टूटा हुआ आया", Kind.DISPUTE, Reason.QUALITY),
         ("You overcharged us", Kind.DISPUTE, Reason.PRICE),
         ("statement bhejo", Kind.REQUEST, None),
+        ("hisab aa gaya", Kind.OTHER, None),
         ("Our client has not paid us", Kind.DELAY, Reason.CUSTOMER_UNPAID),
         ("paisa nahi hai", Kind.DELAY, Reason.CASH_FLOW),
         ("Awaiting approval", Kind.DELAY, Reason.APPROVAL),

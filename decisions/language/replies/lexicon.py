@@ -49,6 +49,8 @@ def expression(name: str) -> str:
 def _term(term: str) -> str:
     if term in SIGNS:
         return SIGNS[term]
+    if term == "!$":
+        return f"(?!{SIGNS['$']})"
     choices = term.strip("!?").split("/")
     patterns = [expression(choice[1:]) for choice in choices if choice.startswith("@")]
     if words := [re.escape(choice).replace(r"\*", r"\S*") for choice in choices if not choice.startswith("@")]:

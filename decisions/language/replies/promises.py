@@ -22,7 +22,7 @@ def find_promise(statements: list[list[str]], *, claims_paid: bool) -> Promise |
     clauses = [clause for statement in statements for clause in statement]
     firm = [is_firm for statement in statements for is_firm in _firmness(statement)]
     undertaken = any(is_firm and undertakes(clause) for clause, is_firm in zip(clauses, firm, strict=True))
-    promises = []
+    promises: dict[bool, list[Promise]] = {False: [], True: []}
     for index, clause in enumerate(clauses):
         before = clauses[index - 1] if index else " "
         after = clauses[index + 1] if index + 1 < len(clauses) else " "
@@ -38,8 +38,9 @@ def find_promise(statements: list[list[str]], *, claims_paid: bool) -> Promise |
         elif _is_bare(clause) and _bare_day_is_promise(clause, before, after, claims_paid=claims_paid):
             day = _day(clause) if says("deadline", clause) else _named_day(clause)
         if day:
-            promises.append(Promise(day, _amount(clause) or _amount_beside(before, after)))
-    return min(promises, key=lambda promise: (promise.day, promise.amount is None), default=None)
+            promises[says("remainder", clause)].append(Promise(day, _amount(clause) or _amount_beside(before, after)))
+    # In "half on 5 August, the rest on the 20th", the 20th is August's, so the rest is never taken first.
+    return min(promises[False] or promises[True], key=lambda found: (found.day, found.amount is None), default=None)
 
 
 def undertakes(clause: str) -> bool:

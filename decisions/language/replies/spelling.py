@@ -10,6 +10,9 @@ from decisions.language.replies.lexicon import listed_words, load
 SHORTEST_MISTYPED = 5
 # About one wrong, missing or swapped letter in six.
 LIKENESS = 0.82
+# "Clearer" is not a slip for "cleared".
+DERIVED_ENDINGS = ("rer", "ver", "ly", "ing", "ion", "or")
+PLURAL = re.compile("(?<=..[^aeiousy])s$|(?<=...e)s$")
 # Romanised Hindi has no fixed spelling. These remove what writers differ on, the short "a" above all.
 SOUND_CHANGES = tuple(
     (re.compile(old), new)
@@ -28,7 +31,11 @@ SOUND_CHANGES = tuple(
     )
 )
 # Who will act, and their gender, say nothing about whether it is a promise.
-VERB_ENDINGS = ((re.compile("(?:[uo]n?|[ey]n?|in|n)g[aei]$"), "ega"), (re.compile("(?<=..)t[ei]$"), "ta"))
+VERB_ENDINGS = (
+    (re.compile("(?:[uo]n?|[ey]n?|in|n)g[aei]$"), "ega"),
+    (re.compile("(?<=..)t[ei]$"), "ta"),
+    (re.compile("(?<=...)[ei]$"), "a"),
+)
 # A verb and its helper, typed as one word: "krdega", "bhejdiya".
 JOINED_VERBS = re.compile(r"(ka?r|ka?rwa|de|bhej|ho|daa?l|mil)(d[eiuo]\w{0,5}|ja[eyt]\w{1,5}|ga?y[aie]|ra?h[aie])")
 
@@ -39,7 +46,7 @@ def respell(word: str) -> str:
     if word in spellings:
         return spellings[word]
     latin = romanise(word)
-    for plain in (latin, latin.replace("aa", "a")):
+    for plain in (latin, latin.replace("aa", "a"), PLURAL.sub("", latin)):
         if plain in spellings:
             return spellings[plain]
     key = sound(latin)
@@ -50,7 +57,7 @@ def respell(word: str) -> str:
         return _sounds()[key]
     if joined := JOINED_VERBS.fullmatch(latin):
         return f"{respell(joined[1])} {respell(joined[2])}"
-    if len(latin) >= SHORTEST_MISTYPED:
+    if len(latin) >= SHORTEST_MISTYPED and not latin.endswith(DERIVED_ENDINGS):
         targets: list[str] = [word for word in load("spellings")["often_mistyped"].split() if word[0] == latin[0]]
         if close := get_close_matches(latin, targets, 1, LIKENESS):
             return close[0]
@@ -87,5 +94,7 @@ def _spellings() -> dict[str, str]:
 @cache
 def _sounds() -> dict[str, str]:
     """Where two words sound alike, the one listed first wins. One letter is too little to go by."""
-    keys = ((sound(romanise(variant)), word) for variant, word in reversed(_spellings().items()))
+    spelt = ((romanise(variant), word) for variant, word in reversed(_spellings().items()))
+    # Shorthand has no sound: "trf" is a transfer, and "taraf" is not.
+    keys = ((sound(latin), word) for latin, word in spelt if re.search("[aeiou]", latin))
     return {key: word for key, word in keys if len(key) > 1}

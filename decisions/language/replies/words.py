@@ -23,6 +23,7 @@ SHORTHAND = tuple(
     (re.compile(old), new)
     for old, new in (
         (r"\b2(?=mor|mrw|day\b|nite)", "to"),
+        (r"(?<=\d)(?:st|nd|rd)\b", "th"),
         (r"(?<=\d)k\b", " thousand"),
         (r"(?<=\d)l\b", " lakh"),
         (r"\ba/c\b", "account"),
