@@ -121,6 +121,10 @@ USE_I18N = False
 REDIS_URL = env.str("REDIS_URL", "")
 HINDSIGHT_URL = env.str("HINDSIGHT_URL", "").rstrip("/")
 HINDSIGHT_API_KEY = env.str("HINDSIGHT_API_KEY", "")
+GROQ_API_KEY = env.str("GROQ_API_KEY", "").strip()
+GROQ_BASE_URL = (env.str("GROQ_BASE_URL", "") or "https://api.groq.com").rstrip("/").removesuffix("/openai/v1")
+GROQ_MODEL = env.str("GROQ_MODEL", "") or "openai/gpt-oss-120b"
+GROQ_DAILY_TOKENS = int(env.str("GROQ_DAILY_TOKENS", "") or 200_000)  # For each firm.
 
 LOGGING = {
     "version": 1,

@@ -1,0 +1,3 @@
+from memory.grounding.text import load_phrases
+
+PHRASES = load_phrases("decisions.language", "data/phrases.toml")

@@ -1,0 +1,58 @@
+"""Each firm's daily budget of language-model tokens."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models import F
+
+from tenants.context import current_tenant, lock, tenant_context
+from tenants.models import Purpose, Setback, Tenant, TokenUse
+
+# A purpose stops when the whole day's use would pass this share of the budget. One profile costs as much as twenty
+# drafts, so profiles stop first. Replies stop last, because a person is waiting for each.
+CEILINGS = {Purpose.PROFILES: 0.6, Purpose.DRAFTS: 0.9, Purpose.REPLIES: 1.0}
+
+
+@dataclass(frozen=True)
+class Reservation:
+    tenant: Tenant
+    use_id: int  # So that a call which spans midnight is settled against the day on which it began.
+    tokens: int
+
+
+def reserve(tenant: Tenant, purpose: Purpose, *, tokens: int) -> Reservation | None:
+    """Claim an estimate before calling, so that workers cannot all spend the same remainder. None when it won't fit."""
+    with tenant_context(tenant):
+        use = _todays_use(purpose)
+        spent = sum(TokenUse.objects.filter(day=use.day).values_list("tokens", flat=True))
+        if spent + tokens > settings.GROQ_DAILY_TOKENS * CEILINGS[purpose]:
+            _count(use, Setback.OVER_BUDGET)
+            return None
+        TokenUse.objects.filter(pk=use.pk).update(tokens=F("tokens") + tokens, calls=F("calls") + 1)
+    return Reservation(tenant, use.pk, tokens)
+
+
+def settle(reservation: Reservation, *, tokens: int) -> None:
+    """Replace the estimate with the true cost. Where that is never known, the estimate stands."""
+    with tenant_context(reservation.tenant):
+        TokenUse.objects.filter(pk=reservation.use_id).update(tokens=F("tokens") + tokens - reservation.tokens)
+
+
+def record_setback(tenant: Tenant, purpose: Purpose, setback: Setback) -> None:
+    with tenant_context(tenant):
+        _count(_todays_use(purpose), setback)
+
+
+def setbacks_today(purpose: Purpose) -> dict[str, int]:
+    use = TokenUse.objects.filter(day=current_tenant().today(), purpose=purpose).first()
+    return use.setbacks if use else {}
+
+
+def _todays_use(purpose: Purpose) -> TokenUse:
+    lock("tokens")
+    return TokenUse.objects.get_or_create(day=current_tenant().today(), purpose=purpose)[0]
+
+
+def _count(use: TokenUse, setback: Setback) -> None:
+    use.setbacks[setback] = use.setbacks.get(setback, 0) + 1
+    use.save(update_fields=["setbacks"])

@@ -1,0 +1,53 @@
+from django.db import models
+
+from tenants.constraints import isolated
+from tenants.models.base import TenantModel
+
+
+class Purpose(models.TextChoices):
+    REPLIES = "replies", "Reading replies"
+    DRAFTS = "drafts", "Wording drafts"
+    PROFILES = "profiles", "Writing profiles"
+
+
+class Setback(models.TextChoices):
+    """Why Munshi went on without the language model. Each label completes "because"."""
+
+    OVER_BUDGET = "over_budget", "too little of today's budget was left"
+    RATE_LIMITED = "rate_limited", "the provider asked Munshi to slow down"
+    TIMED_OUT = "timed_out", "the model took too long to answer"
+    UNAVAILABLE = "unavailable", "the model could not be reached, or would not answer"
+    BAD_SETTINGS = "bad_settings", "the provider refused this installation's key or model"
+    MALFORMED = "malformed", "the model's answer was cut short or unreadable"
+    FAILED_CHECKS = "failed_checks", "the model's answer did not pass Munshi's checks"
+
+
+class TokenUse(TenantModel):
+    """What a firm spent on one purpose, on one of its own days."""
+
+    day = models.DateField()
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    tokens = models.PositiveBigIntegerField(default=0, help_text="A call in progress counts at its estimate.")
+    calls = models.PositiveIntegerField(default=0)
+    setbacks = models.JSONField(default=dict, help_text="How often each setback happened.")
+
+    class Meta:
+        constraints = [
+            *isolated(),
+            models.UniqueConstraint(fields=["tenant", "day", "purpose"], name="one_token_use_a_purpose"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_purpose_display()} on {self.day}"
+
+
+class ProviderStatus(models.Model):
+    """How the latest call to the model's provider went. All firms share its key, and so its rate limit."""
+
+    provider = models.CharField(primary_key=True, max_length=20)
+    at = models.DateTimeField()
+    setback = models.CharField(max_length=20, choices=Setback, blank=True)
+    resume_at = models.DateTimeField(null=True, help_text="When a rate limit ends.")
+
+    def __str__(self) -> str:
+        return self.provider
