@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from config.health import healthz
+from decisions.sending.views.statements import customers_copy
 from tenants.views import home
 
 firm_pages = [path("", include(f"{app}.urls")) for app in ("tenants", "ledger", "memory", "decisions")]
@@ -11,5 +12,6 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("accounts/", include("allauth.account.urls")),
     path("admin/", admin.site.urls),
+    path("statement/<slug:slug>/<slug:token>/", customers_copy, name="shared-statement"),
     path("t/<slug:slug>/", include(firm_pages)),
 ]

@@ -4,5 +4,6 @@ from decisions import views
 
 urlpatterns = [
     path("customers/<int:party_id>/", views.customer, name="customer"),
+    path("", include("decisions.sending.urls")),
     path("collect/", include("decisions.collect.urls")),
 ]

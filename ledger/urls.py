@@ -4,6 +4,7 @@ from ledger.views import ageing, imports, money, parties
 
 urlpatterns = [
     path("ageing/", ageing.ageing, name="ageing"),
+    path("ageing/excel/", ageing.ageing_in_excel, name="ageing-excel"),
     path("imports/", imports.imports, name="imports"),
     path("imports/<int:batch_id>/", imports.one_import, name="import"),
     path("customers/", parties.customers, name="customers"),

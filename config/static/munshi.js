@@ -40,3 +40,10 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   document.getElementById("trouble").hidden = detail.xhr.status >= 200 && detail.xhr.status < 400;
 });
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-print]")) print();
+});
+
+// A long report is fetched whole in order to be printed.
+if (document.querySelector("[data-print=now]")) addEventListener("load", () => print());

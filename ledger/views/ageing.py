@@ -1,7 +1,11 @@
+from collections.abc import Iterable
+
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from ledger.exporting.sheets import AGEING_TITLES, ageing_sheet
+from ledger.exporting.workbooks import excel_response
 from ledger.models import Party
 from ledger.queries.balances import ageing_by_party, ageing_totals
 from tenants.access import FirmRequest, firm_view
@@ -9,15 +13,48 @@ from tenants.forms import AsOfForm
 from tenants.models import Role
 from tenants.views import PAGE_SIZE
 
+Key = tuple[int, str]  # A party's id, and a currency.
+Lines = dict[Key, dict[str, int]]
+
 
 @firm_view(Role.VIEWER)
 def ageing(request: FirmRequest) -> HttpResponse:
     form = AsOfForm(request.GET)
     as_of = form.day(request.tenant.today())
     lines = ageing_by_party(as_of)
-    largest_first = sorted(lines, key=lambda key: (key[1], -lines[key]["total"], key[0]))
-    page = Paginator(largest_first, PAGE_SIZE).get_page(request.GET.get("page"))
-    parties = Party.objects.in_bulk([party_id for party_id, _ in page])
-    rows = [(parties[party_id], currency, lines[party_id, currency]) for party_id, currency in page]
-    context = {"form": form, "as_of": as_of, "totals": ageing_totals(lines), "rows": rows, "page": page}
+    to_print = "print" in request.GET
+    size = max(len(lines), 1) if to_print else PAGE_SIZE
+    page = Paginator(_largest_first(lines), size).get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "as_of": as_of,
+        "titles": AGEING_TITLES,
+        "totals": {currency: _titled(line) for currency, line in ageing_totals(lines).items()},
+        "rows": [(party, currency, _titled(line)) for party, currency, line in _rows(lines, page)],
+        "page": page,
+        "to_print": to_print,
+    }
     return render(request, "ledger/ageing.html", context)
+
+
+@firm_view(Role.VIEWER)
+def ageing_in_excel(request: FirmRequest) -> HttpResponse:
+    as_of = AsOfForm(request.GET).day(request.tenant.today())
+    lines = ageing_by_party(as_of)
+    sheet = ageing_sheet(request.tenant, as_of, _rows(lines, _largest_first(lines)), ageing_totals(lines))
+    return excel_response([sheet], name=f"ageing-{as_of}")
+
+
+def _largest_first(lines: Lines) -> list[Key]:
+    return sorted(lines, key=lambda key: (key[1], -lines[key]["total"], key[0]))
+
+
+def _rows(lines: Lines, keys: Iterable[Key]) -> list[tuple[Party, str, dict[str, int]]]:
+    keys = list(keys)
+    parties = Party.objects.in_bulk([party_id for party_id, _ in keys])
+    return [(parties[party_id], currency, lines[party_id, currency]) for party_id, currency in keys]
+
+
+def _titled(line: dict[str, int]) -> list[tuple[str, int]]:
+    """On a phone there are no columns, so each amount carries its own heading."""
+    return [(title, line[column]) for column, title in AGEING_TITLES.items()]

@@ -1,19 +1,16 @@
 """Working a row without a page load. Without htmx, each step is an ordinary page."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
 from decisions.collect.actions import undo_choice
 from decisions.collect.forms import ROW_FORMS
 from decisions.collect.planning import revisit
-from decisions.collect.presenting import present, progress
-from decisions.collect.queries import SECTIONS, todays_row
+from decisions.collect.presenting import present
+from decisions.collect.queries import todays_row
+from decisions.collect.views.updates import reload_page, updated_row
 from decisions.models import Choice
 from ledger.models import Party
 from tenants.access import FirmRequest, firm_view
@@ -30,12 +27,12 @@ def work_row(request: FirmRequest, party_id: int, step: str) -> HttpResponse:
         revisit(party.pk)  # The page was opened yesterday, and what was typed must not be lost.
     if (row := todays_row(party.pk)) is None:
         messages.warning(request, f"{party} is not in today's plan.")
-        return _reload(request)
+        return reload_page(request)
     form = ROW_FORMS[step](posted(request), row=row, auto_id=f"row-{party.pk}-%s")
     if form.is_valid():
         with refusals_shown_on(form):
             form.save()
-            return _updated(request, party.pk)
+            return updated_row(request, party.pk)
     context = {"entry": present(row.plan, [row])[0], "form": form, "step": step}
     return render(request, "collect/row_form.html" if request.htmx else "collect/row_page.html", context)
 
@@ -46,24 +43,5 @@ def undo(request: FirmRequest, choice_id: int) -> HttpResponse:
     choice = get_object_or_404(Choice, pk=choice_id)
     with refusals_as_messages(request):
         undo_choice(choice=choice)
-        return _updated(request, choice.decision.case.party_id)
-    return _reload(request)
-
-
-def _updated(request: FirmRequest, party_id: int) -> HttpResponse:
-    revisit(party_id, wait=False)
-    on_plan = (request.htmx.current_url_abs_path or "").partition("?")[0] == reverse("plan", args=[request.tenant.slug])
-    if not on_plan or (row := todays_row(party_id)) is None:
-        return _reload(request)  # A customer's page shows more that has changed than the row.
-    context: dict[str, Any] = {
-        "entry": present(row.plan, [row])[0],
-        "progress": progress(row.plan),
-        "sections": SECTIONS,
-    }
-    response = render(request, "collect/row_updated.html", context)
-    response["HX-Retarget"], response["HX-Reswap"] = f"#row-{party_id}", "outerHTML"
-    return response
-
-
-def _reload(request: FirmRequest) -> HttpResponse:
-    return HttpResponseClientRefresh() if request.htmx else redirect("plan", request.tenant.slug)
+        return updated_row(request, choice.decision.case.party_id)
+    return reload_page(request)

@@ -1,0 +1,32 @@
+"""What a page gets back once a row has been worked."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRefresh
+
+from decisions.collect.planning import revisit
+from decisions.collect.presenting import present, progress
+from decisions.collect.queries import SECTIONS, todays_row
+from tenants.access import FirmRequest
+
+
+def updated_row(request: FirmRequest, party_id: int) -> HttpResponse:
+    revisit(party_id, wait=False)
+    on_plan = (request.htmx.current_url_abs_path or "").partition("?")[0] == reverse("plan", args=[request.tenant.slug])
+    if not on_plan or (row := todays_row(party_id)) is None:
+        return reload_page(request)  # A customer's page shows more that has changed than the row.
+    context: dict[str, Any] = {
+        "entry": present(row.plan, [row])[0],
+        "progress": progress(row.plan),
+        "sections": SECTIONS,
+    }
+    response = render(request, "collect/row_updated.html", context)
+    response["HX-Retarget"], response["HX-Reswap"] = f"#row-{party_id}", "outerHTML"
+    return response
+
+
+def reload_page(request: FirmRequest) -> HttpResponse:
+    return HttpResponseClientRefresh() if request.htmx else redirect("plan", request.tenant.slug)

@@ -1,0 +1,99 @@
+"""What a worker does with a queued e-mail: claim it and commit, send it, then record how that went."""
+
+from datetime import timedelta
+
+from django.core.mail import EmailMessage
+from django.utils import timezone
+
+from decisions.sending.actions.links import fill_in_link
+from decisions.sending.actions.states import lock_message, move, record_sent
+from decisions.sending.checks import fresh_row, require_sendable
+from decisions.sending.models import Message
+from decisions.sending.queries import firms_sender
+from decisions.sending.smtp import NoAnswerError, RefusedError, UnavailableError, address_email, transmit
+from ledger.models import Party
+from tenants.context import current_tenant, tenant_context
+from tenants.errors import MunshiError
+from tenants.jobs.outbox import TryLater
+from tenants.models import Tenant
+
+LONGEST_SEND = timedelta(minutes=5)  # More than every step of an SMTP exchange can take before it times out.
+RETRY_AFTER = timedelta(minutes=5)  # What greylisting servers usually ask for.
+GIVE_UP_AFTER = timedelta(days=1)  # Then the customer is better back on the list, where a person sees them.
+
+State = Message.State
+
+
+def deliver(*, tenant: Tenant, message_id: int) -> None:
+    with tenant_context(tenant):
+        message = Message.objects.select_for_update(no_key=True).filter(pk=message_id).first()
+        if message is None:
+            return
+        wait = _time_to_wait(message)
+        email = None if wait else _claim(message)
+    if wait:
+        raise TryLater(wait)
+    if email is None:
+        return
+    failure = None
+    try:
+        transmit(email)
+    except (UnavailableError, RefusedError, NoAnswerError) as error:
+        failure = error
+    with tenant_context(tenant):
+        _record_outcome(message, failure)
+    if message.state == State.QUEUED:
+        raise TryLater(RETRY_AFTER)
+
+
+def _time_to_wait(message: Message) -> timedelta:
+    now = timezone.now()
+    if message.state == State.SENDING:  # Another worker has it, or had it and died. Only time tells which.
+        return max(message.changed_at + LONGEST_SEND - now, timedelta())
+    if message.state != State.QUEUED or message.party_id is None:
+        return timedelta()
+    # The quiet hours may have begun, or been changed, since it was approved.
+    chance = firms_sender().first_chance(max(message.send_at, now).astimezone(current_tenant().now().tzinfo))
+    if chance > now and chance != message.send_at and not message.why:  # A retry keeps the time that it counts from.
+        message.send_at = chance
+        message.save(update_fields=["send_at"])
+    return chance - now
+
+
+def _claim(message: Message) -> EmailMessage | None:
+    if message.state == State.SENDING:
+        move(message=message, to=State.UNKNOWN, why="Munshi was interrupted while sending it.")
+    if message.state != State.QUEUED:
+        return None
+    if message.party and (why := _reason_to_stop(message, message.party)):
+        move(message=message, to=State.STOPPED, why=why)
+        return None
+    move(message=message, to=State.SENDING)
+    return address_email(message, fill_in_link(message=message), firms_sender())
+
+
+def _reason_to_stop(message: Message, party: Party) -> str:
+    try:
+        require_sendable(fresh_row(party.pk), figures=message.figures)
+    except MunshiError as error:
+        return str(error)
+    if not party.contacts.filter(email__iexact=message.to).exists():
+        return "That address has been removed from their contacts."
+    return ""
+
+
+def _record_outcome(message: Message, failure: Exception | None) -> None:
+    lock_message(message)
+    if failure is None:
+        if message.state != State.SENT:  # Even if it was given up for lost meanwhile: it went.
+            record_sent(message=message)
+    elif message.state != State.SENDING:
+        return
+    elif isinstance(failure, NoAnswerError):
+        move(message=message, to=State.UNKNOWN, why="The mail server stopped answering part of the way through.")
+    else:
+        message.links.all().delete()  # Nobody ever saw them, and each try makes another.
+        # Whoever asked for a test is waiting to hear how it went.
+        worth_retrying = message.party_id is not None and timezone.now() < message.send_at + GIVE_UP_AFTER
+        again = isinstance(failure, UnavailableError) and worth_retrying
+        move(message=message, to=State.QUEUED if again else State.FAILED, why=str(failure))

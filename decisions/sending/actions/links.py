@@ -1,0 +1,47 @@
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.urls import reverse
+from django.utils import timezone
+
+from decisions.sending.changes import SendingChange
+from decisions.sending.composing import LINK_MARK
+from decisions.sending.models import Message, StatementLink
+from decisions.sending.models.links import digest_of
+from ledger.models import Party
+from tenants.changes import record_change
+from tenants.context import current_tenant
+
+LINK_LIFE = timedelta(days=30)  # A customer's monthly payment run falls within it.
+TOKEN_BYTES = 16  # Beyond guessing, and still short enough for a chat message.
+
+
+def make_link(*, party: Party, message: Message | None = None) -> str:
+    """Returns its address, which cannot be had again."""
+    token = secrets.token_hex(TOKEN_BYTES)  # Chat programs read "_" as italics, and drop a final "-" from a link.
+    link = StatementLink.objects.create(
+        party=party, message=message, digest=digest_of(token), expires_at=timezone.now() + LINK_LIFE
+    )
+    record_change(SendingChange.STATEMENT_LINK_MADE, link, subject=party.pk)
+    return f"{settings.BASE_URL}{reverse('shared-statement', args=[current_tenant().slug, token])}"
+
+
+def revoke_link(*, link: StatementLink) -> None:
+    if link.revoked_at is None:
+        link.revoked_at = timezone.now()
+        link.save(update_fields=["revoked_at"])
+        record_change(SendingChange.STATEMENT_LINK_REVOKED, link, subject=link.party_id)
+
+
+def fill_in_link(*, message: Message) -> str:
+    """The text as the customer gets it. A link is made only now, so that the database never holds one."""
+    if message.party is None or LINK_MARK not in message.body:
+        return message.body
+    return message.body.replace(LINK_MARK, make_link(party=message.party, message=message))
+
+
+def revoke_links_in(*, message: Message) -> None:
+    """For a message that certainly did not go."""
+    for link in message.links.all():
+        revoke_link(link=link)

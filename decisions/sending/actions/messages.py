@@ -1,0 +1,143 @@
+"""What a person does with a message."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils import timezone
+
+from decisions.sending.actions.links import revoke_links_in
+from decisions.sending.actions.states import lock_message, move, record_sent
+from decisions.sending.changes import SendingChange
+from decisions.sending.checks import fresh_row, require_sendable
+from decisions.sending.composing import signed, usual_subject, with_link_mark, with_plain_line_ends
+from decisions.sending.models import Message
+from decisions.sending.queries import firms_sender, start_of_today, unsettled_message
+from ledger.actions.parties import add_contact
+from ledger.models import Channel, Party
+from ledger.phones import normal_phone
+from tenants.changes import record_change
+from tenants.context import current_actor, current_tenant
+from tenants.errors import MunshiError
+from tenants.saving import save_valid
+
+FURTHEST_SEND = timedelta(days=14)  # By then the figures have usually moved, and it would be stopped.
+
+State = Message.State
+
+
+def approve(
+    *,
+    party: Party,
+    channel: Channel,
+    to: str,
+    body: str,
+    figures: str,
+    subject: str = "",
+    with_statement: bool = False,
+    send_at: datetime | None = None,
+) -> Message:
+    """An e-mail is queued if there is a mail server. Anything else is for the person to open and send.
+
+    `figures` is the digest of the draft that they were shown. Approving the same words twice gives one message.
+    """
+    message = Message(party=party, channel=channel, to=_checked_address(channel, to), figures=figures)
+    message.body = with_plain_line_ends(body)
+    if not message.body:
+        raise MunshiError("Write the message.")
+    if with_statement:
+        message.body = with_link_mark(message.body, party)
+    if channel == Channel.EMAIL:
+        message.subject = subject or usual_subject(party)
+        message.body = signed(message.body, firms_sender().signature)
+    return _approve(message, party, send_at)
+
+
+def _approve(message: Message, party: Party, send_at: datetime | None) -> Message:
+    if (approver := current_actor()) is None:
+        raise MunshiError("Only a person can approve a message.")
+    row = require_sendable(fresh_row(party.pk), figures=message.figures)
+    if earlier := unsettled_message(party.pk):
+        same = (earlier.to, earlier.subject, earlier.body) == (message.to, message.subject, message.body)
+        if same and earlier.state != State.UNKNOWN:
+            return earlier
+        queued = earlier.state in (State.QUEUED, State.SENDING)
+        raise MunshiError("An e-mail to them is already queued." if queued else "First say if the last message went.")
+    by_server = message.channel == Channel.EMAIL and settings.MAIL_CONFIGURED
+    if by_server:
+        # Undoing the row's tick takes back the record of an e-mail, but not the e-mail.
+        sent_today = Message.objects.filter(party=party, state=State.SENT, changed_at__gte=start_of_today())
+        if sent_today.filter(to__iexact=message.to).exists():
+            raise MunshiError(f"An e-mail has already gone to {message.to} today.")
+        message.send_at = _checked_time(send_at)
+    message.state = State.QUEUED if by_server else State.OPENED
+    message.decision, message.tone, message.approved_by = row.decision, row.advice.tone, approver
+    change = SendingChange.MESSAGE_APPROVED if by_server else SendingChange.MESSAGE_OPENED
+    record_change(change, save_valid(message), subject=message.pk)
+    keep_address(party=party, channel=Channel(message.channel), to=message.to)
+    return message
+
+
+def _checked_address(channel: Channel, to: str) -> str:
+    if channel == Channel.WHATSAPP:
+        return normal_phone(to, current_tenant().locale)
+    if channel != Channel.EMAIL:
+        raise MunshiError("A message goes by e-mail or WhatsApp.")
+    try:
+        validate_email(to)
+    except ValidationError as error:
+        raise MunshiError("Give one e-mail address.") from error
+    return to
+
+
+def _checked_time(chosen: datetime | None) -> datetime:
+    sender, now = firms_sender(), current_tenant().now()
+    if chosen is None:
+        return sender.first_chance(now)
+    if not timezone.now() < chosen <= now + FURTHEST_SEND:
+        raise MunshiError(f"Choose a time that is still to come, and within {FURTHEST_SEND.days} days.")
+    if sender.is_quiet(chosen.astimezone(now.tzinfo)):
+        raise MunshiError(f"No e-mail goes between {sender.quiet_from:%H:%M} and {sender.quiet_until:%H:%M}.")
+    return chosen
+
+
+def keep_address(*, party: Party, channel: Channel, to: str) -> None:
+    """Add it to their contacts, unless it is there."""
+    if channel == Channel.EMAIL:
+        if not party.contacts.filter(email__iexact=to).exists():
+            add_contact(party=party, email=to)
+    elif not party.contacts.filter(phone__in=[to, normal_phone(to, current_tenant().locale)]).exists():
+        add_contact(party=party, phone=to)
+
+
+def cancel(*, message: Message) -> None:
+    """One that is queued, or one that a person says did not go."""
+    if _still_to_do(message, State.CANCELLED, allowed=(State.QUEUED, State.OPENED, State.UNKNOWN)):
+        if message.state == State.OPENED:
+            revoke_links_in(message=message)
+        move(message=message, to=State.CANCELLED)
+
+
+def confirm_sent(*, message: Message) -> None:
+    """A person's word for what Munshi could not see."""
+    if _still_to_do(message, State.SENT, allowed=(State.OPENED, State.UNKNOWN)):
+        record_sent(message=message)
+
+
+def send_again(*, message: Message) -> None:
+    """The same words as a new message, which passes every check afresh."""
+    if message.party is None:
+        raise MunshiError("Send another test from the settings.")
+    if _still_to_do(message, State.REPEATED, allowed=(State.UNKNOWN, State.FAILED)):
+        move(message=message, to=State.REPEATED, why=message.why)
+        copied = {name: getattr(message, name) for name in ("party", "channel", "to", "subject", "body", "figures")}
+        _approve(Message(**copied), message.party, None)
+
+
+def _still_to_do(message: Message, wanted: State, *, allowed: tuple[State, ...]) -> bool:
+    """False for a second tap."""
+    lock_message(message)
+    if message.state not in (wanted, *allowed):
+        raise MunshiError(f"That message is now marked “{message.get_state_display()}”, so nothing was changed.")
+    return message.state != wanted

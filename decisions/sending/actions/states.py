@@ -1,0 +1,40 @@
+"""Moving a message from one state to the next."""
+
+from django.utils import timezone
+
+from decisions.collect.actions import mark_done
+from decisions.collect.models import PlanRow
+from decisions.sending.changes import SendingChange
+from decisions.sending.models import Message
+from ledger.models import Channel
+from tenants.changes import record_change
+
+State = Message.State
+
+_AUDITED = {
+    State.SENT: SendingChange.MESSAGE_SENT,
+    State.STOPPED: SendingChange.MESSAGE_STOPPED,
+    State.FAILED: SendingChange.MESSAGE_FAILED,
+    State.UNKNOWN: SendingChange.MESSAGE_INTERRUPTED,
+    State.CANCELLED: SendingChange.MESSAGE_CANCELLED,
+    State.REPEATED: SendingChange.MESSAGE_REPEATED,
+}
+
+
+def lock_message(message: Message) -> None:
+    """Read it afresh, and keep workers and other people from moving it until the transaction ends."""
+    message.refresh_from_db(from_queryset=Message.objects.select_for_update(no_key=True))
+
+
+def move(*, message: Message, to: State, why: str = "") -> None:
+    message.state, message.why, message.changed_at = to, why, timezone.now()
+    message.save(update_fields=["state", "why", "changed_at"])
+    if to in _AUDITED:
+        record_change(_AUDITED[to], message, subject=message.pk)
+
+
+def record_sent(*, message: Message) -> None:
+    move(message=message, to=State.SENT)
+    if message.party and message.decision:
+        # The advice that was approved, whose tone the words have. Today's row may have moved on from it.
+        mark_done(row=PlanRow(party=message.party, decision=message.decision), channel=Channel(message.channel))

@@ -1,0 +1,49 @@
+"""What is put around the words that a person approved, and the links that hand them to another program."""
+
+import tomllib
+from importlib.resources import files
+from urllib.parse import quote
+
+from decisions.sending.models import Message
+from ledger.models import Channel, Party
+from tenants.context import current_tenant
+
+WORDING = tomllib.loads((files("decisions.sending") / "data/wording.toml").read_text("utf-8"))
+LINK_MARK = "[statement link]"
+
+
+def _wording_for(party: Party) -> dict[str, str]:
+    wording: dict[str, str] = WORDING[party.language or current_tenant().language]
+    return wording
+
+
+def usual_subject(party: Party) -> str:
+    return _wording_for(party)["subject"].format(firm=" ".join(current_tenant().name.split()))
+
+
+def with_link_mark(body: str, party: Party) -> str:
+    """Above the sign-off, if the text still ends with one."""
+    line = _wording_for(party)["statement"].format(link=LINK_MARK)
+    text, _, sign_off = body.rpartition("\n\n")
+    if text and sign_off.endswith(f"\n{current_tenant().name}"):
+        return f"{text}\n\n{line}\n\n{sign_off}"
+    return f"{body}\n\n{line}"
+
+
+def signed(body: str, signature: str) -> str:
+    if not signature:
+        return body
+    unsigned = body.removesuffix(f"\n{current_tenant().name}")
+    return f"{body}\n\n{signature}" if unsigned == body else f"{unsigned}\n{signature}"
+
+
+def with_plain_line_ends(text: str) -> str:
+    """A browser posts CRLF."""
+    return "\n".join(text.strip().splitlines())
+
+
+def opening_link(message: Message, text: str) -> str:
+    if message.channel == Channel.WHATSAPP:
+        return f"https://wa.me/{message.to.removeprefix('+')}?text={quote(text, safe='')}"
+    body = quote(text.replace("\n", "\r\n"), safe="")
+    return f"mailto:{quote(message.to, safe='@')}?subject={quote(message.subject, safe='')}&body={body}"

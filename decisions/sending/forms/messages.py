@@ -1,0 +1,107 @@
+"""Reviewing a draft: alone in its row, or among the day's e-mails."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import QueryDict
+
+from decisions.collect.actions import mark_done
+from decisions.collect.models import PlanRow
+from decisions.sending.actions.messages import approve, keep_address
+from decisions.sending.checks import figures_of, may_be_sent_to
+from decisions.sending.composing import usual_subject
+from decisions.sending.models import Message
+from decisions.sending.models.messages import MAX_BODY_LENGTH, MAX_SUBJECT_LENGTH
+from decisions.sending.queries import newest_address
+from decisions.sending.validators import validate_one_line
+from ledger.forms.fields import note_field
+from ledger.models import Channel
+from ledger.models.conversations import MAX_NOTE_LENGTH
+
+
+class MomentInput(forms.DateTimeInput):
+    input_type = "datetime-local"
+
+
+class DraftForm(forms.Form):
+    """If the figures moved while it was open, it comes back with the new draft, and what was typed beside it."""
+
+    figures = forms.CharField(widget=forms.HiddenInput)
+    email = forms.EmailField(label="To", max_length=254)
+    subject = forms.CharField(max_length=MAX_SUBJECT_LENGTH, validators=[validate_one_line])
+    body = forms.CharField(label="Message", max_length=MAX_BODY_LENGTH, widget=forms.Textarea({"rows": 11}))
+    with_statement = forms.BooleanField(label="Add a link to their statement", required=False)
+
+    def __init__(self, data: QueryDict | None, *, row: PlanRow, **kwargs: Any) -> None:
+        super().__init__(data and data.copy(), **kwargs)
+        self.row = row
+        draft = {"figures": figures_of(row), "body": row.message}
+        self.initial |= draft | {"email": newest_address(row.party_id, "email"), "subject": usual_subject(row.party)}
+        self.is_outdated = self.is_bound and may_be_sent_to(row) and self["figures"].data != draft["figures"]
+        self.typed_before = self["body"].data if self.is_outdated else ""
+        if self.is_outdated:
+            for name, value in draft.items():
+                self.data[self.add_prefix(name)] = value  # type: ignore[index]
+
+    def clean(self) -> dict[str, Any]:
+        if self.is_outdated:
+            raise forms.ValidationError("The figures changed while this was open. Check the new draft, and approve it.")
+        return self.cleaned_data
+
+    def approve(self, channel: Channel, to: str) -> Message:
+        names = {"body", "figures", "subject", "with_statement", "send_at"} & self.cleaned_data.keys()
+        return approve(
+            party=self.row.party, channel=channel, to=to, **{name: self.cleaned_data[name] for name in names}
+        )
+
+
+class BatchForm(DraftForm):
+    chosen = forms.BooleanField(required=False)
+
+    def save(self) -> Message:
+        return self.approve(Channel.EMAIL, self.cleaned_data["email"])
+
+
+class SendForm(DraftForm):
+    """It holds the fields of every channel, so that changing channel loses nothing. The stylesheet shows one's."""
+
+    CHANNELS = (Channel.EMAIL, Channel.WHATSAPP, Channel.CALL)
+    FIELDS_OF = {
+        Channel.EMAIL: {"email", "subject", "body", "figures", "with_statement", "send_at"},
+        Channel.WHATSAPP: {"phone", "body", "figures", "with_statement"},
+        Channel.CALL: {"phone", "note"},
+    }
+
+    channel = forms.ChoiceField(choices=[(each.value, each.label) for each in CHANNELS], widget=forms.RadioSelect)
+    phone = forms.CharField(label="Phone number", max_length=30, widget=forms.TelInput)
+    send_at = forms.DateTimeField(label="Send later", required=False, widget=MomentInput)
+    note = note_field("What did they say?", MAX_NOTE_LENGTH)
+
+    def __init__(self, data: QueryDict | None, *, row: PlanRow, **kwargs: Any) -> None:
+        super().__init__(data, row=row, **kwargs)
+        self.initial |= {"channel": row.advice.channel, "phone": newest_address(row.party_id, "phone")}
+        if not settings.MAIL_CONFIGURED:
+            del self.fields["send_at"]
+
+    def clean(self) -> dict[str, Any]:
+        if (channel := self.cleaned_data.get("channel")) is None:
+            return self.cleaned_data
+        for name in self.fields.keys() - self.FIELDS_OF[channel] - {"channel"}:
+            self.errors.pop(name, None)
+            self.cleaned_data.pop(name, None)
+        if channel != Channel.CALL:
+            return super().clean()
+        if not (self["phone"].data or "").strip():
+            self.errors.pop("phone", None)  # The call has been made, whether or not the number is kept.
+        return self.cleaned_data
+
+    def save(self) -> Message | None:
+        """A call is logged, and leaves no message."""
+        channel, values = Channel(self.cleaned_data["channel"]), self.cleaned_data
+        if channel != Channel.CALL:
+            return self.approve(channel, values["email" if channel == Channel.EMAIL else "phone"])
+        if phone := values.get("phone"):
+            keep_address(party=self.row.party, channel=channel, to=phone)
+        mark_done(row=self.row, channel=channel, note=values["note"])
+        return None

@@ -1,0 +1,54 @@
+from datetime import datetime, time
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from decisions.sending.models import Message, Sender, StatementLink
+from decisions.sending.models.messages import UNSETTLED
+from ledger.models import Contact
+from tenants.context import current_tenant
+
+State = Message.State
+
+# The parts of the outbox.
+SECTIONS = {
+    "all": ("All", Q()),
+    "queued": ("Queued", Q(state__in=[State.QUEUED, State.SENDING])),
+    "unsure": ("To confirm", Q(state__in=[State.OPENED, State.UNKNOWN])),
+    "unsent": ("Not sent", Q(state__in=[State.STOPPED, State.FAILED, State.CANCELLED])),
+}
+
+
+def firms_sender() -> Sender:
+    return Sender.objects.first() or Sender()
+
+
+def start_of_today() -> datetime:
+    now = current_tenant().now()
+    return datetime.combine(now.date(), time(), now.tzinfo)
+
+
+def unsettled_message(party_id: int) -> Message | None:
+    return Message.objects.filter(party=party_id, state__in=UNSETTLED).first()
+
+
+def messages_of_note() -> dict[int | None, Message]:
+    """By party, the latest message that is unsettled, or that was settled today."""
+    messages = Message.objects.filter(Q(state__in=UNSETTLED) | Q(changed_at__gte=start_of_today()))
+    return {message.party_id: message for message in messages.order_by("pk")}
+
+
+def newest_address(party_id: int, kind: str) -> str:
+    """Their "email" or "phone". The newest, because one typed in a row is usually a correction."""
+    contacts = Contact.objects.filter(party=party_id).exclude(**{kind: ""})
+    return contacts.order_by("-pk").values_list(kind, flat=True).first() or ""
+
+
+def live_links() -> QuerySet[StatementLink]:
+    return StatementLink.objects.filter(revoked_at=None, expires_at__gt=timezone.now())
+
+
+def quiet_until() -> datetime | None:
+    """When the quiet hours end, if they are on now."""
+    sender, now = firms_sender(), current_tenant().now()
+    return sender.first_chance(now) if sender.is_quiet(now) else None

@@ -1,0 +1,76 @@
+"""Today's e-mails, reviewed and approved together."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from decisions.collect.presenting import present
+from decisions.collect.queries import section_rows, todays_plan
+from decisions.sending.checks import fresh_row
+from decisions.sending.forms.messages import BatchForm
+from decisions.sending.queries import messages_of_note, quiet_until
+from ledger.models import Channel, Party
+from ledger.wording import counted
+from tenants.access import FirmRequest, firm_view
+from tenants.forms import refusals_shown_on
+from tenants.models import Role
+
+
+@firm_view(Role.MEMBER)
+def emails(request: FirmRequest) -> HttpResponse:
+    if not settings.MAIL_CONFIGURED:
+        return render(request, "sending/emails.html")
+    if request.method != "POST":
+        forms = _todays_forms()
+    elif not (chosen := _chosen_parties(request)):
+        messages.warning(request, "Tick the e-mails that should go.")
+        forms = _todays_forms()
+        for form in forms:  # Keep what was typed, without finding fault with it.
+            typed = {name: request.POST.get(form.add_prefix(name)) for name in form.fields}
+            form.initial |= typed if typed["figures"] == form.initial["figures"] else {}
+    elif not (forms := _approve(request, chosen)):
+        return redirect("outbox", request.tenant.slug)
+    return render(request, "sending/emails.html", {"by_server": True, "forms": forms, "quiet_until": quiet_until()})
+
+
+def _todays_forms() -> list[BatchForm]:
+    """Those advised an e-mail, ticked if they have an address. Then, unticked, the others who have one."""
+    if (plan := todays_plan()) is None:
+        return []
+    busy = {party for party, message in messages_of_note().items() if message.is_unsettled}
+    forms = []
+    for entry in present(plan, section_rows(plan, "today").exclude(party__in=busy - {None})):
+        if entry.needs_action:
+            form = BatchForm(None, row=entry.row, prefix=str(entry.row.party_id))
+            advised, has_address = entry.row.advice.channel == Channel.EMAIL, bool(form.initial["email"])
+            form.initial["chosen"] = advised and has_address
+            if advised or has_address:
+                forms.append(form)
+    return sorted(forms, key=lambda form: form.row.advice.channel != Channel.EMAIL)
+
+
+def _chosen_parties(request: FirmRequest) -> list[Party]:
+    prefixes = (name.removesuffix("-chosen") for name in request.POST if name.endswith("-chosen"))
+    return list(Party.objects.filter(pk__in=[each for each in prefixes if each.isdecimal()]).order_by("name_key"))
+
+
+def _approve(request: FirmRequest, parties: list[Party]) -> list[BatchForm]:
+    """Each stands or falls alone. Returns the forms of those that were refused."""
+    approved, refused = 0, []
+    for party in parties:
+        if (row := fresh_row(party.pk)) is None:
+            messages.warning(request, f"{party} owes nothing now.")
+            continue
+        form = BatchForm(request.POST, row=row, prefix=str(party.pk))
+        if form.is_valid():
+            with refusals_shown_on(form):
+                form.save()
+                approved += 1
+        if form.errors:
+            refused.append(form)
+    if approved:
+        messages.success(request, f"{counted(approved, 'e-mail')} approved.")
+    if refused:
+        messages.warning(request, f"{counted(len(refused), 'e-mail')} could not be approved: see why below.")
+    return refused

@@ -1,0 +1,53 @@
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from decisions.collect.views.updates import reload_page, updated_row
+from decisions.sending.actions.messages import cancel, confirm_sent, send_again
+from decisions.sending.models import Message
+from decisions.sending.queries import SECTIONS
+from tenants.access import FirmRequest, firm_view
+from tenants.forms import refusals_as_messages
+from tenants.models import Role
+from tenants.views import PAGE_SIZE
+
+STEPS = {"cancel": cancel, "sent": confirm_sent, "again": send_again}
+
+
+@firm_view(Role.VIEWER)
+def outbox(request: FirmRequest) -> HttpResponse:
+    section = request.GET.get("section", "")
+    section = section if section in SECTIONS else "all"
+    counts = Message.objects.aggregate(**{name: Count("pk", filter=rows) for name, (_, rows) in SECTIONS.items()})
+    listed = Message.objects.filter(SECTIONS[section][1]).select_related("party", "approved_by").order_by("-pk")
+    context = {
+        "section": section,
+        "sections": [(name, title, counts[name]) for name, (title, _) in SECTIONS.items()],
+        "page": Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page")),
+    }
+    return render(request, "sending/outbox.html", context)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def settle(request: FirmRequest, message_id: int, step: str) -> HttpResponse:
+    message = get_object_or_404(Message, pk=message_id)
+    if step not in STEPS:
+        raise Http404
+    with refusals_as_messages(request):
+        STEPS[step](message=message)
+        return _changed(request, message)
+    return reload_page(request)
+
+
+@firm_view(Role.MEMBER)
+def follow(request: FirmRequest, message_id: int) -> HttpResponse:
+    """Polled by a page that shows an e-mail about to go."""
+    message = get_object_or_404(Message, pk=message_id)
+    return HttpResponse(status=204) if message.is_imminent else _changed(request, message)
+
+
+def _changed(request: FirmRequest, message: Message) -> HttpResponse:
+    return updated_row(request, message.party_id) if message.party_id else reload_page(request)
