@@ -9,9 +9,10 @@ from decisions.forecasting.trees import MAX_LEAVES, Scorer, Trees, grow
 
 DAYS_AHEAD = 168  # Further out, the calendar says little and the simple method takes over.
 MAX_DAYS_LATE = 365  # Dead invoices would otherwise supply most of the rows.
-MAX_PAID_ROWS = 20_000
-MAX_UNPAID_ROWS = 60_000
-UNPAID_ROWS_PER_PAYMENT = 15  # More add time and no accuracy.
+# These bound the time that fitting takes, however large the ledger.
+MAX_PAID_ROWS = 12_000
+MAX_UNPAID_ROWS = 36_000
+UNPAID_ROWS_PER_PAYMENT = 15  # Small ledgers are thinned too, for speed.
 MIN_LEAVES = 4
 PAYMENTS_PER_LEAF = 250
 # Forecasts go four weeks at a time, and stop for an invoice that is all but certain to have been paid.

@@ -12,8 +12,8 @@ from decisions.forecasting.spells import Real
 MAX_LEAVES = 31  # A tree's leaves are the bits of one 32-bit number.
 ALL_LEAVES = 2**32 - 1
 BINS = 128
-ROUNDS = 150
-LEARNING_RATE = 0.06
+ROUNDS = 100  # Fitting and forecasting both take time in proportion.
+LEARNING_RATE = 0.09
 MIN_LEAF_ROWS = 40
 SHRINKAGE = 25.0  # Holds back leaves that rest on a few payments.
 FEATURE_SHARE = 0.25  # Tried at each split. Many features say nearly the same, and this spreads the reliance.
