@@ -14,6 +14,7 @@ class Evidence(Stored):
     record: str  # The kind and id of the record behind it, such as "promise-12". An episode's document id is the same.
     day: date
     text: str
+    words: str = ""  # The party's own.
 
 
 class Adjustment(Stored):

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from decisions.models import Case, Choice, Decision
+from decisions.models import Case, Choice, Decision, Outcome
 from tenants.admin import FirmRecordAdmin, FirmRecordInline
 
 
@@ -14,12 +14,16 @@ class ChoiceInline(FirmRecordInline):
     model = Choice
 
 
+class OutcomeInline(FirmRecordInline):
+    model = Outcome
+
+
 @admin.register(Case)
 class CaseAdmin(FirmRecordAdmin):
     list_display = ["party", "desk", "opened_on", "closed_on", "replay_of"]
     list_select_related = ["party"]
     search_fields = ["party__name"]
-    inlines = [DecisionInline]
+    inlines = [DecisionInline, OutcomeInline]
 
 
 @admin.register(Decision)

@@ -10,17 +10,26 @@ _ADVICE = ("method", "situation", "figures_alone", "with_memory", "adjustments")
 
 
 def record_decisions(
-    desk: Desk, answers: Mapping[int, Decision], *, considered: PartyIds, as_of: date, replay: bool
+    desk: Desk,
+    answers: Mapping[int, Decision],
+    *,
+    subjects: Mapping[int, list[int]],
+    considered: PartyIds,
+    as_of: date,
+    replay: bool,
 ) -> dict[int, Decision]:
     """Return the decision in force for each party, saving an unsaved one from `answers` only if the advice differs.
 
-    The open case of a party that was considered and has no answer is closed.
+    The open case of a party that was considered and has no answer is closed. `subjects` is for new cases.
     """
     replay_of = as_of if replay else None
     open_cases = of_parties(Case.objects.filter(desk=desk, replay_of=replay_of, closed_on=None), considered)
     open_cases.exclude(party__in=answers).update(closed_on=as_of)
     cases = {case.party_id: case for case in open_cases}
-    opened = [Case(desk=desk, party_id=party, opened_on=as_of, replay_of=replay_of) for party in answers.keys() - cases]
+    opened = [
+        Case(desk=desk, party_id=party, subject=subjects[party], opened_on=as_of, replay_of=replay_of)
+        for party in answers.keys() - cases
+    ]
     latest = Decision.objects.filter(case__in=open_cases).order_by("case", "-pk").distinct("case")
     in_force = {decision.case_id: decision for decision in latest}
     cases |= {case.party_id: case for case in Case.objects.bulk_create(opened)}

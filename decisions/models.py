@@ -18,6 +18,7 @@ class Case(TenantModel):
 
     desk = models.CharField(max_length=10, choices=Desk)
     party = models.ForeignKey(Party, models.CASCADE, related_name="cases")
+    subject = models.JSONField(default=list, help_text="The ids of the records that it is about, such as invoices.")
     opened_on = models.DateField()
     closed_on = models.DateField(null=True, blank=True)
     replay_of = models.DateField(null=True, blank=True, help_text="Asked about a day other than today: never scored.")
@@ -67,6 +68,8 @@ class Choice(TenantModel, Reversible):
         CALL_BACK = "call_back", "Call back"
         NEVER_CHASE = "never_chase", "Never chase"
         PROMISE = "promise", "Promise logged"
+        REPLY = "reply", "Reply logged"
+        HOLD = "hold", "Noted"
         PAYMENT = "payment", "Payment logged"
 
     decision = models.ForeignKey(Decision, models.CASCADE, related_name="choices")
@@ -86,5 +89,23 @@ class Choice(TenantModel, Reversible):
 
     @property
     def can_be_undone(self) -> bool:
-        """A promise or a payment is a fact in the ledger, and is reversed there."""
-        return self.kind not in (self.Kind.PROMISE, self.Kind.PAYMENT)
+        """A promise, a dispute or a payment is a fact in the ledger, and is reversed there."""
+        return self.kind not in (self.Kind.PROMISE, self.Kind.HOLD, self.Kind.PAYMENT)
+
+
+class Outcome(TenantModel):
+    """How a case ended, and how far out each answer was. It is replaced if the facts behind it are corrected."""
+
+    case = models.OneToOneField(Case, models.CASCADE, related_name="outcome")
+    date = models.DateField()
+    result = models.JSONField()
+    errors = models.JSONField(
+        help_text="Of figures alone, and after each source of memory in turn. Empty if the ending cannot be scored."
+    )
+    followed = models.BooleanField(help_text="Whether the advice was taken.")
+
+    class Meta:
+        constraints = isolated("case")
+
+    def __str__(self) -> str:
+        return f"Settled on {self.date}"

@@ -8,11 +8,13 @@ from ledger.models import (
     Allocation,
     Contact,
     Credit,
+    Dispute,
     ImportBatch,
     Instalment,
     Interaction,
     Invoice,
     InvoiceVersion,
+    Notice,
     Party,
     Promise,
 )
@@ -78,6 +80,16 @@ class PromiseAdmin(PartyRecordAdmin):
 @admin.register(Interaction)
 class InteractionAdmin(PartyRecordAdmin):
     list_display = ["party", "date", "kind", "channel", "tone"]
+
+
+@admin.register(Dispute)
+class DisputeAdmin(PartyRecordAdmin):
+    list_display = ["party", "date", "hold_until", "reversed_on"]
+
+
+@admin.register(Notice)
+class NoticeAdmin(PartyRecordAdmin):
+    list_display = ["party", "kind", "date", "reversed_on"]
 
 
 @admin.register(ImportBatch)

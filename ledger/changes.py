@@ -23,4 +23,8 @@ class LedgerChange(Change):
     PROMISE_WITHDRAWN = auto()
     INTERACTION_LOGGED = auto()
     INTERACTION_WITHDRAWN = auto()
+    DISPUTE_RECORDED = auto()
+    DISPUTE_RESOLVED = auto()
+    NOTICE_RECORDED = auto()
+    NOTICE_ENDED = auto()
     BOOKS_IMPORTED = auto()

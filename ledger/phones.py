@@ -4,6 +4,10 @@ from babel import Locale
 from tenants.errors import MunshiError
 
 
+def readable_phone(number: str) -> str:
+    return phonenumbers.format_number(phonenumbers.parse(number), phonenumbers.PhoneNumberFormat.INTERNATIONAL)
+
+
 def normal_phone(text: str, locale: str) -> str:
     """In international form. A number with no country code is taken to be in the locale's country."""
     try:

@@ -1,10 +1,12 @@
 """What the ledger's queries hand to code that knows nothing of the database. Amounts are minor units."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
 ON_TIME_DAYS = 2  # Either side of the due date: a weekend, or a cheque clearing.
+RESPONSE_DAYS = 10  # Money that comes later than this owes little to the reminder.
 HABIT_INVOICES = 3  # Fewer than this is an anecdote.
 
 
@@ -20,6 +22,7 @@ class OpenItem:
     due_assumed: bool
     currency: str
     open_amount: int
+    invoice_amount: int = 0
 
     def days_overdue(self, as_of: date) -> int:
         return (as_of - self.due_date).days
@@ -68,3 +71,10 @@ def late_from(issue_date: date, due_date: date) -> date:
 
 def timeliness(days_late: int) -> Literal["early", "on_time", "late"]:
     return "on_time" if abs(days_late) <= ON_TIME_DAYS else "late" if days_late > 0 else "early"
+
+
+def was_followed_by_payment(reminded_on: date, invoices: Iterable[Billed]) -> bool:
+    """Whether money came soon after a reminder, against an invoice that was overdue by then."""
+    overdue = (invoice for invoice in invoices if invoice.due_date <= reminded_on)
+    days = (day for each in overdue for day in (each.paid_on, *(day for day, _ in each.part_payments)) if day)
+    return any(0 <= (day - reminded_on).days <= RESPONSE_DAYS for day in days)

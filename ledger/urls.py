@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ledger.views import ageing, imports, money, parties
+from ledger.views import ageing, imports, money, notices, parties
 
 urlpatterns = [
     path("ageing/", ageing.ageing, name="ageing"),
@@ -22,6 +22,9 @@ urlpatterns = [
     path("invoices/<int:invoice_id>/", money.invoice, name="invoice"),
     path("invoices/<int:invoice_id>/void/", money.void_invoice, name="void-invoice"),
     path("invoices/<int:invoice_id>/write-off/", money.write_off, name="write-off"),
+    path("invoices/<int:invoice_id>/tds/", notices.close_as_tds, name="close-as-tds"),
+    path("disputes/<int:dispute_id>/resolve/", notices.resolve_dispute, name="resolve-dispute"),
+    path("notices/<int:notice_id>/end/", notices.end_notice, name="end-notice"),
     path("credits/review/", money.review, name="review"),
     path("credits/<int:credit_id>/allocate/", money.allocate, name="allocate"),
     path("credits/<int:credit_id>/reverse/", money.reverse_credit, name="reverse-credit"),

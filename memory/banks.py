@@ -5,7 +5,7 @@ from django.db.models import F
 from memory import gateway
 from memory.changes import MemoryChange
 from memory.gateway import Bank, Document
-from memory.models import Episode
+from memory.models import Episode, Recall
 from tenants.changes import announce
 from tenants.context import lock, tenant_context
 from tenants.models import Tenant
@@ -26,6 +26,9 @@ def mark_all_unsent(tenant: Tenant) -> None:
         lock("episodes")
         # A new version, so that a batch already on its way cannot mark itself as sent.
         Episode.objects.update(version=F("version") + 1)
+        # What the lost bank once said is no longer memory, so decisions go without it until it is refilled.
+        if Recall.objects.all().delete()[0]:
+            announce(MemoryChange.PRECEDENTS_FOUND)
 
 
 def send_batch(tenant: Tenant) -> int:

@@ -5,19 +5,30 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from statistics import fmean
 
-from ledger.positions import Billed, timeliness
+from ledger.models import Interaction, Reason
+from ledger.positions import Billed, timeliness, was_followed_by_payment
 from ledger.wording import counted
-from memory.facts import SENTENCES, Facts, habits
+from memory.facts import SENTENCES, Facts, habits, is_remark
 from memory.models import Episode, party_tag
 
+SAID = "said"  # The tag of an episode that holds the party's own words.
 _SAY = SENTENCES["episodes"]
 _QUARTERS = ("January to March", "April to June", "July to September", "October to December")
 
 
+def gist(words: str, reason: str) -> str:
+    """The reason is added in English, because comparing texts misses it in Hindi and in an unusual phrasing."""
+    return f"“{words}” {Reason(reason).label}." if reason else f"“{words}”"
+
+
 def write_episodes(party_id: int, facts: Facts, today: date) -> Iterator[Episode]:
-    def episode(kind: Episode.Kind, key: object, day: date, sentence: str, note: str = "") -> Episode:
-        text = _SAY["quoted"].format(sentence=sentence, note=note) if note else sentence
-        tags = [party_tag(party_id), f"kind:{kind}"]
+    def episode(
+        kind: Episode.Kind, key: object, day: date, sentence: str, words: str = "", reason: str = ""
+    ) -> Episode:
+        text, tags = sentence, [party_tag(party_id), f"kind:{kind}"]
+        if words:
+            text = _SAY["quoted"].format(gist=gist(words, reason), sentence=sentence)
+            tags += [SAID, *([f"reason:{reason}"] if reason else [])]
         return Episode(party_id=party_id, kind=kind, document_id=f"{kind}-{key}", date=day, text=text, tags=tags)
 
     if facts.invoices:
@@ -25,11 +36,16 @@ def write_episodes(party_id: int, facts: Facts, today: date) -> Iterator[Episode
     for key, day, text in _digests(facts.invoices, today):
         yield episode(Episode.Kind.DIGEST, f"{party_id}-{key}", day, text)
     for verdict in facts.promises:
-        sentence = _SAY["promise"][verdict.status]
-        yield episode(Episode.Kind.PROMISE, verdict.terms.id, verdict.known_on, sentence, verdict.terms.note)
-    for each in facts.interactions:
+        terms, sentence = verdict.terms, _SAY["promise"][verdict.status]
+        yield episode(Episode.Kind.PROMISE, terms.id, verdict.known_on, sentence, terms.note, terms.reason)
+    for each in facts.talk:
         sentence = _SAY["interaction"][each.kind].format(by=_SAY["by"][each.channel])
-        yield episode(Episode.Kind.INTERACTION, each.pk, each.date, sentence, each.note)
+        if each.tone:
+            sentence += " " + _SAY["tone"].format(tone=each.tone)
+        if each.kind == Interaction.Kind.REMINDER and was_followed_by_payment(each.date, facts.invoices):
+            sentence += " " + _SAY["worked"]
+        words = each.note if is_remark(each) else ""
+        yield episode(Episode.Kind.INTERACTION, each.pk, each.date, sentence, words, each.reason)
     for credit in facts.bounced:
         sentence = _SAY["reversal"].format(reason=credit.reversal_reason)
         yield episode(Episode.Kind.REVERSAL, credit.pk, credit.reversed_on or credit.date, sentence)

@@ -3,18 +3,21 @@
 import tomllib
 from calendar import monthrange
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from importlib.resources import files
 
 from django.db.models import F, Q
 
-from ledger.models import Credit, Interaction
+from ledger.models import Channel, Credit, Interaction
 from ledger.models.base import standing
 from ledger.positions import HABIT_INVOICES, Billed
-from ledger.promises import Verdict
+from ledger.promises import Status, Verdict
+from ledger.queries.balances import PartyIds, of_parties
 from ledger.queries.history import billing_history, promise_verdicts
+from ledger.withholding import TDS_REASON
+from memory.remarks import Remark
 
 SENTENCES = tomllib.loads((files("memory") / "data/sentences.toml").read_text("utf-8"))
 
@@ -29,19 +32,65 @@ class Facts:
     bounced: list[Credit] = field(default_factory=list)
     write_offs: list[Credit] = field(default_factory=list)
 
+    @property
+    def talk(self) -> list[Interaction]:
+        """The interactions that a promise does not already tell of."""
+        told = {verdict.terms.interaction_id for verdict in self.promises}
+        return [each for each in self.interactions if each.pk not in told]
 
-def gather(as_of: date, parties: Collection[int]) -> dict[int, Facts]:
+    @property
+    def remarks(self) -> list[Remark]:
+        """Oldest first."""
+        said = [
+            (
+                terms.recorded_at,
+                Remark(f"promise-{terms.id}", terms.made_on, terms.note, terms.reason, terms.due_date, paid),
+            )
+            for terms, paid in ((each.terms, self._promise_paid_on(each)) for each in self.promises)
+            if terms.note
+        ]
+        said += [
+            (
+                each.recorded_at,
+                Remark(f"interaction-{each.pk}", each.date, each.note, each.reason, None, self._paid_after(each.date)),
+            )
+            for each in self.talk
+            if is_remark(each)
+        ]
+        return [remark for _, remark in sorted(said, key=lambda pair: (pair[1].said_on, pair[0]))]
+
+    def _promise_paid_on(self, verdict: Verdict) -> date | None:
+        return self._paid_after(verdict.terms.made_on) if verdict.status == Status.MOVED else verdict.paid_in_full_on
+
+    def _paid_after(self, day: date) -> date | None:
+        then_open = [
+            each
+            for each in self.invoices
+            if each.issue_date <= day and (each.open_amount or (each.paid_on or day) > day)
+        ]
+        # One that is still unpaid may be long dead, and must not hide how the others ended.
+        paid = [each for each in then_open if each.paid_on and each.due_date <= day] or then_open
+        return min(paid, key=lambda each: each.due_date).paid_on if paid else None
+
+
+def is_remark(interaction: Interaction) -> bool:
+    """A note on a written reminder is our own words."""
+    ours = interaction.kind == Interaction.Kind.REMINDER and interaction.channel in (Channel.EMAIL, Channel.WHATSAPP)
+    return bool(interaction.note) and not ours
+
+
+def gather(as_of: date, parties: PartyIds) -> dict[int, Facts]:
     facts: dict[int, Facts] = defaultdict(Facts)
     for invoice in billing_history(as_of, parties):
         facts[invoice.party_id].invoices.append(invoice)
     for party, verdicts in promise_verdicts(as_of, parties).items():
         facts[party].promises = verdicts
-    for interaction in Interaction.objects.filter(standing(as_of), party__in=parties).order_by("date", "pk"):
+    for interaction in of_parties(Interaction.objects.filter(standing(as_of)), parties).order_by("date", "pk"):
         facts[interaction.party_id].interactions.append(interaction)
     # A receipt reversed on its own date was our mistake, and says nothing about them.
     bounced = Q(kind=Credit.Kind.RECEIPT, reversed_on__gt=F("date"), reversed_on__lte=as_of)
-    written_off = Q(standing(as_of), kind=Credit.Kind.WRITE_OFF)
-    for credit in Credit.objects.filter(bounced | written_off, party__in=parties):
+    written_off = Q(standing(as_of), ~Q(reason=TDS_REASON), kind=Credit.Kind.WRITE_OFF)
+    for credit in of_parties(Credit.objects.filter(bounced | written_off), parties):
         known = facts[credit.party_id]
         (known.write_offs if credit.kind == Credit.Kind.WRITE_OFF else known.bounced).append(credit)
     return facts

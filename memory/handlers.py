@@ -3,18 +3,20 @@ from datetime import timedelta
 from django.utils import timezone
 
 from ledger.changes import LedgerChange
-from memory import gateway
+from memory import gateway, reflection_jobs  # noqa: F401 (importing it declares its jobs)
 from memory.actions import refresh_firm, refresh_parties
 from memory.banks import ensure_banks, send_batch
+from memory.changes import MemoryChange
 from memory.gateway import Bank, MemoryDownError, MissingError
 from memory.models import Episode, Search, party_tag
+from memory.precedents import find_precedents
+from memory.reflections import drop_outdated_reflections
 from tenants.changes import FirmChange
 from tenants.context import tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
 from tenants.models import Priority, Tenant
 
 WHILE_DOWN = timedelta(seconds=10)
-SEARCH_RESULTS = 8
 SEARCH_PATIENCE = timedelta(seconds=45)  # For a party's unsent episodes; then the search goes ahead without them.
 SEARCHES_KEPT = timedelta(days=1)
 
@@ -28,6 +30,7 @@ def refresh(tenant: Tenant, party_id: int) -> None:
     with tenant_context(tenant):
         if party_id != WHOLE_FIRM:
             refresh_parties(parties=[party_id])
+        drop_outdated_reflections(None if party_id == WHOLE_FIRM else [party_id])
         retain.queue()
 
 
@@ -46,6 +49,20 @@ def retain(tenant: Tenant, _: int) -> None:
             retain.queue(priority=Priority.ROUTINE if following.urgency <= Episode.Urgency.NEWS else Priority.BACKFILL)
 
 
+@job("memory.recall", on=[MemoryChange.EPISODES_RETAINED])
+def recall(tenant: Tenant, party_id: int) -> None:
+    try:
+        ensure_banks(tenant)
+        more = find_precedents(tenant, party_id)
+    except (MemoryDownError, MissingError) as error:
+        raise TryLater(WHILE_DOWN) from error
+    with tenant_context(tenant):
+        if more:
+            recall.queue(party_id, priority=Priority.BACKFILL)
+        if Episode.objects.filter(Episode.UNSENT, party=party_id).exists():
+            retain.queue()
+
+
 @job("memory.search")
 def search(tenant: Tenant, search_id: int) -> None:
     with tenant_context(tenant):
@@ -55,8 +72,9 @@ def search(tenant: Tenant, search_id: int) -> None:
     try:
         ensure_banks(tenant)
         _wait_for_episodes(tenant, asked)
-        found = gateway.recall(tenant, Bank.RELATIONSHIPS, asked.query, tags=[party_tag(asked.party_id)])
-        asked.state, asked.found = Search.State.ANSWERED, list(found)[:SEARCH_RESULTS]
+        tags = [party_tag(asked.party_id), *filter(None, [asked.tag])]
+        found = gateway.recall(tenant, Bank.RELATIONSHIPS, asked.query, tags=tags)
+        asked.state, asked.found = Search.State.ANSWERED, found
     except (MemoryDownError, MissingError):
         asked.state = Search.State.UNAVAILABLE
     with tenant_context(tenant):

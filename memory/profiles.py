@@ -1,10 +1,11 @@
 """A party's profile, from records alone."""
 
+from collections import Counter
 from datetime import date
 from itertools import takewhile
 from statistics import median
 
-from ledger.models import Interaction
+from ledger.models import Interaction, Reason
 from ledger.positions import HABIT_INVOICES, Billed, timeliness
 from ledger.promises import MISSED, Status
 from ledger.wording import counted
@@ -19,6 +20,9 @@ def profile_lines(facts: Facts) -> list[str]:
     lines = [*_punctuality(paid), *(_SAY[habit] for habit in habits(paid))]
     if judged := [verdict.status for verdict in facts.promises if verdict.status in (Status.KEPT, *MISSED)]:
         lines.append(_SAY["promises"].format(kept=judged.count(Status.KEPT), promises=counted(len(judged), "promise")))
+    for reason, times in Counter(remark.reason for remark in facts.remarks if remark.reason).most_common(1):
+        if times > 1:
+            lines.append(_SAY["reason"].format(times=counted(times, "time"), reason=Reason(reason).label.lower()))
     if facts.bounced:
         lines.append(_SAY["reversals"].format(payments=counted(len(facts.bounced), "payment")))
     unanswered = list(takewhile(lambda each: each.kind == Interaction.Kind.NO_ANSWER, reversed(facts.interactions)))

@@ -7,25 +7,17 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from ledger.models import Party
-from memory import gateway, handlers
+from memory import gateway, searching
 from memory.models import MAX_QUERY_LENGTH, Search
 from tenants.access import FirmRequest, firm_view
+from tenants.forms import refusals_shown_on
 from tenants.models import Role
 
-MAX_SEARCHES_A_MINUTE = 60  # For a firm: each one goes ahead of other work.
 GIVE_UP_AFTER = timedelta(seconds=90)
 
 
 class SearchForm(forms.Form):
     query = forms.CharField(max_length=MAX_QUERY_LENGTH)
-
-    def clean_query(self) -> str:
-        query: str = self.cleaned_data["query"]
-        if not any(character.isalnum() for character in query):
-            raise forms.ValidationError("Type a word or two.")
-        if Search.objects.filter(asked_at__gt=timezone.now() - timedelta(minutes=1)).count() >= MAX_SEARCHES_A_MINUTE:
-            raise forms.ValidationError("Too many searches. Try again in a minute.")
-        return query
 
 
 @firm_view(Role.VIEWER)
@@ -33,11 +25,10 @@ class SearchForm(forms.Form):
 def start_search(request: FirmRequest, party_id: int) -> HttpResponse:
     party = get_object_or_404(Party, pk=party_id)
     form = SearchForm(request.POST)
-    if not form.is_valid():
-        return render(request, "memory/search.html", {"errors": form.errors["query"]})
-    search = Search.objects.create(party=party, query=form.cleaned_data["query"])
-    handlers.search.queue(search.pk)
-    return _results(request, search)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            return _results(request, searching.start_search(party=party, query=form.cleaned_data["query"]))
+    return render(request, "memory/search.html", {"errors": next(iter(form.errors.values()))})
 
 
 @firm_view(Role.VIEWER)

@@ -7,7 +7,7 @@ from tenants.changes import FirmChange, record_change
 from tenants.context import current_tenant, current_tenant_id, tenant_context
 from tenants.errors import MunshiError
 from tenants.models import Membership, Role, Tenant, User
-from tenants.saving import assign, save_valid
+from tenants.saving import assign, require_storable, save_valid
 
 # A first guess at how a firm writes dates and money, which its settings page can change.
 _LOCALE_OF_CURRENCY = {"INR": "en_IN", "USD": "en_US", "AUD": "en_AU", "CAD": "en_CA", "EUR": "en_IE"}
@@ -16,6 +16,7 @@ _OTHER_LOCALE = "en_GB"
 
 def find_or_create_user(*, email: str) -> User:
     """A new user has no password until they follow a link to set one."""
+    require_storable(email)
     email = email.strip().lower()
     if user := User.objects.filter(email=email).first():
         return user
@@ -33,6 +34,7 @@ def grant_staff(*, email: str) -> User:
 
 @transaction.atomic
 def create_tenant(*, slug: str, owner_email: str, name: str = "", **settings: Any) -> Tenant:
+    require_storable(slug)
     if Tenant.objects.filter(slug=slug).exists():
         raise MunshiError(f"There is already a firm called {slug}.")
     tenant = Tenant(slug=slug, name=name or slug.replace("-", " ").title(), **settings)
@@ -83,3 +85,11 @@ def _keep_an_owner(tenant: Tenant, *, losing: User) -> None:
 
 def _locked_tenant() -> Tenant:
     return Tenant.objects.select_for_update(no_key=True).get(pk=current_tenant_id())
+
+
+def accept_stale_books() -> None:
+    """Chase from them for the rest of today."""
+    tenant = current_tenant()
+    tenant.stale_accepted_on = tenant.today()
+    tenant.save(update_fields=["stale_accepted_on"])
+    record_change(FirmChange.STALE_BOOKS_ACCEPTED, tenant, books_date=tenant.books_date)

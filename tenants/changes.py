@@ -16,6 +16,7 @@ class Change(StrEnum):
 class FirmChange(Change):
     FIRM_CREATED = auto()
     SETTINGS_CHANGED = auto()
+    STALE_BOOKS_ACCEPTED = auto()
     MEMBER_ADDED = auto()
     ROLE_CHANGED = auto()
     MEMBER_REMOVED = auto()

@@ -101,6 +101,8 @@ class SettingsForm(forms.ModelForm[Tenant]):
             "credit_days",
             "grace_days",
             "daily_list_size",
+            "smallest_chased",
+            "stale_after_days",
             "books_date",
         ]
         field_classes = {"books_date": DayField}

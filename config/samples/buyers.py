@@ -10,12 +10,15 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from ledger.actions.conversations import log_interaction, record_promise
+from decisions.collect.replies.actions import record_reply
+from decisions.language.replies.reading import Kind, Reading
+from decisions.language.replies.rules import read_reply
+from ledger.actions.conversations import log_interaction
 from ledger.actions.credits import record_credit_note, record_receipt, reverse_credit, spread, write_off
 from ledger.actions.invoices import record_invoice
 from ledger.actions.parties import add_contact, add_party
 from ledger.models import Channel, Interaction, Invoice, Party, Tone
-from ledger.money import to_minor
+from ledger.money import to_decimal, to_minor
 from tenants.context import current_tenant
 
 
@@ -34,7 +37,7 @@ class Buyer:
     habit: str = ""  # month_end or parts
     promises: str = ""  # keeps or breaks
     says: list[str] = field(default_factory=list)
-    story: str = ""  # dispute, bounce, advance, residue or promised
+    story: str = ""  # dispute, bounce, advance, residue, tds or promised
     currency: str = ""
     language: str = ""
     phone: str = ""
@@ -105,20 +108,26 @@ class _Year:
         if buyer.habit == "parts":
             self._pay(invoice, due, invoice.amount // 2)
         if buyer.promises == "breaks":
-            self._promise(invoice, due + timedelta(4), due + timedelta(10))
+            self._promise(invoice, due + timedelta(4), due + timedelta(7))
         match buyer.story:
             case "promised":
                 self._promise(invoice, self.today - timedelta(2), self.today + timedelta(4))
             case "dispute":
                 for days, said in zip((2, 11), buyer.says, strict=True):
                     day = due + timedelta(days)
-                    log_interaction(party=party, day=day, kind=Interaction.Kind.REPLY, channel=Channel.EMAIL, note=said)
+                    kind = Kind.DISPUTE if days == 2 else Kind.DELAY
+                    reading = Reading(kind, reason=read_reply(said, day).reason)
+                    record_reply(
+                        party=party, day=day, channel=Channel.EMAIL, text=said, reading=reading, invoice=invoice
+                    )
                 record_credit_note(
                     day=day, amount=invoice.amount // 10, reference="CN/7", reason="Damaged goods", **money
                 )
             case "bounce":
                 cheque = record_receipt(day=due, amount=invoice.amount, shares={invoice: invoice.amount}, **money)
                 reverse_credit(credit=cheque, day=due + timedelta(4), reason="Cheque returned unpaid")
+            case "tds":
+                self._pay(invoice, due, invoice.amount - round(invoice.amount * 0.02 / 1.18))
             case "advance":
                 record_receipt(day=self.today - timedelta(3), amount=invoice.amount, reference="On account", **money)
 
@@ -130,11 +139,10 @@ class _Year:
         log_interaction(
             party=self.party, day=day, kind=Interaction.Kind.REMINDER, channel=Channel.CALL, tone=Tone.GENTLE
         )
-        record_promise(
-            party=self.party,
-            day=day,
-            due_date=due_date,
-            currency=self.currency,
-            amount=invoice.amount,
-            note=next(self.sayings),
+        said = next(self.sayings)
+        reading = Reading(
+            Kind.PROMISE, due_date, to_decimal(invoice.amount, self.currency), read_reply(said, day).reason
+        )
+        record_reply(
+            party=self.party, day=day, channel=Channel.CALL, text=said, reading=reading, currency=self.currency
         )

@@ -32,7 +32,7 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("htmx:afterSettle", ({ target }) => {
-  if (target.matches(".panel")) target.querySelector("[aria-invalid], input:not([type=hidden]), textarea")?.focus();
+  if (target.matches(".panel")) target.querySelector("[autofocus], [aria-invalid], input:not([type=hidden]), textarea, select")?.focus();
   // The button that had the focus has been replaced, which would send a keyboard user back to the top.
   if (target.matches(".row") && document.activeElement === document.body) target.focus({ preventScroll: true });
 });

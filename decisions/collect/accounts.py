@@ -1,60 +1,109 @@
 """Gathering what the advice needs, in a number of queries that does not depend on the number of customers."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
 from decisions.collect.advice.baseline import measure_baseline
-from decisions.collect.advice.inputs import Account, Approach, Baseline, Firm, Pause
+from decisions.collect.advice.inputs import Account, Approach, Baseline, Disputed, Firm, Pause, Told
+from decisions.forecasting.payments import PaymentModel, fit, forecast
 from decisions.models import Choice, Desk
-from ledger.models import Contact, Credit, Interaction, Party
+from ledger.models import Contact, Credit, Dispute, Interaction, Notice, Party
 from ledger.models.base import standing
 from ledger.positions import Unapplied
 from ledger.queries.balances import PartyIds, open_items, unapplied_credits
-from ledger.queries.history import billing_history, promise_verdicts
+from memory import facts
+from memory.precedents import precedents, stored_recalls
+from memory.reflections import insights_as_of
 from tenants.context import current_tenant
 
+Accounts = dict[int, Account]
 
-def gather(as_of: date, parties: PartyIds = None, baseline: Baseline | None = None) -> tuple[Firm, dict[int, Account]]:
-    """The accounts of those who owe, by name. With no baseline, one is measured: so then ask for every party."""
+
+def gather_firm(as_of: date, *, model: PaymentModel | None = None) -> tuple[Firm, Accounts]:
+    """The firm with its baseline, and the accounts of all who owe, by name. With no model, one is fitted."""
+    everyone = _histories(as_of, None)
+    history = [invoice for account in everyone.values() for invoice in account.history]
+    firm = _firm(as_of, Baseline(model=model or fit(history, as_of)))
+    debtors = _debtors(firm, everyone, None)
+    return replace(firm, baseline=measure_baseline(firm, everyone)), debtors
+
+
+def gather_party(as_of: date, party_id: int, baseline: Baseline) -> tuple[Firm, Accounts]:
+    """The one account, or none if they owe nothing."""
+    firm = _firm(as_of, baseline)
+    return firm, _debtors(firm, _histories(as_of, [party_id]), [party_id])
+
+
+def _firm(as_of: date, baseline: Baseline) -> Firm:
     tenant = current_tenant()
-    items = open_items(as_of, parties)
-    debtors = Party.objects.filter(pk__in={item.party_id for item in items}).order_by("name_key", "pk")
-    accounts = {party.pk: Account(party.name, party.language or tenant.language) for party in debtors}
-    history, promises = billing_history(as_of, parties), promise_verdicts(as_of, parties)
-
-    for item in items:
-        accounts[item.party_id].items.append(item)
-    for invoice in history:
-        if invoice.paid_on and invoice.party_id in accounts:
-            accounts[invoice.party_id].days_late.append(invoice.days_late)
-    for party, account in accounts.items():
-        account.promises = promises.get(party, [])
-    for credit in unapplied_credits(as_of, accounts.keys()):
-        left = Unapplied(
-            credit.kind == Credit.Kind.RECEIPT, credit.reference, credit.date, credit.currency, credit.unapplied
-        )
-        accounts[credit.party_id].credits.append(left)
-    _add_dealings(accounts, as_of)
-
-    firm = Firm(tenant.name, tenant.locale, tenant.grace_days, as_of, tenant.books_cover(as_of), baseline or Baseline())
-    if baseline is None:
-        firm = replace(firm, baseline=measure_baseline(firm, history, promises.values(), accounts.values()))
-    return firm, accounts
+    return Firm(
+        name=tenant.name,
+        locale=tenant.locale,
+        currency=tenant.currency,
+        grace_days=tenant.grace_days,
+        smallest_chased=tenant.smallest_chased,
+        as_of=as_of,
+        books_date=tenant.books_cover(as_of),
+        books_are_stale=tenant.books_are_stale(as_of),
+        baseline=baseline,
+    )
 
 
-def _add_dealings(accounts: dict[int, Account], as_of: date) -> None:
-    for contact in Contact.objects.filter(party__in=accounts):
-        accounts[contact.party_id].has_phone |= bool(contact.phone)
-    kinds = [Interaction.Kind.REMINDER, Interaction.Kind.NO_ANSWER]
-    for each in Interaction.objects.filter(standing(as_of), party__in=accounts, kind__in=kinds).order_by("date", "pk"):
-        accounts[each.party_id].approaches.append(Approach(each.date, each.kind == Interaction.Kind.REMINDER))
+def _histories(as_of: date, parties: PartyIds) -> Accounts:
+    accounts: Accounts = defaultdict(lambda: Account("", ""))
+    for party, known in facts.gather(as_of, parties).items():
+        account = accounts[party]
+        account.history, account.promises, account.remarks = known.invoices, known.promises, known.remarks
+        account.approaches = [
+            Approach(each.pk, each.date, each.kind == Interaction.Kind.REMINDER, each.channel, each.tone)
+            for each in known.interactions
+            if each.kind in (Interaction.Kind.REMINDER, Interaction.Kind.NO_ANSWER)
+        ]
+    return accounts
+
+
+def _debtors(firm: Firm, everyone: Accounts, parties: PartyIds) -> Accounts:
+    items = open_items(firm.as_of, parties)
+    debtors = {}
+    for party in Party.objects.filter(pk__in={item.party_id for item in items}).order_by("name_key", "pk"):
+        account = debtors[party.pk] = everyone[party.pk]
+        account.name, account.language = party.name, party.language or current_tenant().language
+    history = [invoice for account in debtors.values() for invoice in account.history]
+    for item, expected in zip(items, forecast(firm.baseline.model, items, history, firm.as_of), strict=True):
+        debtors[item.party_id].items.append(item)
+        debtors[item.party_id].forecasts.append(expected)
+    for credit in unapplied_credits(firm.as_of, debtors.keys()):
+        is_receipt = credit.kind == Credit.Kind.RECEIPT
+        left = Unapplied(is_receipt, credit.reference, credit.date, credit.currency, credit.unapplied)
+        debtors[credit.party_id].credits.append(left)
+    for contact in Contact.objects.filter(party__in=debtors):
+        debtors[contact.party_id].has_phone |= bool(contact.phone)
+        debtors[contact.party_id].has_email |= bool(contact.email)
+    _add_reasons_to_hold(debtors, firm.as_of)
+    _add_memory(debtors, firm.as_of)
+    return debtors
+
+
+def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:
+    for notice in Notice.objects.filter(standing(as_of), party__in=accounts).order_by("date", "pk"):
+        accounts[notice.party_id].notices.append(Told(notice.kind, notice.date, notice.payable_on))
+    for each in Dispute.objects.filter(standing(as_of), party__in=accounts).select_related("owner").order_by("pk"):
+        disputed = Disputed(each.date, each.hold_until, each.invoice_id, each.amount, str(each.owner or ""))
+        accounts[each.party_id].disputes.append(disputed)
     pauses = Choice.objects.filter(
         standing(as_of),
         kind__in=[Choice.Kind.CALL_BACK, Choice.Kind.NEVER_CHASE],
         decision__case__desk=Desk.COLLECT,
         decision__case__party__in=accounts,
     )
-    for party, since, until, note in pauses.order_by("pk").values_list(
-        "decision__case__party", "date", "until", "note"
-    ):
-        accounts[party].pauses.append(Pause(since, until, note))
+    for party, *pause in pauses.order_by("pk").values_list("decision__case__party", "date", "until", "note"):
+        accounts[party].pauses.append(Pause(*pause))
+
+
+def _add_memory(accounts: Accounts, as_of: date) -> None:
+    recalls, insights = stored_recalls(accounts.keys()), insights_as_of(as_of, accounts.keys())
+    for party, account in accounts.items():
+        account.insight = insights.get(party)
+        if account.remarks and (found := recalls[party].get(account.remarks[-1].document_id)) is not None:
+            account.precedents = precedents(account.remarks[-1], account.remarks, found)

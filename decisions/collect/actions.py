@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from decisions.changes import DecisionChange
 from decisions.collect.models import PlanRow
-from decisions.collect.queries import choices_on
+from decisions.collect.queries import choices_on, todays_row
 from decisions.models import Choice
 from ledger.actions.conversations import log_interaction, withdraw_interaction
 from ledger.actions.guards import lock_account, require_reason, require_standing
@@ -49,6 +49,15 @@ def _approach(row: PlanRow, kind: Choice.Kind, outcome: Interaction.Kind, channe
     tone = row.advice.tone if outcome == Interaction.Kind.REMINDER else ""
     interaction = log_interaction(party=row.party, day=today, kind=outcome, channel=channel, tone=tone, note=note)
     return record_choice(row=row, kind=kind, interaction=interaction)
+
+
+def note_reply(*, reply: Interaction) -> None:
+    """A reply finishes their row for today. One on a call also means that they have been reminded."""
+    row = todays_row(reply.party_id)
+    if row and reply.date == current_tenant().today():
+        if reply.channel == Channel.CALL:
+            mark_done(row=row, channel=Channel.CALL)
+        record_choice(row=row, kind=Choice.Kind.REPLY, interaction=reply)
 
 
 def call_back(*, row: PlanRow, on: date) -> Choice:

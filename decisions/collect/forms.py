@@ -7,11 +7,9 @@ from django import forms
 from decisions.collect import actions
 from decisions.collect.models import PlanRow
 from decisions.models import Choice
-from ledger.forms.fields import note_field
 from ledger.forms.money import ReceiptForm
+from ledger.forms.notices import DisputeForm, NoticeForm
 from ledger.forms.parties import PromiseForm
-from ledger.models import Channel
-from ledger.models.conversations import MAX_NOTE_LENGTH
 from tenants.forms import DayField
 
 
@@ -21,9 +19,6 @@ class RowForm(forms.Form):
     def __init__(self, *args: Any, row: PlanRow, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.row = row
-
-    def save(self) -> None:
-        raise NotImplementedError
 
 
 class DoneForm(RowForm):
@@ -38,15 +33,6 @@ class NoAnswerForm(RowForm):
 
     def save(self) -> None:
         actions.mark_no_answer(row=self.row)
-
-
-class CallForm(RowForm):
-    note = note_field("What did they say?", MAX_NOTE_LENGTH)
-
-    button = "Log the call"
-
-    def save(self) -> None:
-        actions.mark_done(row=self.row, channel=Channel.CALL, note=self.cleaned_data["note"])
 
 
 class CallBackForm(RowForm):
@@ -67,34 +53,42 @@ class NeverChaseForm(RowForm):
         actions.never_chase(row=self.row, reason=self.cleaned_data["reason"])
 
 
-class RowPromiseForm(RowForm, PromiseForm):
-    button = "Log the promise"
+class _LedgerForm(RowForm):
+    """Comes before one of the ledger's forms, which does the recording."""
+
+    choice: Choice.Kind
 
     def __init__(self, *args: Any, row: PlanRow, **kwargs: Any) -> None:
         super().__init__(*args, row=row, party=row.party, **kwargs)
 
     def save(self) -> None:
-        PromiseForm.save(self)
-        actions.record_choice(row=self.row, kind=Choice.Kind.PROMISE)
+        super().save()  # type: ignore[misc]
+        actions.record_choice(row=self.row, kind=self.choice)
 
 
-class RowPaymentForm(RowForm, ReceiptForm):
-    button = "Record the payment"
-
-    def __init__(self, *args: Any, row: PlanRow, **kwargs: Any) -> None:
-        super().__init__(*args, row=row, party=row.party, **kwargs)
-
-    def save(self) -> None:
-        ReceiptForm.save(self)
-        actions.record_choice(row=self.row, kind=Choice.Kind.PAYMENT)
+class RowPromiseForm(_LedgerForm, PromiseForm):
+    button, choice = "Log the promise", Choice.Kind.PROMISE
 
 
-ROW_FORMS: dict[str, type[RowForm]] = {
+class RowPaymentForm(_LedgerForm, ReceiptForm):
+    button, choice = "Record the payment", Choice.Kind.PAYMENT
+
+
+class RowDisputeForm(_LedgerForm, DisputeForm):
+    button, choice = "Record the dispute", Choice.Kind.HOLD
+
+
+class RowNoticeForm(_LedgerForm, NoticeForm):
+    button, choice = "Put them on hold", Choice.Kind.HOLD
+
+
+ROW_FORMS: dict[str, Any] = {
     "done": DoneForm,
     "no-answer": NoAnswerForm,
-    "call": CallForm,
     "call-back": CallBackForm,
     "never-chase": NeverChaseForm,
     "promise": RowPromiseForm,
     "payment": RowPaymentForm,
+    "dispute": RowDisputeForm,
+    "hold": RowNoticeForm,
 }

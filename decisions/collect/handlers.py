@@ -1,6 +1,8 @@
 from decisions.changes import DecisionChange
+from decisions.collect import wording  # noqa: F401 (importing it declares its jobs)
 from decisions.collect.models import Plan
 from decisions.collect.planning import build_plan, forget_old_plans, revisit
+from decisions.collect.replies import handlers  # noqa: F401  Declares its jobs.
 from ledger.changes import LedgerChange
 from memory.changes import MemoryChange
 from tenants.changes import FirmChange
@@ -9,7 +11,7 @@ from tenants.jobs.outbox import WHOLE_FIRM, job
 from tenants.models import Tenant
 
 _FROM_MEMORY = [MemoryChange.PRECEDENTS_FOUND, MemoryChange.REFLECTED]
-_FROM_FIRM = [FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED]
+_FROM_FIRM = [FirmChange.SETTINGS_CHANGED, FirmChange.STALE_BOOKS_ACCEPTED, FirmChange.DAY_STARTED]
 
 
 @job("collect.update", on=[*LedgerChange, *DecisionChange, *_FROM_MEMORY, *_FROM_FIRM])

@@ -4,9 +4,11 @@ from django.db import models
 
 from decisions.adjustments import Adjustment
 from decisions.collect.advice.answers import Answer, Bill, Expectation, Situation
-from decisions.forecasting.conditional import Basis
+from decisions.collect.replies import models as _reply_models  # noqa: F401  So that Django finds them.
+from decisions.forecasting.outlook import Basis
 from decisions.models import Decision
 from ledger.models import Party
+from ledger.wording import counted
 from tenants.constraints import isolated
 from tenants.models import TenantModel
 
@@ -80,6 +82,20 @@ class PlanRow(TenantModel):
     @property
     def bills(self) -> list[tuple[Bill, Expectation]]:
         return list(zip(self.situation.bills, self.advice.forecasts, strict=True))
+
+    @property
+    def differences(self) -> list[str]:
+        """What memory changed, all told."""
+        plain, informed = self.figures_alone, self.advice
+        days = (informed.expected.day - plain.expected.day).days
+        channels = {"call": "a call", "whatsapp": "WhatsApp", "email": "e-mail"}
+        changes = [
+            (days, f"expected {counted(abs(days), 'day')} {'later' if days > 0 else 'sooner'}"),
+            (informed.priority != plain.priority, f"{informed.priority} priority, not {plain.priority}"),
+            (informed.channel != plain.channel, f"{channels[informed.channel]}, not {channels[plain.channel]}"),
+            (informed.tone != plain.tone, f"{informed.tone}, not {plain.tone}"),
+        ]
+        return [change for differs, change in changes if differs]
 
     @property
     def is_guess(self) -> bool:

@@ -7,13 +7,14 @@ from django.utils import timezone
 
 from decisions.cases import record_decisions
 from decisions.changes import PlanChange
-from decisions.collect.accounts import gather
+from decisions.collect.accounts import gather_firm, gather_party
 from decisions.collect.advice.advise import METHOD, Advice, advise
 from decisions.collect.advice.answers import HoldKind
 from decisions.collect.advice.drafts import write_draft
 from decisions.collect.advice.inputs import Account, Baseline, Firm
 from decisions.collect.advice.ranking import Candidate, choose_list
 from decisions.collect.models import Plan, PlanRow
+from decisions.collect.outcomes import settle_cases
 from decisions.collect.queries import choices_on, in_order, last_change, todays_plan
 from decisions.models import Case, Decision, Desk
 from ledger.queries.balances import PartyIds, of_parties
@@ -35,7 +36,7 @@ def build_plan(as_of: date) -> Plan:
     lock(f"plan {as_of}")
     plan = find_or_start_plan(as_of)
     plan.last_change = last_change()
-    firm, accounts = gather(as_of)
+    firm, accounts = gather_firm(as_of)
     advice = _write_rows(plan, firm, accounts, considered=None)
     if plan.replay or not choices_on(as_of).exists():
         _rank(plan, advice)
@@ -54,7 +55,7 @@ def revisit(party_id: int, *, wait: bool = True) -> None:
     if not lock(f"plan {today}", wait=wait):
         return
     if plan := todays_plan():
-        firm, accounts = gather(today, [party_id], Baseline.model_validate(plan.baseline))
+        firm, accounts = gather_party(today, party_id, Baseline.model_validate(plan.baseline))
         _write_rows(plan, firm, accounts, considered=[party_id])
         top_up(plan)
         announce(PlanChange.TODAYS_PLAN_UPDATED)
@@ -76,7 +77,12 @@ def top_up(plan: Plan, *, extra: int | None = None) -> None:
 def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, considered: PartyIds) -> dict[int, Advice]:
     advice = {party: advise(account, firm) for party, account in accounts.items()}
     answers = {party: _as_decision(each) for party, each in advice.items()}
-    decisions = record_decisions(Desk.COLLECT, answers, considered=considered, as_of=plan.as_of, replay=plan.replay)
+    if not plan.replay:
+        settle_cases(plan.as_of, considered)
+    subjects = {party: each.about for party, each in advice.items()}
+    decisions = record_decisions(
+        Desk.COLLECT, answers, subjects=subjects, considered=considered, as_of=plan.as_of, replay=plan.replay
+    )
     rows = []
     for party, each in advice.items():
         row = PlanRow(plan=plan, party_id=party, decision=decisions[party], standing=_standing(each))

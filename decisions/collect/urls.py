@@ -1,10 +1,18 @@
 from django.urls import path
 
-from decisions.collect.views import plan, rows
+from decisions.collect.replies import views as replies
+from decisions.collect.views import plan, rows, simulator
 
 urlpatterns = [
     path("", plan.plan, name="plan"),
     path("more/", plan.bring_in_more, name="bring-in-more"),
     path("choices/<int:choice_id>/undo/", rows.undo, name="undo"),
+    path("chase-anyway/", plan.chase_anyway, name="chase-anyway"),
+    path("simulator/", simulator.pick_buyer, name="pick-buyer"),
+    path("simulator/<int:party_id>/", simulator.simulator, name="simulator"),
+    path("replies/<int:reply_id>/", replies.confirm_reply, name="confirm-reply"),
+    path("chats/<int:chat_id>/", replies.chat, name="chat"),
+    path("<int:party_id>/reply/", replies.add_reply, name="add-reply"),
+    path("<int:party_id>/chat/", replies.add_chat, name="add-chat"),
     path("<int:party_id>/<slug:step>/", rows.work_row, name="work-row"),
 ]

@@ -1,7 +1,8 @@
-from ledger.models.conversations import Channel, Interaction, Promise, Tone
+from ledger.models.conversations import Channel, Interaction, Promise, Reason, Tone
 from ledger.models.credits import Allocation, Credit
 from ledger.models.imports import ImportBatch
 from ledger.models.invoices import Instalment, Invoice, InvoiceVersion
+from ledger.models.notices import Dispute, Notice
 from ledger.models.parties import Contact, Party
 
 __all__ = [
@@ -9,12 +10,15 @@ __all__ = [
     "Channel",
     "Contact",
     "Credit",
+    "Dispute",
     "ImportBatch",
     "Instalment",
     "Interaction",
     "Invoice",
     "InvoiceVersion",
+    "Notice",
     "Party",
     "Promise",
+    "Reason",
     "Tone",
 ]

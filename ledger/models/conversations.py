@@ -7,7 +7,7 @@ from tenants.constraints import isolated
 from tenants.models import User
 from tenants.validators import validate_currency
 
-MAX_NOTE_LENGTH = 2000
+MAX_NOTE_LENGTH = 4000
 
 
 class Channel(models.TextChoices):
@@ -27,6 +27,19 @@ class Tone(models.TextChoices):
     INSISTENT = "insistent"
 
 
+class Reason(models.TextChoices):
+    """Why a party says that they have not paid."""
+
+    CUSTOMER_UNPAID = "customer_unpaid", "Their own customer has not paid"
+    CASH_FLOW = "cash_flow", "Short of cash"
+    APPROVAL = "approval", "Waiting for approval"
+    BANK = "bank", "A problem at the bank"
+    HOLIDAY = "holiday", "A holiday or an absence"
+    PAPERWORK = "paperwork", "Paperwork is missing"
+    QUALITY = "quality", "A complaint about the goods"
+    PRICE = "price", "They disagree with the price"
+
+
 class Interaction(Sourced, Reversible):
     class Kind(models.TextChoices):
         REMINDER = "reminder", "We reminded them"
@@ -40,6 +53,7 @@ class Interaction(Sourced, Reversible):
     channel = models.CharField(max_length=10, choices=Channel)
     tone = models.CharField(max_length=10, choices=Tone, blank=True)
     note = models.CharField(max_length=MAX_NOTE_LENGTH, blank=True)
+    reason = models.CharField(max_length=20, choices=Reason, blank=True)
     logged_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
 
     class Meta:
@@ -58,11 +72,13 @@ class Promise(Sourced, Reversible):
     currency = models.CharField(max_length=3, validators=[validate_currency])
     amount = models.BigIntegerField(help_text="In minor units.")
     note = models.CharField(max_length=MAX_NOTE_LENGTH, blank=True)
+    reason = models.CharField(max_length=20, choices=Reason, blank=True)
+    interaction = models.ForeignKey(Interaction, models.SET_NULL, null=True, blank=True, related_name="promises")
     replaces = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         constraints = [
-            *isolated("batch", "party", "replaces"),
+            *isolated("batch", "party", "interaction", "replaces"),
             one_per_external_id(),
             models.CheckConstraint(condition=Q(amount__gt=0), name="promise_positive"),
             models.CheckConstraint(condition=Q(due_date__gte=F("date")), name="promise_looks_ahead"),

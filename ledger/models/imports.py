@@ -17,6 +17,7 @@ class ImportBatch(TenantModel):
     content = models.BinaryField(default=bytes, help_text="Emptied once the file is loaded or refused.")
     date_order = models.CharField(max_length=3, blank=True)
     books_date = models.DateField(null=True, blank=True)
+    lists_all_unpaid = models.BooleanField(default=False, help_text="So an invoice that it leaves out is settled.")
     state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
     counts = models.JSONField(default=dict, blank=True, help_text="What the load changed.")
     notices = models.JSONField(default=list, blank=True, help_text="Its warnings, or why it was refused.")

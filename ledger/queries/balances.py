@@ -48,7 +48,7 @@ def open_items(as_of: date, parties: PartyIds = None) -> list[OpenItem]:
     """Earliest due first."""
     unpaid = receivables(as_of, parties).filter(open_amount__gt=0)
     fields = ("pk", "party_id", "number", "issue_date", "due_date", "due_assumed", "currency", "open_amount")
-    invoices = [OpenItem(*row) for row in unpaid.values_list(*fields)]
+    invoices = [OpenItem(*row) for row in unpaid.values_list(*fields, "amount")]
     instalments = defaultdict(list)
     for instalment in Instalment.objects.filter(invoice__in=of_parties(Invoice.objects.all(), parties)):
         instalments[instalment.invoice_id].append(instalment)

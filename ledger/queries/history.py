@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from datetime import date, timedelta
+from typing import Any, NamedTuple
 
-from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models import Q, QuerySet
 
-from ledger.models import Credit, Invoice, Promise
+from ledger.models import Allocation, Credit, Invoice, Promise
 from ledger.models.base import standing
 from ledger.positions import Billed
 from ledger.promises import Reduction, Terms, Verdict, judge
@@ -19,29 +20,47 @@ PROVISIONAL_FOR = timedelta(days=7)  # By then the books should show a payment t
 
 def billing_history(as_of: date, parties: PartyIds = None) -> list[Billed]:
     """Oldest first. Sales history is included, as invoices that were never open."""
-    allocated = standing(as_of, via="allocations__")
-    received = allocated & Q(allocations__credit__kind=Credit.Kind.RECEIPT)
-    invoices = Invoice.objects.filter(standing(as_of, "issue_date")).exclude(kind=Invoice.Kind.DRAFT)
-    rows = (
-        of_parties(invoices, parties)
-        .annotate(
-            settled=Sum("allocations__amount", filter=allocated, default=0),
-            cash=Sum("allocations__amount", filter=received, default=0),
-            last_paid=Max("allocations__credit__date", filter=received),
-            payments=Count("allocations", filter=received),
-        )
-        .order_by("issue_date", "pk")
-        .values_list(
-            *("party_id", "kind", "issue_date", "due_date", "currency", "amount"),
-            *("settled", "cash", "last_paid", "payments"),
-        )
+    invoices = of_parties(
+        Invoice.objects.filter(standing(as_of, "issue_date")).exclude(kind=Invoice.Kind.DRAFT), parties
     )
-    history = []
-    for party_id, kind, issued, due, currency, amount, settled, cash, last_paid, payments in rows:
-        open_amount = amount - settled if kind == Invoice.Kind.ISSUED else 0
-        paid_on = last_paid if not open_amount and cash >= PAID_SHARE * amount else None
-        history.append(Billed(party_id, issued, due, currency, amount, open_amount, paid_on, payments))
-    return history
+    allocations = Allocation.objects.filter(standing(as_of))
+    if parties is not None:
+        allocations = allocations.filter(credit__party__in=parties)
+    credited = defaultdict(list)
+    for invoice_id, *credit in allocations.values_list("invoice_id", "credit__date", "credit__kind", "amount"):
+        credited[invoice_id].append(_Credited(*credit))
+    fields = ("pk", "party_id", "number", "kind", "issue_date", "due_date", "currency", "amount")
+    rows = invoices.order_by("issue_date", "pk").values_list(*fields, named=True)
+    return [_billed(invoice, sorted(credited.get(invoice.pk, ()))) for invoice in rows]
+
+
+class _Credited(NamedTuple):
+    day: date
+    kind: str
+    amount: int
+
+
+def _billed(invoice: Any, credits: list[_Credited]) -> Billed:
+    receipts = [(each.day, each.amount) for each in credits if each.kind == Credit.Kind.RECEIPT]
+    owed = invoice.amount - sum(each.amount for each in credits) if invoice.kind == Invoice.Kind.ISSUED else 0
+    closed = bool(credits) and not owed
+    paid = closed and sum(amount for _, amount in receipts) >= PAID_SHARE * invoice.amount
+    undated = closed and not paid and any(each.kind == Credit.Kind.INFERRED for each in credits)
+    return Billed(
+        party_id=invoice.party_id,
+        issue_date=invoice.issue_date,
+        due_date=invoice.due_date,
+        currency=invoice.currency,
+        amount=invoice.amount,
+        open_amount=owed,
+        paid_on=receipts[-1][0] if paid else None,
+        payments=len(receipts),
+        invoice_id=invoice.pk,
+        number=invoice.number,
+        part_payments=tuple(receipts[:-1] if paid else receipts),
+        closed_on=credits[-1].day if closed and not paid and not undated else None,
+        paid_undated=undated,
+    )
 
 
 def promise_verdicts(as_of: date, parties: PartyIds = None) -> dict[int, list[Verdict]]:
@@ -60,6 +79,8 @@ def promise_verdicts(as_of: date, parties: PartyIds = None) -> dict[int, list[Ve
                 each.recorded_at,
                 moved_on.get(each.pk),
                 each.note,
+                each.reason,
+                each.interaction_id,
             )
         )
     if not terms:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 
-from ledger.models import Credit, Interaction, Invoice, Party, Promise
+from ledger.models import Credit, Dispute, Interaction, Invoice, Notice, Party, Promise
 from ledger.queries.history import promise_verdicts
 
 
@@ -15,7 +15,7 @@ class Event:
     day: date
     recorded_at: datetime
     kind: str  # Which part of the timeline's template draws it.
-    record: Invoice | Credit | Interaction | Promise
+    record: Invoice | Credit | Interaction | Promise | Dispute | Notice
     status: str = ""
 
 
@@ -31,8 +31,13 @@ def _events(party: Party, today: date, most: int) -> Iterator[Event]:
         yield Event(credit.date, credit.recorded_at, "credit", credit)
         if credit.reversed_on:
             yield Event(credit.reversed_on, credit.recorded_at, "reversal", credit)
-    for interaction in party.interactions.filter(reversed_on=None).order_by("-date", "-pk")[:most]:
+    told = Promise.objects.filter(interaction=OuterRef("pk"), reversed_on=None)  # The promise shows their words.
+    for interaction in party.interactions.filter(~Exists(told), reversed_on=None).order_by("-date", "-pk")[:most]:
         yield Event(interaction.date, interaction.recorded_at, "interaction", interaction)
+    for dispute in party.disputes.exclude(reversed_on=F("date")).select_related("invoice"):
+        yield Event(dispute.date, dispute.recorded_at, "dispute", dispute)
+    for notice in party.notices.exclude(reversed_on=F("date")):
+        yield Event(notice.date, notice.recorded_at, "notice", notice)
     statuses = {verdict.terms.id: verdict.status for verdict in promise_verdicts(today, [party.pk]).get(party.pk, [])}
     for promise in party.promises.filter(pk__in=statuses):
         yield Event(promise.date, promise.recorded_at, "promise", promise, statuses[promise.pk])

@@ -3,19 +3,27 @@
 from datetime import date, datetime
 
 from babel.dates import format_skeleton
+from babel.numbers import format_decimal
 from django import template
 
 from ledger.money import format_money
+from ledger.phones import readable_phone
 from ledger.wording import counted, format_day
 from tenants.context import current_tenant
 
 register = template.Library()
 register.filter(counted)
+register.filter("phone", readable_phone)
 
 
 @register.filter
 def money(amount: int, currency: str) -> str:
     return format_money(amount, currency, current_tenant().locale)
+
+
+@register.filter
+def number(value: int) -> str:
+    return format_decimal(value, locale=current_tenant().locale)
 
 
 @register.filter(expects_localtime=True)

@@ -6,6 +6,7 @@ from tenants.constraints import isolated
 from tenants.models import TenantModel
 
 MAX_QUERY_LENGTH = 200
+SHOWN = 8
 
 
 class Search(TenantModel):
@@ -17,9 +18,10 @@ class Search(TenantModel):
         UNAVAILABLE = "unavailable"
 
     party = models.ForeignKey(Party, models.CASCADE, related_name="+")
-    query = models.CharField(max_length=MAX_QUERY_LENGTH)
+    query = models.TextField()
+    tag = models.CharField(max_length=30, blank=True, help_text="Narrows it to some of the party's episodes.")
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
-    found = models.JSONField(default=list, help_text="Document ids, best first.")
+    found = models.JSONField(default=dict, help_text="The similarity of each document id.")
     asked_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -31,4 +33,4 @@ class Search(TenantModel):
 
     def episodes(self) -> list[Episode]:
         current = Episode.objects.filter(party=self.party_id, document_id__in=self.found, withdrawn=False)
-        return sorted(current, key=lambda episode: self.found.index(episode.document_id))
+        return sorted(current, key=lambda episode: -self.found[episode.document_id])[:SHOWN]

@@ -54,12 +54,22 @@ class Tenant(models.Model):
     daily_list_size = models.PositiveSmallIntegerField(
         "customers on a day's list", default=15, validators=[MinValueValidator(1), MaxValueValidator(100)]
     )
+    smallest_chased = models.PositiveIntegerField(
+        "smallest amount to chase", default=1, help_text="In whole units of the firm's currency. Less is left alone."
+    )
+    stale_after_days = models.PositiveSmallIntegerField(
+        "books go stale after, in days",
+        default=14,
+        validators=[MinValueValidator(1), MaxValueValidator(3650)],
+        help_text="Then nobody is chased until newer books are imported, or someone decides to go ahead.",
+    )
     books_date = models.DateField(
         "books complete up to",
         null=True,
         blank=True,
         help_text="Each import moves this on. Leave it blank if every payment is typed into Munshi instead.",
     )
+    stale_accepted_on = models.DateField(null=True, editable=False)
     is_sample = models.BooleanField("sample data", default=False)
     day_started_on = models.DateField(null=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -79,6 +89,10 @@ class Tenant(models.Model):
     def books_cover(self, as_of: date) -> date:
         """The last day, up to `as_of`, for which every payment is known."""
         return min(self.books_date or as_of, as_of)
+
+    def books_are_stale(self, as_of: date) -> bool:
+        """Too old to chase from, unless someone has decided to go ahead on that day."""
+        return (as_of - self.books_cover(as_of)).days > self.stale_after_days and as_of != self.stale_accepted_on
 
 
 class Membership(models.Model):

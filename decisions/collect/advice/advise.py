@@ -1,14 +1,20 @@
 from dataclasses import dataclass
+from datetime import date, timedelta
 from statistics import median
 
 from decisions.adjustments import Adjustment
-from decisions.collect.advice.answers import Answer, Bill, Debt, Situation
-from decisions.collect.advice.figures import Stance, answer, from_figures, stake
-from decisions.collect.advice.holds import call_back_is_due, find_hold, to_chase
+from decisions.collect.advice.answers import Answer, Bill, Debt, HoldKind, Situation
+from decisions.collect.advice.asking import asks, to_chase
+from decisions.collect.advice.figures import Stance, answer, from_figures, in_focus, priority_of, stake
+from decisions.collect.advice.holds import call_back_is_due, find_hold
 from decisions.collect.advice.inputs import Account, Firm
+from decisions.collect.advice.precedents import adjust_for_precedents, awaits_memory
 from decisions.collect.advice.promise_record import PromiseRecord
+from decisions.collect.advice.reflection import adjust_for_insight
+from decisions.collect.advice.responses import adjust_for_responses
+from decisions.forecasting.outlook import Outlook
 from ledger.positions import HABIT_INVOICES, timeliness
-from ledger.wording import counted
+from ledger.wording import counted, listed
 
 METHOD = "collect-1"  # Stored with each decision. Change it whenever the same inputs would give other advice.
 
@@ -24,39 +30,68 @@ class Advice:
     stake: int
     days_overdue: int
     call_back_due: bool
+    about: list[int]  # The invoices in focus.
+    outlooks: list[Outlook]  # With memory: one for each bill.
 
 
 def advise(account: Account, firm: Firm) -> Advice:
-    plain = from_figures(account, firm)
-    record = PromiseRecord(account, firm)
-    informed, adjustments = record.adjust(plain)
-    figures_alone, with_memory = answer(plain, account, firm), answer(informed, account, firm)
-    if adjustments and with_memory.priority != figures_alone.priority:
-        change = f"{with_memory.priority} instead of {figures_alone.priority}"
+    plain, record = from_figures(account, firm), PromiseRecord(account, firm)
+    figures_alone = answer(plain, account, firm)
+
+    recorded, adjustments = record.adjust(plain)
+    recorded, more = adjust_for_responses(recorded, account, firm, settled=record.unreliable)
+    adjustments += more
+    recalled, more = adjust_for_precedents(recorded, account, firm)
+    adjustments += more
+    priority = priority_of(recalled, account, firm)
+    dated = [each for each in adjustments if each.moved == "expected date"]
+    if priority != figures_alone.priority and dated:
         because = "That changes how much of the money would come this week unasked."
-        adjustments.append(
-            adjustments[0].model_copy(update={"moved": "priority", "change": change, "because": because})
-        )
-    situation = _situation(account, firm, plain)
+        change = f"{priority} instead of {figures_alone.priority}"
+        adjustments.append(dated[-1].model_copy(update={"moved": "priority", "change": change, "because": because}))
+    else:
+        priority = figures_alone.priority
+    decided = {each.moved for each in adjustments} | ({"tone", "channel"} if record.unreliable else set())
+    informed, priority, more = adjust_for_insight(recalled, priority, account, decided=decided)
+    adjustments += more
+
+    days_after = {"record": _days(recorded, firm), "precedents": _days(recalled, firm)}
+    situation = _situation(account, firm)
+    hold = situation.hold  # Stale books are the whole firm's reason, so the plan gives it once.
     return Advice(
         situation=situation,
         figures_alone=figures_alone,
-        with_memory=with_memory,
+        with_memory=answer(informed, account, firm).model_copy(update={"priority": priority, "days_after": days_after}),
         adjustments=adjustments,
-        steps=[
-            f"Forecast {counted(len(account.items), 'open amount')} from {counted(len(account.days_late), 'invoice')} "
-            f"that they paid, and {sum(firm.baseline.days_late.values()):,} paid by all customers.",
-            f"Checked {counted(len(account.promises), 'promise')} against the books up to {firm.day(firm.books_date)}.",
-            "Checked for reasons not to chase.",
-        ],
-        reason=situation.hold.reason if situation.hold else _reason(account, firm, record),
+        steps=_steps(account, firm),
+        reason=hold.reason if hold and hold.kind != HoldKind.STALE_BOOKS else _reason(account, firm, record),
         stake=stake(informed, account, firm),
         days_overdue=max(account.items[0].days_overdue(firm.as_of), 0),
         call_back_due=call_back_is_due(account, firm),
+        about=sorted({item.invoice_id for item in in_focus(account, firm)}),
+        outlooks=[forecast.outlook for forecast in informed.forecasts],
     )
 
 
-def _situation(account: Account, firm: Firm, stance: Stance) -> Situation:
+def _days(stance: Stance, firm: Firm) -> tuple[date, ...]:
+    return tuple(firm.as_of + timedelta(each.outlook.days_until(0.5)[0]) for each in stance.forecasts)
+
+
+def _steps(account: Account, firm: Firm) -> list[str]:
+    paid = counted(len(account.days_late), "invoice")
+    steps = [f"Forecast from the {paid} that they have paid, and from how all your customers pay."]
+    if account.promises:
+        steps.append(
+            f"Checked {counted(len(account.promises), 'promise')} against the books to {firm.day(firm.books_date)}."
+        )
+    if account.precedents:
+        steps.append(f"Compared their latest words with {counted(len(account.precedents), 'earlier remark')}.")
+    if account.insight:
+        steps.append("Read their profile.")
+    return steps
+
+
+def _situation(account: Account, firm: Firm) -> Situation:
     debts = []
     for currency in sorted({item.currency for item in account.items}):
         items = [item for item in account.items if item.currency == currency]
@@ -70,16 +105,36 @@ def _situation(account: Account, firm: Firm, stance: Stance) -> Situation:
             )
         )
     bills = [
-        Bill(basis=forecast.basis, **{name: getattr(item, name) for name in Bill.model_fields.keys() - {"basis"}})
-        for item, forecast in zip(account.items, stance.forecasts, strict=True)
+        Bill(
+            invoice_id=ask.item.invoice_id,
+            number=ask.item.number,
+            issue_date=ask.item.issue_date,
+            due_date=ask.item.due_date,
+            due_assumed=ask.item.due_assumed,
+            currency=ask.item.currency,
+            open_amount=ask.item.open_amount,
+            basis=forecast.basis,
+            disputed=ask.disputed,
+            withheld=ask.withheld,
+        )
+        for ask, forecast in zip(asks(account, firm), account.forecasts, strict=True)
     ]
-    return Situation(debts=tuple(debts), bills=tuple(bills), hold=find_hold(account, firm))
+    hold = find_hold(account, firm)
+    return Situation(debts=tuple(debts), bills=tuple(bills), hold=hold, awaits_memory=awaits_memory(account, firm))
 
 
 def _reason(account: Account, firm: Firm, record: PromiseRecord) -> str:
     amounts = " and ".join(firm.money(amount, currency) for currency, amount in to_chase(account, firm).items())
-    ages = {item.days_overdue(firm.as_of) for item in account.items if firm.is_chaseable(item)}
+    asked = asks(account, firm)
+    ages = {ask.item.days_overdue(firm.as_of) for ask in asked if ask.amount}
     debt = f"{amounts} is {'up to ' if len(ages) > 1 else ''}{counted(max(ages), 'day')} overdue"
+    aside = {
+        "what they dispute": any(ask.disputed for ask in asked),
+        "likely TDS": any(ask.withheld for ask in asked),
+        "unapplied money": bool(account.credits),
+    }
+    if names := [name for name, applies in aside.items() if applies]:
+        debt += f", after {listed(names)}"
     clauses = [debt, _habit(account.days_late)]
     if call_back_is_due(account, firm):
         clauses.insert(0, "You meant to call back")

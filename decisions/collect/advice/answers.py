@@ -5,12 +5,14 @@ from enum import StrEnum
 from typing import Literal
 
 from decisions.adjustments import Stored
-from decisions.forecasting.conditional import Basis
+from decisions.forecasting.outlook import Basis
 
 Priority = Literal["high", "medium", "low"]
 Channel = Literal["call", "whatsapp", "email"]
 Tone = Literal["gentle", "direct", "firm", "insistent"]
 TONES: tuple[Tone, ...] = ("gentle", "direct", "firm", "insistent")
+PRIORITIES: tuple[Priority, ...] = ("low", "medium", "high")
+CHANNELS = {"call": "phone", "whatsapp": "WhatsApp", "email": "e-mail"}  # As in "by phone".
 
 
 class Expectation(Stored):
@@ -28,6 +30,7 @@ class Answer(Stored):
     channel: Channel
     tone: Tone
     forecasts: tuple[Expectation, ...]  # One for each of the situation's bills, in order.
+    days_after: dict[str, tuple[date, ...]] = {}  # Each bill's expected day after each source of memory, for scoring.
 
 
 class Bill(Stored):
@@ -39,6 +42,8 @@ class Bill(Stored):
     currency: str
     open_amount: int
     basis: Basis
+    disputed: int = 0
+    withheld: int = 0  # It looks like tax deducted at source.
 
 
 class Debt(Stored):
@@ -52,7 +57,14 @@ class Debt(Stored):
 class HoldKind(StrEnum):
     NEVER_CHASE = "never_chase"
     CALL_BACK = "call_back"
+    OPT_OUT = "opt_out"
     PROMISE = "promise"
+    PAID = "paid"
+    CHEQUE = "cheque"
+    DISPUTE = "dispute"
+    TDS = "tds"
+    SMALL = "small"
+    STALE_BOOKS = "stale_books"
     COVERED = "covered"
     NOT_DUE = "not_due"
     GRACE = "grace"
@@ -69,3 +81,4 @@ class Situation(Stored):
     debts: tuple[Debt, ...]  # One for each currency.
     bills: tuple[Bill, ...]
     hold: Hold | None
+    awaits_memory: bool = False  # Their latest remark has not been compared with earlier ones.

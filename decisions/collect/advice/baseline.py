@@ -1,35 +1,40 @@
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from statistics import median
 
 from decisions.collect.advice.figures import from_figures, stake
 from decisions.collect.advice.inputs import Account, Baseline, Firm
-from decisions.collect.advice.promise_record import judged, tally
+from decisions.collect.advice.promise_record import judged
+from decisions.collect.advice.responses import count_responses, tried
+from decisions.collect.advice.slips import slip_of
+from decisions.collect.advice.trust import measure_trust
 from ledger.positions import Billed
-from ledger.promises import Verdict
 
 # By figures alone, these shares of the customers who are overdue have at least that priority.
 HIGH_SHARE = 0.25
 MEDIUM_SHARE = 0.65
 
 
-def measure_baseline(
-    firm: Firm, history: Sequence[Billed], promises: Iterable[Sequence[Verdict]], accounts: Collection[Account]
-) -> Baseline:
-    everyone = tally([verdict for verdicts in promises for verdict in judged(verdicts)], firm.as_of)
+def measure_baseline(firm: Firm, accounts: Mapping[int, Account]) -> Baseline:
+    """From every customer's account, whether or not they owe. The firm's baseline already has its model."""
+    everyone = accounts.values()
     baseline = Baseline(
-        days_late=Counter(invoice.days_late for invoice in history if invoice.paid_on),
-        promises_judged=everyone.judged,
-        promises_kept=everyone.kept,
-        promises_missed=everyone.missed,
-        days_slipped=everyone.days_slipped,
-        currency_weights=_currency_weights(history),
+        model=firm.baseline.model,
+        slips=Counter(slip_of(verdict, firm.as_of) for each in everyone for verdict in judged(each.promises)),
+        responses=count_responses(reminder for each in everyone for reminder in tried(each, firm.as_of)),
+        currency_weights=_currency_weights([invoice for each in everyone for invoice in each.history]),
     )
     firm = replace(firm, baseline=baseline)
-    stakes = sorted(filter(None, (stake(from_figures(each, firm), each, firm) for each in accounts)), reverse=True)
-    high, medium = (stakes[int(len(stakes) * share)] if stakes else 0 for share in (HIGH_SHARE, MEDIUM_SHARE))
-    return baseline.model_copy(update={"high_stake": high, "medium_stake": medium})
+    high, medium = _priority_stakes(firm, [each for each in everyone if each.items])
+    return baseline.model_copy(
+        update={"trust": measure_trust(firm, accounts), "high_stake": high, "medium_stake": medium}
+    )
+
+
+def _priority_stakes(firm: Firm, debtors: Collection[Account]) -> list[int]:
+    stakes = sorted(filter(None, (stake(from_figures(each, firm), each, firm) for each in debtors)), reverse=True)
+    return [stakes[int(len(stakes) * share)] if stakes else 0 for share in (HIGH_SHARE, MEDIUM_SHARE)]
 
 
 def _currency_weights(history: Sequence[Billed]) -> dict[str, float]:

@@ -2,11 +2,12 @@
 
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
 from decisions.collect.advice.answers import Tone
-from decisions.collect.advice.holds import to_chase
+from decisions.collect.advice.asking import asks, to_chase
 from decisions.collect.advice.inputs import Account, Firm
 from ledger.promises import MISSED
 
@@ -34,7 +35,11 @@ def write_draft(account: Account, firm: Firm, tone: Tone) -> str:
 
 
 def _lines(account: Account, firm: Firm, currency: str, say: dict[str, Any]) -> Iterator[str]:
-    items = [item for item in account.items if item.currency == currency and firm.is_chaseable(item)]
+    items = [
+        replace(ask.item, open_amount=ask.amount)
+        for ask in asks(account, firm)
+        if ask.amount and ask.item.currency == currency
+    ]
     shown = len(items) if len(items) <= MOST_LINES else MOST_LINES - 1
     for item in items[:shown]:
         yield say["undated_line" if item.due_assumed else "line"].format(

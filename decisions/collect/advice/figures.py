@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from decisions.collect.advice.answers import Answer, Channel, Expectation, Priority, Tone
-from decisions.collect.advice.holds import VERY_OLD_DAYS, to_chase
+from decisions.collect.advice.asking import asks, to_chase
+from decisions.collect.advice.holds import VERY_OLD_DAYS
 from decisions.collect.advice.inputs import Account, Firm
-from decisions.forecasting.conditional import Basis, Forecast, Lateness, forecast_payment
-from decisions.forecasting.outlook import Outlook
-from ledger.positions import OpenItem, late_from
+from decisions.forecasting.outlook import Basis, Forecast, Outlook
+from ledger.positions import OpenItem
+from ledger.wording import counted
 
 COMING_ANYWAY_DAYS = 7  # Money that would arrive this soon is not brought forward by a reminder.
 # An assumption, not a measurement: the chance that a reminder works halves with each such stretch of lateness.
@@ -29,20 +30,22 @@ class Stance:
 
 
 def from_figures(account: Account, firm: Firm) -> Stance:
-    own, everyone = Lateness.of(account.days_late), Lateness(firm.baseline.days_late)
-    forecasts = [
-        forecast_payment((firm.as_of - late_from(item.issue_date, item.due_date)).days, own, everyone)
-        for item in account.items
-    ]
     days = max(item.days_overdue(firm.as_of) for item in in_focus(account, firm))
     tone: Tone = "gentle" if days <= GENTLE_UP_TO_DAYS else "direct" if days <= DIRECT_UP_TO_DAYS else "firm"
     channel: Channel = "call" if tone == "firm" else "whatsapp" if account.has_phone else "email"
-    return Stance(forecasts, channel, tone)
+    return Stance(account.forecasts, channel, tone)
+
+
+def can_use(channel: str | None, account: Account) -> bool:
+    """With no details at all, the row asks for whichever is needed."""
+    known = {"whatsapp": account.has_phone, "email": account.has_email}
+    return channel == "call" or known.get(channel or "", False) or not any(known.values())
 
 
 def in_focus(account: Account, firm: Firm) -> list[OpenItem]:
     """The items that the advice is about: those worth chasing, or failing that the nearest to it."""
-    chaseable = [item for item in account.items if firm.is_chaseable(item)]
+    chaseable = [ask.item for ask in asks(account, firm) if ask.amount]
+    chaseable = chaseable or [item for item in account.items if firm.is_chaseable(item)]
     recent = [item for item in chaseable if item.days_overdue(firm.as_of) <= VERY_OLD_DAYS]
     return recent or chaseable or account.items[:1]
 
@@ -51,12 +54,11 @@ def stake(stance: Stance, account: Account, firm: Firm) -> int:
     """The money that acting today is likely to bring forward, in the largest of their currencies, for ranking."""
     overdue: Counter[str] = Counter()
     movable: dict[str, float] = {}
-    for item, forecast in zip(account.items, stance.forecasts, strict=True):
-        if firm.is_chaseable(item):
-            still_out = 1 - forecast.outlook.chance_within(COMING_ANYWAY_DAYS)
-            responds = 0.5 ** (item.days_overdue(firm.as_of) / RESPONSE_HALF_LIFE_DAYS)
-            overdue[item.currency] += item.open_amount
-            movable[item.currency] = movable.get(item.currency, 0) + item.open_amount * still_out * responds
+    for ask, forecast in zip(asks(account, firm), stance.forecasts, strict=True):
+        still_out = 1 - forecast.outlook.chance_within(COMING_ANYWAY_DAYS)
+        responds = 0.5 ** (max(ask.item.days_overdue(firm.as_of), 0) / RESPONSE_HALF_LIFE_DAYS)
+        overdue[ask.item.currency] += ask.amount
+        movable[ask.item.currency] = movable.get(ask.item.currency, 0) + ask.amount * still_out * responds
     stakes = (
         movable[currency] * net / overdue[currency] * firm.baseline.currency_weights.get(currency, 1)
         for currency, net in to_chase(account, firm).items()
@@ -67,7 +69,7 @@ def stake(stance: Stance, account: Account, firm: Firm) -> int:
 def answer(stance: Stance, account: Account, firm: Firm) -> Answer:
     return Answer(
         expected=expected(stance, account, firm),
-        priority=_priority(stake(stance, account, firm), firm),
+        priority=priority_of(stance, account, firm),
         channel=stance.channel,
         tone=stance.tone,
         forecasts=tuple(_expectation(each.outlook, firm, each.basis == Basis.BEYOND) for each in stance.forecasts),
@@ -88,6 +90,12 @@ def expected(stance: Stance, account: Account, firm: Firm) -> Expectation:
     return _expectation(outlook, firm, beyond > sum(weight for _, weight in parts) / 2)
 
 
+def date_change(before: Stance, after: Stance, account: Account, firm: Firm) -> str:
+    """Such as "9 days later"; empty if the expected date is the same."""
+    days = (expected(after, account, firm).day - expected(before, account, firm).day).days
+    return f"{counted(abs(days), 'day')} {'later' if days > 0 else 'sooner'}" if days else ""
+
+
 def _expectation(outlook: Outlook, firm: Firm, beyond_history: bool) -> Expectation:
     waits = outlook.days_until(0.1, 0.5, 0.9)
     earliest, day, latest = (firm.as_of + timedelta(wait) for wait in waits)
@@ -95,7 +103,8 @@ def _expectation(outlook: Outlook, firm: Firm, beyond_history: bool) -> Expectat
     return Expectation(earliest=earliest, day=day, latest=latest, unlikely_soon=unlikely_soon)
 
 
-def _priority(at_stake: int, firm: Firm) -> Priority:
+def priority_of(stance: Stance, account: Account, firm: Firm) -> Priority:
+    at_stake = stake(stance, account, firm)
     if at_stake <= 0 or at_stake < firm.baseline.medium_stake:
         return "low"
     return "high" if at_stake >= firm.baseline.high_stake else "medium"

@@ -1,20 +1,34 @@
 """Why a customer must not be chased today. None of this depends on memory or on a model."""
 
-from collections import Counter
 from datetime import timedelta
+from decimal import Decimal
 
 from decisions.collect.advice.answers import Hold, HoldKind
+from decisions.collect.advice.asking import asks, live_disputes, to_chase
 from decisions.collect.advice.inputs import Account, Firm
+from ledger.money import to_minor
 from ledger.promises import LIVE, MISSED, Status
 from ledger.wording import counted
 
 REMINDER_GAP = timedelta(days=5)  # Time for a reminder to work. Meanwhile, others take the place on the list.
+CLEARING = timedelta(days=5)  # For a transfer or a cheque to reach the books.
+LONGEST_CLEARING = timedelta(days=45)  # However far behind the books are.
 VERY_OLD_DAYS = 365  # Past this, a debt needs a decision more than it needs another reminder.
 
 
 def find_hold(account: Account, firm: Firm) -> Hold | None:
     """The first reason that applies."""
-    checks = (_paused, _promised, _covered, _too_soon, _very_old, _reminded)
+    checks = (
+        _opted_out,
+        _paused,
+        _money_on_its_way,
+        _promised,
+        _too_soon,
+        _nothing_to_ask,
+        _very_old,
+        _reminded,
+        _stale,
+    )
     return next(filter(None, (check(account, firm) for check in checks)), None)
 
 
@@ -37,7 +51,7 @@ def _paused(account: Account, firm: Firm) -> Hold | None:
 
 def _promised(account: Account, firm: Firm) -> Hold | None:
     for verdict in reversed(account.promises):
-        if verdict.status in LIVE:
+        if verdict.status in LIVE and (firm.as_of - verdict.terms.due_date) <= LONGEST_CLEARING:
             terms = verdict.terms
             reason = f"Promised {firm.money(terms.amount, terms.currency)} by {firm.day(terms.due_date)}."
             if verdict.status == Status.AWAITING_BOOKS:
@@ -46,20 +60,57 @@ def _promised(account: Account, firm: Firm) -> Hold | None:
     return None
 
 
-def to_chase(account: Account, firm: Firm) -> Counter[str]:
-    """By currency, what is past its grace days, less unapplied money. Only amounts above zero."""
-    amounts: Counter[str] = Counter()
-    for item in filter(firm.is_chaseable, account.items):
-        amounts[item.currency] += item.open_amount
-    for credit in account.credits:
-        amounts[credit.currency] -= credit.amount
-    return +amounts
-
-
-def _covered(account: Account, firm: Firm) -> Hold | None:
-    if any(map(firm.is_chaseable, account.items)) and not to_chase(account, firm):
-        return Hold(kind=HoldKind.COVERED, reason="Unapplied money covers what is overdue. Allocate it on their page.")
+def _opted_out(account: Account, firm: Firm) -> Hold | None:
+    for notice in account.notices:
+        if notice.kind == "opt_out":
+            return Hold(kind=HoldKind.OPT_OUT, reason=f"Asked on {firm.day(notice.day)} not to be contacted.")
     return None
+
+
+def _money_on_its_way(account: Account, firm: Firm) -> Hold | None:
+    """Until the money shows, or the books have had time to show it and have not."""
+    payments = [
+        day for each in account.history for day in (each.paid_on, *(day for day, _ in each.part_payments)) if day
+    ]
+    for notice in reversed(account.notices):
+        expected = notice.payable_on or notice.day
+        until = expected + CLEARING
+        waiting = firm.books_date <= until and firm.as_of <= expected + LONGEST_CLEARING
+        if notice.kind == "opt_out" or not waiting or any(day > notice.day and day >= expected for day in payments):
+            continue
+        wait = f"Held until the books pass {firm.day(until)}."
+        if notice.payable_on:
+            return Hold(kind=HoldKind.CHEQUE, reason=f"Their cheque dated {firm.day(expected)} is in hand. {wait}")
+        return Hold(kind=HoldKind.PAID, reason=f"Said on {firm.day(expected)} that they have paid. {wait}")
+    return None
+
+
+def _nothing_to_ask(account: Account, firm: Firm) -> Hold | None:
+    due = [ask for ask in asks(account, firm) if firm.is_chaseable(ask.item)]
+    amounts = to_chase(account, firm)
+    if any(amount >= _smallest(currency, firm) for currency, amount in amounts.items()):
+        return None
+    if any(ask.disputed for ask in due):
+        return Hold(kind=HoldKind.DISPUTE, reason=dispute_note(account, firm))
+    if amounts:
+        owed = " and ".join(firm.money(amount, currency) for currency, amount in amounts.items())
+        return Hold(kind=HoldKind.SMALL, reason=f"{owed} is too little to chase. Write it off, or wait for more.")
+    if any(ask.amount for ask in due):
+        return Hold(kind=HoldKind.COVERED, reason="Unapplied money covers what is overdue. Allocate it on their page.")
+    withheld = firm.money(sum(ask.withheld for ask in due), due[0].item.currency)
+    return Hold(kind=HoldKind.TDS, reason=f"The {withheld} left unpaid looks like TDS. Confirm it on their page.")
+
+
+def dispute_note(account: Account, firm: Firm) -> str:
+    dispute = max(live_disputes(account, firm), key=lambda each: each.hold_until)
+    owner = f", with {dispute.owner} to resolve it" if dispute.owner else ""
+    return f"Disputed since {firm.day(dispute.day)}{owner}. Held until {firm.day(dispute.hold_until)}."
+
+
+def _smallest(currency: str, firm: Firm) -> int:
+    """The setting is in the firm's currency, so in any other it is one whole unit."""
+    units = firm.smallest_chased if currency == firm.currency else min(firm.smallest_chased, 1)
+    return to_minor(Decimal(units), currency)
 
 
 def _too_soon(account: Account, firm: Firm) -> Hold | None:
@@ -75,7 +126,7 @@ def _too_soon(account: Account, firm: Firm) -> Hold | None:
 
 
 def _very_old(account: Account, firm: Firm) -> Hold | None:
-    youngest = min(item.days_overdue(firm.as_of) for item in account.items if firm.is_chaseable(item))
+    youngest = min(ask.item.days_overdue(firm.as_of) for ask in asks(account, firm) if ask.amount)
     if youngest > VERY_OLD_DAYS and not call_back_is_due(account, firm):
         reason = "Over a year overdue. Check that it is still owed, then settle it, take it further or write it off."
         return Hold(kind=HoldKind.VERY_OLD, reason=reason)
@@ -92,3 +143,8 @@ def _reminded(account: Account, firm: Firm) -> Hold | None:
         return None  # They have missed a date since then, which is news.
     reason = f"Reminded on {firm.day(last)}. Back on the list from {firm.day(last + REMINDER_GAP)}."
     return Hold(kind=HoldKind.REMINDED, reason=reason)
+
+
+def _stale(account: Account, firm: Firm) -> Hold | None:
+    reason = f"The books stop at {firm.day(firm.books_date)}, so this may have been paid."
+    return Hold(kind=HoldKind.STALE_BOOKS, reason=reason) if firm.books_are_stale else None

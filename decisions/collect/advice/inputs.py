@@ -1,21 +1,26 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from pydantic import Field
-
 from decisions.adjustments import Stored
+from decisions.forecasting.outlook import Forecast
+from decisions.forecasting.payments import PaymentModel
 from ledger.money import format_money
-from ledger.positions import OpenItem, Unapplied
+from ledger.positions import Billed, OpenItem, Unapplied
 from ledger.promises import Verdict
 from ledger.wording import format_day
+from memory.insights import Insight
+from memory.remarks import Precedent, Remark
 
 
 @dataclass(frozen=True, slots=True)
 class Approach:
     """A reminder, or a try at one."""
 
+    id: int
     day: date
     reached: bool
+    channel: str
+    tone: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +32,24 @@ class Pause:
     note: str
 
 
+@dataclass(frozen=True, slots=True)
+class Told:
+    """A notice: they have paid, a cheque is in hand, or they have opted out."""
+
+    kind: str
+    day: date
+    payable_on: date | None
+
+
+@dataclass(frozen=True, slots=True)
+class Disputed:
+    day: date
+    hold_until: date
+    invoice_id: int | None  # None for all that was billed by `day`.
+    amount: int | None  # None for the whole invoice.
+    owner: str
+
+
 @dataclass
 class Account:
     """A customer who owes, as they stood at the end of the as-of date. Each list is oldest first."""
@@ -34,24 +57,41 @@ class Account:
     name: str
     language: str
     items: list[OpenItem] = field(default_factory=list)
+    forecasts: list[Forecast] = field(default_factory=list)  # From figures alone: one for each item.
     credits: list[Unapplied] = field(default_factory=list)
-    days_late: list[int] = field(default_factory=list)
+    history: list[Billed] = field(default_factory=list)
     promises: list[Verdict] = field(default_factory=list)
     approaches: list[Approach] = field(default_factory=list)
     pauses: list[Pause] = field(default_factory=list)
+    notices: list[Told] = field(default_factory=list)
+    disputes: list[Disputed] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+    precedents: list[Precedent] | None = None  # For the latest remark. None until memory has been asked.
+    insight: Insight | None = None
     has_phone: bool = False
+    has_email: bool = False
+
+    @property
+    def days_late(self) -> list[int]:
+        return [invoice.days_late for invoice in self.history if invoice.paid_on]
+
+
+class Trust(Stored):
+    """How far, from 0 to 1, memory may move a date. The firm's own past promises decide."""
+
+    in_words: float = 1
+    in_doubts: float = 1
 
 
 class Baseline(Stored):
     """The whole firm's figures. They are fixed with the day's plan, so that one customer's news moves no other."""
 
-    days_late: dict[int, int] = Field(default_factory=dict)
-    promises_judged: int = 0
-    promises_kept: float = 0
-    days_slipped: int = 0
-    promises_missed: int = 0
+    model: PaymentModel = PaymentModel()
+    slips: dict[int, int] = {}  # How many promises were met how many days late. A kept one is 0.
+    trust: Trust = Trust()
+    responses: dict[str, tuple[int, int]] = {}  # By channel and by tone: reminders followed by payment, and all.
     # For ranking only: what one minor unit of each currency weighs, judged by the firm's typical invoice in it.
-    currency_weights: dict[str, float] = Field(default_factory=dict)
+    currency_weights: dict[str, float] = {}
     high_stake: int = 0
     medium_stake: int = 0
 
@@ -60,9 +100,12 @@ class Baseline(Stored):
 class Firm:
     name: str
     locale: str
+    currency: str
     grace_days: int
+    smallest_chased: int  # In whole units.
     as_of: date
     books_date: date
+    books_are_stale: bool
     baseline: Baseline
 
     def money(self, amount: int, currency: str) -> str:

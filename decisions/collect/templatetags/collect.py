@@ -4,7 +4,9 @@ from typing import Any
 from django import template
 
 from decisions.collect.advice.answers import Expectation
-from ledger.models import Channel
+from decisions.collect.replies.forms import KINDS
+from decisions.language.replies.reading import Kind
+from ledger.models import Channel, Reason
 
 register = template.Library()
 
@@ -22,3 +24,13 @@ def range_bar(expected: Expectation, as_of: date) -> dict[str, Any]:
 @register.filter
 def channel_name(channel: str) -> str:
     return str(Channel(channel).label)
+
+
+@register.filter
+def kind_name(kind: Kind) -> str:
+    return KINDS[kind]
+
+
+@register.filter
+def reason_name(reason: str) -> str:
+    return str(Reason(reason).label)

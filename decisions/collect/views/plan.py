@@ -14,6 +14,7 @@ from decisions.collect.queries import SECTION_TITLES, SECTIONS, last_change, sec
 from ledger.models import Invoice
 from ledger.queries.history import receipts_to_review
 from tenants.access import FirmRequest, firm_view
+from tenants.actions import accept_stale_books
 from tenants.forms import AsOfForm
 from tenants.jobs.outbox import WHOLE_FIRM
 from tenants.models import Role
@@ -47,6 +48,7 @@ def plan(request: FirmRequest) -> HttpResponse:
     page = Paginator(section_rows(plan, section), size).get_page(request.GET.get("page"))
     context |= {"section": section, "page": page, "entries": present(plan, page), "progress": progress(plan)}
     context |= {"to_review": 0 if plan.replay else receipts_to_review(as_of).count(), "sections": SECTION_TITLES}
+    context["stale"] = request.tenant.books_are_stale(as_of)
     return render(request, "collect/plan.html", context)
 
 
@@ -60,4 +62,11 @@ def _too_many_replays(request: FirmRequest, as_of: date) -> bool:
 def bring_in_more(request: FirmRequest) -> HttpResponse:
     if plan := todays_plan():
         top_up(plan, extra=MORE_AT_ONCE)
+    return redirect("plan", request.tenant.slug)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def chase_anyway(request: FirmRequest) -> HttpResponse:
+    accept_stale_books()
     return redirect("plan", request.tenant.slug)

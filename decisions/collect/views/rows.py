@@ -2,15 +2,14 @@
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from decisions.collect.actions import undo_choice
 from decisions.collect.forms import ROW_FORMS
 from decisions.collect.planning import revisit
-from decisions.collect.presenting import present
 from decisions.collect.queries import todays_row
-from decisions.collect.views.updates import reload_page, updated_row
+from decisions.collect.views.updates import panel, reload_page, updated_row
 from decisions.models import Choice
 from ledger.models import Party
 from tenants.access import FirmRequest, firm_view
@@ -33,8 +32,7 @@ def work_row(request: FirmRequest, party_id: int, step: str) -> HttpResponse:
         with refusals_shown_on(form):
             form.save()
             return updated_row(request, party.pk)
-    context = {"entry": present(row.plan, [row])[0], "form": form, "step": step}
-    return render(request, "collect/row_form.html" if request.htmx else "collect/row_page.html", context)
+    return panel(request, party, "collect/row_form.html", {"form": form, "button": form.button})
 
 
 @firm_view(Role.MEMBER)

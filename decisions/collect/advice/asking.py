@@ -1,0 +1,61 @@
+"""How much can fairly be asked for: what is past its grace days, less what is disputed, withheld or already paid."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from decisions.collect.advice.inputs import Account, Disputed, Firm
+from ledger.positions import OpenItem
+from ledger.withholding import looks_like_tds
+
+
+@dataclass(frozen=True)
+class Ask:
+    item: OpenItem
+    amount: int
+    disputed: int
+    withheld: int
+
+
+def live_disputes(account: Account, firm: Firm) -> list[Disputed]:
+    return [
+        each
+        for each in account.disputes
+        if each.hold_until >= firm.as_of and any(_covers(each, item) for item in account.items)
+    ]
+
+
+def _covers(dispute: Disputed, item: OpenItem) -> bool:
+    return item.invoice_id == dispute.invoice_id if dispute.invoice_id else item.issue_date <= dispute.day
+
+
+def asks(account: Account, firm: Firm) -> list[Ask]:
+    """One for each of the account's items."""
+    disputes = live_disputes(account, firm)
+    in_part: Counter[int | None] = Counter()
+    for dispute in disputes:
+        in_part[dispute.invoice_id] += dispute.amount or 0
+    answers = []
+    for item in account.items:
+        in_full = any(dispute.amount is None and _covers(dispute, item) for dispute in disputes)
+        disputed = item.open_amount if in_full else min(in_part[item.invoice_id], item.open_amount)
+        in_part[item.invoice_id] -= min(disputed, in_part[item.invoice_id])  # Not again from its next instalment.
+        withheld = item.open_amount if not disputed and _is_withheld(item, account) else 0
+        amount = item.open_amount - disputed - withheld if firm.is_chaseable(item) else 0
+        answers.append(Ask(item, amount, disputed, withheld))
+    return answers
+
+
+def _is_withheld(item: OpenItem, account: Account) -> bool:
+    if not looks_like_tds(item.invoice_amount, item.open_amount, item.currency):
+        return False
+    return sum(each.invoice_id == item.invoice_id for each in account.items) == 1
+
+
+def to_chase(account: Account, firm: Firm) -> Counter[str]:
+    """By currency, net of unapplied money. Only amounts above zero."""
+    amounts: Counter[str] = Counter()
+    for ask in asks(account, firm):
+        amounts[ask.item.currency] += ask.amount
+    for credit in account.credits:
+        amounts[credit.currency] -= credit.amount
+    return +amounts

@@ -1,0 +1,107 @@
+"""When they have said much the same before, how that ended moves the date."""
+
+from dataclasses import replace
+
+from decisions.adjustments import Adjustment, Evidence
+from decisions.collect.advice.figures import Stance, date_change, in_focus
+from decisions.collect.advice.inputs import Account, Firm
+from decisions.collect.advice.slips import LONGEST_SLIP_DAYS, after, covered_by
+from decisions.forecasting.outlook import Basis, Forecast, Outlook
+from ledger.wording import counted, listed
+from memory.remarks import Precedent, Remark, earlier_than
+
+# Unrelated remarks about payment reach a similarity of about 0.3, and the same excuse in other words 0.4 and up.
+UNRELATED = 0.32
+THE_SAME = 0.6
+OTHER_REASON = 0.2  # What is left of the weight when the two were read as giving different reasons.
+LEAST_WEIGHT = 0.15
+MOST_PRECEDENTS = 5
+PRIOR_WEIGHT = 0.8  # What the forecast so far counts for, beside precedents that weigh up to 1 each.
+LARGEST_SHARE = 0.8
+FURTHEST_MOVE_DAYS = 30
+FRESH_DAYS = 60  # An older remark says little about when they will pay now.
+
+
+def current_remark(account: Account, firm: Firm) -> Remark | None:
+    """Their latest, if it was about money that is still owed."""
+    if not account.remarks:
+        return None
+    remark = account.remarks[-1]
+    billed = min(item.issue_date for item in in_focus(account, firm))
+    fresh = (firm.as_of - remark.counted_from).days <= FRESH_DAYS
+    return remark if fresh and remark.said_on >= billed and not remark.paid_on else None
+
+
+def awaits_memory(account: Account, firm: Firm) -> bool:
+    remark = current_remark(account, firm)
+    return remark is not None and account.precedents is None and bool(earlier_than(remark, account.remarks))
+
+
+def adjust_for_precedents(stance: Stance, account: Account, firm: Firm) -> tuple[Stance, list[Adjustment]]:
+    remark = current_remark(account, firm)
+    if remark is None or not (found := _weighed(remark, account.precedents or [])):
+        return stance, []
+    anchor = (remark.counted_from - firm.as_of).days
+    waits = [(min(_wait(each, remark), LONGEST_SLIP_DAYS), weight) for each, weight in found]
+    # A precedent that would have ended by now has been proved wrong.
+    weight = sum(weight for wait, weight in waits if anchor + wait >= 0)
+    if not weight or not (suggested := after(anchor, waits)):
+        return stance, []
+    share = min(weight / (weight + PRIOR_WEIGHT), LARGEST_SHARE) * firm.baseline.trust.in_words
+    forecasts = [
+        _moved(forecast, suggested, share) if concerned else forecast
+        for concerned, forecast in zip(_concerned(remark, account, firm), stance.forecasts, strict=True)
+    ]
+    adjusted = replace(stance, forecasts=forecasts)
+    if not (change := date_change(stance, adjusted, account, firm)):
+        return stance, []
+    remarks = sorted((each for each, _ in found), key=lambda each: each.said_on)
+    days = listed([str(max(_wait(each, remark), 0)) for each in remarks])
+    since = "after the date given" if remark.date_given else "after saying it"
+    because = f"Said much the same {counted(len(found), 'time')}; paid {days} days {since}."
+    evidence = tuple(_evidence(each, firm) for each in reversed(remarks))
+    return adjusted, [
+        Adjustment(source="precedents", moved="expected date", change=change, because=because, evidence=evidence)
+    ]
+
+
+def _weighed(remark: Remark, precedents: list[Precedent]) -> list[tuple[Remark, float]]:
+    """Only the nearest that have ended, and one for each payment: an excuse given thrice for one debt ended once."""
+    by_ending: dict[object, tuple[Remark, float]] = {}
+    for each in sorted(precedents, key=lambda each: -each.similarity):
+        weight = min((each.similarity - UNRELATED) / (THE_SAME - UNRELATED), 1)
+        if remark.reason and each.remark.reason and remark.reason != each.remark.reason:
+            weight *= OTHER_REASON
+        comparable = each.remark.date_given or not remark.date_given
+        if each.remark.paid_on and comparable and weight >= LEAST_WEIGHT:
+            by_ending.setdefault(each.remark.paid_on, (each.remark, weight))
+    return sorted(by_ending.values(), key=lambda pair: -pair[1])[:MOST_PRECEDENTS]
+
+
+def _wait(precedent: Remark, remark: Remark) -> int:
+    assert precedent.paid_on
+    return (precedent.paid_on - (precedent.counted_from if remark.date_given else precedent.said_on)).days
+
+
+def _concerned(remark: Remark, account: Account, firm: Firm) -> list[bool]:
+    for verdict in account.promises:
+        if remark.document_id == f"promise-{verdict.terms.id}":
+            return covered_by(verdict, account)
+    focus = in_focus(account, firm)
+    return [item in focus and (item.due_date <= remark.said_on or item == focus[0]) for item in account.items]
+
+
+def _moved(forecast: Forecast, suggested: Outlook, share: float) -> Forecast:
+    (before,) = forecast.outlook.days_until(0.5)
+    while True:
+        outlook = Outlook.blend([(suggested, share), (forecast.outlook, 1 - share)])
+        if abs(outlook.days_until(0.5)[0] - before) <= FURTHEST_MOVE_DAYS:
+            return Forecast(outlook, Basis.OWN)
+        share *= 0.95
+
+
+def _evidence(remark: Remark, firm: Firm) -> Evidence:
+    assert remark.paid_on
+    promised = f"Promised {firm.day(remark.date_given)}, and paid" if remark.date_given else "Paid"
+    text = f"{promised} on {firm.day(remark.paid_on)}."
+    return Evidence(record=remark.document_id, day=remark.said_on, text=text, words=remark.words)

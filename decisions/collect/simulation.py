@@ -1,0 +1,77 @@
+"""What the advice would become. The real actions run, in a transaction that is rolled back, so nothing is stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from decisions.collect.accounts import gather_party
+from decisions.collect.advice.advise import Advice, advise
+from decisions.collect.advice.drafts import write_draft
+from decisions.collect.advice.inputs import Baseline
+from decisions.collect.replies.actions import fitted_to_ledger, record_reply
+from decisions.language.replies.reading import Reading
+from decisions.language.replies.rules import read_reply
+from ledger.actions.credits import record_receipt, spread
+from ledger.models import Channel, Party
+from memory import facts
+from memory.precedents import precedents
+from memory.profiles import profile_lines
+from tenants.context import current_tenant
+
+
+@dataclass(frozen=True)
+class View:
+    """`advice` is None when nothing is owed."""
+
+    profile: list[str]
+    advice: Advice | None = None
+    plain_draft: str = ""
+    draft: str = ""
+
+
+@dataclass(frozen=True)
+class Simulation:
+    before: View
+    after: View
+    reading: Reading | None
+
+
+def simulate(
+    party: Party,
+    baseline: Baseline,
+    *,
+    reply: str,
+    amount: int | None,
+    currency: str,
+    similarities: Mapping[str, float] | None,
+) -> Simulation:
+    """`similarities` is what recall found for the reply, or None if memory could not be asked."""
+    today = current_tenant().today()
+    before, reading = _view(party, baseline), None
+    with transaction.atomic():
+        if amount:
+            shares = spread(party=party, amount=amount, currency=currency)
+            record_receipt(party=party, day=today, amount=amount, currency=currency, shares=shares)
+        if reply:
+            reading = fitted_to_ledger(read_reply(reply, today), party, today)
+            record_reply(party=party, day=today, channel=Channel.WHATSAPP, text=reply, reading=reading)
+        after = _view(party, baseline, similarities if reply else None)
+        transaction.set_rollback(True)
+    return Simulation(before, after, reading)
+
+
+def _view(party: Party, baseline: Baseline, similarities: Mapping[str, float] | None = None) -> View:
+    today = current_tenant().today()
+    profile = profile_lines(facts.gather(today, [party.pk])[party.pk])
+    firm, accounts = gather_party(today, party.pk, baseline)
+    if (account := accounts.get(party.pk)) is None:
+        return View(profile)
+    if similarities is not None:
+        account.precedents = precedents(account.remarks[-1], account.remarks, similarities)
+    advice = advise(account, firm)
+    if advice.situation.hold:
+        return View(profile, advice)
+    draft = write_draft(account, firm, advice.with_memory.tone)
+    account.promises = []
+    return View(profile, advice, write_draft(account, firm, advice.figures_alone.tone), draft)

@@ -1,0 +1,88 @@
+"""The jobs that have the language model word today's drafts. Until they succeed, a row shows its template."""
+
+from datetime import timedelta
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from decisions.changes import PlanChange
+from decisions.collect.models import PlanRow
+from decisions.language import gateway
+from decisions.language.reminders import Reminder, reword
+from ledger.models import Party
+from memory.grounding.names import Names
+from tenants import provider
+from tenants.context import current_tenant, lock, tenant_context
+from tenants.jobs.outbox import TryLater, job
+from tenants.models import Priority, Setback, Tenant
+
+ROWS_AT_ONCE = 3  # Then the worker is free for whoever is waiting.
+# The plan changes with every click, and while the provider is failing each change would tie up a worker.
+REST_AFTER_FAILURE = timedelta(minutes=2)
+# These say something about the draft, and would happen again. Any other setback says nothing about it.
+_FINAL = (Setback.MALFORMED, Setback.FAILED_CHECKS)
+
+
+@job("collect.notice_drafts", on=[PlanChange.TODAYS_PLAN_UPDATED])
+def notice_drafts(tenant: Tenant, _: int) -> None:
+    """Apart from the wording itself, which must not inherit the priority of the click that changed the plan."""
+    if not gateway.is_configured():
+        return
+    with tenant_context(tenant):
+        _reuse_earlier_wordings()
+        if _unworded().exists():
+            word_drafts.queue(priority=Priority.BACKFILL)
+
+
+@job("collect.word_drafts")
+def word_drafts(tenant: Tenant, _: int) -> None:
+    if not gateway.is_configured() or _provider_has_just_failed():
+        return
+    with tenant_context(tenant):
+        _reuse_earlier_wordings()
+        rows = list(_unworded().select_related("party", "decision").order_by("position")[:ROWS_AT_ONCE])
+        names = Names(dict(Party.objects.values_list("pk", "name")))
+    for row in rows:
+        reminder = Reminder(
+            row.draft, row.party_id, row.party.name, row.party.language or tenant.language, row.advice.tone
+        )
+        try:
+            worded = reword(tenant, reminder, names)
+        except gateway.RateLimitedError as error:
+            raise TryLater(error.wait) from error
+        except gateway.ModelError as error:
+            if error.setback not in _FINAL:
+                return  # The next change to the plan tries again.
+            worded = ""
+        with tenant_context(tenant):
+            PlanRow.objects.filter(pk=row.pk, draft=row.draft).update(worded=worded, worded_from=row.draft)
+    with tenant_context(tenant):
+        if _unworded().exists():
+            word_drafts.queue(priority=Priority.BACKFILL)
+
+
+def _provider_has_just_failed() -> bool:
+    """A rate limit is not such a failure: it says when to come back."""
+    failure = provider.latest_failure()
+    if failure is None or failure.setback == Setback.RATE_LIMITED:
+        return False
+    return timezone.now() < failure.at + REST_AFTER_FAILURE
+
+
+def _unworded() -> QuerySet[PlanRow]:
+    todays = PlanRow.objects.filter(plan__as_of=current_tenant().today(), plan__replay=False)
+    listed = todays.filter(position__isnull=False, standing=PlanRow.Standing.CHASE)
+    return listed.exclude(draft="").exclude(worded_from=F("draft"))
+
+
+def _reuse_earlier_wordings() -> None:
+    """A draft that the model has seen on an earlier day costs nothing, whether it was worded or refused."""
+    today = current_tenant().today()
+    lock(f"plan {today}")
+    rows = {(row.party_id, row.draft): row for row in _unworded()}
+    earlier = PlanRow.objects.filter(
+        plan__as_of__lt=today, party__in=[party for party, _ in rows], worded_from__in=[draft for _, draft in rows]
+    )
+    for party, draft, worded in earlier.order_by("-plan__as_of").values_list("party", "worded_from", "worded"):
+        if row := rows.pop((party, draft), None):
+            PlanRow.objects.filter(pk=row.pk).update(worded=worded, worded_from=draft)

@@ -1,0 +1,83 @@
+from datetime import date, timedelta
+
+from ledger.actions.credits import write_off
+from ledger.actions.guards import lock_account, require_not_future, require_positive, require_standing
+from ledger.changes import LedgerChange
+from ledger.models import Credit, Dispute, Interaction, Invoice, Notice, Party
+from ledger.models.notices import DISPUTE_HOLDS_FOR
+from ledger.posting import unallocated
+from ledger.withholding import TDS_REASON, looks_like_tds
+from tenants.changes import record_change
+from tenants.context import current_actor, current_tenant
+from tenants.errors import MunshiError
+from tenants.models import User
+from tenants.saving import save_valid
+
+LONGEST_HOLD = timedelta(days=366)  # Anything later is a slip in the year.
+
+
+def record_dispute(
+    *,
+    party: Party,
+    day: date,
+    note: str,
+    invoice: Invoice | None = None,
+    amount: int | None = None,
+    owner: User | None = None,
+    hold_until: date | None = None,
+    interaction: Interaction | None = None,
+) -> Dispute:
+    """Over part of an invoice, all of it, or with no invoice all that was billed by `day`. By default the actor's."""
+    require_not_future(day)
+    if invoice and invoice.party_id != party.pk:
+        raise MunshiError(f"{invoice} is another customer's.")
+    if amount is not None:
+        require_positive(amount)
+        if invoice is None or amount > invoice.amount:
+            raise MunshiError("A disputed amount must be part of one invoice.")
+    if owner and not current_tenant().memberships.filter(user=owner).exists():
+        raise MunshiError("A dispute's owner must be a member of the firm.")
+    dispute = Dispute(party=party, date=day, invoice=invoice, amount=amount, note=note, interaction=interaction)
+    dispute.owner, dispute.hold_until = owner or current_actor(), hold_until or day + DISPUTE_HOLDS_FOR
+    _require_within_a_year(dispute.hold_until, of=day)
+    record_change(LedgerChange.DISPUTE_RECORDED, save_valid(dispute), subject=party.pk)
+    return dispute
+
+
+def record_notice(
+    *,
+    party: Party,
+    kind: Notice.Kind,
+    day: date,
+    payable_on: date | None = None,
+    note: str = "",
+    interaction: Interaction | None = None,
+) -> Notice:
+    require_not_future(day)
+    if kind == Notice.Kind.CHEQUE:
+        _require_within_a_year(payable_on, of=day)
+    notice = Notice(party=party, kind=kind, date=day, payable_on=payable_on, note=note, interaction=interaction)
+    record_change(LedgerChange.NOTICE_RECORDED, save_valid(notice), subject=party.pk)
+    return notice
+
+
+def end_hold(*, record: Dispute | Notice, mistaken: bool = False) -> None:
+    """From today or, if it was recorded by mistake, from the start."""
+    lock_account(record.party_id)
+    require_standing(record)
+    record.mark_reversed(record.date if mistaken else max(current_tenant().today(), record.date), "Ended")
+    change = LedgerChange.DISPUTE_RESOLVED if isinstance(record, Dispute) else LedgerChange.NOTICE_ENDED
+    record_change(change, record, subject=record.party_id)
+
+
+def confirm_tds(*, invoice: Invoice) -> Credit:
+    """Close an invoice whose shortfall the buyer paid to the tax office."""
+    lock_account(invoice.party_id)
+    if not looks_like_tds(invoice.amount, unallocated(invoice), invoice.currency):
+        raise MunshiError(f"What is open on {invoice.number} does not look like TDS.")
+    return write_off(invoice=invoice, day=current_tenant().today(), reason=TDS_REASON)
+
+
+def _require_within_a_year(day: date | None, *, of: date) -> None:
+    if day is None or not of <= day <= of + LONGEST_HOLD:
+        raise MunshiError("Choose a day within the coming year.")

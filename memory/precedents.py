@@ -1,0 +1,88 @@
+"""Finding, through recall, when a party has said much the same before."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from memory import gateway
+from memory.changes import MemoryChange
+from memory.episodes import SAID, gist
+from memory.facts import gather
+from memory.gateway import Bank
+from memory.models import Episode, Recall, party_tag
+from memory.remarks import Precedent, Remark, earlier_than
+from tenants.changes import announce
+from tenants.context import lock, tenant_context
+from tenants.models import Tenant
+
+RECALLS_AT_ONCE = 10  # About a second's work. A long chat's older remarks wait their turn behind other jobs.
+MAX_QUERY_LENGTH = 400  # Hindsight refuses a query of over 500 tokens, and Devanagari can take one a letter.
+
+
+def query_for(words: str, reason: str) -> str:
+    return gist(words[: MAX_QUERY_LENGTH - 100], reason)
+
+
+def find_precedents(tenant: Tenant, party_id: int) -> bool:
+    """Recall for each remark that is new, or has new ones before it, latest first. Returns whether more remain.
+
+    Call it outside any transaction.
+    """
+    with tenant_context(tenant):
+        if _is_behind(party_id):
+            return False  # This runs again when the bank has caught up.
+        remarks = gather(tenant.today(), [party_id])[party_id].remarks
+        Recall.objects.filter(party=party_id).exclude(document_id__in=[each.document_id for each in remarks]).delete()
+        asked = dict(Recall.objects.filter(party=party_id).values_list("document_id", "digest"))
+    digests = {remark: _digest(remark, remarks) for remark in reversed(remarks) if earlier_than(remark, remarks)}
+    unasked = [remark for remark, digest in digests.items() if asked.get(remark.document_id) != digest]
+    recalls = []
+    for remark in unasked[:RECALLS_AT_ONCE]:
+        query = query_for(remark.words, remark.reason)
+        found = gateway.recall(tenant, Bank.RELATIONSHIPS, query, tags=[party_tag(party_id), SAID])
+        similarities = {
+            each.remark.document_id: round(each.similarity, 3) for each in precedents(remark, remarks, found)
+        }
+        recalls.append(
+            Recall(
+                tenant=tenant,
+                party_id=party_id,
+                document_id=remark.document_id,
+                digest=digests[remark],
+                similarities=similarities,
+            )
+        )
+    with tenant_context(tenant):
+        lock("episodes")
+        if recalls and not _is_behind(party_id):  # Or the bank was lost, or given news, while it was being asked.
+            Recall.objects.bulk_create(
+                recalls,
+                update_conflicts=True,
+                unique_fields=["tenant", "document_id"],
+                update_fields=["digest", "similarities"],
+            )
+            announce(MemoryChange.PRECEDENTS_FOUND, subject=party_id)
+    return len(unasked) > RECALLS_AT_ONCE
+
+
+def _is_behind(party_id: int) -> bool:
+    return Episode.objects.filter(Episode.UNSENT, party=party_id).exists()
+
+
+def _digest(remark: Remark, remarks: Sequence[Remark]) -> str:
+    compared = [(each.document_id, each.words, each.reason) for each in (remark, *earlier_than(remark, remarks))]
+    return hashlib.blake2b(repr(compared).encode(), digest_size=16).hexdigest()
+
+
+def precedents(remark: Remark, remarks: Sequence[Remark], similarities: Mapping[str, float]) -> list[Precedent]:
+    """Recall has no date cut-off, so later remarks are dropped here."""
+    found = (each for each in earlier_than(remark, remarks) if each.document_id in similarities)
+    return [Precedent(each, similarities[each.document_id]) for each in found]
+
+
+def stored_recalls(parties: Collection[int]) -> dict[int, dict[str, dict[str, float]]]:
+    """By party, and then by the document id of the remark that was asked about."""
+    recalls: dict[int, dict[str, dict[str, float]]] = defaultdict(dict)
+    for recall in Recall.objects.filter(party__in=parties):
+        recalls[recall.party_id][recall.document_id] = recall.similarities
+    return recalls

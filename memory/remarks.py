@@ -1,0 +1,31 @@
+"""What a party has said about paying, and how it ended."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    document_id: str  # Of its episode.
+    said_on: date
+    words: str
+    reason: str
+    date_given: date | None
+    paid_on: date | None  # When the promised money came or, with no promise, the oldest invoice then open was paid.
+
+    @property
+    def counted_from(self) -> date:
+        return self.date_given or self.said_on
+
+
+@dataclass(frozen=True, slots=True)
+class Precedent:
+    """An earlier remark that recall found to resemble a later one."""
+
+    remark: Remark
+    similarity: float
+
+
+def earlier_than(remark: Remark, remarks: Sequence[Remark]) -> list[Remark]:
+    return [each for each in remarks if each.said_on < remark.said_on]
