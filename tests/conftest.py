@@ -1,1 +1,8 @@
-pytest_plugins = ["tests.support.services", "tests.support.stack", "tests.support.browser", "tests.support.cast"]
+pytest_plugins = [
+    "tests.support.services",
+    "tests.support.stack",
+    "tests.support.browser",
+    "tests.support.cast",
+    "tests.support.mail",
+    "tests.support.model",
+]

@@ -13,7 +13,7 @@ from tenants.forms import refusals_as_messages
 from tenants.models import Role
 from tenants.views import PAGE_SIZE
 
-STEPS = {"cancel": cancel, "sent": confirm_sent, "again": send_again}
+COMMANDS = {"cancel": cancel, "sent": confirm_sent, "again": send_again}
 
 
 @firm_view(Role.VIEWER)
@@ -32,12 +32,12 @@ def outbox(request: FirmRequest) -> HttpResponse:
 
 @firm_view(Role.MEMBER)
 @require_POST
-def settle(request: FirmRequest, message_id: int, step: str) -> HttpResponse:
+def settle(request: FirmRequest, message_id: int, command: str) -> HttpResponse:
     message = get_object_or_404(Message, pk=message_id)
-    if step not in STEPS:
+    if command not in COMMANDS:
         raise Http404
     with refusals_as_messages(request):
-        STEPS[step](message=message)
+        COMMANDS[command](message=message)
         return _changed(request, message)
     return reload_page(request)
 
