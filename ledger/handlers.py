@@ -11,14 +11,14 @@ from tenants.models import Tenant
 def load_file(tenant: Tenant, batch_id: int) -> None:
     with tenant_context(tenant):
         loading = ImportBatch.objects.filter(pk=batch_id, state=ImportBatch.State.LOADING)
-        batch = loading.select_related("uploaded_by").first()
-    if batch is None:
-        return
-    with tenant_context(tenant, actor=batch.uploaded_by):
-        try:
-            load_batch(batch=batch, books=read_batch(batch))
-        except MunshiError as error:
-            refuse_batch(batch=batch, error=error)
+        # Locked, so that a second run waits, and then finds nothing to do.
+        if (batch := loading.select_for_update(no_key=True).first()) is None:
+            return
+        with tenant_context(tenant, actor=batch.uploaded_by):
+            try:
+                load_batch(batch=batch, books=read_batch(batch))
+            except MunshiError as error:
+                refuse_batch(batch=batch, error=error)
 
 
 @job("ledger.tidy", on=[FirmChange.DAY_STARTED])

@@ -3,6 +3,7 @@
 They keep one rule: on no day, past or future, is more allocated from a credit or to an invoice than its amount.
 """
 
+from copy import copy
 from datetime import date
 
 from django.db.models import F, Max, Sum
@@ -20,6 +21,20 @@ def open_since(document: Invoice | Credit) -> date:
     dated = document.issue_date if isinstance(document, Invoice) else document.date
     freed_on = document.allocations.filter(reversed_on__gt=F("date")).aggregate(day=Max("reversed_on"))["day"]
     return max(dated, freed_on or dated)
+
+
+def is_from_books(allocation: Allocation) -> bool:
+    """Whether it and its credit are only what a file said had been settled of this invoice."""
+    credit = allocation.credit
+    return bool(credit.batch_id) and credit.kind != Credit.Kind.CREDIT_NOTE and credit.amount == allocation.amount
+
+
+def copy_of(credit: Credit, amount: int) -> Credit:
+    """An unsaved credit, to stand for part of one that is being reversed."""
+    part = copy(credit)
+    part.pk, part.external_id, part.amount = None, "", amount
+    part.reversed_on, part.reversal_reason, part.replaced_by = None, "", None
+    return part
 
 
 def post_allocation(credit: Credit, invoice: Invoice, amount: int) -> Allocation:
@@ -43,7 +58,8 @@ def cancel(credit: Credit, *, on: date = date.min, reason: str, replaced_by: Cre
 
 def detach_credits(invoice: Invoice, *, on: date = date.min, reason: str) -> None:
     """Receipts and credit notes become unapplied money. What belonged to this invoice alone is reversed."""
-    for allocation in invoice.allocations.exclude(reversed_on__lte=on).select_related("credit"):
+    counted = invoice.allocations.exclude(reversed_on__lte=on).exclude(reversed_on=F("date"))
+    for allocation in counted.select_related("credit"):
         if allocation.credit.stands_alone:
             release(allocation, on=on, reason=reason)
         else:

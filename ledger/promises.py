@@ -18,6 +18,7 @@ class Status(StrEnum):
 
 LIVE = (Status.OPEN, Status.AWAITING_BOOKS)
 MISSED = (Status.PART_KEPT, Status.BROKEN)
+KEPT_SHARE = 0.8  # Of a promise that was met, this much must be money in time; the rest may be a discount or tax.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,8 @@ class Terms:
     recorded_at: datetime
     moved_on: date | None = None
     note: str = ""
+    reason: str = ""
+    interaction_id: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,16 +72,21 @@ def judge(
     known = sorted((each for each in reductions if each.latest <= as_of), key=lambda each: each.latest)
     unclaimed = [each.amount for each in known]
     verdicts = []
-    for terms in sorted(promises, key=lambda terms: (terms.made_on, terms.recorded_at)):
-        if terms.made_on > as_of:
-            continue
+    made = sorted(
+        (each for each in promises if each.made_on <= as_of), key=lambda each: (each.made_on, each.recorded_at)
+    )
+    for position, terms in enumerate(made, start=1):
         moved_on = terms.moved_on if terms.moved_on and terms.moved_on <= min(as_of, terms.due_date) else None
+        successor = next((each for each in made[position:] if each.currency == terms.currency), None)
         paid = cleared = 0
         met_on = terms.made_on
         for index, reduction in enumerate(known):
+            if moved_on and successor and reduction.follows(successor):
+                continue
             if reduction.follows(terms) and reduction.earliest <= (moved_on or terms.due_date):
                 share = min(unclaimed[index], terms.amount - paid - cleared)
-                unclaimed[index] -= share
+                if reduction.latest <= terms.due_date:  # What may have come late may be for their next promise.
+                    unclaimed[index] -= share
                 if reduction.is_payment and reduction.latest <= terms.due_date:
                     paid += share
                 else:
@@ -86,7 +94,7 @@ def judge(
                 met_on = reduction.latest if share else met_on
         paid_in_full_on: date | None = met_on
         if paid + cleared == terms.amount:
-            status, known_on = (Status.KEPT if paid else Status.CLEARED), met_on
+            status, known_on = (Status.KEPT if paid >= KEPT_SHARE * terms.amount else Status.CLEARED), met_on
         elif moved_on:
             status, known_on, paid_in_full_on = Status.MOVED, moved_on, None
         elif books_date > terms.due_date and as_of > terms.due_date:

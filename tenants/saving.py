@@ -1,3 +1,4 @@
+import re
 from typing import Any, TypeVar
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
@@ -7,9 +8,17 @@ from tenants.errors import MunshiError
 
 Record = TypeVar("Record", bound=Model)
 
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")  # PostgreSQL's text holds neither NUL nor half a character.
+
+
+def require_storable(*values: object) -> None:
+    if any(isinstance(value, str) and _UNSTORABLE.search(value) for value in values):
+        raise MunshiError("That text has a character that cannot be stored.")
+
 
 def save_valid(record: Record) -> Record:
     """Save, or raise MunshiError with what the model's own validators say. The database checks the keys."""
+    require_storable(*vars(record).values())
     fields = {field.name: field for field in record._meta.concrete_fields}
     unchecked = [name for name, field in fields.items() if isinstance(field, ForeignKey) or not field.editable]
     try:

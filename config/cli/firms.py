@@ -35,6 +35,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--tenant", required=True, metavar="SLUG")
     parser.add_argument("--books-date", type=iso_date, metavar="DATE", help="default: the latest date in the file")
+    parser.add_argument("--all-unpaid", action="store_true", help="settle earlier files' invoices that it leaves out")
     add_reading_options(parser)
     parser.set_defaults(run=import_file)
 
@@ -104,7 +105,7 @@ def import_file(arguments: argparse.Namespace) -> None:
     books = read_books(read_path(path), str(path), currency=currency, date_order=arguments.date_order)
     with tenant_context(tenant):
         batch = upload_file(name=path.name, content=b"", date_order=arguments.date_order or "")
-        batch.books_date = arguments.books_date
+        batch.books_date, batch.lists_all_unpaid = arguments.books_date, arguments.all_unpaid
         load_batch(batch=batch, books=books)
     for notice in batch.notices:
         print(f"Warning: {notice}", file=sys.stderr)

@@ -5,10 +5,11 @@ from django.db import transaction
 
 from ledger.actions.guards import lock_account, require_not_future, require_positive, require_reason, require_standing
 from ledger.changes import LedgerChange
+from ledger.loading.provisional import may_be_in_books
 from ledger.models import Allocation, Credit, Invoice, Party
 from ledger.models.base import EVER, TYPED
 from ledger.money import format_money
-from ledger.posting import cancel, open_since, post_allocation, release, unallocated
+from ledger.posting import cancel, is_from_books, open_since, post_allocation, release, unallocated
 from ledger.queries.balances import open_items
 from tenants.changes import record_change
 from tenants.context import current_tenant
@@ -43,6 +44,7 @@ def record_receipt(
     """What `shares` leaves over stays unapplied. Where the books are imported, it is provisional until they show it."""
     receipt = Credit(party=party, kind=Credit.Kind.RECEIPT, date=day, amount=amount, currency=currency)
     receipt.reference, receipt.provisional = reference, current_tenant().books_date is not None
+    receipt.doubtful = receipt.provisional and may_be_in_books(receipt)
     return _record(LedgerChange.RECEIPT_RECORDED, receipt, shares or {}, key)
 
 
@@ -65,8 +67,9 @@ def record_credit_note(
 def write_off(*, invoice: Invoice, day: date, reason: str, amount: int | None = None, key: str = "") -> Credit:
     """By default, all that is open."""
     lock_account(invoice.party_id)
-    invoice.refresh_from_db()
-    amount = unallocated(invoice) if amount is None else amount
+    require_standing(invoice)
+    if amount is None and not (amount := unallocated(invoice)):
+        raise MunshiError(f"{invoice} has nothing open.")
     credit = Credit(party=invoice.party, kind=Credit.Kind.WRITE_OFF, amount=amount, currency=invoice.currency)
     # It exists only against this invoice, so it cannot date from before the amount was open.
     credit.date, credit.reason = max(day, open_since(invoice)), require_reason(reason)
@@ -78,8 +81,8 @@ def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str) -> C
     """A `key` identifies one filling of a form, so that sending it twice records the money once."""
     lock_account(credit.party_id)
     if key and (recorded := Credit.objects.filter(source=TYPED, external_id=key).first()):
-        if (recorded.party_id, recorded.amount, recorded.date) != (credit.party_id, credit.amount, credit.date):
-            raise MunshiError("This form has already been used, for another amount. Open it again.")
+        if _substance(recorded) != _substance(credit) or (recorded.reversed_on and not recorded.replaced_by_id):
+            raise MunshiError("This form has already been used. Open it again.")
         return recorded
     require_positive(credit.amount)
     require_not_future(credit.date)
@@ -90,6 +93,10 @@ def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str) -> C
         post_allocation(credit, invoice, amount)
     record_change(change, credit, subject=credit.party_id, amount=credit.amount, currency=credit.currency)
     return credit
+
+
+def _substance(credit: Credit) -> tuple[object, ...]:
+    return credit.party_id, credit.kind, credit.date, credit.currency, credit.amount, credit.reference
 
 
 def allocate(*, credit: Credit, invoice: Invoice, amount: int | None = None) -> Allocation:
@@ -128,6 +135,9 @@ def reverse_allocation(*, allocation: Allocation) -> None:
     require_standing(allocation)
     if not allocation.credit.stands_alone:
         raise MunshiError(f"{allocation.credit} belongs to its invoice. Reverse it instead.")
+    if is_from_books(allocation):
+        # The next file would settle the invoice again, and the same money would then be here twice.
+        raise MunshiError("The books set this payment against this invoice. Correct it there, and import them again.")
     release(allocation, reason="Allocated by mistake")
     record_change(LedgerChange.ALLOCATION_REVERSED, allocation, subject=allocation.credit.party_id)
 
@@ -149,6 +159,8 @@ def confirm_receipt(*, receipt: Credit) -> None:
     """A person vouches for a provisional receipt, so it leaves the review list. The books can still replace it."""
     lock_account(receipt.party_id)
     require_standing(receipt)
+    if not receipt.provisional:
+        raise MunshiError(f"{receipt} is not waiting for the books, so there is nothing to confirm.")
     receipt.doubtful, receipt.reviewed_on = False, current_tenant().today()
     receipt.save(update_fields=["doubtful", "reviewed_on"])
     record_change(LedgerChange.RECEIPT_CONFIRMED, receipt, subject=receipt.party_id)

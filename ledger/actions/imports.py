@@ -6,7 +6,7 @@ from django.utils import timezone
 from ledger.changes import LedgerChange
 from ledger.importing.errors import AmbiguousDates, BadFile
 from ledger.importing.reader import read_books
-from ledger.importing.records import Books, Standing
+from ledger.importing.records import Books
 from ledger.loading.credit_notes import load_credit_notes
 from ledger.loading.invoices import load_invoices
 from ledger.loading.load import Load
@@ -62,8 +62,7 @@ def load_batch(*, batch: ImportBatch, books: Books) -> None:
     batch.state, batch.content = ImportBatch.State.LOADED, b""
     batch.counts, batch.notices = dict(+load.counts), books.warnings + load.warnings
     batch.save()
-    shows_debts = any(each.standing == Standing.ISSUED for each in books.invoices)
-    if (shows_debts and advance_books_date(to=batch.books_date)) or batch.counts:
+    if (load.shows_debts and advance_books_date(to=batch.books_date)) or batch.counts:
         record_change(LedgerChange.BOOKS_IMPORTED, batch, **batch.counts)
 
 
@@ -71,6 +70,13 @@ def refuse_batch(*, batch: ImportBatch, error: MunshiError) -> None:
     batch.state, batch.content = ImportBatch.State.REFUSED, b""
     batch.notices = error.problems if isinstance(error, BadFile) else [str(error)]
     batch.save()
+
+
+def give_up_loading(*, batch: ImportBatch) -> None:
+    """For a batch whose job has ended. Unless that was just now, and well, it has failed for good."""
+    batch.refresh_from_db(fields=["state", "books_date", "counts", "notices"])
+    if batch.state == ImportBatch.State.LOADING:
+        refuse_batch(batch=batch, error=MunshiError("Loading failed through a fault in Munshi. Its staff can see why."))
 
 
 def preview_batch(*, batch: ImportBatch) -> Books | None:
@@ -85,4 +91,5 @@ def preview_batch(*, batch: ImportBatch) -> Books | None:
 
 
 def forget_abandoned_uploads() -> None:
-    ImportBatch.objects.filter(state=ImportBatch.State.PREVIEW, uploaded_at__lt=timezone.now() - UPLOADS_KEPT).delete()
+    unloaded = ImportBatch.objects.filter(state__in=[ImportBatch.State.PREVIEW, ImportBatch.State.LOADING])
+    unloaded.filter(uploaded_at__lt=timezone.now() - UPLOADS_KEPT).delete()

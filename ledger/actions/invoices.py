@@ -8,7 +8,9 @@ from ledger.posting import detach_credits
 from tenants.changes import record_change
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
-from tenants.saving import save_valid
+from tenants.saving import require_storable, save_valid
+
+FURTHEST_INVOICE = timedelta(days=366)  # Anything later is a slip in the year, and would be owed on no page till then.
 
 
 def assumed_due_date(party: Party, issue_date: date) -> date:
@@ -27,6 +29,9 @@ def record_invoice(
     kind: Invoice.Kind = Invoice.Kind.ISSUED,
 ) -> Invoice:
     require_positive(amount)
+    require_storable(number)
+    if issue_date > current_tenant().today() + FURTHEST_INVOICE:
+        raise MunshiError("The invoice date is more than a year away. Check the year.")
     if instalments:
         if sum(share for _, share in instalments) != amount or min(share for _, share in instalments) <= 0:
             raise MunshiError("The instalments must be more than zero, and add up to the invoice's amount.")

@@ -9,7 +9,7 @@ from ledger.phones import normal_phone
 from tenants.changes import record_change
 from tenants.context import current_tenant, lock
 from tenants.errors import MunshiError
-from tenants.saving import assign, save_valid
+from tenants.saving import assign, require_storable, save_valid
 
 PARTY_NAMES = "party names"  # A lock, held by whatever may add a name.
 
@@ -26,6 +26,7 @@ def update_party(*, party: Party, **values: Any) -> None:
 
 
 def _save_named(party: Party) -> Party:
+    require_storable(party.name)
     lock(PARTY_NAMES)
     party.name = " ".join(party.name.split())
     party.name_key = name_key(party.name)

@@ -6,6 +6,7 @@ from babel.numbers import get_decimal_symbol
 from django import forms
 
 from ledger.importing.amounts import parse_amount
+from ledger.importing.currencies import currencies_for
 from ledger.importing.errors import BadValueError
 from ledger.models import Party
 from ledger.models.base import EVER
@@ -27,8 +28,11 @@ def note_field(label: str, max_length: int, *, required: bool = False) -> forms.
 class AmountField(forms.CharField):
     """A decimal, typed with the firm's own decimal mark and any grouping."""
 
+    currency_sign = ""  # If one was typed with it.
+
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}), **kwargs)
+        widget = forms.TextInput({"inputmode": "decimal", "autocomplete": "off"})
+        super().__init__(widget=widget, max_length=40, **kwargs)
 
     def clean(self, value: Any) -> Any:
         if not (text := super().clean(value)):
@@ -39,8 +43,9 @@ class AmountField(forms.CharField):
         except BadValueError:
             readings = None
         amount = readings and (readings.comma if mark == "," else readings.point)
-        if amount is None or amount <= 0:
+        if readings is None or amount is None or amount <= 0:
             raise forms.ValidationError(f"Write an amount above zero, such as 1234{mark}50.")
+        self.currency_sign = readings.currency_sign
         return amount
 
 
@@ -74,7 +79,10 @@ class MoneyForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         amount: Decimal | None = self.cleaned_data.get("amount")
         if amount is not None and (currency := self.cleaned_data.get("currency")):
+            field: Any = self.fields["amount"]
             try:
+                if field.currency_sign and currency not in currencies_for(field.currency_sign):
+                    raise MunshiError(f"Write the amount in {currency}.")
                 self.cleaned_data["amount"] = minor = to_minor(amount, currency)
                 if to_decimal(minor, currency) != amount:
                     self.add_error("amount", f"{currency} has {decimals(currency)} decimal places.")

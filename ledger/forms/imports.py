@@ -22,6 +22,11 @@ class LoadForm(forms.Form):
         required=False,
         help_text="Usually the day it was exported. A promise counts as broken only once the books are past its date.",
     )
+    lists_all_unpaid = forms.BooleanField(
+        label="It lists every unpaid invoice",
+        required=False,
+        help_text="Invoices from earlier files that are missing from this one then count as settled.",
+    )
 
     def clean_books_date(self) -> date | None:
         day: date | None = self.cleaned_data["books_date"]

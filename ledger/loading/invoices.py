@@ -1,86 +1,74 @@
-"""Matching a file's invoices to the ledger's, and writing what is new or corrected."""
+"""Deciding what is news in a file's invoices, and writing it."""
 
 import hashlib
-from collections import defaultdict
-from dataclasses import dataclass
-from datetime import date, timedelta
-from typing import Any
+
+from django.db import connection
 
 from ledger.actions.invoices import assumed_due_date
-from ledger.importing.errors import BadFile, name_rows, quote
+from ledger.importing.errors import name_rows
 from ledger.importing.records import InvoiceRecord, Standing
-from ledger.loading.load import BULK_SIZE, Load
-from ledger.models import Instalment, Invoice, InvoiceVersion, Party
-from ledger.posting import detach_credits, post_allocation, unallocated
-from tenants.saving import assign
+from ledger.loading.corrections import correct, instalments_of, last_due_date, make_way, void
+from ledger.loading.load import BULK_SIZE, Load, Statement
+from ledger.loading.matching import match_invoices
+from ledger.models import Allocation, Credit, Instalment, Invoice, Party
+from ledger.models.base import EVER
+from ledger.posting import unallocated
+from ledger.queries.balances import open_items
+from ledger.wording import counted
 
-# The same number this near an unlisted invoice is that invoice, redated. A monthly "RENT" is further apart.
-REDATED_WITHIN = timedelta(days=20)
+_UNLISTED = "unlisted"  # In place of a digest: the invoice was missing from a list of all that is unpaid.
 
-
-@dataclass(frozen=True, slots=True)
-class Statement:
-    """What the file says has been settled of an invoice, where that is news."""
-
-    invoice: Invoice
-    settled: int
-    paid_date: date | None
-    last_stated_on: date | None  # By an earlier file.
-    is_new: bool = False
+# bulk_update would build a CASE with a branch for every row.
+_MARK_STATED = """
+    UPDATE ledger_invoice SET stated_on = %s, statement_digest = stated.digest
+    FROM unnest(%s::bigint[], %s::text[]) AS stated (id, digest) WHERE ledger_invoice.id = stated.id
+"""
 
 
 def load_invoices(load: Load, parties: dict[str, Party]) -> list[Statement]:
-    statements, new, seen, outdated = [], [], [], []
-    for record, invoice in _match(load, parties):
+    statements, new, outdated = [], [], []
+    stated: dict[int, str] = {}
+    matches, unlisted = match_invoices(load, parties)
+    for record, invoice in matches:
         digest = _digest(record)
-        if invoice and invoice.statement_digest == digest:
-            seen.append(invoice.pk)  # Whatever a person has done to it since then stands.
-        elif invoice is None or invoice.reversed_on:
+        if invoice is None:
             if record.standing != Standing.VOID:
                 new.append((record, _new_invoice(load, record, parties[record.customer], digest)))
-        elif invoice.stated_on and invoice.stated_on > load.books_date:
-            # An older file can still tell when money came, which a later list of balances could not.
-            if record.paid_date and record.settled == invoice.amount and not unallocated(invoice):
-                statements.append(Statement(invoice, record.settled, record.paid_date, invoice.stated_on))
+        elif invoice.statement_digest == digest:  # Whatever a person has done to it since then stands.
+            if invoice.stated_on and invoice.stated_on < load.books_date:
+                stated[invoice.pk] = digest
+        elif record.standing == Standing.SALE and (invoice.kind == Invoice.Kind.ISSUED or invoice.reversed_on):
+            pass  # A list of sales knows less about it than the ledger does.
+        elif _is_outdated(load, record, invoice):
+            if _dates_a_settlement(record, invoice):
+                statements.append(Statement(invoice, invoice.amount, record.paid_date, invoice.stated_on))
             else:
                 outdated.append(record.row)
+        elif invoice.reversed_on and record.standing != Standing.VOID:
+            make_way(invoice)
+            new.append((record, _new_invoice(load, record, parties[record.customer], digest)))
         else:
-            statements += _restate(load, record, invoice, digest)
+            stated[invoice.pk] = digest
+            statements += _restate(load, record, invoice)
+    gone = _settle_unlisted(load, unlisted)
+    stated |= {statement.invoice.pk: _UNLISTED for statement in gone}
 
     Invoice.objects.bulk_create((invoice for _, invoice in new), BULK_SIZE)
-    Instalment.objects.bulk_create((each for pair in new for each in _instalments(*pair)), BULK_SIZE)
-    Invoice.objects.filter(pk__in=seen, stated_on__lt=load.books_date).update(stated_on=load.books_date)
+    Instalment.objects.bulk_create((each for pair in new for each in instalments_of(*pair)), BULK_SIZE)
+    with connection.cursor() as cursor:
+        cursor.execute(_MARK_STATED, [load.books_date, list(stated), list(stated.values())])
     load.counts["new invoices"] += len(new)
     if outdated:
         load.warnings.append(
             f"{name_rows(outdated)}: left as they were, because newer books have already described these invoices. "
             "If this file is the newer one, load it again and give the day that it is complete up to."
         )
-    return statements + [
+    first = [
         Statement(invoice, record.settled, record.paid_date, None, is_new=True)
         for record, invoice in new
         if record.settled and record.standing == Standing.ISSUED
     ]
-
-
-def _match(load: Load, parties: dict[str, Party]) -> list[tuple[InvoiceRecord, Invoice | None]]:
-    unlisted: dict[tuple[int, str], dict[date, Invoice]] = defaultdict(dict)
-    # Of a void invoice and its successor, the successor comes last and is kept.
-    for invoice in Invoice.objects.order_by("pk").iterator(BULK_SIZE):
-        unlisted[invoice.party_id, invoice.number][invoice.issue_date] = invoice
-
-    def namesakes(record: InvoiceRecord) -> dict[date, Invoice]:
-        party = parties.get(record.customer)
-        return unlisted.get((party.pk, record.number), {}) if party else {}
-
-    def redated(record: InvoiceRecord) -> Invoice | None:
-        for day, invoice in namesakes(record).items():
-            if abs(day - record.issue_date) <= REDATED_WITHIN and invoice.amount == record.amount:
-                return namesakes(record).pop(day)
-        return None
-
-    exact = [(record, namesakes(record).pop(record.issue_date, None)) for record in load.books.invoices]
-    return [(record, invoice or redated(record)) for record, invoice in exact]
+    return statements + gone + first
 
 
 def _digest(record: InvoiceRecord) -> str:
@@ -90,12 +78,18 @@ def _digest(record: InvoiceRecord) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
-def _due_date(record: InvoiceRecord) -> date | None:
-    return max((each.due_date for each in record.instalments), default=record.due_date)
+def _is_outdated(load: Load, record: InvoiceRecord, invoice: Invoice) -> bool:
+    if invoice.kind == Invoice.Kind.SALE and record.standing == Standing.ISSUED and not invoice.reversed_on:
+        return False  # However new, a list of sales said nothing of what is owed.
+    return invoice.stated_on is not None and invoice.stated_on > load.books_date
 
 
-def _instalments(record: InvoiceRecord, invoice: Invoice) -> list[Instalment]:
-    return [Instalment(invoice=invoice, due_date=each.due_date, amount=each.amount) for each in record.instalments]
+def _dates_a_settlement(record: InvoiceRecord, invoice: Invoice) -> bool:
+    """An older file can still tell when money came, which a later list of balances could not."""
+    if not record.paid_date or (record.currency, record.settled) != (invoice.currency, invoice.amount):
+        return False
+    since = Allocation.objects.filter(invoice=invoice, reversed_on=None, credit__date__gte=record.paid_date)
+    return set(since.values_list("credit__kind", flat=True)) == {Credit.Kind.INFERRED} and not unallocated(invoice)
 
 
 def _new_invoice(load: Load, record: InvoiceRecord, party: Party, digest: str) -> Invoice:
@@ -104,7 +98,7 @@ def _new_invoice(load: Load, record: InvoiceRecord, party: Party, digest: str) -
         kind=record.standing.value,
         number=record.number,
         issue_date=record.issue_date,
-        due_date=_due_date(record) or assumed_due_date(party, record.issue_date),
+        due_date=last_due_date(record) or assumed_due_date(party, record.issue_date),
         due_assumed=record.due_date is None,
         currency=record.currency,
         amount=record.amount,
@@ -115,71 +109,40 @@ def _new_invoice(load: Load, record: InvoiceRecord, party: Party, digest: str) -
     )
 
 
-def _restate(load: Load, record: InvoiceRecord, invoice: Invoice, digest: str) -> list[Statement]:
-    if record.standing == Standing.SALE and invoice.kind == Invoice.Kind.ISSUED:
-        return []  # A list of sales knows less about it than the ledger does.
-    last_stated_on = invoice.stated_on
-    invoice.stated_on, invoice.statement_digest = load.books_date, digest
+def _restate(load: Load, record: InvoiceRecord, invoice: Invoice) -> list[Statement]:
     if record.standing == Standing.VOID:
-        invoice.reversed_on, invoice.reversal_reason = max(load.books_date, invoice.issue_date), "Void in the books"
-        detach_credits(invoice, on=invoice.reversed_on, reason="Its invoice was voided")
-        invoice.save()
-        load.counts["voided invoices"] += 1
+        if not invoice.reversed_on:
+            void(load, invoice)
         return []
-    if record.currency != invoice.currency and invoice.allocations.exists():
-        problem = f"Row {record.row}: invoice {quote(record.number)} has been paid in {invoice.currency}, "
-        raise BadFile(load.batch.file_name, [f"{problem}so it cannot become one in {record.currency}."])
-
-    changes = assign(invoice, _corrections(record, invoice))
-    if (record.instalments and record.amount == invoice.amount) or "amount" in changes:
-        changes |= _reschedule(record, invoice)
-    invoice.save()
-    if changes:
-        InvoiceVersion.objects.create(invoice=invoice, changes=changes)
-        load.counts["corrected invoices"] += 1
-    if changes.keys() & {"issue_date", "kind"} or ("amount" in changes and invoice.amount < changes["amount"][0]):
-        _refit_credits(invoice)
+    last_stated_on = invoice.stated_on if invoice.kind == Invoice.Kind.ISSUED else None
+    correct(load, record, invoice)
     # With no original amount, the record's amount is a balance.
     settled = record.settled if record.amount_known else invoice.amount - record.amount + (record.settled or 0)
+    if settled is None and invoice.statement_digest == _UNLISTED:
+        settled = 0  # Only its absence had settled it.
     if settled is None or invoice.kind != Invoice.Kind.ISSUED:
         return []
     return [Statement(invoice, settled, record.paid_date, last_stated_on)]
 
 
-def _corrections(record: InvoiceRecord, invoice: Invoice) -> dict[str, Any]:
-    """A blank is unknown, so it corrects nothing."""
-    values: dict[str, Any] = {
-        "kind": record.standing.value,
-        "issue_date": record.issue_date,
-        "currency": record.currency,
-    }
-    if record.due_date:
-        values |= {"due_date": _due_date(record), "due_assumed": False}
-    if record.amount_known or record.amount > invoice.amount:
-        values |= {"amount": record.amount, "amount_known": record.amount_known}
-    return values
-
-
-def _reschedule(record: InvoiceRecord, invoice: Invoice) -> dict[str, Any]:
-    old = list(invoice.instalments.values_list("due_date", "amount"))
-    new = sorted((each.due_date, each.amount) for each in record.instalments)
-    if sorted(old) == new:
-        return {}
-    invoice.instalments.all().delete()
-    Instalment.objects.bulk_create(_instalments(record, invoice))
-    return {"instalments": [old, new]}
-
-
-def _refit_credits(invoice: Invoice) -> None:
-    """After a correction, allocate the money again as far as it fits. The rest is left unapplied."""
-    held = list(invoice.allocations.filter(reversed_on=None).select_related("credit").order_by("date", "pk"))
-    detach_credits(invoice, reason="Its invoice was corrected")
-    for allocation in held if invoice.kind == Invoice.Kind.ISSUED else []:
-        credit = allocation.credit
-        if not (share := min(allocation.amount, unallocated(invoice))):
-            break
-        if not credit.stands_alone:  # It was reversed with its allocation, so a copy takes its place.
-            credit.pk, credit.external_id = None, ""
-            credit.amount, credit.date = share, max(credit.date, invoice.issue_date)
-            credit.save(force_insert=True)
-        post_allocation(credit, invoice, share)
+def _settle_unlisted(load: Load, unlisted: list[Invoice]) -> list[Statement]:
+    """A file may be one month's or one customer's, so a missing invoice means nothing unless a person says it does."""
+    earlier = [
+        invoice
+        for invoice in unlisted
+        if invoice.kind == Invoice.Kind.ISSUED and not invoice.reversed_on and invoice.statement_digest != _UNLISTED
+        if invoice.stated_on and invoice.stated_on <= load.books_date
+    ]
+    if not earlier or not load.shows_debts:
+        return []
+    unpaid = {item.invoice_id for item in open_items(EVER)}
+    if load.batch.lists_all_unpaid:
+        typed = Allocation.objects.filter(reversed_on=None, credit__provisional=True)
+        unpaid.update(typed.values_list("invoice", flat=True))
+        return [Statement(each, each.amount, None, each.stated_on) for each in earlier if each.pk in unpaid]
+    if missing := sum(invoice.pk in unpaid for invoice in earlier):
+        load.warnings.append(
+            f"Not in this file, and still counted as owed: {counted(missing, 'invoice')} from earlier files. "
+            "If this file lists everything that is unpaid, load it again and say so (--all-unpaid)."
+        )
+    return []

@@ -6,10 +6,9 @@ from datetime import timedelta
 
 from django.db.models import Sum
 
-from ledger.loading.invoices import Statement
-from ledger.loading.load import Load
+from ledger.loading.load import Load, Statement
 from ledger.models import Credit, Invoice
-from ledger.posting import cancel, post_allocation, release, unallocated
+from ledger.posting import cancel, copy_of, post_allocation, release, unallocated
 
 EARLIER_IN_BOOKS = timedelta(days=7)  # How long before the typed date the books may put the same payment.
 
@@ -26,6 +25,13 @@ class Arrival:
     credit: Credit
     invoice_id: int
     unmatched: int
+
+
+def may_be_in_books(receipt: Credit) -> bool:
+    """Whether a file brought the same amount at about the same time, before this was typed."""
+    near = (receipt.date - EARLIER_IN_BOOKS, receipt.date + EARLIER_IN_BOOKS)
+    imported = receipt.party.credits.filter(batch__isnull=False, reversed_on=None, replaces=None, date__range=near)
+    return imported.filter(currency=receipt.currency, amount=receipt.amount).exists()
 
 
 def set_aside_provisional(statements: list[Statement]) -> list[Typed]:
@@ -99,8 +105,7 @@ def _match_by_invoice(load: Load, typed: Typed, arrivals: list[Arrival]) -> None
         _retire(load, receipt, successor)
         if not left:
             return
-        receipt.pk, receipt.external_id, receipt.amount, receipt.replaced_by = None, "", left, None
-        receipt.reversed_on, receipt.reversal_reason = None, ""
+        receipt = copy_of(receipt, left)
     if successor or recent or shares:
         receipt.doubtful = True
         receipt.save()

@@ -1,12 +1,12 @@
 """Turning "this much of the invoice is settled" into receipts and inferred settlements, counting nothing twice."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from ledger.loading.invoices import Statement
-from ledger.loading.load import BULK_SIZE, Load
+from ledger.loading.load import BULK_SIZE, Load, Statement
 from ledger.loading.provisional import restore_provisional, set_aside_provisional
 from ledger.models import Allocation, Credit, Invoice
-from ledger.posting import cancel, open_since, post_allocation
+from ledger.posting import cancel, copy_of, is_from_books, open_since, post_allocation
 
 _CORRECTED = "Corrected by the books"
 
@@ -56,23 +56,16 @@ def _credit_for(load: Load, statement: Statement, amount: int) -> Credit:
 
 
 def _reconcile(load: Load, statement: Statement, held: list[Allocation]) -> Credit | None:
-    """Only what files put here is ever reversed, and what people typed counts towards the file's figure.
-
-    Returns the credit that it added, if that is money not known before.
-    """
-    from_files = [each for each in held if each.credit.batch_id and each.credit.kind != Credit.Kind.CREDIT_NOTE]
-    typed = sum(each.amount for each in held if each not in from_files)
-    kept, replaced = _superseded(statement, from_files)
-    returned = []
-    while sum(each.amount for each in kept) > statement.settled:
-        returned.append(kept.pop())
+    """Only what files put here is ever reversed. Returns the credit it added, if that is money not known before."""
+    kept, replaced = _superseded(statement, [each for each in held if is_from_books(each)])
+    if _total(kept) >= statement.settled:  # Nothing takes their place, so they are owed again.
+        kept, replaced = kept + replaced, []
     for allocation in replaced:
         cancel(allocation.credit, reason=_CORRECTED)
-    for allocation in returned:
-        cancel(allocation.credit, on=load.books_date, reason="Owed again in the books")
-        load.counts["reversed settlements"] += 1
+    if (excess := _total(kept) - statement.settled) > 0:
+        _take_back(load, statement.invoice, kept, excess)
 
-    missing = statement.settled - typed - sum(each.amount for each in kept)
+    missing = _left_to_books(statement, [each for each in held if not is_from_books(each)]) - _total(kept)
     if missing <= 0:
         return None
     credit = _credit_for(load, statement, missing)
@@ -80,8 +73,40 @@ def _reconcile(load: Load, statement: Statement, held: list[Allocation]) -> Cred
         credit.date = max(credit.date, open_since(statement.invoice))
     credit.save()
     post_allocation(credit, statement.invoice, missing)
-    Credit.objects.filter(pk__in=[each.credit_id for each in replaced]).update(replaced_by=credit)
-    return credit if missing > sum(each.amount for each in [*replaced, *returned]) else None
+    if replaced:
+        Credit.objects.filter(pk__in=[each.credit_id for each in replaced]).update(replaced_by=credit)
+    return credit if missing > _total(replaced) else None
+
+
+def _total(allocations: Iterable[Allocation]) -> int:
+    return sum(each.amount for each in allocations)
+
+
+def _left_to_books(statement: Statement, typed: list[Allocation]) -> int:
+    """What people have entered counts towards the file's figure, except payments that the books have yet to show."""
+    room = statement.invoice.amount - _total(typed)
+    forgiven = _total(each for each in typed if each.credit.kind != Credit.Kind.RECEIPT)
+    if statement.invoice.amount - statement.settled <= forgiven:
+        return room  # The balance in the books is what was written off here, and it must not come back as debt.
+    return min(statement.settled - _total(each for each in typed if not each.credit.provisional), room)
+
+
+def _take_back(load: Load, invoice: Invoice, held: list[Allocation], amount: int) -> None:
+    """Latest first. Where only part of a settlement comes back, the rest keeps its date, and is no new payment."""
+    for allocation in reversed(held):
+        if amount <= 0:
+            return
+        credit, amount = allocation.credit, amount - allocation.amount
+        if amount < 0:
+            cancel(credit, reason=_CORRECTED)
+            staying, credit = copy_of(credit, -amount), copy_of(credit, credit.amount + amount)
+            for part in (staying, credit):
+                if not part.stands_alone:
+                    part.date = max(part.date, open_since(invoice))
+                part.save()
+                post_allocation(part, invoice, part.amount)
+        cancel(credit, on=load.books_date, reason="Owed again in the books")
+        load.counts["reversed settlements"] += 1
 
 
 def _superseded(statement: Statement, held: list[Allocation]) -> tuple[list[Allocation], list[Allocation]]:
@@ -91,9 +116,9 @@ def _superseded(statement: Statement, held: list[Allocation]) -> tuple[list[Allo
         return list(held), []
     kept = [each for each in held if each.credit.date < paid_date]
     same_day = [each for each in held if each.credit.date == paid_date and each.credit.kind == Credit.Kind.RECEIPT]
-    if same_day and sum(each.amount for each in kept + same_day) <= statement.settled:
+    if same_day and _total(kept + same_day) <= statement.settled:
         kept += same_day
     else:
-        while kept and sum(each.amount for each in kept) >= statement.settled:
+        while kept and _total(kept) >= statement.settled:
             kept.pop()
     return kept, [each for each in held if each not in kept]

@@ -5,14 +5,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
-from ledger.actions.imports import evident_books_date, preview_batch, upload_file
+from ledger.actions.imports import evident_books_date, give_up_loading, preview_batch, upload_file
 from ledger.forms.imports import DateOrderForm, LoadForm, UploadForm
 from ledger.handlers import load_file
 from ledger.importing.errors import AmbiguousDates
 from ledger.importing.limits import MAX_FILE_BYTES
 from ledger.importing.summary import summarise
 from ledger.models import ImportBatch
-from ledger.money import to_minor
+from ledger.money import decimals
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted
 from tenants.models import Role
@@ -33,6 +33,8 @@ def imports(request: FirmRequest) -> HttpResponse:
 @firm_view(Role.MEMBER)
 def one_import(request: FirmRequest, batch_id: int) -> HttpResponse:
     batch = get_object_or_404(ImportBatch.objects.defer("content"), pk=batch_id)
+    if batch.state == ImportBatch.State.LOADING and not load_file.is_pending(batch.pk):
+        give_up_loading(batch=batch)
     if request.htmx:  # The page is following the load.
         return HttpResponse(status=204) if batch.state == ImportBatch.State.LOADING else HttpResponseClientRefresh()
     if batch.state != ImportBatch.State.PREVIEW:
@@ -40,10 +42,11 @@ def one_import(request: FirmRequest, batch_id: int) -> HttpResponse:
 
     unloaded = ImportBatch.objects.filter(pk=batch.pk, state=ImportBatch.State.PREVIEW)
     order, form = DateOrderForm(posted(request)), LoadForm(posted(request))
-    if order.is_valid():
-        unloaded.update(date_order=order.cleaned_data["date_order"])
+    if "date_order" in request.POST:
+        if order.is_valid():
+            unloaded.update(date_order=order.cleaned_data["date_order"])
     elif form.is_valid():
-        if unloaded.update(state=ImportBatch.State.LOADING, books_date=form.cleaned_data["books_date"]):
+        if unloaded.update(state=ImportBatch.State.LOADING, **form.cleaned_data):
             load_file.queue(batch.pk)
     else:
         return render(request, "ledger/import.html", {"batch": batch, "form": form, **_preview(batch, form)})
@@ -61,7 +64,7 @@ def _preview(batch: ImportBatch, form: LoadForm) -> dict[str, Any]:
     summary = summarise(books)
     amounts = {
         name: [
-            (to_minor(Decimal(amount), currency), currency)
+            (int(Decimal(amount).scaleb(decimals(currency))), currency)  # A total may be more than `to_minor` allows.
             for currency, amount in summary[f"{name}_by_currency"].items()
         ]
         for name in ("invoice_open", "unapplied_credit", "received")

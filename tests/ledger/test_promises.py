@@ -1,0 +1,123 @@
+import pytest
+
+from ledger.actions.conversations import withdraw_promise
+from ledger.actions.credits import reverse_credit, write_off
+from ledger.actions.invoices import void_invoice
+from ledger.promises import Status
+from ledger.queries.history import promise_verdicts
+from tenants.errors import MunshiError
+from tests.support.balances import owed, statuses
+from tests.support.cast import TODAY, bill, day, pay, promise
+from tests.support.files import load, row
+
+
+@pytest.fixture(autouse=True)
+def invoice(in_acme, kaveri):
+    return bill(kaveri, 1000, due=-30, number="S/1")
+
+
+@pytest.mark.parametrize(
+    ("payments", "status", "slipped"),
+    [
+        ({-10: 1000}, Status.KEPT, 0),
+        ({-15: 400, -11: 600}, Status.KEPT, 0),
+        ({-12: 400}, Status.PART_KEPT, 10),
+        ({-12: 400, -7: 600}, Status.PART_KEPT, 3),
+        ({-9: 1000}, Status.BROKEN, 1),
+        ({}, Status.BROKEN, 10),
+    ],
+)
+def test_a_promise_is_judged_by_the_money_that_came_in_time(kaveri, payments, status, slipped):
+    promise(kaveri, on=-20, by=-10)
+    for on, amount in payments.items():
+        pay(kaveri, amount, on=on)
+    (verdict,) = promise_verdicts(TODAY)[kaveri.pk]
+    assert (verdict.status, verdict.days_slipped(TODAY)) == (status, slipped)
+
+
+def test_a_promise_is_open_through_its_last_day_and_unknown_before_it_was_made(kaveri):
+    promise(kaveri, on=-20, by=-10)
+    assert [statuses(kaveri, on) for on in (-21, -10, -9)] == [[], [Status.OPEN], [Status.BROKEN]]
+
+
+@pytest.mark.parametrize(("up_to", "status"), [(-10, Status.AWAITING_BOOKS), (-9, Status.BROKEN)])
+def test_a_promise_is_broken_only_once_the_books_have_passed_it(kaveri, up_to, status):
+    promise(kaveri, on=-20, by=-10)
+    load(row("S/1", 1000), up_to=up_to)
+    assert statuses(kaveri) == [status]
+
+
+def test_money_paid_just_before_a_promise_or_in_another_currency_is_no_part_of_it(kaveri):
+    pay(kaveri, 300, on=-20)
+    assert promise(kaveri, on=-20, by=-10).amount == 700_00
+    pay(kaveri, 700, on=-15, currency="USD")
+    assert statuses(kaveri) == [Status.BROKEN]
+
+
+@pytest.mark.parametrize(("again_on", "first"), [(-12, Status.MOVED), (-9, Status.BROKEN)])
+def test_a_new_date_moves_a_promise_only_before_it_falls_due(kaveri, again_on, first):
+    promise(kaveri, on=-20, by=-10)
+    promise(kaveri, on=again_on, by=-3)
+    pay(kaveri, 1000, on=-4)
+    assert statuses(kaveri) == [first, Status.KEPT]
+
+
+def test_money_on_the_day_a_promise_was_moved_keeps_the_new_one(kaveri):
+    promise(kaveri, on=-20, by=-10)
+    promise(kaveri, on=-12, by=-3)
+    pay(kaveri, 1000, on=-12)
+    assert statuses(kaveri) == [Status.MOVED, Status.KEPT]
+
+
+def test_a_settlement_with_no_date_leaves_no_promise_of_that_debt_broken(kaveri):
+    load(row("S/1", 1000, balance=1000), up_to=-25)
+    promise(kaveri, on=-20, by=-10)
+    promise(kaveri, on=-8, by=-3)
+    load(row("S/1", 1000, balance=0))
+    assert statuses(kaveri) == [Status.CLEARED, Status.CLEARED]
+
+
+@pytest.mark.parametrize(("paid", "status"), [(980, Status.KEPT), (10, Status.CLEARED)])
+def test_a_promise_is_kept_despite_a_small_write_off_but_not_by_a_large_one(kaveri, invoice, paid, status):
+    promise(kaveri, on=-20, by=-10)
+    pay(kaveri, paid, on=-15)
+    write_off(invoice=invoice, day=day(-15), reason="Agreed")
+    assert statuses(kaveri) == [status]
+
+
+def test_voiding_the_invoice_clears_an_open_promise(kaveri, invoice):
+    promise(kaveri, on=-2, by=3)
+    void_invoice(invoice=invoice, reason="Billed twice")
+    assert statuses(kaveri, 10) == [Status.CLEARED]
+
+
+def test_a_bounced_cheque_breaks_the_promise_that_it_had_kept(kaveri):
+    promise(kaveri, on=-20, by=-10)
+    reverse_credit(credit=pay(kaveri, 1000, on=-11), reason="Bounced", day=day(-5))
+    assert [(statuses(kaveri, on), owed(on)) for on in (-6, -5)] == [([Status.KEPT], []), ([Status.BROKEN], [1000])]
+
+
+def test_the_same_promise_sent_twice_is_one_promise(kaveri):
+    assert promise(kaveri, on=0, by=5) == promise(kaveri, on=0, by=5)
+    assert statuses(kaveri) == [Status.OPEN]
+
+
+def test_withdrawing_a_mistaken_promise_restores_the_one_it_moved(kaveri):
+    promise(kaveri, on=-2, by=3)
+    withdraw_promise(promise=promise(kaveri, on=0, by=9))
+    assert statuses(kaveri) == [Status.OPEN]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"by": -1}, "not before"),
+        ({"by": 400}, "within a year"),
+        ({"on": 1}, "not come"),
+        ({"amount": 1001}, "owed only"),
+    ],
+)
+def test_an_impossible_promise_is_refused(kaveri, changes, message):
+    with pytest.raises(MunshiError, match=message):
+        promise(kaveri, **{"on": 0, "by": 5} | changes)
+    assert promise(kaveri, on=0, by=5).amount == 1000_00
