@@ -6,7 +6,9 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import BaseConstraint, Model
 
 # With no firm entered this raises, which is safer than a quiet "nothing overdue".
-_OWN_ROWS = "tenant_id = current_setting('app.tenant_id')::bigint"
+# The subquery is read once and not for each row. It also hides the id from the planner, which would expect a firm
+# that is newer than the statistics to have one row, and choose plans that are quadratic in its real size.
+_OWN_ROWS = "tenant_id = (SELECT current_setting('app.tenant_id')::bigint)"
 
 
 class _DatabaseRule(BaseConstraint):
@@ -60,8 +62,10 @@ class SameTenant(_DatabaseRule):
     create = (
         "ALTER TABLE {table} ADD CONSTRAINT {name} FOREIGN KEY (tenant_id, {column}) "
         "REFERENCES {target} (tenant_id, id) DEFERRABLE INITIALLY DEFERRED",
+        # Every lookup by this key also names the firm. With separate indexes it may read all of the firm's entries.
+        "CREATE INDEX {name} ON {table} ({column}, tenant_id) WHERE {column} IS NOT NULL",
     )
-    remove = ("ALTER TABLE {table} DROP CONSTRAINT IF EXISTS {name}",)
+    remove = ("ALTER TABLE {table} DROP CONSTRAINT IF EXISTS {name}", "DROP INDEX IF EXISTS {name}")
 
     def __init__(self, *, field: str, name: str) -> None:
         super().__init__(name=name)
