@@ -15,7 +15,7 @@ def refuse_large_requests(get_response: Responder) -> Responder:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.META.get("CONTENT_LENGTH") or ""
-        if length.isdecimal() and int(length) > MAX_REQUEST_BYTES:
+        if length.isdecimal() and float(length) > MAX_REQUEST_BYTES:  # int() raises on thousands of digits.
             return render(request, "413.html", {"limit": MAX_FILE_BYTES}, status=413)
         return get_response(request)
 

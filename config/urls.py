@@ -10,7 +10,7 @@ firm_pages = [path("", include(f"{app}.urls")) for app in ("tenants", "ledger", 
 urlpatterns = [
     path("", home, name="home"),
     path("healthz", healthz, name="healthz"),
-    path("accounts/", include("allauth.account.urls")),
+    path("accounts/", include("tenants.accounts")),
     path("admin/", admin.site.urls),
     path("statement/<slug:slug>/<slug:token>/", customers_copy, name="shared-statement"),
     path("t/<slug:slug>/", include(firm_pages)),

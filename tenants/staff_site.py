@@ -23,6 +23,10 @@ class StaffSite(admin.AdminSite):
         response: HttpResponse = secure_admin_login(super().login)(request, extra_context)
         return response
 
+    def get_urls(self) -> list[Any]:
+        # "View on site" loads any model's row by its id, without asking that model's admin.
+        return [url for url in super().get_urls() if getattr(url, "name", None) != "view_on_site"]
+
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
         def in_open_firm(request: Any, *args: Any, **kwargs: Any) -> Any:

@@ -10,6 +10,7 @@ from datetime import timedelta
 
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Least
 from django.utils import timezone
 
 from tenants.context import tenant_context
@@ -71,7 +72,7 @@ def run(job: Job) -> None:
     except TryLater as wait:
         # One waiting job does the work of all its twins, which would otherwise pile up through a long outage.
         twins = Job.objects.filter(tenant=job.tenant, handler=job.handler, subject=job.subject, state=Job.State.QUEUED)
-        state = Job.State.DONE if twins.exists() else Job.State.QUEUED
+        state = Job.State.DONE if twins.update(priority=Least("priority", job.priority)) else Job.State.QUEUED
         _this_attempt(job).update(state=state, run_after=timezone.now() + wait.delay)
         if wait.delay < SWEEP_INTERVAL:
             wake_worker(wait.delay)
@@ -84,12 +85,10 @@ def run(job: Job) -> None:
 
 def record_failure(job: Job, explanation: str, *, retry_in: timedelta) -> None:
     with tenant_context(job.tenant):
-        JobFailure.objects.create(job=job, traceback=explanation.replace("\0", ""))
-        _this_attempt(job).update(
-            state=Job.State.QUEUED if job.failures + 1 < MAX_FAILURES else Job.State.FAILED,
-            failures=F("failures") + 1,
-            run_after=timezone.now() + retry_in,
-        )
+        state = Job.State.QUEUED if job.failures + 1 < MAX_FAILURES else Job.State.FAILED
+        if _this_attempt(job).update(state=state, failures=F("failures") + 1, run_after=timezone.now() + retry_in):
+            storable = explanation.replace("\0", "").encode(errors="replace").decode()
+            JobFailure.objects.create(job=job, traceback=storable)
 
 
 def _this_attempt(job: Job) -> QuerySet[Job]:
