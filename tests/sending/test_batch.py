@@ -1,0 +1,65 @@
+import pytest
+
+from decisions.collect.planning import build_plan
+from ledger.actions.parties import add_contact, add_party
+from tests.sending.desk import ADDRESS, deliver, typed_in
+from tests.support.cast import TODAY, bill, pay
+
+PAGE = "/t/acme/collect/emails/"
+
+
+@pytest.fixture
+def others(desk):
+    """Meru is advised an e-mail, like Kaveri. So is Nila, who has no address. Old Mill is advised a call."""
+    with desk.inside():
+        meru, nila, mill = (add_party(name=name) for name in ("Meru", "Nila", "Old Mill"))
+        for party, due in [(meru, -10), (nila, -10), (mill, -90)]:
+            bill(party, 900, due=due)
+        for party, email in [(desk.party, ADDRESS), (meru, "meru@example.com"), (mill, "mill@example.com")]:
+            add_contact(party=party, email=email)
+        build_plan(TODAY)
+    return meru, nila, mill
+
+
+def untouched(desk):
+    return {name: value for form in desk.client.get(PAGE).context["forms"] for name, value in typed_in(form).items()}
+
+
+def test_those_advised_an_email_who_have_an_address_are_ticked_and_go_once(desk, others, mail):
+    assert len(desk.client.get(PAGE).context["forms"]) == 4
+    values = untouched(desk)
+    assert desk.client.post(PAGE, values).url == "/t/acme/collect/sent/"
+    desk.client.post(PAGE, values)
+    assert [form.row.party.name for form in desk.client.get(PAGE).context["forms"]] == ["Nila", "Old Mill"]
+    deliver()
+    assert sorted(mail.recipients) == [ADDRESS, "meru@example.com"]
+
+
+def test_each_can_be_edited_left_out_or_given_an_address(desk, others, mail):
+    meru, nila, _ = others
+    values = untouched(desk) | {f"{nila.pk}-chosen": "on", f"{nila.pk}-email": "n@example.com", f"{nila.pk}-body": "Hi"}
+    del values[f"{meru.pk}-chosen"]
+    desk.client.post(PAGE, values)
+    deliver()
+    assert (mail.recipients, mail.texts[1]) == ([ADDRESS, "n@example.com"], "Hi")
+
+
+def test_one_whose_figures_moved_comes_back_and_the_rest_go(desk, others, mail):
+    values = untouched(desk)
+    with desk.inside():
+        pay(others[0], 400)
+    [form] = desk.client.post(PAGE, values).context["forms"]
+    assert "₹500.00" in form["body"].value()
+    deliver()
+    assert mail.recipients == [ADDRESS]
+
+
+def test_ticking_none_sends_none_and_keeps_the_edits(desk, others, mail):
+    values = {name: value for name, value in untouched(desk).items() if "chosen" not in name}
+    page = desk.client.post(PAGE, values | {f"{desk.party.pk}-body": "My own words", "x-chosen": "on"}).text
+    assert "My own words" in page
+    assert not desk.messages
+
+
+def test_with_no_mail_server_the_page_says_what_to_do_instead(desk):
+    assert "No mail server is set up" in desk.client.post(PAGE, {f"{desk.party.pk}-chosen": "on"}).text
