@@ -1,6 +1,7 @@
 """A throw-away PostgreSQL and Hindsight, started on first use by the same code as the embedded stack."""
 
 import shutil
+import socket
 
 import environ
 import psycopg
@@ -83,3 +84,11 @@ def hindsight(hindsight_server, settings):
     settings.HINDSIGHT_URL = hindsight_server.url
     settings.HINDSIGHT_API_KEY = hindsight_server.api_key
     return hindsight_server
+
+
+@pytest.fixture
+def unanswered_url():
+    """A port that the test holds and does not listen on: a server that is down."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
