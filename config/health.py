@@ -1,6 +1,5 @@
 """GET /healthz: 200 for as long as the database is up, with the state of each part."""
 
-import os
 from datetime import UTC, datetime, timedelta
 
 from django.db import DatabaseError
@@ -8,6 +7,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from memory import gateway
+from tenants import provider
 from tenants.jobs.heartbeat import last_heartbeat
 
 SILENT_WORKER = timedelta(seconds=25)  # Several missed sweeps.
@@ -21,15 +21,15 @@ _seen_up: set[str] = set()
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        beat, database = last_heartbeat(), "ok"
+        beat, model_failure, database = last_heartbeat(), provider.latest_failure(), "ok"
     except DatabaseError:
-        beat, database = None, "down"
+        beat, model_failure, database = None, None, "down"
     worker_is_up = beat is not None and datetime.now(UTC) - beat < SILENT_WORKER
     parts = {
         "database": database,
         "memory": _state("memory", gateway.is_up(), MEMORY_START) if gateway.is_configured() else "off",
         "worker": _state("worker", worker_is_up, WORKER_START),
-        "llm": "ok" if os.environ.get("GROQ_API_KEY") else "off",
+        "llm": ("down" if model_failure else "ok") if provider.is_configured() else "off",
     }
     return JsonResponse(parts, status=200 if database == "ok" else 503)
 

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from memory.models import Episode, Profile
+from memory.models import Episode, Profile, Reflection
 from tenants.admin import FirmRecordAdmin
 
 
@@ -19,5 +19,12 @@ class EpisodeAdmin(FirmRecordAdmin):
 @admin.register(Profile)
 class ProfileAdmin(FirmRecordAdmin):
     list_display = ["party", "lines", "evidence_date"]
+    list_select_related = ["party"]
+    search_fields = ["party__name"]
+
+
+@admin.register(Reflection)
+class ReflectionAdmin(FirmRecordAdmin):
+    list_display = ["party", "evidence_date"]
     list_select_related = ["party"]
     search_fields = ["party__name"]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 TIMEOUT_SECONDS = 60  # A batch takes about two; the client's own default is five minutes.
+REFLECT_SECONDS = 120  # Several calls to a language model, one after another.
 RECALL_TOKENS = 8000  # Room for about a hundred episodes, since they come back in no useful order.
 # Episodes are already the sentence worth keeping, so retaining them needs no language model.
 _KEEP_AS_WRITTEN: dict[str, Any] = {"retain_extraction_mode": "chunks", "enable_observations": False}
@@ -40,6 +41,17 @@ class MemoryDownError(Exception):
 
 class MissingError(Exception):
     """There is no such bank, or document."""
+
+
+class RefusedError(Exception):
+    """Hindsight is up, but has no language model, or its model failed or took too long."""
+
+
+@dataclass(frozen=True)
+class Reflected:
+    output: dict[str, Any] | None  # Not validated: Hindsight does not enforce the schema.
+    documents: frozenset[str]  # Those that the model cited or, if it cited none, all that it was shown.
+    tokens: int
 
 
 @dataclass(frozen=True)
@@ -131,7 +143,30 @@ def recall(tenant: Tenant, bank: Bank, query: str, *, tags: Sequence[str]) -> di
     return dict(sorted(found.items(), key=lambda pair: -pair[1]))
 
 
-def _call(request: Callable[[Any], Awaitable[Result]]) -> Result:
+def reflect(tenant: Tenant, bank: Bank, query: str, *, schema: dict[str, Any], tags: Sequence[str]) -> Reflected:
+    """The model sees only documents with all the tags."""
+    from hindsight_client_api.exceptions import ApiException
+
+    if not tags:
+        raise ValueError("With no tags, Hindsight would reflect on every party's memories.")
+    options = {"response_schema": schema, "tags": list(tags), "tags_match": "all_strict", "include_facts": True}
+    # A mental model can keep the text of a document that was deleted.
+    options["exclude_mental_models"] = True
+    try:
+        response = _call(lambda client: client.areflect(bank_id(tenant, bank), query, **options), REFLECT_SECONDS)
+    except ApiException as error:
+        raise RefusedError(f"Hindsight answered {error.status}.") from error
+    except MemoryDownError as error:
+        if is_up():
+            raise RefusedError(str(error)) from error
+        raise
+    facts = (response.based_on and response.based_on.memories) or []
+    usage = response.usage
+    tokens = (usage.total_tokens or 0) + (usage.thoughts_tokens or 0) if usage else 0
+    return Reflected(response.structured_output, frozenset(fact.document_id for fact in facts), tokens)
+
+
+def _call(request: Callable[[Any], Awaitable[Result]], seconds: float = TIMEOUT_SECONDS) -> Result:
     # Imported here: the client takes about a second to load, and only workers need it.
     import aiohttp
     from hindsight_client import Hindsight
@@ -145,9 +180,9 @@ def _call(request: Callable[[Any], Awaitable[Result]]) -> Result:
 
     async def call() -> Result:
         # A client for each call: one that is shared between threads, or made before a fork, fails every time.
-        client = Hindsight(settings.HINDSIGHT_URL, settings.HINDSIGHT_API_KEY or None, TIMEOUT_SECONDS, max_attempts=1)
+        client = Hindsight(settings.HINDSIGHT_URL, settings.HINDSIGHT_API_KEY or None, seconds, max_attempts=1)
         try:
-            return await asyncio.wait_for(request(client), TIMEOUT_SECONDS)
+            return await asyncio.wait_for(request(client), seconds)
         finally:
             await client.aclose()  # type: ignore[no-untyped-call]
 

@@ -38,6 +38,13 @@ def settle(reservation: Reservation, *, tokens: int) -> None:
         TokenUse.objects.filter(pk=reservation.use_id).update(tokens=F("tokens") + tokens - reservation.tokens)
 
 
+def cancel(reservation: Reservation) -> None:
+    """The model was never asked."""
+    with tenant_context(reservation.tenant):
+        use = TokenUse.objects.filter(pk=reservation.use_id)
+        use.update(tokens=F("tokens") - reservation.tokens, calls=F("calls") - 1)
+
+
 def record_setback(tenant: Tenant, purpose: Purpose, setback: Setback) -> None:
     with tenant_context(tenant):
         _count(_todays_use(purpose), setback)

@@ -35,6 +35,11 @@ class Phrases:
         choices = ("".join(map(self._term, plain(phrase).split())) for phrase in phrases)
         self._pattern = re.compile(f"(?<= )(?:{'|'.join(choices)})")
 
+    @classmethod
+    def from_list(cls, text: str) -> "Phrases":
+        """Phrases separated by commas or line ends."""
+        return cls(filter(str.strip, re.split("[,\n]", text)))
+
     @staticmethod
     def _term(term: str) -> str:
         if term == "..":
@@ -48,6 +53,5 @@ class Phrases:
 
 
 def load_phrases(package: str, path: str) -> dict[str, Phrases]:
-    """Each string in the file is a list, with its phrases separated by commas or line ends."""
     lists = tomllib.loads((files(package) / path).read_text("utf-8"))
-    return {name: Phrases(filter(str.strip, re.split("[,\n]", text))) for name, text in lists.items()}
+    return {name: Phrases.from_list(text) for name, text in lists.items()}

@@ -1,0 +1,58 @@
+"""Having the language model reword a reminder."""
+
+import logging
+import re
+from dataclasses import dataclass
+
+from decisions.language import gateway
+from decisions.language.checks import find_faults
+from memory.grounding.names import Names
+from tenants.budget import record_setback
+from tenants.models import Purpose, Setback, Tenant
+
+logger = logging.getLogger(__name__)
+
+SECONDS = 20
+REASONING_TOKENS = 700
+CUSTOMER, FIRM = "[CUSTOMER]", "[FIRM]"
+_PROMPT = gateway.PROMPTS["reminder"]
+
+
+@dataclass(frozen=True)
+class Reminder:
+    draft: str
+    party: int
+    customer: str
+    language: str
+    tone: str
+
+
+def reword(tenant: Tenant, reminder: Reminder, names: Names) -> str:
+    """A wording that passed every check. Raises `ModelError` otherwise."""
+    source = _without_names(reminder, tenant.name)
+    instructions = _PROMPT["instructions"].format(
+        language=_PROMPT["languages"][reminder.language], tone=_PROMPT["tones"][reminder.tone]
+    )
+    # Figures can take a token for each character, and words take far fewer.
+    question = gateway.Question(Purpose.DRAFTS, instructions, source, REASONING_TOKENS + len(source), SECONDS)
+    wording = "\n".join(line.rstrip() for line in gateway.ask(tenant, question).splitlines())
+    if faults := find_faults(wording, source=source, party=reminder.party, names=names):
+        logger.warning("Refused the wording for party %s: %s.", reminder.party, ", ".join(sorted(faults)))
+        record_setback(tenant, Purpose.DRAFTS, Setback.FAILED_CHECKS)
+        raise gateway.ModelError(Setback.FAILED_CHECKS)
+    real = {CUSTOMER: reminder.customer, FIRM: tenant.name}
+    return re.sub("|".join(map(re.escape, real)), lambda found: real[found[0]], wording)
+
+
+def _without_names(reminder: Reminder, firm: str) -> str:
+    """The model never sees a name, so a name can neither instruct it nor excuse a word from the checks.
+
+    Only the greeting and the signature change, because a customer may be called "Total".
+    """
+    greeting, gap, rest = reminder.draft.partition("\n\n")
+    return _replace_last(greeting, reminder.customer, CUSTOMER) + gap + _replace_last(rest, firm, FIRM)
+
+
+def _replace_last(text: str, name: str, marker: str) -> str:
+    before, found, after = text.rpartition(name)
+    return before + marker + after if found else text

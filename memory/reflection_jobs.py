@@ -1,0 +1,174 @@
+"""The jobs that have Hindsight reflect on a buyer. Nothing else waits for them, or needs them to succeed."""
+
+import hashlib
+import logging
+import tomllib
+from collections.abc import Sequence
+from datetime import timedelta
+from importlib.resources import files
+
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
+
+from ledger.models import Party
+from ledger.queries.balances import PartyIds, of_parties
+from memory import gateway
+from memory.changes import MemoryChange
+from memory.gateway import Bank, MemoryDownError, MissingError, RefusedError
+from memory.grounding.names import Names
+from memory.models import DueReflection, Episode, Reflection, party_tag
+from memory.reflection_checks import validate
+from tenants import budget, provider
+from tenants.changes import FirmChange, announce
+from tenants.context import current_tenant, lock, tenant_context
+from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
+from tenants.models import Job, Priority, Purpose, Setback, Tenant
+
+logger = logging.getLogger(__name__)
+
+USUAL_TOKENS = 15_000  # Hindsight makes about five calls, each with a long prompt of its own.
+FEWEST_EPISODES = 2  # Beyond routine invoices. One remark is never a pattern.
+REFUSALS_A_DAY = 2  # A key that is too small for one reflection is too small for the next, and each try costs.
+WHILE_WAITING = timedelta(seconds=30)
+_ROUTINE = (Episode.Kind.ORIGIN, Episode.Kind.DIGEST)
+_ASK = tomllib.loads((files("memory") / "data/reflection.toml").read_text("utf-8"))
+
+
+@job("memory.notice_news", on=[MemoryChange.EPISODES_RETAINED, FirmChange.DAY_STARTED])
+def notice_news(tenant: Tenant, party_id: int) -> None:
+    """A new day takes up those who had to wait, and those whose news came before there was a model."""
+    if not _can_reflect():
+        return
+    with tenant_context(tenant):
+        if party_id == WHOLE_FIRM:
+            _mark_due(_worth_reflecting(None).exclude(Exists(Reflection.objects.filter(party=OuterRef("party")))))
+        else:
+            _mark_due(_worth_reflecting([party_id]))
+        _queue_next()
+
+
+@job("memory.reflect")
+def reflect(tenant: Tenant, _: int) -> None:
+    """One party at a time."""
+    if not _can_reflect():
+        return
+    _wait_for_turn(tenant)
+    with tenant_context(tenant):
+        due = _due_today().order_by("-news_date", "-pk").first()
+        if due is None or budget.setbacks_today(Purpose.PROFILES).get(Setback.UNAVAILABLE, 0) >= REFUSALS_A_DAY:
+            return
+        episodes = _episodes(due.party_id)
+        if Reflection.objects.filter(party=due.party_id, episodes_digest=_digest(episodes)).exists() or not episodes:
+            _finish(due)
+            return
+    reservation = budget.reserve(tenant, Purpose.PROFILES, tokens=USUAL_TOKENS)
+    if reservation is None:
+        return  # They stay due, and tomorrow has a new budget.
+    try:
+        answer = gateway.reflect(
+            tenant, Bank.RELATIONSHIPS, _ASK["query"], schema=_ASK["schema"], tags=[party_tag(due.party_id)]
+        )
+    except MissingError:
+        budget.cancel(reservation)
+        return  # Refilling the bank announces them again.
+    except MemoryDownError as error:
+        budget.cancel(reservation)
+        raise TryLater(WHILE_WAITING) from error
+    except RefusedError as error:  # What it spent is unknown, so the estimate stands.
+        logger.warning("No reflection on party %s: %s", due.party_id, error)
+        _put_off(tenant, due, Setback.UNAVAILABLE)
+        return
+    budget.settle(reservation, tokens=answer.tokens or USUAL_TOKENS)
+    if answer.output is None:
+        _put_off(tenant, due, Setback.MALFORMED)
+    else:
+        _store(tenant, due, episodes, answer.output, answer.documents)
+
+
+def _can_reflect() -> bool:
+    return provider.is_configured() and gateway.is_configured()
+
+
+def _wait_for_turn(tenant: Tenant) -> None:
+    """A reflection holds a worker for a long time, so the whole installation runs one at once."""
+    first = Job.objects.filter(handler=reflect.name, state=Job.State.RUNNING).order_by("started_at").first()
+    if first and first.tenant_id != tenant.pk:
+        raise TryLater(WHILE_WAITING)
+    if wait := provider.rate_limit_left():
+        raise TryLater(wait)
+
+
+def _worth_reflecting(parties: PartyIds) -> QuerySet[Episode]:
+    return of_parties(Episode.objects.filter(withdrawn=False).exclude(kind__in=_ROUTINE), parties)
+
+
+def _mark_due(episodes: QuerySet[Episode]) -> None:
+    lock("reflections")
+    news = episodes.values_list("party").annotate(latest=Max("date"), count=Count("pk"))
+    today = current_tenant().today()
+    due = [
+        DueReflection(party_id=party, news_date=latest, not_before=today)
+        for party, latest, count in news
+        if count >= FEWEST_EPISODES
+    ]
+    DueReflection.objects.bulk_create(due, update_conflicts=True, unique_fields=["party"], update_fields=["news_date"])
+
+
+def _due_today() -> QuerySet[DueReflection]:
+    """Without those whom the bank has yet to catch up with. It announces them when it has."""
+    behind = Episode.objects.filter(Episode.UNSENT, party=OuterRef("party"))
+    return DueReflection.objects.filter(~Exists(behind), not_before__lte=current_tenant().today())
+
+
+def _queue_next() -> None:
+    if _due_today().exists():
+        reflect.queue(priority=Priority.BACKFILL)
+
+
+def _finish(due: DueReflection) -> None:
+    lock("reflections")
+    due.delete()
+    _queue_next()
+
+
+def _put_off(tenant: Tenant, due: DueReflection, setback: Setback) -> None:
+    budget.record_setback(tenant, Purpose.PROFILES, setback)
+    with tenant_context(tenant):
+        DueReflection.objects.filter(pk=due.pk).update(not_before=tenant.today() + timedelta(1))
+        _queue_next()
+
+
+def _episodes(party_id: int) -> list[Episode]:
+    return list(Episode.objects.filter(party=party_id, withdrawn=False).order_by("document_id"))
+
+
+def _digest(episodes: Sequence[Episode]) -> str:
+    """Of what they say and not of their versions, so that rebuilding a bank costs no tokens."""
+    content = [(episode.document_id, episode.date.isoformat(), episode.text) for episode in episodes]
+    return hashlib.sha256(repr(content).encode()).hexdigest()
+
+
+def _store(
+    tenant: Tenant, due: DueReflection, seen: list[Episode], output: dict[str, object], documents: frozenset[str]
+) -> None:
+    with tenant_context(tenant):
+        lock("episodes")
+        # If they changed meanwhile, there is no telling which the model saw. They stay due.
+        if _digest(_episodes(due.party_id)) != _digest(seen):
+            _queue_next()
+            return
+        drawn_on = [episode for episode in seen if episode.document_id in documents]
+        names = Names(dict(Party.objects.values_list("pk", "name")))
+        insight = validate(output, party=due.party_id, episodes=drawn_on, names=names)
+        latest = max(episode.date for episode in seen)
+        # Any later one saw episodes that have since been withdrawn.
+        Reflection.objects.filter(party=due.party_id, evidence_date__gte=latest).delete()
+        Reflection.objects.create(
+            party_id=due.party_id,
+            evidence_date=latest,
+            episodes_digest=_digest(seen),
+            insight=insight.model_dump(mode="json"),
+        )
+        announce(MemoryChange.REFLECTED, subject=due.party_id)
+        _finish(due)
+    if not insight.claims:
+        budget.record_setback(tenant, Purpose.PROFILES, Setback.FAILED_CHECKS)
