@@ -1,0 +1,41 @@
+"""Asking the Collect desk about one customer."""
+
+from decisions.collect.planning import build_plan
+from ledger.actions.conversations import log_interaction
+from ledger.actions.parties import add_party
+from ledger.models import Channel, Interaction
+from tenants.context import current_tenant
+from tests.support.cast import bill, day, pay, promise
+
+
+def row_of(party, on=None):
+    plan = build_plan(current_tenant().today() if on is None else day(on))
+    return plan.rows.filter(party=party).first()
+
+
+def hold_of(party, on=None):
+    hold = row_of(party, on).situation.hold
+    return hold and hold.kind
+
+
+def regular(name, *, late=20, invoices=4, promised=None, says=""):
+    """Has paid a monthly invoice `late` days late, having promised it for `promised` days late. Owes one more."""
+    party = add_party(name=name)
+    for month in range(invoices, 0, -1):
+        due = -10 - 40 * month
+        invoice = bill(party, 1000, due=due)
+        if promised is not None:
+            promise(party, on=due + 2, by=due + promised, amount=1000, note=says)
+        pay(party, 1000, on=due + late, invoice=invoice)
+    bill(party, 1000, due=-10)
+    return party
+
+
+def remind(party, on, channel=Channel.EMAIL, tone="gentle"):
+    return log_interaction(party=party, day=day(on), kind=Interaction.Kind.REMINDER, channel=channel, tone=tone)
+
+
+def hear(party, on, words, reason=""):
+    return log_interaction(
+        party=party, day=day(on), kind=Interaction.Kind.REPLY, channel=Channel.CALL, note=words, reason=reason
+    )
