@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "memory",
     "decisions",
     "decisions.collect",
+    "decisions.reports",
     "decisions.sending",
 ]
 MIDDLEWARE = [

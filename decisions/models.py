@@ -102,6 +102,7 @@ class Outcome(TenantModel):
     errors = models.JSONField(
         help_text="Of figures alone, and after each source of memory in turn. Empty if the ending cannot be scored."
     )
+    held = models.JSONField(default=dict, help_text="The share of 80% ranges that held, by figures and with memory.")
     followed = models.BooleanField(help_text="Whether the advice was taken.")
 
     class Meta:

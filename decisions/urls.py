@@ -5,5 +5,6 @@ from decisions import views
 urlpatterns = [
     path("customers/<int:party_id>/", views.customer, name="customer"),
     path("", include("decisions.sending.urls")),
+    path("", include("decisions.reports.urls")),
     path("collect/", include("decisions.collect.urls")),
 ]

@@ -24,11 +24,6 @@ def home(request: FirmRequest) -> HttpResponse:
     return render(request, "tenants/home.html", {"memberships": memberships})
 
 
-@firm_view(Role.VIEWER)
-def firm(request: FirmRequest) -> HttpResponse:
-    return redirect("plan", request.tenant.slug)
-
-
 @firm_view(Role.ADMIN)
 def firm_settings(request: FirmRequest) -> HttpResponse:
     form = SettingsForm(posted(request), instance=copy(request.tenant))

@@ -48,24 +48,24 @@ def _outcome(
     case: Case, result: dict[str, str], decisions: list[Decision], used: dict[int, str], today: date
 ) -> Outcome:
     paid = {int(invoice): date.fromisoformat(day) for invoice, day in result.items()}
-    errors = defaultdict(list)
+    errors, held = defaultdict(list), defaultdict(list)
     # The last advice of each day, so that a busy day does not count for more than a quiet one.
     for decision in {each.as_of: each for each in decisions}.values():
-        informed = Answer.model_validate(decision.with_memory)
-        answers = {
-            "figures": [each.day for each in Answer.model_validate(decision.figures_alone).forecasts],
-            **informed.days_after,
-        }
+        plain, informed = Answer.model_validate(decision.figures_alone), Answer.model_validate(decision.with_memory)
+        answers = {"figures": [each.day for each in plain.forecasts], **informed.days_after}
         for index, bill in enumerate(Situation.model_validate(decision.situation).bills):
             # Money that had already come, and reached the books only later, was never there to forecast.
             if paid.get(bill.invoice_id, date.min) > decision.as_of:
                 for source, days in answers.items():
                     errors[source].append(abs((days[index] - paid[bill.invoice_id]).days))
+                for name, said in (("figures", plain.forecasts[index]), ("memory", informed.forecasts[index])):
+                    held[name].append(said.earliest <= paid[bill.invoice_id] <= said.latest)
     return Outcome(
         case=case,
         date=max(paid.values(), default=case.closed_on or today),
         result=result,
         errors={source: round(fmean(days), 2) for source, days in errors.items()},
+        held={name: round(fmean(hits), 3) for name, hits in held.items()},
         followed=_followed(decisions, used),
     )
 

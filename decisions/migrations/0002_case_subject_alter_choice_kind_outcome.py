@@ -7,36 +7,72 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('decisions', '0001_initial'),
-        ('tenants', '0003_tenant_smallest_chased_tenant_stale_accepted_on_and_more'),
+        ("decisions", "0001_initial"),
+        ("tenants", "0003_tenant_smallest_chased_tenant_stale_accepted_on_and_more"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='case',
-            name='subject',
-            field=models.JSONField(default=list, help_text='The ids of the records that it is about, such as invoices.'),
+            model_name="case",
+            name="subject",
+            field=models.JSONField(
+                default=list, help_text="The ids of the records that it is about, such as invoices."
+            ),
         ),
         migrations.AlterField(
-            model_name='choice',
-            name='kind',
-            field=models.CharField(choices=[('done', 'Done'), ('no_answer', 'No answer'), ('call_back', 'Call back'), ('never_chase', 'Never chase'), ('promise', 'Promise logged'), ('reply', 'Reply logged'), ('hold', 'Put on hold'), ('payment', 'Payment logged')], max_length=12),
+            model_name="choice",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("done", "Done"),
+                    ("no_answer", "No answer"),
+                    ("call_back", "Call back"),
+                    ("never_chase", "Never chase"),
+                    ("promise", "Promise logged"),
+                    ("reply", "Reply logged"),
+                    ("hold", "Put on hold"),
+                    ("payment", "Payment logged"),
+                ],
+                max_length=12,
+            ),
         ),
         migrations.CreateModel(
-            name='Outcome',
+            name="Outcome",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('date', models.DateField()),
-                ('result', models.JSONField()),
-                ('errors', models.JSONField(help_text='Of figures alone, and after each source of memory in turn. Empty if the ending cannot be scored.')),
-                ('followed', models.BooleanField(help_text='Whether the advice was taken.')),
-                ('case', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='outcome', to='decisions.case')),
-                ('tenant', models.ForeignKey(db_index=False, default=tenants.models.base.entered_tenant_id, editable=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenants.tenant')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("date", models.DateField()),
+                ("result", models.JSONField()),
+                (
+                    "errors",
+                    models.JSONField(
+                        help_text="Of figures alone, and after each source of memory in turn. Empty if the ending cannot be scored."
+                    ),
+                ),
+                ("followed", models.BooleanField(help_text="Whether the advice was taken.")),
+                (
+                    "case",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="outcome", to="decisions.case"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
             ],
             options={
-                'constraints': [tenants.constraints.TenantPolicy(name='decisions_outcome_tenant'), tenants.constraints.SameTenant(field='case', name='decisions_outcome_case_tenant')],
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="decisions_outcome_tenant"),
+                    tenants.constraints.SameTenant(field="case", name="decisions_outcome_case_tenant"),
+                ],
             },
         ),
     ]

@@ -4,15 +4,26 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('decisions', '0002_case_subject_alter_choice_kind_outcome'),
+        ("decisions", "0002_case_subject_alter_choice_kind_outcome"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='choice',
-            name='kind',
-            field=models.CharField(choices=[('done', 'Done'), ('no_answer', 'No answer'), ('call_back', 'Call back'), ('never_chase', 'Never chase'), ('promise', 'Promise logged'), ('reply', 'Reply logged'), ('hold', 'Noted'), ('payment', 'Payment logged')], max_length=12),
+            model_name="choice",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("done", "Done"),
+                    ("no_answer", "No answer"),
+                    ("call_back", "Call back"),
+                    ("never_chase", "Never chase"),
+                    ("promise", "Promise logged"),
+                    ("reply", "Reply logged"),
+                    ("hold", "Noted"),
+                    ("payment", "Payment logged"),
+                ],
+                max_length=12,
+            ),
         ),
     ]

@@ -1,0 +1,28 @@
+from decisions.changes import PlanChange
+from decisions.collect.queries import todays_plan
+from decisions.reports.backtests import run_backtest
+from decisions.reports.cash import rest_needed, store_cash_forecast
+from tenants.context import tenant_context
+from tenants.jobs.outbox import TryLater, job
+from tenants.models import Priority, Tenant
+
+
+@job("reports.cash")
+def forecast_cash(tenant: Tenant, _: int) -> None:
+    with tenant_context(tenant):
+        if rest := rest_needed():
+            raise TryLater(rest)
+        if plan := todays_plan():
+            store_cash_forecast(plan)
+
+
+@job("reports.plan_updated", on=[PlanChange.TODAYS_PLAN_UPDATED])
+def plan_updated(tenant: Tenant, _: int) -> None:
+    """A change queues its jobs as urgently as itself. The cash can wait, so that many changes share one forecast."""
+    with tenant_context(tenant):
+        forecast_cash.queue(priority=Priority.BACKFILL)
+
+
+@job("reports.backtest")
+def backtest(tenant: Tenant, _: int) -> None:
+    run_backtest(tenant)

@@ -1,0 +1,101 @@
+"""Where the firm stands today, read straight from the ledger. Amounts are minor units."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.db.models import Count, Min, Q, Sum
+
+from ledger.models import Party
+from ledger.promises import LIVE, Verdict
+from ledger.queries.balances import BUCKETS, ageing, receivables, unapplied_credits
+from ledger.queries.history import promise_verdicts
+from tenants.context import current_tenant
+
+DSO_DAYS = 90  # A quarter's invoices, so that one slow month does not swing it.
+FEWEST_DSO_DAYS = 30
+PROMISES_AHEAD = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Dso:
+    """Days sales outstanding: what was owed at the end of `as_of`, in days of the invoicing that led up to it."""
+
+    as_of: date
+    period: int  # Days.
+    owed: int
+    invoiced: int
+    has_settled: bool  # A list of unpaid invoices leaves out the sales that were paid, and would look slow.
+
+    @property
+    def days(self) -> int | None:
+        if not (self.has_settled and self.invoiced and self.period >= FEWEST_DSO_DAYS):
+            return None
+        return round(max(self.owed, 0) / self.invoiced * self.period)
+
+
+@dataclass(frozen=True)
+class Position:
+    currency: str
+    ageing: dict[str, int]
+    dso: Dso | None
+
+    @property
+    def overdue(self) -> int:
+        return sum(self.ageing[bucket] for bucket, most_days in BUCKETS.items() if most_days != 0)
+
+
+@dataclass(frozen=True)
+class PromiseDue:
+    party: Party
+    verdict: Verdict
+
+    @property
+    def amount(self) -> int:
+        return self.verdict.terms.amount - self.verdict.paid_in_time
+
+
+def positions(today: date) -> list[Position]:
+    """One for each currency in which anything is owed, the firm's own first."""
+    tenant = current_tenant()
+    # Invoices that have not been imported yet would look like a halt in sales.
+    dso = days_sales_outstanding(tenant.books_cover(today))
+    found = [Position(currency, line, dso.get(currency)) for currency, line in ageing(today).items()]
+    return sorted(found, key=lambda each: each.currency != tenant.currency)
+
+
+def days_sales_outstanding(as_of: date) -> dict[str, Dso]:
+    """By currency. Drafts, void invoices and sales history count on neither side."""
+    unapplied = dict(unapplied_credits(as_of).order_by().values_list("currency").annotate(Sum("unapplied")))
+    totals = (
+        receivables(as_of)
+        .values("currency")
+        .annotate(
+            owed=Sum("open_amount"),
+            invoiced=Sum("amount", filter=Q(issue_date__gt=as_of - timedelta(DSO_DAYS)), default=0),
+            settled=Count("pk", filter=Q(open_amount=0, amount__gt=0)),
+            first=Min("issue_date"),
+        )
+    )
+    return {
+        each["currency"]: Dso(
+            as_of=as_of,
+            period=min((as_of - each["first"]).days + 1, DSO_DAYS),
+            owed=each["owed"] - unapplied.get(each["currency"], 0),
+            invoiced=each["invoiced"],
+            has_settled=bool(each["settled"]),
+        )
+        for each in totals
+    }
+
+
+def promises_due(today: date) -> list[PromiseDue]:
+    """Earliest first: those of the coming week, and those whose day the books have not yet reached."""
+    due = [
+        (party, verdict)
+        for party, verdicts in promise_verdicts(today).items()
+        for verdict in verdicts
+        if verdict.status in LIVE and verdict.terms.due_date <= today + PROMISES_AHEAD
+    ]
+    parties = Party.objects.in_bulk({party for party, _ in due})
+    promises = [PromiseDue(parties[party], verdict) for party, verdict in due]
+    return sorted(promises, key=lambda each: (each.verdict.terms.due_date, each.party.name_key))

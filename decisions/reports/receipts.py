@@ -1,0 +1,100 @@
+"""From the day's advice to the money expected in each currency. Amounts are minor units."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from pydantic import BaseModel
+
+from decisions.collect.advice.advise import Advice
+from decisions.collect.advice.answers import Bill
+from decisions.forecasting.cash import Receivable, Week, expected_receipts
+from decisions.forecasting.outlook import Basis
+
+MONTH_WEEKS = 4
+
+
+class Receipts(BaseModel, frozen=True):
+    """What is open in one currency is `counted`, plus `disputed`, `withheld` and `unapplied`."""
+
+    currency: str
+    weeks: list[Week]
+    counted: int
+    later: int  # Of what is counted: expected after the last week, or never.
+    guessed: int  # Of what is counted: there is only a due date to go by.
+    disputed: int
+    withheld: int
+    unapplied: int
+
+    @property
+    def milestones(self) -> dict[int, Week]:
+        """By the number of weeks from today."""
+        return {count: self.weeks[count - 1] for count in (1, MONTH_WEEKS, len(self.weeks))}
+
+
+@dataclass(frozen=True)
+class Share:
+    invoice_id: int
+    amount: int
+    weeks: list[int]
+
+
+@dataclass(frozen=True)
+class _Line:
+    bill: Bill
+    receivable: Receivable
+    unapplied: int
+    guessed: bool
+
+
+def forecast_receipts(advice: Mapping[int, Advice], as_of: date) -> tuple[list[Receipts], list[Share]]:
+    """`advice` is by party. Each invoice that adds to any week has a share."""
+    lines = defaultdict(list)
+    for party, each in advice.items():
+        for line in _net(party, each):
+            lines[line.bill.currency].append(line)
+    currencies, shares = [], []
+    for currency, own in sorted(lines.items()):
+        counted = [line for line in own if line.receivable.amount]
+        cash = expected_receipts([line.receivable for line in counted], as_of)
+        shares += _by_invoice(counted, cash.shares.tolist())
+        currencies.append(
+            Receipts(
+                currency=currency,
+                weeks=cash.weeks,
+                counted=sum(line.receivable.amount for line in own),
+                later=cash.later,
+                guessed=sum(line.receivable.amount for line in own if line.guessed),
+                disputed=sum(line.bill.disputed for line in own),
+                withheld=sum(line.bill.withheld for line in own),
+                unapplied=sum(line.unapplied for line in own),
+            )
+        )
+    return currencies, shares
+
+
+def _net(party: int, advice: Advice) -> Iterator[_Line]:
+    """Unapplied money has already come, so it is set against their bills, earliest due first."""
+    unapplied = {debt.currency: debt.unapplied for debt in advice.situation.debts}
+    for index, bill in enumerate(advice.situation.bills):
+        payable = bill.open_amount - bill.disputed - bill.withheld
+        covered = min(unapplied[bill.currency], payable)
+        unapplied[bill.currency] -= covered
+        unmoved = advice.figures_alone.forecasts[index] == advice.with_memory.forecasts[index]
+        receivable = Receivable(payable - covered, advice.outlooks[index], party)
+        yield _Line(bill, receivable, covered, guessed=bill.basis == Basis.GUESS and unmoved)
+
+
+def _by_invoice(lines: Iterable[_Line], weekly: Iterable[list[float]]) -> list[Share]:
+    """An invoice's instalments are added together."""
+    amounts: Counter[int] = Counter()
+    parts = defaultdict(list)
+    for line, weeks in zip(lines, weekly, strict=True):
+        amounts[line.bill.invoice_id] += line.receivable.amount
+        parts[line.bill.invoice_id].append(weeks)
+    shares = (
+        Share(invoice, amount, [round(sum(week)) for week in zip(*parts[invoice], strict=True)])
+        for invoice, amount in amounts.items()
+    )
+    return [share for share in shares if any(share.weeks)]

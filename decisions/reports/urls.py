@@ -1,0 +1,12 @@
+from django.urls import path
+
+from decisions.reports.views import backtest, home, scoreboard
+
+urlpatterns = [
+    path("", home.home, name="firm"),
+    path("cash/", home.cash_week, name="cash-week"),
+    path("backtest/", backtest.backtest, name="backtest"),
+    path("backtest/run/", backtest.run_backtest, name="run-backtest"),
+    path("backtest/<int:party_id>/", backtest.buyer_backtest, name="buyer-backtest"),
+    path("scoreboard/", scoreboard.scoreboard, name="scoreboard"),
+]

@@ -1,0 +1,56 @@
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django_htmx.http import HttpResponseClientRefresh
+
+from decisions.collect.presenting import progress
+from decisions.collect.queries import todays_plan
+from decisions.reports import handlers
+from decisions.reports.actions import hurry_cash_forecast
+from decisions.reports.cash import invoices_behind
+from decisions.reports.models import CashForecast
+from decisions.reports.position import positions, promises_due
+from ledger.models import Invoice
+from tenants.access import FirmRequest, firm_view
+from tenants.models import Role
+from tenants.views import PAGE_SIZE
+
+PROMISES_SHOWN = 8
+
+
+@firm_view(Role.VIEWER)
+def home(request: FirmRequest) -> HttpResponse:
+    if not Invoice.objects.exists():
+        return render(request, "reports/first_steps.html")
+    today = request.tenant.today()
+    cash = CashForecast.objects.filter(as_of=today).first()
+    if cash is None:
+        hurry_cash_forecast()
+    if request.htmx:  # The page is waiting for the worker.
+        return HttpResponseClientRefresh() if cash else HttpResponse(status=204)
+    plan, promises = todays_plan(), promises_due(today)
+    counts = plan and progress(plan)
+    context = {
+        "today": today,
+        "stale": request.tenant.books_are_stale(today),
+        "progress": counts and counts | {"left": counts["today"] - counts["finished"]},
+        "cash": cash,
+        "cash_is_behind": handlers.forecast_cash.is_pending(),
+        "positions": positions(today),
+        "promises": promises[:PROMISES_SHOWN],
+        "later_promises": promises[PROMISES_SHOWN:],
+    }
+    return render(request, "reports/home.html", context)
+
+
+@firm_view(Role.VIEWER)
+def cash_week(request: FirmRequest) -> HttpResponse:
+    cash = CashForecast.objects.filter(as_of=request.tenant.today()).first()
+    by_currency = {each.currency: each for each in cash.receipts} if cash else {}
+    receipts = by_currency.get(request.GET.get("currency", request.tenant.currency))
+    if receipts is None:
+        return redirect("firm", request.tenant.slug)
+    weeks = Paginator(receipts.weeks, 1).get_page(request.GET.get("week"))
+    invoices = invoices_behind(receipts.currency, weeks.number - 1)
+    page = Paginator(invoices, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "reports/week.html", {"receipts": receipts, "weeks": weeks, "week": weeks[0], "page": page})
