@@ -47,3 +47,10 @@ document.addEventListener("click", ({ target }) => {
 
 // A long report is fetched whole in order to be printed.
 if (document.querySelector("[data-print=now]")) addEventListener("load", () => print());
+
+// What a poll brings replaces its row or the whole page, so it waits while someone is writing in a panel there.
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const source = event.detail.elt;
+  if (!source.matches("[hx-trigger^=every]") || source.closest(".panel")) return;
+  if ((source.closest(".row") ?? document).querySelector(".panel:not(:empty)")) event.preventDefault();
+});

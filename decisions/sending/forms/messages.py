@@ -37,7 +37,7 @@ class DraftForm(forms.Form):
         super().__init__(data and data.copy(), **kwargs)
         self.row = row
         draft = {"figures": figures_of(row), "body": row.message}
-        self.initial |= draft | {"email": newest_address(row.party_id, "email"), "subject": usual_subject(row.party)}
+        self.initial.update(draft, email=newest_address(row.party_id, "email"), subject=usual_subject(row.party))
         self.is_outdated = self.is_bound and may_be_sent_to(row) and self["figures"].data != draft["figures"]
         self.typed_before = self["body"].data if self.is_outdated else ""
         if self.is_outdated:
@@ -80,7 +80,7 @@ class SendForm(DraftForm):
 
     def __init__(self, data: QueryDict | None, *, row: PlanRow, **kwargs: Any) -> None:
         super().__init__(data, row=row, **kwargs)
-        self.initial |= {"channel": row.advice.channel, "phone": newest_address(row.party_id, "phone")}
+        self.initial.update(channel=row.advice.channel, phone=newest_address(row.party_id, "phone"))
         if not settings.MAIL_CONFIGURED:
             del self.fields["send_at"]
 

@@ -10,7 +10,7 @@ from decisions.collect.queries import section_rows, todays_plan
 from decisions.sending.checks import fresh_row
 from decisions.sending.forms.messages import BatchForm
 from decisions.sending.queries import messages_of_note, quiet_until
-from ledger.models import Channel, Party
+from ledger.models import Party
 from ledger.wording import counted
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import refusals_shown_on
@@ -28,7 +28,8 @@ def emails(request: FirmRequest) -> HttpResponse:
         forms = _todays_forms()
         for form in forms:  # Keep what was typed, without finding fault with it.
             typed = {name: request.POST.get(form.add_prefix(name)) for name in form.fields}
-            form.initial |= typed if typed["figures"] == form.initial["figures"] else {}
+            if typed["figures"] == form.initial["figures"]:
+                form.initial.update(typed)
     elif not (forms := _approve(request, chosen)):
         return redirect("outbox", request.tenant.slug)
     return render(request, "sending/emails.html", {"by_server": True, "forms": forms, "quiet_until": quiet_until()})
@@ -43,11 +44,11 @@ def _todays_forms() -> list[BatchForm]:
     for entry in present(plan, section_rows(plan, "today").exclude(party__in=busy - {None})):
         if entry.needs_action:
             form = BatchForm(None, row=entry.row, prefix=str(entry.row.party_id))
-            advised, has_address = entry.row.advice.channel == Channel.EMAIL, bool(form.initial["email"])
+            advised, has_address = entry.row.advice.channel == "email", bool(form.initial["email"])
             form.initial["chosen"] = advised and has_address
             if advised or has_address:
                 forms.append(form)
-    return sorted(forms, key=lambda form: form.row.advice.channel != Channel.EMAIL)
+    return sorted(forms, key=lambda form: form.row.advice.channel != "email")
 
 
 def _chosen_parties(request: FirmRequest) -> list[Party]:

@@ -1,14 +1,11 @@
 """The panel that a row's Send button opens. Without htmx, it is an ordinary page."""
 
-from typing import Any
-
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 
-from decisions.collect.models import PlanRow
-from decisions.collect.views.updates import reload_page, updated_row
+from decisions.collect.views.updates import panel, reload_page, updated_row
 from decisions.sending.actions.links import fill_in_link
 from decisions.sending.checks import fresh_row, may_be_sent_to
 from decisions.sending.composing import opening_link
@@ -30,7 +27,7 @@ def send(request: FirmRequest, party_id: int) -> HttpResponse:
         return reload_page(request)
     form = SendForm(posted(request), row=row, auto_id=f"send-{party.pk}-%s")
     if not form.is_bound and not may_be_sent_to(row):
-        return _panel(request, row, "sending/held.html", {})
+        return panel(request, party, "sending/held.html", {"row": row})
     if form.is_valid():
         with refusals_shown_on(form):
             message = form.save()
@@ -39,10 +36,6 @@ def send(request: FirmRequest, party_id: int) -> HttpResponse:
             # A link for the person to tap: the policy's form-action would block a redirect to another site.
             text = fill_in_link(message=message)
             opened = {"message": message, "text": text, "link": opening_link(message, text)}
-            return _panel(request, row, "sending/opened.html", opened)
+            return panel(request, party, "sending/opened.html", opened)
     context = {"form": form, "points": talking_points(row, request.tenant.locale), "quiet_until": quiet_until()}
-    return _panel(request, row, "sending/send.html", context | {"by_server": settings.MAIL_CONFIGURED})
-
-
-def _panel(request: FirmRequest, row: PlanRow, template: str, context: dict[str, Any]) -> HttpResponse:
-    return render(request, template if request.htmx else "sending/page.html", context | {"row": row, "panel": template})
+    return panel(request, party, "sending/send.html", context | {"row": row, "by_server": settings.MAIL_CONFIGURED})
