@@ -89,7 +89,9 @@ def _print_way_in(user: "User", news: str, path: str) -> None:
 def _find_tenant(slug: str) -> "Tenant":
     setup_django()
     from tenants.models import Tenant
+    from tenants.saving import require_storable
 
+    require_storable(slug)
     if tenant := Tenant.objects.filter(slug=slug).first():
         return tenant
     raise MunshiError(f"there is no firm {slug!r}. Create it with `munshi tenant create`.")

@@ -1,0 +1,111 @@
+import pytest
+from django.contrib import admin
+from django.contrib.contenttypes.models import ContentType
+from django.test import Client
+from django.urls import reverse
+
+from ledger.models import Party
+from tenants.actions import grant_staff
+from tenants.context import tenant_context
+from tenants.models import AuditEntry, Membership, Tenant, User
+from tests.support.cast import signed_in
+from tests.support.furnished import furnish, secret_of
+
+FIRM_MODELS = [model for model in admin.site._registry if hasattr(model, "tenant")]
+
+
+def page(model, view="changelist", *args):
+    return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_{view}", args=args)
+
+
+def act(client, model, action, *rows):
+    return client.post(page(model), {"action": action, "_selected_action": [row.pk for row in rows]}, follow=True)
+
+
+def newest(model, firm):
+    with tenant_context(firm):
+        return model.objects.filter(tenant=firm).order_by("pk").last()
+
+
+@pytest.fixture
+def staff(acme):
+    return signed_in(grant_staff(email="staff@example.com"))
+
+
+@pytest.fixture
+def furnished(acme, other):
+    furnish(acme)
+    furnish(other)
+
+
+def test_with_a_firm_open_staff_see_its_rows_and_never_anothers(staff, acme, other, furnished):
+    act(staff, Tenant, "open_firm", acme)
+    assert secret_of(acme) in staff.get(page(Party)).text
+    for model in FIRM_MODELS:
+        listed = staff.get(page(model))
+        assert {row.tenant_id for row in listed.context["cl"].result_list} <= {acme.pk}, model
+        assert secret_of(other) not in listed.text, model
+        assert staff.get(page(model), {"q": "x\0"}).status_code in (200, 302), model
+        if row := newest(model, acme):
+            assert staff.get(page(model, "change", row.pk)).status_code == 200, model
+        if row := newest(model, other):
+            assert staff.get(page(model, "change", row.pk)).get("Location") == "/admin/", model
+
+
+def test_with_no_firm_open_staff_see_only_firms_and_users(staff, acme, furnished):
+    assert page(Party) not in staff.get("/admin/").text
+    for model in set(admin.site._registry) - set(FIRM_MODELS):
+        assert staff.get(page(model)).status_code == 200, model
+    assert staff.get(page(Tenant, "change", acme.pk)).status_code == 200
+    assert "md5$" not in staff.get(page(User, "change", User.objects.first().pk)).text
+    for model in FIRM_MODELS:
+        assert staff.get(page(model))["Location"] == page(Tenant), model
+        assert staff.get(page(model, "add")).status_code == 403, model
+        for view in ("change", "history", "delete") if (row := newest(model, acme)) else ():
+            assert staff.get(page(model, view, row.pk)).status_code in (302, 403), (model, view)
+
+
+def test_the_view_on_site_shortcut_leads_nowhere(staff, kaveri):
+    assert staff.get(f"/admin/r/{ContentType.objects.get_for_model(Party).pk}/{kaveri.pk}/").status_code == 404
+
+
+def test_staff_cannot_edit_or_delete_a_firms_records(staff, acme, kaveri):
+    act(staff, Tenant, "open_firm", acme)
+    for view in ("change", "delete"):
+        assert staff.post(page(Party, view, kaveri.pk), {"name": "Edited", "post": "yes"}).status_code == 403
+
+
+def test_opening_a_firm_is_in_its_audit_trail(staff, acme, other):
+    assert "Select one firm" in act(staff, Tenant, "open_firm", acme, other).text
+    act(staff, Tenant, "open_firm", acme)
+    entry = newest(AuditEntry, acme)
+    assert (entry.change, entry.actor.email) == ("opened_by_staff", "staff@example.com")
+
+
+def test_staff_add_a_member_and_get_a_link_for_them(staff, acme):
+    act(staff, Tenant, "open_firm", acme)
+    added = staff.post(page(Membership, "add"), {"email": "New@Example.com", "role": "member"}, follow=True)
+    assert "/accounts/password/reset/key/" in added.text
+    assert acme.memberships.get(user__email="new@example.com").role == "member"
+
+
+@pytest.mark.parametrize(("name", "left"), [("bob", []), ("alice", ["owner"])])
+def test_staff_can_demote_and_remove_anyone_but_the_last_owner(staff, acme, name, left):
+    act(staff, Tenant, "open_firm", acme)
+    membership = acme.memberships.filter(user__email=f"{name}@example.com")
+    demoted = staff.post(page(Membership, "add"), {"email": f"{name}@example.com", "role": "viewer"}, follow=True)
+    removed = act(staff, Membership, "remove", membership.get())
+    assert ["at least one owner" in each.text for each in (demoted, removed)] == [bool(left)] * 2
+    assert [each.role for each in membership] == left
+
+
+def test_the_admins_login_goes_through_allauth(db):
+    user = grant_staff(email="staff@example.com")
+    user.set_password("a long password")
+    user.save()
+    client = Client(SERVER_NAME="localhost")
+    response = client.post("/admin/login/", {"username": user.email, "password": "a long password"})
+    assert response["Location"].startswith("/accounts/login/")
+    assert "_auth_user_id" not in client.session
+    client.post("/accounts/login/", {"login": user.email, "password": "a long password"})
+    assert client.get("/admin/").status_code == 200
