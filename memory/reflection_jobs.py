@@ -25,7 +25,7 @@ from tenants.models import Job, Priority, Purpose, Setback, Tenant
 
 logger = logging.getLogger(__name__)
 
-USUAL_TOKENS = 15_000  # Hindsight makes about five calls, each with a long prompt of its own.
+USUAL_TOKENS = 25_000  # Hindsight makes five calls or more, whose prompts come to about 95 KB.
 FEWEST_EPISODES = 2  # Beyond routine invoices. One remark is never a pattern.
 REFUSALS_A_DAY = 2  # A key that is too small for one reflection is too small for the next, and each try costs.
 WHILE_WAITING = timedelta(seconds=30)

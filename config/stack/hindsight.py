@@ -18,6 +18,7 @@ SERVER_SETTINGS = {
     "EMBEDDINGS_ONNX_QUERY_PREFIX": "",
     "EMBEDDINGS_ONNX_PASSAGE_PREFIX": "",
     "RERANKER_PROVIDER": "rrf",  # Needs no second model.
+    "SEMANTIC_MIN_SIMILARITY": "0",  # Its default hides from reflection each episode that is unlike the question.
     "VECTOR_INDEX_MIN_ROWS": "3000",  # Otherwise even an empty bank costs three indexes.
     "LOG_LEVEL": "warning",  # Its default logs the text of queries.
     "TENANT_EXTENSION": "hindsight_api.extensions.builtin.tenant:ApiKeyTenantExtension",

@@ -30,7 +30,9 @@ def test_the_model_reads_a_reply_that_reaches_it_only_as_data(read, model):
     assert request["response_format"]["json_schema"]["strict"]
 
 
-@pytest.mark.parametrize("text", ["Rs. 1,50,000 on Friday", "1.5L by Fri", "शुक्रवार को १,५\u0966,\u0966\u0966\u0966 भेजेंगे", "कल डेढ़ लाख"])
+@pytest.mark.parametrize(
+    "text", ["Rs. 1,50,000 on Friday", "1.5L by Fri", "शुक्रवार को १,५\u0966,\u0966\u0966\u0966 भेजेंगे", "कल डेढ़ लाख"]
+)
 def test_an_amount_counts_however_the_reply_wrote_it(read, text):
     assert read(text=text).amount == 150000
 

@@ -19,7 +19,7 @@ from tenants.context import tenant_context
 from tenants.jobs.outbox import Handler, handlers
 from tenants.models import Job, Priority, Purpose, TokenUse
 from tests.support.cast import TODAY, bill, day, pay, promise, work
-from tests.support.model import TOKENS_A_CALL, failure, material
+from tests.support.model import TOKENS_A_CALL, failure, is_reflection_summary, is_reflection_turn
 
 EXCUSE = "Our client has not released the money"
 ELSEWHERE = "The warehouse was flooded last night"
@@ -38,7 +38,7 @@ def insight_on(party, as_of=TODAY):
 
 
 def reflections(model):
-    return sum("ANSWER TO EXTRACT FROM" in str(material(request)) for request in model.requests)
+    return sum(map(is_reflection_summary, model.requests))
 
 
 def next_day(firm, clock):
@@ -83,7 +83,7 @@ def test_reflection_is_charged_runs_last_and_is_announced(acme, buyer, model, mo
     work()
     assert heard == [buyer.pk]
     assert {job.priority for job in acme.jobs.filter(handler=reflect.name)} == {Priority.BACKFILL}
-    calls = sum(bool(request.get("tools")) for request in model.requests) + 1
+    calls = sum(map(is_reflection_turn, model.requests)) + reflections(model)
     with tenant_context(acme):
         assert TokenUse.objects.get(purpose=Purpose.PROFILES).tokens == calls * TOKENS_A_CALL
 
@@ -108,10 +108,10 @@ def test_unchanged_episodes_are_not_reflected_on_again_even_after_a_rebuild(acme
 
 
 def test_a_reflection_that_the_budget_refused_runs_on_a_later_day(acme, buyer, model, settings, clock):
-    settings.GROQ_DAILY_TOKENS = 20_000
+    settings.GROQ_DAILY_TOKENS = 40_000
     work()
     assert insight_on(buyer) is None
-    settings.GROQ_DAILY_TOKENS = 30_000
+    settings.GROQ_DAILY_TOKENS = 50_000
     next_day(acme, clock)
     assert insight_on(buyer)
 

@@ -1,6 +1,7 @@
 """A scripted OpenAI-compatible server on loopback, for the real groq client and the real Hindsight to call."""
 
 import json
+import re
 import threading
 from collections import deque
 from contextlib import suppress
@@ -28,8 +29,8 @@ SILENCE = Reply()  # No answer until the test is over.
 HANG_UP = Reply()
 
 
-def completion(content, *, finish="stop", **message):
-    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
+def completion(content, *, finish="stop"):
+    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content}}
     usage = {"prompt_tokens": TOKENS_A_CALL - 20, "completion_tokens": 20, "total_tokens": TOKENS_A_CALL}
     about = {"id": "scripted", "object": "chat.completion", "created": 0, "model": "scripted"}
     return Reply(body={**about, "choices": [choice], "usage": usage})
@@ -70,9 +71,9 @@ class ScriptedModel(ThreadingHTTPServer):
         """Play the model's part in Hindsight's reflect, and conclude `output`. Munshi's own calls get `otherwise`."""
 
         def answer(request):
-            if request.get("tools"):
+            if is_reflection_turn(request):
                 return _reflection_turn(request)
-            return output if "ANSWER TO EXTRACT FROM" in material(request) else otherwise or failure(400)
+            return output if is_reflection_summary(request) else otherwise or failure(400)
 
         self.always(answer)
 
@@ -86,20 +87,25 @@ class ScriptedModel(ThreadingHTTPServer):
         return completion(answer if isinstance(answer, str) else json.dumps(answer))
 
 
+def is_reflection_turn(request):
+    return "## Functions" in request["messages"][0]["content"]
+
+
+def is_reflection_summary(request):
+    """The last call, which fits the answer to the schema."""
+    return "ANSWER TO EXTRACT FROM" in material(request)
+
+
 def _reflection_turn(request):
-    """Hindsight forces a search with each of its tools in turn. Then the model may finish, citing what it saw."""
-    tools = [tool["function"]["name"] for tool in request["tools"]]
-    if "done" in tools and request.get("tool_choice") in (None, "auto"):
-        results = [json.loads(each["content"]) for each in request["messages"] if each["role"] == "tool"]
-        seen = [memory["id"] for result in results for memory in result.get("memories", [])]
-        name, arguments = "done", {"answer": "A scripted profile.", "memory_ids": seen}
-    else:
-        choice = request.get("tool_choice")
-        name = choice["function"]["name"] if isinstance(choice, dict) else tools[0]
-        arguments = {"query": "promises to pay, what they said, reminders", "reason": "To describe them."}
-    function = {"name": name, "arguments": json.dumps(arguments)}
-    call = {"id": f"call_{len(request['messages'])}", "type": "function", "function": function}
-    return completion(None, finish="tool_calls", tool_calls=[call])
+    """Hindsight asks for function calls as JSON: each search in turn, a free choice, and then the answer."""
+    seen = re.findall(r'"id": ?"(f\d+)"', " ".join(each["content"] for each in request["messages"][1:]))
+    answer = {"answer": "A scripted profile.", "memory_ids": seen}
+    if forced := re.match(r"Call `(\w+)` now", material(request)):
+        return answer if forced[1] == "done" else {"query": "promises, excuses, reminders", "reason": "To know them."}
+    options = request["response_format"]["json_schema"]["schema"]["properties"]["call"]["anyOf"]
+    names = [option["properties"]["name"]["enum"][0] for option in options]
+    ending = next(name for name in names if not name.startswith(("search_", "read_", "recall", "expand")))
+    return {"call": {"name": ending, "arguments": answer if ending == "done" else {}}}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -154,7 +160,8 @@ def model(model_server, settings):
 @pytest.fixture(scope="session")
 def reflecting_hindsight_server(supervisor, postgres, model_server):
     server = Hindsight(postgres.hindsight_url, supervisor.home.secret("hindsight key"))
-    service = server.service(clean_environment(GROQ_API_KEY=KEY, GROQ_BASE_URL=model_server.url))
+    no_retries = {"HINDSIGHT_API_LLM_MAX_RETRIES": "0"}  # Their pauses add 14 s to each scripted failure.
+    service = server.service(clean_environment(GROQ_API_KEY=KEY, GROQ_BASE_URL=model_server.url, **no_retries))
     model_server.always("Ready.")  # It tries its model as it starts.
     supervisor.start(replace(service, name="reflecting memory"), ready=server.is_ready)
     model_server.reset()
