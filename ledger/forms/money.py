@@ -67,7 +67,7 @@ class _CreditForm(MoneyForm):
         return invoice
 
     def credit_values(self) -> dict[str, Any]:
-        values = self.cleaned_data | {"party": self.party}
+        values: dict[str, Any] = {**self.cleaned_data, "party": self.party}
         if (against := values.pop("against")) != _UNAPPLIED:
             invoice = against if isinstance(against, Invoice) else None
             values["shares"] = spread(
