@@ -19,6 +19,8 @@ DRAWS = 1000  # Puts the ends of the range within about one point of 10% and 90%
 # are far too narrow: one payment settles many invoices, and a holiday delays every customer.
 SAME_CUSTOMER = 0.6
 SAME_FIRM = 0.08
+# The part that is new each week, as when a payment run slips.
+SAME_WEEK = 0.02
 CERTAIN = 1e-9
 
 
@@ -78,7 +80,7 @@ def expected_receipts(receivables: Sequence[tuple[int, Outlook, int]], as_of: da
 
 
 def _simulate(amounts: Real, chances: Real, parties: Sequence[int]) -> Real:
-    """Receipts by draw and week, from a Gaussian copula: each invoice keeps its own chances, and they move together."""
+    """Receipts by draw and week, from a Gaussian copula: invoices follow their own chances, and move together."""
     by_week = np.clip(chances.cumsum(axis=1), CERTAIN, 1 - CERTAIN)
     bounds = np.vectorize(NormalDist().inv_cdf, otypes=[np.float64])(by_week)
     customers = defaultdict(list)
@@ -87,11 +89,13 @@ def _simulate(amounts: Real, chances: Real, parties: Sequence[int]) -> Real:
     chance, every_draw = np.random.default_rng(0), np.arange(DRAWS)
     receipts = np.zeros((DRAWS, WEEKS + 1))
     firm = chance.normal(0, SAME_FIRM**0.5, DRAWS)
+    weekly = chance.normal(0, SAME_WEEK**0.5, (WEEKS, DRAWS))
     for rows in customers.values():
-        customer = firm + chance.normal(0, (SAME_CUSTOMER - SAME_FIRM) ** 0.5, DRAWS)
+        customer = firm + chance.normal(0, (SAME_CUSTOMER - SAME_FIRM - SAME_WEEK) ** 0.5, DRAWS)
         for row in rows:
             slowness = customer + chance.normal(0, (1 - SAME_CUSTOMER) ** 0.5, DRAWS)
-            receipts[every_draw, np.searchsorted(bounds[row], slowness)] += amounts[row]
+            weeks_unpaid = np.logical_and.accumulate(slowness > bounds[row, :, None] + weekly).sum(axis=0)
+            receipts[every_draw, weeks_unpaid] += amounts[row]
     return receipts[:, :WEEKS]
 
 
