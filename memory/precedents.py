@@ -2,15 +2,16 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 
+from ledger.queries.balances import PartyIds, of_parties
 from memory import gateway
 from memory.changes import MemoryChange
 from memory.episodes import SAID, gist
 from memory.facts import gather
 from memory.gateway import Bank
 from memory.models import Episode, Recall, party_tag
-from memory.remarks import Precedent, Remark, earlier_than
+from memory.remarks import Remark, earlier_than, precedents
 from tenants.changes import announce
 from tenants.context import lock, tenant_context
 from tenants.models import Tenant
@@ -74,15 +75,9 @@ def _digest(remark: Remark, remarks: Sequence[Remark]) -> str:
     return hashlib.blake2b(repr(compared).encode(), digest_size=16).hexdigest()
 
 
-def precedents(remark: Remark, remarks: Sequence[Remark], similarities: Mapping[str, float]) -> list[Precedent]:
-    """Recall has no date cut-off, so later remarks are dropped here."""
-    found = (each for each in earlier_than(remark, remarks) if each.document_id in similarities)
-    return [Precedent(each, similarities[each.document_id]) for each in found]
-
-
-def stored_recalls(parties: Collection[int]) -> dict[int, dict[str, dict[str, float]]]:
+def stored_recalls(parties: PartyIds) -> dict[int, dict[str, dict[str, float]]]:
     """By party, and then by the document id of the remark that was asked about."""
     recalls: dict[int, dict[str, dict[str, float]]] = defaultdict(dict)
-    for recall in Recall.objects.filter(party__in=parties):
+    for recall in of_parties(Recall.objects.all(), parties):
         recalls[recall.party_id][recall.document_id] = recall.similarities
     return recalls

@@ -1,6 +1,6 @@
 """What a party has said about paying, and how it ended."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -29,3 +29,9 @@ class Precedent:
 
 def earlier_than(remark: Remark, remarks: Sequence[Remark]) -> list[Remark]:
     return [each for each in remarks if each.said_on < remark.said_on]
+
+
+def precedents(remark: Remark, remarks: Sequence[Remark], similarities: Mapping[str, float]) -> list[Precedent]:
+    """Recall has no date cut-off, so later remarks are dropped here."""
+    found = (each for each in earlier_than(remark, remarks) if each.document_id in similarities)
+    return [Precedent(each, similarities[each.document_id]) for each in found]

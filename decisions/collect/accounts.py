@@ -13,7 +13,7 @@ from ledger.models.base import standing
 from ledger.positions import Unapplied
 from ledger.queries.balances import PartyIds, open_items, unapplied_credits
 from memory import facts
-from memory.precedents import precedents, stored_recalls
+from memory.precedents import stored_recalls
 from memory.reflections import insights_as_of
 from tenants.context import current_tenant
 
@@ -52,9 +52,11 @@ def _firm(as_of: date, baseline: Baseline) -> Firm:
 
 def _histories(as_of: date, parties: PartyIds) -> Accounts:
     accounts: Accounts = defaultdict(lambda: Account("", ""))
+    recalls = stored_recalls(parties)
     for party, known in facts.gather(as_of, parties).items():
         account = accounts[party]
         account.history, account.promises, account.remarks = known.invoices, known.promises, known.remarks
+        account.recalls = recalls[party]
         account.approaches = [
             Approach(each.pk, each.date, each.kind == Interaction.Kind.REMINDER, each.channel, each.tone)
             for each in known.interactions
@@ -81,7 +83,8 @@ def _debtors(firm: Firm, everyone: Accounts, parties: PartyIds) -> Accounts:
         debtors[contact.party_id].has_phone |= bool(contact.phone)
         debtors[contact.party_id].has_email |= bool(contact.email)
     _add_reasons_to_hold(debtors, firm.as_of)
-    _add_memory(debtors, firm.as_of)
+    for party_id, insight in insights_as_of(firm.as_of, debtors.keys()).items():
+        debtors[party_id].insight = insight
     return debtors
 
 
@@ -99,11 +102,3 @@ def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:
     )
     for party, *pause in pauses.order_by("pk").values_list("decision__case__party", "date", "until", "note"):
         accounts[party].pauses.append(Pause(*pause))
-
-
-def _add_memory(accounts: Accounts, as_of: date) -> None:
-    recalls, insights = stored_recalls(accounts.keys()), insights_as_of(as_of, accounts.keys())
-    for party, account in accounts.items():
-        account.insight = insights.get(party)
-        if account.remarks and (found := recalls[party].get(account.remarks[-1].document_id)) is not None:
-            account.precedents = precedents(account.remarks[-1], account.remarks, found)

@@ -15,7 +15,6 @@ from decisions.language.replies.rules import read_reply
 from ledger.actions.credits import record_receipt, spread
 from ledger.models import Channel, Party
 from memory import facts
-from memory.precedents import precedents
 from memory.profiles import profile_lines
 from tenants.context import current_tenant
 
@@ -68,7 +67,7 @@ def _view(party: Party, baseline: Baseline, similarities: Mapping[str, float] | 
     if (account := accounts.get(party.pk)) is None:
         return View(profile)
     if similarities is not None:
-        account.precedents = precedents(account.remarks[-1], account.remarks, similarities)
+        account.recalls[account.remarks[-1].document_id] = dict(similarities)
     advice = advise(account, firm)
     if advice.situation.hold:
         return View(profile, advice)

@@ -35,7 +35,13 @@ def test_one_old_broken_promise_is_not_a_pattern():
 
 
 def test_a_keeper_is_expected_on_the_day_promised_and_a_breaker_after_it():
-    keeper, breaker = regular("Keeper", promised=20), regular("Breaker", promised=6)
+    keeper, breaker = add_party(name="Keeper"), add_party(name="Breaker")
+    for party, slip in ((keeper, 0), (breaker, 9)):
+        for due, late in ((-250, 14), (-200, 35), (-150, 20), (-100, 45)):
+            invoice = bill(party, 1000, due=due)
+            promise(party, on=due + 2, by=due + late - slip)
+            pay(party, 1000, on=due + late, invoice=invoice)
+        bill(party, 1000, due=-10)
     for party in (keeper, breaker):
         promise(party, on=0, by=3)
     assert row_of(keeper).advice.expected.day == day(3)

@@ -23,7 +23,7 @@ FLOODS = [
     "Monsoon water has entered the godown and everything is soaked",
     "Heavy rain has flooded the works",
 ]
-FLOODED_AGAIN = "The rains have left their yard flooded again"
+FLOODED_AGAIN = "The rains have left their yard knee-deep in water again"
 
 
 def buyer(name, says):

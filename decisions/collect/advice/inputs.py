@@ -9,7 +9,7 @@ from ledger.positions import Billed, OpenItem, Unapplied
 from ledger.promises import Verdict
 from ledger.wording import format_day
 from memory.insights import Insight
-from memory.remarks import Precedent, Remark
+from memory.remarks import Precedent, Remark, precedents
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,10 +66,16 @@ class Account:
     notices: list[Told] = field(default_factory=list)
     disputes: list[Disputed] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
-    precedents: list[Precedent] | None = None  # For the latest remark. None until memory has been asked.
+    recalls: dict[str, dict[str, float]] = field(default_factory=dict)  # What memory found for each remark.
     insight: Insight | None = None
     has_phone: bool = False
     has_email: bool = False
+
+    @property
+    def precedents(self) -> list[Precedent] | None:
+        """For the latest remark. None until memory has been asked."""
+        found = self.recalls.get(self.remarks[-1].document_id) if self.remarks else None
+        return None if found is None else precedents(self.remarks[-1], self.remarks, found)
 
     @property
     def days_late(self) -> list[int]:
@@ -81,6 +87,7 @@ class Trust(Stored):
 
     in_words: float = 1
     in_doubts: float = 1
+    in_precedents: float = 1
 
 
 class Baseline(Stored):

@@ -37,28 +37,36 @@ def awaits_memory(account: Account, firm: Firm) -> bool:
     return remark is not None and account.precedents is None and bool(earlier_than(remark, account.remarks))
 
 
-def adjust_for_precedents(stance: Stance, account: Account, firm: Firm) -> tuple[Stance, list[Adjustment]]:
+def with_precedents(
+    forecasts: list[Forecast], account: Account, firm: Firm, trust: float
+) -> tuple[list[Forecast], list[Remark]]:
+    """The forecasts moved, and the precedents that moved them."""
     remark = current_remark(account, firm)
     if remark is None or not (found := _weighed(remark, account.precedents or [])):
-        return stance, []
+        return forecasts, []
     anchor = (remark.counted_from - firm.as_of).days
     waits = [(min(_wait(each, remark), LONGEST_SLIP_DAYS), weight) for each, weight in found]
     # A precedent that would have ended by now has been proved wrong.
     weight = sum(weight for wait, weight in waits if anchor + wait >= 0)
     if not weight or not (suggested := after(anchor, waits)):
-        return stance, []
-    share = min(weight / (weight + PRIOR_WEIGHT), LARGEST_SHARE) * firm.baseline.trust.in_words
-    forecasts = [
+        return forecasts, []
+    share = min(weight / (weight + PRIOR_WEIGHT), LARGEST_SHARE) * trust
+    moved = [
         _moved(forecast, suggested, share) if concerned else forecast
-        for concerned, forecast in zip(_concerned(remark, account, firm), stance.forecasts, strict=True)
+        for concerned, forecast in zip(_concerned(remark, account, firm), forecasts, strict=True)
     ]
+    return moved, sorted((each for each, _ in found), key=lambda each: each.said_on)
+
+
+def adjust_for_precedents(stance: Stance, account: Account, firm: Firm) -> tuple[Stance, list[Adjustment]]:
+    forecasts, remarks = with_precedents(stance.forecasts, account, firm, firm.baseline.trust.in_precedents)
     adjusted = replace(stance, forecasts=forecasts)
-    if not (change := date_change(stance, adjusted, account, firm)):
+    if not remarks or not (change := date_change(stance, adjusted, account, firm)):
         return stance, []
-    remarks = sorted((each for each, _ in found), key=lambda each: each.said_on)
+    remark = account.remarks[-1]
     days = listed([str(max(_wait(each, remark), 0)) for each in remarks])
     since = "after the date given" if remark.date_given else "after saying it"
-    because = f"Said much the same {counted(len(found), 'time')}; paid {days} days {since}."
+    because = f"Said much the same {counted(len(remarks), 'time')}; paid {days} days {since}."
     evidence = tuple(_evidence(each, firm) for each in reversed(remarks))
     return adjusted, [
         Adjustment(source="precedents", moved="expected date", change=change, because=because, evidence=evidence)

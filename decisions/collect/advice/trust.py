@@ -1,68 +1,97 @@
 """Memory has to earn its say: the firm's past promises are replayed, to see how far heeding them would have helped."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+import numpy as np
+
 from decisions.collect.advice.inputs import Account, Firm, Trust
+from decisions.collect.advice.precedents import with_precedents
 from decisions.collect.advice.promise_record import PromiseRecord, judged
+from decisions.forecasting.outlook import Forecast
 from decisions.forecasting.payments import PaymentModel, forecast
 from decisions.forecasting.rewind import as_open_item, known_on
-from ledger.positions import Billed
 from ledger.promises import MISSED, Status, Verdict
 
 LEVELS = (1, 0.75, 0.5, 0.25, 0)
 PROMISES_REPLAYED = 150  # The latest. Enough to tell signal from noise, in about a second.
 BENEFIT_OF_DOUBT = 6  # Full trust counts as this many replays, so a firm with few promises still heeds them.
+ENOUGH_REPLAYS = 40  # From here on there is no such benefit, and a gain must be larger than its standard error.
+
+
+@dataclass(frozen=True)
+class _Replay:
+    """One past day, with the oldest invoice that was then open and has since been paid."""
+
+    record: PromiseRecord
+    wait: int  # The days that it really took.
 
 
 def measure_trust(firm: Firm, accounts: Mapping[int, Account]) -> Trust:
-    """`accounts` needs only each customer's history and promises."""
+    """`accounts` needs only each customer's history, promises, remarks and recalls."""
     settled = [
         (each, account) for account in accounts.values() for each in judged(account.promises) if each.paid_in_full_on
     ]
     latest = sorted(settled, key=lambda pair: (pair[0].terms.made_on, pair[0].terms.id))[-PROMISES_REPLAYED:]
     # The trees have seen these very invoices paid, which would make the figures look better than they were.
     model = PaymentModel(firm=firm.baseline.model.firm)
-    heeding, doubting = [], []
+    when_made, when_missed = [], []
     for verdict, account in latest:
-        terms = verdict.terms
-        live = replace(verdict, status=Status.OPEN, paid_in_time=0, paid_in_full_on=None)
-        heeding += _errors(terms.made_on, live, account, firm, model)
+        unpaid = replace(verdict, paid_in_full_on=None)
+        when_made += _replay(
+            verdict.terms.made_on, replace(unpaid, status=Status.OPEN, paid_in_time=0), account, firm, model
+        )
         if verdict.status in MISSED:
-            doubting += _errors(
-                terms.due_date + timedelta(1), replace(verdict, paid_in_full_on=None), account, firm, model
-            )
-    return Trust(in_words=_best(heeding), in_doubts=_best(doubting))
+            when_missed += _replay(verdict.terms.due_date + timedelta(1), unpaid, account, firm, model)
+
+    def from_record(record: PromiseRecord, level: float) -> list[Forecast]:
+        return record.forecasts(record.account.forecasts, Trust(in_words=level, in_doubts=level))
+
+    def from_precedents(record: PromiseRecord, level: float) -> list[Forecast]:
+        return with_precedents(from_record(record, in_words), record.account, record.firm, level)[0]
+
+    in_words = _earned(when_made, from_record)
+    return Trust(
+        in_words=in_words,
+        in_doubts=_earned(when_missed, from_record),
+        in_precedents=_earned(when_made, from_precedents),
+    )
 
 
-def _errors(
-    day: date, promise: Verdict, account: Account, firm: Firm, model: PaymentModel
-) -> Iterator[dict[float, int]]:
-    """How many days out each level of trust would have been that day, on the oldest invoice that was later paid."""
-    paid_later = [
-        each for each in account.history if each.issue_date <= promise.terms.made_on and (each.paid_on or day) > day
-    ]
+def _replay(day: date, promise: Verdict, account: Account, firm: Firm, model: PaymentModel) -> Iterator[_Replay]:
+    made_on = promise.terms.made_on
+    paid_later = [each for each in account.history if each.issue_date <= made_on and (each.paid_on or day) > day]
     if not paid_later:
         return
-    invoice: Billed = min(paid_later, key=lambda each: each.due_date)
+    invoice = min(paid_later, key=lambda each: each.due_date)
     assert invoice.paid_on
     items = [as_open_item(each) for each in known_on([invoice], day)]
-    earlier = [each for each in account.promises if each.known_on < day and each.terms.id != promise.terms.id]
-    then = Account(account.name, account.language, items=items, promises=[*earlier, promise])
-    record = PromiseRecord(then, replace(firm, as_of=day))
-    plain = forecast(model, items, account.history, day)
-    waits = {
-        level: record.forecasts(plain, Trust(in_words=level, in_doubts=level))[0].outlook.days_until(0.5)[0]
-        for level in LEVELS
-    }
-    yield {level: abs(wait - (invoice.paid_on - day).days) for level, wait in waits.items()}
+    then = replace(
+        account,
+        items=items,
+        forecasts=forecast(model, items, account.history, day),
+        disputes=[],
+        promises=[*(each for each in account.promises if each.known_on < day and each.terms != promise.terms), promise],
+        remarks=[
+            each if each.paid_on and each.paid_on <= day else replace(each, paid_on=None)
+            for each in account.remarks
+            if each.said_on <= day
+        ],
+    )
+    yield _Replay(PromiseRecord(then, replace(firm, as_of=day)), (invoice.paid_on - day).days)
 
 
-def _best(replays: Sequence[dict[float, int]]) -> float:
-    totals: Counter[float] = Counter()
-    for errors in replays:
-        totals.update(errors)
-    best = min(LEVELS, key=lambda level: totals[level])
-    return round((best * len(replays) + BENEFIT_OF_DOUBT) / (len(replays) + BENEFIT_OF_DOUBT), 2)
+def _earned(replays: Sequence[_Replay], answer: Callable[[PromiseRecord, float], list[Forecast]]) -> float:
+    by_level = (
+        [abs(answer(each.record, level)[0].outlook.days_until(0.5)[0] - each.wait) for level in LEVELS]
+        for each in replays
+    )
+    errors = np.array([row for row in by_level if len(set(row)) > 1])  # Where trust changes nothing, it proves nothing.
+    if not len(errors):
+        return 1
+    gains = errors[:, -1:] - errors
+    if len(errors) >= ENOUGH_REPLAYS:
+        return LEVELS[int(np.argmax(gains.mean(axis=0) - gains.std(axis=0) / np.sqrt(len(errors))))]
+    best = LEVELS[int(np.argmax(gains.mean(axis=0)))]
+    return round((best * len(errors) + BENEFIT_OF_DOUBT) / (len(errors) + BENEFIT_OF_DOUBT), 2)

@@ -1,0 +1,37 @@
+"""A throw-away PostgreSQL, and Hindsight if it is wanted, with Django set up on them."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from config.cli.environment import setup_django
+from config.stack.hindsight import Hindsight
+from config.stack.home import Home
+from config.stack.postgres import Postgres
+from config.stack.supervisor import Supervisor, python_module
+
+
+@contextmanager
+def new_installation(*, memory: bool = False) -> Iterator[None]:
+    for name in ("GROQ_API_KEY", "HINDSIGHT_URL", "REDIS_URL"):
+        os.environ.pop(name, None)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Home(Path(folder)).claim(),
+        Supervisor(Home(Path(folder)), print) as supervisor,
+    ):
+        postgres = Postgres(supervisor.home)
+        postgres.start(supervisor)
+        if memory:
+            server = Hindsight(postgres.hindsight_url, supervisor.home.secret("hindsight key"))
+            supervisor.start(server.service(dict(os.environ)), ready=server.is_ready)
+            os.environ.update(HINDSIGHT_URL=server.url, HINDSIGHT_API_KEY=server.api_key)
+        os.environ.update(
+            DATABASE_URL=postgres.runtime_url, DATABASE_OWNER_URL=postgres.owner_url, SECRET_KEY="benchmark"
+        )
+        subprocess.run(python_module("config.cli", "migrate"), check=True, capture_output=True)
+        setup_django()
+        yield
