@@ -1,6 +1,7 @@
 """The `munshi` command. Each module adds its own commands, and imports what they need only when one runs."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 
@@ -19,4 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MunshiError as error:
         print(f"munshi: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # Piped into `head`, say. Python would otherwise complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     return 0
