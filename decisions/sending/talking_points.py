@@ -68,5 +68,10 @@ def _from_memory(row: PlanRow, locale: str) -> Iterator[Point]:
         if adjustment.evidence not in seen:
             seen.add(adjustment.evidence)
             latest = sorted(adjustment.evidence, key=lambda each: each.day, reverse=True)[:MOST_EVIDENCE]
-            details = [_SAY["evidence"].format(day=format_day(each.day, locale), text=each.text) for each in latest]
+            details = [
+                _SAY["quoted_evidence" if each.words else "evidence"].format(
+                    day=format_day(each.day, locale), text=each.text, words=each.words
+                )
+                for each in latest
+            ]
             yield Point(_SAY["remembered"].format(because=adjustment.because), details)
