@@ -1,5 +1,7 @@
 """Keeping a firm's banks in step with its episodes. Call these outside any transaction."""
 
+from contextlib import suppress
+
 from django.db.models import F
 
 from memory import gateway
@@ -14,11 +16,20 @@ BATCH_SIZE = 50  # Hindsight retains no faster in larger ones, and other firms w
 _CONVERSATION = (Episode.Kind.PROMISE, Episode.Kind.INTERACTION)
 
 
-def ensure_banks(tenant: Tenant) -> None:
-    """If a bank has gone, everything is sent again."""
-    if not gateway.banks_exist(tenant):
-        mark_all_unsent(tenant)
-        gateway.create_banks(tenant)
+def ensure_banks(tenant: Tenant) -> bool:
+    """If a bank has gone, everything is marked to be sent again. Returns whether one had."""
+    if gateway.banks_exist(tenant):
+        return False
+    mark_all_unsent(tenant)
+    gateway.create_banks(tenant)
+    return True
+
+
+def notice_lost_banks(tenant: Tenant) -> bool:
+    """The same, for a caller that must not wait on a Hindsight that is down."""
+    with suppress(gateway.MemoryDownError):
+        return gateway.is_configured() and gateway.is_up() and ensure_banks(tenant)
+    return False
 
 
 def mark_all_unsent(tenant: Tenant) -> None:

@@ -118,10 +118,15 @@ def print_plan(arguments: argparse.Namespace) -> None:
     tenant = _find_tenant(arguments.tenant)
     from decisions.collect.planning import build_plan
     from decisions.collect.report import describe_plan
+    from memory.banks import notice_lost_banks
+    from memory.handlers import retain
     from tenants.context import tenant_context
 
+    lost = notice_lost_banks(tenant)
     with tenant_context(tenant):
         plan = describe_plan(build_plan(arguments.as_of or tenant.today()))
+        if lost:
+            retain.queue()
     print(json.dumps(plan, indent=2, default=str) if arguments.json else _as_text(plan))
 
 

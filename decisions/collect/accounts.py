@@ -100,5 +100,7 @@ def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:
         decision__case__desk=Desk.COLLECT,
         decision__case__party__in=accounts,
     )
-    for party, *pause in pauses.order_by("pk").values_list("decision__case__party", "date", "until", "note"):
-        accounts[party].pauses.append(Pause(*pause))
+    for party, since, until, note in pauses.order_by("pk").values_list(
+        "decision__case__party", "date", "until", "note"
+    ):
+        accounts[party].pauses.append(Pause(since, until, note))

@@ -37,6 +37,7 @@ def _items(row: PlanRow, section: str) -> Iterator[dict[str, Any]]:
             **_answer(row.advice),
             "figures_alone": _answer(row.figures_alone),
             "adjustments": row.decision.adjustments,
+            "awaits_memory": row.situation.awaits_memory,
             "invoices": [
                 {
                     "number": bill.number,

@@ -25,8 +25,8 @@ def disputable_invoices(field: Any, party: Party) -> QuerySet[Invoice]:
 
 class DisputeForm(MoneyForm):
     note = note_field("What do they dispute?", MAX_NOTE_LENGTH, required=True)
-    invoice = forms.ModelChoiceField(None, required=False, empty_label="All of them")
-    owner = forms.ModelChoiceField(None, label="Who will resolve it", empty_label=None, initial=current_actor)
+    invoice = forms.ModelChoiceField[Invoice](None, required=False, empty_label="All of them")
+    owner = forms.ModelChoiceField[User](None, label="Who will resolve it", empty_label=None, initial=current_actor)
     hold_until = DayField(label="Hold it until", initial=lambda: current_tenant().today() + DISPUTE_HOLDS_FOR)
 
     field_order = ["note", "invoice", "amount", "currency"]

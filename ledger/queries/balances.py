@@ -34,7 +34,8 @@ def _left_after_allocations(document: str, as_of: date) -> Any:
 def receivables(as_of: date, parties: PartyIds = None) -> QuerySet[Any]:
     """The invoices that are or were owed, each with its `open_amount`."""
     invoices = of_parties(Invoice.objects.filter(standing(as_of, "issue_date"), kind=Invoice.Kind.ISSUED), parties)
-    return invoices.annotate(open_amount=_left_after_allocations("invoice", as_of))
+    annotated: QuerySet[Any] = invoices.annotate(open_amount=_left_after_allocations("invoice", as_of))
+    return annotated
 
 
 def unapplied_credits(as_of: date, parties: PartyIds = None) -> QuerySet[Any]:

@@ -27,8 +27,10 @@ def billing_history(as_of: date, parties: PartyIds = None) -> list[Billed]:
     if parties is not None:
         allocations = allocations.filter(credit__party__in=parties)
     credited = defaultdict(list)
-    for invoice_id, *credit in allocations.values_list("invoice_id", "credit__date", "credit__kind", "amount"):
-        credited[invoice_id].append(_Credited(*credit))
+    for invoice_id, day, kind, amount in allocations.values_list(
+        "invoice_id", "credit__date", "credit__kind", "amount"
+    ):
+        credited[invoice_id].append(_Credited(day, kind, amount))
     fields = ("pk", "party_id", "number", "kind", "issue_date", "due_date", "currency", "amount")
     rows = invoices.order_by("issue_date", "pk").values_list(*fields, named=True)
     return [_billed(invoice, sorted(credited.get(invoice.pk, ()))) for invoice in rows]

@@ -55,6 +55,12 @@ class Handler:
         if not any(callback is wake_worker for _, callback, *_ in connection.run_on_commit):
             transaction.on_commit(wake_worker)
 
+    def queue_unless_recent(self, within: timedelta) -> None:
+        """For a routine check that a page view prompts."""
+        started = Job.objects.filter(tenant_id=current_tenant_id(), started_at__gt=timezone.now() - within)
+        if not started.filter(handler=self.name).exists():
+            self.queue(priority=Priority.ROUTINE)
+
     def is_pending(self, subject: int | None = None) -> bool:
         """For that subject, or for any."""
         waiting = [Job.State.QUEUED, Job.State.RUNNING]

@@ -36,7 +36,8 @@ def measure_trust(firm: Firm, accounts: Mapping[int, Account]) -> Trust:
     latest = sorted(settled, key=lambda pair: (pair[0].terms.made_on, pair[0].terms.id))[-PROMISES_REPLAYED:]
     # The trees have seen these very invoices paid, which would make the figures look better than they were.
     model = PaymentModel(firm=firm.baseline.model.firm)
-    when_made, when_missed = [], []
+    when_made: list[_Replay] = []
+    when_missed: list[_Replay] = []
     for verdict, account in latest:
         unpaid = replace(verdict, paid_in_full_on=None)
         when_made += _replay(

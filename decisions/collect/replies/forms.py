@@ -9,7 +9,7 @@ from decisions.language.replies import reading
 from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind, Reading
 from ledger.forms.fields import MoneyForm, note_field, today_field, typed_amount
 from ledger.forms.notices import disputable_invoices
-from ledger.models import Channel, Interaction, Reason
+from ledger.models import Channel, Interaction, Invoice, Reason
 from ledger.money import to_decimal, to_minor
 from tenants.context import current_tenant
 from tenants.forms import DayField
@@ -42,7 +42,7 @@ class ConfirmForm(MoneyForm):
 
     kind = forms.TypedChoiceField(label="It is", choices=KINDS, coerce=Kind)
     date = DayField(label="Will pay by", required=False)
-    invoice = forms.ModelChoiceField(None, label="Invoice disputed", required=False, empty_label="All of them")
+    invoice = forms.ModelChoiceField[Invoice](None, label="Invoice disputed", required=False, empty_label="All of them")
     reason = forms.ChoiceField(choices=[("", "None given"), *Reason.choices], required=False)
 
     field_order = ["kind", "date", "invoice", "amount", "currency", "reason"]

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -13,6 +13,7 @@ from decisions.collect.presenting import present, progress
 from decisions.collect.queries import SECTION_TITLES, SECTIONS, last_change, section_rows, todays_plan
 from ledger.models import Invoice
 from ledger.queries.history import receipts_to_review
+from memory.handlers import retain
 from tenants.access import FirmRequest, firm_view
 from tenants.actions import accept_stale_books
 from tenants.forms import AsOfForm
@@ -20,6 +21,7 @@ from tenants.jobs.outbox import WHOLE_FIRM
 from tenants.models import Role
 
 ROWS_A_PAGE = 25
+BANKS_CHECKED_EVERY = timedelta(minutes=1)
 MORE_AT_ONCE = 5
 MOST_REPLAYS_WAITING = 3  # Each is a whole plan's work, which goes ahead of other jobs.
 
@@ -42,6 +44,7 @@ def plan(request: FirmRequest) -> HttpResponse:
         handlers.build.queue(plan.pk)
         return render(request, "collect/building.html", context)
 
+    retain.queue_unless_recent(BANKS_CHECKED_EVERY)  # It notices a lost bank, whose precedents must then go.
     section = request.GET.get("section", "")
     section = section if section in SECTIONS else "today"
     size = ROWS_A_PAGE if section != "today" else max(plan.rows.count(), 1)

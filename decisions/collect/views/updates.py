@@ -11,11 +11,14 @@ from decisions.collect.planning import revisit
 from decisions.collect.presenting import present, progress
 from decisions.collect.queries import SECTIONS, todays_row
 from ledger.models import Party
+from ledger.views.forms import back_to
 from tenants.access import FirmRequest
 
 
 def updated_row(request: FirmRequest, party_id: int) -> HttpResponse:
     revisit(party_id, wait=False)
+    if not request.htmx:
+        return back_to(request, party_id)
     on_plan = (request.htmx.current_url_abs_path or "").partition("?")[0] == reverse("plan", args=[request.tenant.slug])
     if not on_plan or (row := todays_row(party_id)) is None:
         return reload_page(request)  # A customer's page shows more that has changed than the row.
