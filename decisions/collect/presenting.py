@@ -32,7 +32,7 @@ def present(plan: Plan, rows: Iterable[PlanRow]) -> list[Entry]:
     rows = list(rows)
     parties = [row.party_id for row in rows]
     choices = {} if plan.replay else choices_in_effect(plan.as_of, parties)
-    contacts = {contact.party_id: contact for contact in Contact.objects.filter(party__in=parties).order_by("-pk")}
+    contacts = {contact.party_id: contact for contact in Contact.objects.filter(party__in=parties).order_by("pk")}
     return [Entry(row, plan, choices.get(row.party_id), contacts.get(row.party_id)) for row in rows]
 
 

@@ -134,8 +134,6 @@ def _very_old(account: Account, firm: Firm) -> Hold | None:
 
 
 def _reminded(account: Account, firm: Firm) -> Hold | None:
-    if account.approaches and not account.approaches[-1].reached and account.approaches[-1].day == firm.as_of:
-        return Hold(kind=HoldKind.REMINDED, reason="No answer today. Back on the list tomorrow.")
     last = max((approach.day for approach in account.approaches if approach.reached), default=None)
     if last is None or last + REMINDER_GAP <= firm.as_of or call_back_is_due(account, firm):
         return None

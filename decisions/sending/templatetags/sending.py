@@ -3,6 +3,7 @@ from typing import Any
 from django import template
 
 from decisions.collect.presenting import Entry
+from decisions.models import Choice
 from decisions.sending.checks import may_be_sent_to
 from decisions.sending.models import Message
 from decisions.sending.queries import messages_of_note
@@ -25,7 +26,9 @@ def message_of(context: Any, entry: Entry) -> Message | None:
 def can_send(entry: Entry, message: Message | None) -> bool:
     if message and message.is_unsettled:
         return False
-    worked_today = entry.choice is not None and entry.choice.date == entry.plan.as_of
+    # A missed call is best followed by a message.
+    choice = entry.choice
+    worked_today = choice is not None and choice.date == entry.plan.as_of and choice.kind != Choice.Kind.NO_ANSWER
     return may_be_sent_to(entry.row) and not worked_today
 
 
