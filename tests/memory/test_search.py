@@ -5,7 +5,7 @@ import pytest
 from ledger.actions.conversations import log_interaction, withdraw_interaction
 from ledger.actions.parties import add_party
 from ledger.models import Channel, Interaction
-from memory import gateway, views
+from memory import gateway, searching, views
 from memory.gateway import Bank
 from memory.models import Search
 from tenants.context import tenant_context
@@ -42,10 +42,11 @@ def test_a_search_finds_by_meaning_and_only_what_that_party_of_that_firm_said(ac
     work()
     results = ask("monsoon rain flooded")
     work()
-    page = vera.get(results).text
-    assert page.index("warehouse") < page.index("accountant")
+    assert "warehouse" in vera.get(results).text
     with tenant_context(acme):
-        assert len(Search.objects.get().found) == 2
+        search = Search.objects.get()
+        assert "warehouse" in search.episodes()[0].text
+        assert set(search.found) <= set(flood.party.episodes.values_list("document_id", flat=True))
         withdraw_interaction(interaction=flood)
     assert "warehouse" not in vera.get(results).text
 
@@ -76,7 +77,7 @@ def test_an_empty_long_or_too_frequent_search_is_refused(vera, kaveri, ask, monk
     def refused(query):
         return 'role="alert"' in vera.post(f"/t/acme/customers/{kaveri.pk}/search/", {"query": query}).text
 
-    monkeypatch.setattr(views, "MAX_SEARCHES_A_MINUTE", 1)
+    monkeypatch.setattr(searching, "MAX_SEARCHES_A_MINUTE", 1)
     assert [refused(query) for query in ("", "?!", "a\0", "x" * 201, "flood", "flood")] == [*[True] * 4, False, True]
 
 
