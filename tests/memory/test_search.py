@@ -48,6 +48,7 @@ def test_a_search_finds_by_meaning_and_only_what_that_party_of_that_firm_said(ac
         assert "warehouse" in search.episodes()[0].text
         assert set(search.found) <= set(flood.party.episodes.values_list("document_id", flat=True))
         withdraw_interaction(interaction=flood)
+    work()
     assert "warehouse" not in vera.get(results).text
 
 
