@@ -2,22 +2,14 @@
 
 import os
 import random
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, timedelta
-from pathlib import Path
 
 import psycopg
+from stack import new_installation
 
-from config.cli.environment import setup_django
-from config.stack.home import Home
-from config.stack.postgres import Postgres
-from config.stack.supervisor import Supervisor, python_module
 from ledger.importing.records import Books, InvoiceRecord
 
 INVOICES_A_CUSTOMER = 50
@@ -40,21 +32,10 @@ def invent_exports(count: int) -> tuple[Books, Books]:
     return Books("invoice_list", first), Books("invoice_list", second)
 
 
-@contextmanager
-def new_database() -> Iterator[None]:
-    with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder))
-        with home.claim(), Supervisor(home, lambda _: None) as supervisor:
-            server = Postgres(home)
-            server.start(supervisor)
-            os.environ.update(DATABASE_URL=server.runtime_url, DATABASE_OWNER_URL=server.owner_url)
-            os.environ.update(SECRET_KEY="for a benchmark", REDIS_URL="")
-            subprocess.run(python_module("config.cli", "migrate"), check=True, capture_output=True)
-            with psycopg.connect(server.owner_url) as owner:
-                for table in ("party", "invoice", "credit", "allocation"):
-                    owner.execute(f"ALTER TABLE ledger_{table} SET (autovacuum_enabled = false)")
-            setup_django()
-            yield
+def keep_without_statistics() -> None:
+    with psycopg.connect(os.environ["DATABASE_OWNER_URL"]) as owner:
+        for table in ("party", "invoice", "credit", "allocation"):
+            owner.execute(f"ALTER TABLE ledger_{table} SET (autovacuum_enabled = false)")
 
 
 def measure(count: int) -> None:
@@ -87,5 +68,6 @@ def measure(count: int) -> None:
 
 
 if __name__ == "__main__":
-    with new_database():
+    with new_installation():
+        keep_without_statistics()
         measure(int(sys.argv[1]) if len(sys.argv) > 1 else 20_000)

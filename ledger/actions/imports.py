@@ -1,6 +1,6 @@
 from datetime import date, timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from ledger.changes import LedgerChange
@@ -51,6 +51,10 @@ def load_batch(*, batch: ImportBatch, books: Books) -> None:
     batch.books_date = batch.books_date or evident_books_date(books)
     if batch.books_date > today:
         raise MunshiError("The books cannot be complete up to a day that has not come yet.")
+    with connection.cursor() as cursor:
+        # A plan that this connection made for a key or a trigger while the tables were small would scan them for
+        # every row loaded.
+        cursor.execute("DISCARD PLANS")
     load = Load(books, batch, batch.books_date, today)
     parties = load_parties(load)
     load_contacts(load, parties)
