@@ -62,7 +62,7 @@ class RangeBar:
 
 
 def range_bars(ranges: Sequence[tuple[float, float, float]]) -> tuple[Axis, list[RangeBar]]:
-    """Each range is its low end, the value to mark and its high end. The mark may lie outside it."""
+    """Each range is its low end, the value to mark and its high end."""
     axis = Axis.reaching(value for each in ranges for value in each)
     bars = []
     for slot, (low, mark, high) in zip(slots(len(ranges)), ranges, strict=True):

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from decisions.collect.advice.advise import Advice
 from decisions.collect.advice.answers import Bill
-from decisions.forecasting.cash import Receivable, Week, expected_receipts
+from decisions.forecasting.cash import Amount, Receivable, Week, expected_receipts
 from decisions.forecasting.outlook import Basis
 
 MONTH_WEEKS = 4
@@ -62,7 +62,7 @@ def forecast_receipts(advice: Mapping[int, Advice], as_of: date) -> tuple[list[R
         currencies.append(
             Receipts(
                 currency=currency,
-                weeks=cash.weeks,
+                weeks=[_widened(week) for week in cash.weeks],
                 counted=sum(line.receivable.amount for line in own),
                 later=cash.later,
                 guessed=sum(line.receivable.amount for line in own if line.guessed),
@@ -84,6 +84,16 @@ def _net(party: int, advice: Advice) -> Iterator[_Line]:
         unmoved = advice.figures_alone.forecasts[index] == advice.with_memory.forecasts[index]
         receivable = Receivable(payable - covered, advice.outlooks[index], party)
         yield _Line(bill, receivable, covered, guessed=bill.basis == Basis.GUESS and unmoved)
+
+
+def _widened(week: Week) -> Week:
+    """One large and unlikely invoice can put the mean outside its range, which a reader takes for a mistake."""
+
+    def around(amount: Amount) -> Amount:
+        low, high = min(amount.low, amount.expected), max(amount.high, amount.expected)
+        return Amount(expected=amount.expected, low=low, high=high)
+
+    return week.model_copy(update={"receipts": around(week.receipts), "cumulative": around(week.cumulative)})
 
 
 def _by_invoice(lines: Iterable[_Line], weekly: Iterable[list[float]]) -> list[Share]:

@@ -1,7 +1,7 @@
 """Each tag labels a chart's geometry and hands it to an SVG template."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from babel.dates import format_skeleton
@@ -23,6 +23,8 @@ register = template.Library()
 
 Context = dict[str, Any]
 
+YEAR_IN_DOUBT = timedelta(days=300)
+DATES_ON_A_PHONE = 5  # Across one chart. With more, it labels every second one.
 METHODS = {"munshi": "Munshi", "average": "Due date plus their average delay", "due": "The due date"}
 STAGE_TITLES = {"figures": "Figures alone", "record": "With their record", "precedents": "And with precedents"}
 
@@ -73,8 +75,12 @@ def learning_curve(steps: Sequence[Step]) -> Context:
 @register.inclusion_tag("reports/charts/errors.html")
 def errors_by_day(days: Mapping[date, Scores]) -> Context:
     locale = current_tenant().locale
-    labels = [format_skeleton("MMMd", day, locale=locale) for day in days]
-    return _error_lines(labels, list(days.values())) | {"across": "Day replayed"}
+    skeleton = "yMMM" if max(days) - min(days) > YEAR_IN_DOUBT else "MMMd"
+    labels = [format_skeleton(skeleton, day, locale=locale) for day in days]
+    return _error_lines(labels, list(days.values())) | {
+        "across": "Day replayed",
+        "crowded": len(days) > DATES_ON_A_PHONE,
+    }
 
 
 @register.inclusion_tag("reports/charts/strip.svg")

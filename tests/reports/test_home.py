@@ -1,0 +1,98 @@
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from ledger.actions.notices import record_dispute
+from ledger.actions.parties import add_party
+from tenants.context import tenant_context
+from tests.support.cast import TODAY, bill, day, pay, promise, work
+
+HOME = "/t/acme/"
+WAITING = {"HX-Request": "true"}
+
+
+def add_debtors(firm, names):
+    with tenant_context(firm):
+        parties = [add_party(name=name) for name in names]
+        for party in parties:
+            bill(party, 1000, due=-20)
+    return parties
+
+
+def test_an_empty_firm_is_told_to_import_its_invoices(alice):
+    assert "Import a file" in alice.get(HOME).text
+
+
+def test_the_first_line_counts_todays_list(acme, bob):
+    first, *_ = add_debtors(acme, "ABC")
+    work()
+    bob.post(f"{HOME}collect/{first.pk}/no-answer/")
+    assert "2 to chase, 1 done" in bob.get(HOME).text
+
+
+def test_the_page_waits_for_the_worker_and_never_shows_yesterdays_cash(acme, vera, clock):
+    add_debtors(acme, "A")
+    work()
+    clock.shift(timedelta(days=1))
+    page = vera.get(HOME).text
+    assert "Working out when the money will come" in page
+    assert "₹1,000.00" in page
+    assert vera.get(HOME, headers=WAITING).status_code == 204
+    work()
+    assert vera.get(HOME, headers=WAITING)["HX-Refresh"] == "true"
+    assert "Money expected in INR" in vera.get(HOME).text
+
+
+def test_it_says_what_is_guessed_and_what_is_left_out(acme, kaveri, vera):
+    with tenant_context(acme):
+        record_dispute(party=kaveri, day=TODAY, invoice=bill(kaveri, 5000, due=-30), amount=2000_00, note="Short")
+    work()
+    page = vera.get(HOME).text
+    assert "This is only a guess from due dates" in page
+    assert "Left out: ₹2,000.00 in dispute" in page
+    assert "needs your paid invoices" in page
+    assert "style=" not in page
+
+
+def test_old_books_are_pointed_out(acme, vera):
+    add_debtors(acme, "A")
+    acme.books_date = day(-40)
+    acme.save()
+    assert "may be out of date" in vera.get(HOME).text
+
+
+def test_a_week_lists_its_invoices(acme, kaveri, vera):
+    with tenant_context(acme):
+        bill(kaveri, 1000, due=3, number="RUPEES/1")
+        bill(kaveri, 70, due=3, number="EUROS/1", currency="EUR")
+    work()
+    assert f"{HOME}cash/?currency=EUR&amp;week=2" in vera.get(HOME).text
+    page = vera.get(f"{HOME}cash/?currency=EUR&week=2").text
+    assert "25 Jun to 1 Jul" in page
+    assert "EUROS/1" in page
+    assert "RUPEES/1" not in page
+
+
+@pytest.mark.parametrize(("query", "status"), [("week=99", 200), ("week=x&page=-1", 200), ("currency=XYZ", 302)])
+def test_a_week_that_is_not_there_leads_to_one_that_is(acme, vera, query, status):
+    add_debtors(acme, "A")
+    work()
+    assert vera.get(f"{HOME}cash/?{query}").status_code == status
+
+
+@pytest.mark.parametrize("address", [HOME, f"{HOME}cash/"])
+def test_more_customers_cost_no_more_queries(acme, vera, address):
+    counts = []
+    for names in ("A", "BCD"):
+        parties = add_debtors(acme, names)
+        with tenant_context(acme):
+            for party in parties:
+                pay(party, 100, on=-3)
+                promise(party, on=0, by=3)
+        work()
+        with CaptureQueriesContext(connection) as queries:
+            assert vera.get(address).status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
