@@ -12,7 +12,7 @@ from ledger.models import Notice, Party
 from ledger.positions import OpenItem
 from ledger.queries.balances import ageing, open_items, unapplied_credits
 from ledger.queries.timeline import timeline
-from ledger.withholding import looks_like_tds
+from ledger.withholding import is_withheld
 from memory.models import Profile
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
@@ -33,10 +33,7 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
         "party": party,
         "today": today,
         "balances": ageing(today, [party.pk]),
-        "items": [
-            (item, item.days_overdue(today), looks_like_tds(item.invoice_amount, item.open_amount, item.currency))
-            for item in items
-        ],
+        "items": [(item, item.days_overdue(today), is_withheld(item, items)) for item in items],
         "credits": [(credit, _suggested(credit, items)) for credit in unapplied_credits(today, [party.pk])],
         "disputes": party.disputes.filter(reversed_on=None, hold_until__gte=today).select_related("invoice", "owner"),
         "notices": party.notices.alias(recent=Coalesce("payable_on", "date")).filter(

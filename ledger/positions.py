@@ -23,6 +23,7 @@ class OpenItem:
     currency: str
     open_amount: int
     invoice_amount: int = 0
+    whole_instalment: bool = False  # An instalment of which nothing has been paid.
 
     def days_overdue(self, as_of: date) -> int:
         return (as_of - self.due_date).days

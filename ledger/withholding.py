@@ -1,6 +1,9 @@
 """Recognising India's tax deducted at source (TDS): the buyer pays the tax office a share of the invoice."""
 
+from collections.abc import Iterable
 from fractions import Fraction
+
+from ledger.positions import OpenItem
 
 # In tenths of a per cent: the rates commonly deducted on goods, contracts, commission, rent and fees.
 TDS_RATES = (1, 10, 20, 50, 100)
@@ -14,3 +17,10 @@ def looks_like_tds(invoice_amount: int, shortfall: int, currency: str) -> bool:
         return False
     deductions = (Fraction(invoice_amount * rate, 10 * (100 + gst)) for rate in TDS_RATES for gst in GST_RATES)
     return any(abs(deduction - shortfall) < ROUNDING for deduction in deductions)
+
+
+def is_withheld(item: OpenItem, items: Iterable[OpenItem]) -> bool:
+    """Whether it is all that is open on its invoice, and looks like TDS. A last instalment of a tenth is not."""
+    if item.whole_instalment or not looks_like_tds(item.invoice_amount, item.open_amount, item.currency):
+        return False
+    return sum(each.invoice_id == item.invoice_id for each in items) == 1

@@ -41,7 +41,7 @@ def receivables(as_of: date, parties: PartyIds = None) -> QuerySet[Any]:
 def unapplied_credits(as_of: date, parties: PartyIds = None) -> QuerySet[Any]:
     """The receipts and credit notes with something left to allocate, which is their `unapplied`."""
     credits: QuerySet[Any] = of_parties(Credit.objects.filter(standing(as_of)), parties)
-    left = credits.annotate(unapplied=_left_after_allocations("credit", as_of))
+    left: QuerySet[Any] = credits.annotate(unapplied=_left_after_allocations("credit", as_of))
     return left.filter(unapplied__gt=0).order_by("date", "pk")
 
 
@@ -63,7 +63,8 @@ def _by_instalment(invoice: OpenItem, instalments: list[Instalment]) -> Iterator
     unpaid = invoice.open_amount
     for instalment in reversed(instalments):
         if share := min(unpaid, instalment.amount):
-            yield replace(invoice, due_date=instalment.due_date, open_amount=share)
+            whole = share == instalment.amount
+            yield replace(invoice, due_date=instalment.due_date, open_amount=share, whole_instalment=whole)
             unpaid -= share
 
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from decisions.collect.actions import call_back
 from ledger.actions.credits import record_credit_note, reverse_credit, write_off
 from ledger.actions.invoices import record_invoice
 from ledger.actions.notices import confirm_tds, end_hold, record_dispute, record_notice
@@ -208,3 +209,25 @@ def test_each_currency_has_its_own_total_in_every_language(kaveri, language, gre
     assert "₹1,000.00" in draft
     assert "$30.00" in draft
     assert "1,030" not in draft
+
+
+def test_the_same_part_disputed_twice_is_set_aside_once(kaveri):
+    invoice = bill(kaveri, 1000, due=-20)
+    for on in (-8, -1):
+        record_dispute(party=kaveri, day=day(on), note="Two cartons short", invoice=invoice, amount=30000)
+    assert "₹700.00" in row_of(kaveri).draft
+
+
+def test_a_last_instalment_of_a_tenth_is_not_taken_for_tds(kaveri, bob):
+    invoice = bill(kaveri, 1000, due=-40, instalments=[(day(-40), 900_00), (day(-10), 100_00)])
+    pay(kaveri, 900, on=-40, invoice=invoice)
+    assert hold_of(kaveri) is None
+    assert "looks like TDS" not in bob.get(f"/t/acme/customers/{kaveri.pk}/").text
+
+
+def test_a_call_back_about_a_debt_since_paid_does_not_head_the_list_for_the_next(kaveri):
+    bill(kaveri, 1000, due=-20)
+    call_back(row=row_of(kaveri), on=day(2))
+    pay(kaveri, 1000)
+    bill(kaveri, 500, due=40)
+    assert row_of(kaveri, 50).reason.startswith("₹500.00 is 10 days overdue")

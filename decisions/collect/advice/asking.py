@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from decisions.collect.advice.inputs import Account, Disputed, Firm
 from ledger.positions import OpenItem
-from ledger.withholding import looks_like_tds
+from ledger.withholding import is_withheld
 
 
 @dataclass(frozen=True)
@@ -32,23 +32,17 @@ def asks(account: Account, firm: Firm) -> list[Ask]:
     """One for each of the account's items."""
     disputes = live_disputes(account, firm)
     in_part: Counter[int | None] = Counter()
-    for dispute in disputes:
-        in_part[dispute.invoice_id] += dispute.amount or 0
+    for invoice_id, part in {(each.invoice_id, each.amount) for each in disputes}:  # Said twice, it is one dispute.
+        in_part[invoice_id] += part or 0
     answers = []
     for item in account.items:
         in_full = any(dispute.amount is None and _covers(dispute, item) for dispute in disputes)
         disputed = item.open_amount if in_full else min(in_part[item.invoice_id], item.open_amount)
         in_part[item.invoice_id] -= min(disputed, in_part[item.invoice_id])  # Not again from its next instalment.
-        withheld = item.open_amount if not disputed and _is_withheld(item, account) else 0
+        withheld = item.open_amount if not disputed and is_withheld(item, account.items) else 0
         amount = item.open_amount - disputed - withheld if firm.is_chaseable(item) else 0
         answers.append(Ask(item, amount, disputed, withheld))
     return answers
-
-
-def _is_withheld(item: OpenItem, account: Account) -> bool:
-    if not looks_like_tds(item.invoice_amount, item.open_amount, item.currency):
-        return False
-    return sum(each.invoice_id == item.invoice_id for each in account.items) == 1
 
 
 def to_chase(account: Account, firm: Firm) -> Counter[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from decisions.collect.advice.answers import Tone
 from decisions.collect.advice.asking import asks, to_chase
 from decisions.collect.advice.inputs import Account, Firm
-from ledger.promises import MISSED
+from ledger.promises import MISSED, Verdict
 
 _TEMPLATES = tomllib.loads((files("decisions.collect") / "data/drafts.toml").read_text("utf-8"))
 MOST_LINES = 12  # About what a phone shows at once. Further invoices are summed in one line.
@@ -27,11 +27,19 @@ def write_draft(account: Account, firm: Firm, tone: Tone) -> str:
         if len(lines) > 1:
             lines.append(say["total"].format(amount=firm.money(amount, currency)))
         paragraphs.append("\n".join(lines))
-    if account.promises and (latest := account.promises[-1]).status in MISSED and not latest.paid_in_full_on:
+    if account.promises and _is_still_unmet(latest := account.promises[-1], account, firm):
         promised = firm.money(latest.terms.amount, latest.terms.currency)
         paragraphs.append(say["missed_promise"].format(amount=promised, day=firm.day(latest.terms.due_date)))
     paragraphs += [f"{say[tone]['request']} {say['already_paid']}", say["signature"].format(firm=firm.name)]
     return "\n\n".join(paragraphs)
+
+
+def _is_still_unmet(promise: Verdict, account: Account, firm: Firm) -> bool:
+    """It was missed, and some of what is being asked for was owed when it was made."""
+    if promise.status not in MISSED or promise.paid_in_full_on:
+        return False
+    asked = (ask.item for ask in asks(account, firm) if ask.amount)
+    return any(item.currency == promise.terms.currency and item.issue_date <= promise.terms.made_on for item in asked)
 
 
 def _lines(account: Account, firm: Firm, currency: str, say: dict[str, Any]) -> Iterator[str]:

@@ -33,9 +33,9 @@ def find_hold(account: Account, firm: Firm) -> Hold | None:
 
 
 def call_back_is_due(account: Account, firm: Firm) -> bool:
-    """Until someone has got through to them."""
+    """Until someone has got through to them, or the debt that it was about has gone."""
     day = account.pauses[-1].until if account.pauses else None
-    if day is None or day > firm.as_of:
+    if day is None or day > firm.as_of or all(item.issue_date > account.pauses[-1].since for item in account.items):
         return False
     return not any(approach.reached and approach.day >= day for approach in account.approaches)
 
