@@ -53,7 +53,7 @@ def simulate(
             shares = spread(party=party, amount=amount, currency=currency)
             record_receipt(party=party, day=today, amount=amount, currency=currency, shares=shares)
         if reply:
-            reading = fitted_to_ledger(read_reply(reply, today), party, today)
+            reading = fitted_to_ledger(read_reply(reply, today), party, today, reply)
             record_reply(party=party, day=today, channel=Channel.WHATSAPP, text=reply, reading=reading)
         after = _view(party, baseline, similarities if reply else None)
         transaction.set_rollback(True)

@@ -124,3 +124,27 @@ def test_a_chat_asks_about_its_dates_only_when_it_cannot_tell(owing, bob):
 
 def test_a_file_that_is_no_chat_is_refused(owing, bob):
     assert "Choose another file" in bob.get(upload(bob, owing, "invoice,amount\n1,2\n")).text
+
+
+def test_a_chat_does_not_offer_a_reply_that_was_pasted(owing, bob):
+    confirm(bob, paste(bob, owing, "Will pay Friday"))
+    address = upload(bob, owing, "17/06/2026, 10:00 - Ravi: Will pay Friday\n")
+    assert bob.get(f"{address}?sender=Ravi").context["offered"] == []
+
+
+def test_a_promise_is_in_the_currency_that_the_reply_names(acme, owing, bob):
+    with tenant_context(acme):
+        bill(owing, 90, due=-5, currency="USD")
+    confirm(bob, paste(bob, owing, "Will pay $30 on Friday"))
+    assert reason(acme, owing).startswith("Promised $30.00 by 19 Jun 2026.")
+
+
+def test_a_dispute_is_not_pinned_on_an_invoice_whose_number_is_part_of_another_figure(acme, owing, bob):
+    with tenant_context(acme):
+        bill(owing, 500, due=-9, number="100")
+    assert paste(bob, owing, "1000 pieces arrived damaged").context["form"]["invoice"].value() is None
+
+
+def test_a_disputed_amount_with_no_invoice_is_asked_about_and_not_dropped(owing, bob):
+    offer = paste(bob, owing, "The goods arrived damaged")
+    assert "Choose the invoice" in confirm(bob, offer, kind="dispute", amount="300").text

@@ -1,3 +1,4 @@
+import re
 from datetime import date, timedelta
 
 from django.db import transaction
@@ -9,6 +10,7 @@ from decisions.language.replies.reading import Kind, Reading
 from ledger.actions.conversations import FURTHEST_PROMISE, log_interaction, record_promise
 from ledger.actions.guards import lock_account
 from ledger.actions.notices import record_dispute, record_notice
+from ledger.importing.currencies import currencies_for
 from ledger.models import Channel, Interaction, Invoice, Notice, Party
 from ledger.money import to_minor
 from ledger.queries.balances import open_items
@@ -17,6 +19,7 @@ from tenants.errors import MunshiError
 READING = TypeAdapter(Reading)
 UNCONFIRMED_KEPT = timedelta(days=2)
 
+_SIGN = re.compile(r"[a-z]*\$|[a-z]+|रु|[^\w\s]", re.IGNORECASE)
 _NOTICES = {Kind.PAID: Notice.Kind.PAID, Kind.STOP: Notice.Kind.OPT_OUT}
 
 
@@ -47,7 +50,7 @@ def record_reply(
     if reading.kind == Kind.PROMISE:
         if reading.date is None:
             raise MunshiError("A promise needs the day that they will pay by.")
-        currency = currency or owed_on(party, day)[0]
+        currency = currency or owed_on(party, day, text)[0]
         amount = None if reading.amount is None else to_minor(reading.amount, currency)
         record_promise(
             party=party,
@@ -67,18 +70,20 @@ def record_reply(
     return reply
 
 
-def owed_on(party: Party, day: date) -> tuple[str, int]:
-    """The currency of their earliest debt that day, and all that they owed in it."""
+def owed_on(party: Party, day: date, text: str) -> tuple[str, int]:
+    """The currency of their earliest debt that day, unless the text names another debt's, and all owed in it."""
     items = open_items(day, [party.pk])
-    currency = items[0].currency if items else party.tenant.currency
+    named = {currency for sign in _SIGN.findall(text) for currency in currencies_for(sign)}
+    meant = [item for item in items if item.currency in named] or items
+    currency = meant[0].currency if meant else party.tenant.currency
     return currency, sum(item.open_amount for item in items if item.currency == currency)
 
 
-def fitted_to_ledger(reading: Reading, party: Party, day: date) -> Reading:
+def fitted_to_ledger(reading: Reading, party: Party, day: date, text: str) -> Reading:
     """A promise of more than was owed is a promise of what was owed. With nothing owed, it is only talk."""
     if reading.kind != Kind.PROMISE:
         return reading
-    currency, owed = owed_on(party, day)
+    currency, owed = owed_on(party, day, text)
     if not owed or reading.date is None or not day <= reading.date <= day + FURTHEST_PROMISE:
         return Reading(Kind.OTHER, reason=reading.reason)
     if reading.amount is not None and not (reading.amount <= owed and 0 < to_minor(reading.amount, currency) <= owed):

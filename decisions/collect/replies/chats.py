@@ -30,18 +30,19 @@ class Said:
 def worth_keeping(messages: Iterable[ChatMessage], *, party: Party, sender: str) -> list[Said]:
     """That sender's messages which are not in the ledger yet, oldest first."""
     known = set(party.interactions.filter(channel=Channel.WHATSAPP).values_list("external_id", flat=True))
+    pasted = set(party.interactions.filter(channel=Channel.WHATSAPP, reversed_on=None).values_list("date", "note"))
     theirs = [each for each in messages if each.sender == sender and each.sent_at.date() <= current_tenant().today()]
     found = []
     for message in reversed(theirs[-MOST_READ:]):
         day, text = message.sent_at.date(), message.text[:MAX_REPLY_LENGTH]
         key = hashlib.blake2b(f"{party.pk} {day} {text}".encode(), digest_size=16).hexdigest()
-        if key in known:
+        if key in known or (day, text.strip()) in pasted:
             continue
         known.add(key)
         reading = read_reply(text, day)
         about_payment = reading.kind != Kind.OTHER or reading.reason is not None
         if about_payment or len(text.split()) >= SMALL_TALK_WORDS:
-            found.append(Said(key, day, text, fitted_to_ledger(reading, party, day), about_payment))
+            found.append(Said(key, day, text, fitted_to_ledger(reading, party, day, text), about_payment))
         if len(found) == MOST_OFFERED:
             break
     return found[::-1]

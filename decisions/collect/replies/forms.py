@@ -1,3 +1,4 @@
+import re
 from datetime import date
 from typing import Any
 
@@ -50,20 +51,29 @@ class ConfirmForm(MoneyForm):
     def __init__(self, *args: Any, reply: PendingReply, **kwargs: Any) -> None:
         super().__init__(*args, party=reply.party, **kwargs)
         self.reply, self.reading = reply, READING.validate_python(reply.reading)
-        currency = owed_on(reply.party, reply.received)[0]
+        currency = owed_on(reply.party, reply.received, reply.text)[0]
         del self.fields["key"]
         self.fields["amount"].required = False
         self.fields["amount"].widget.attrs["placeholder"] = "All of it"
         invoices = disputable_invoices(self.fields["invoice"], reply.party)
-        named = [each for each in invoices if len(each.number) > 2 and each.number.casefold() in reply.text.casefold()]
+        named = [each for each in invoices if _is_named(each.number, reply.text)]
         amount = self.reading.amount and typed_amount(to_minor(self.reading.amount, currency), currency)
         self.initial = reply.reading | {"amount": amount, "invoice": named[0] if len(named) == 1 else None}
+        if any(item.currency == currency for item in self.items):
+            self.initial["currency"] = currency
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if values.get("kind") == Kind.DISPUTE:
+            if invoice := values.get("invoice"):
+                values["currency"] = invoice.currency
+            elif values.get("amount") and "invoice" not in self.errors:
+                self.add_error("invoice", "Choose the invoice that this amount is part of, or clear the amount.")
+        return super().clean()
 
     def save(self) -> Interaction:
         values, reply = self.cleaned_data, self.reply
         amount = values["amount"] and to_decimal(values["amount"], values["currency"])
-        if values["kind"] == Kind.DISPUTE and amount and not values["invoice"]:
-            amount = None
         reply.interaction = record_reply(
             party=reply.party,
             day=reply.received,
@@ -77,6 +87,12 @@ class ConfirmForm(MoneyForm):
         )
         reply.save(update_fields=["interaction"])
         return reply.interaction
+
+
+def _is_named(number: str, text: str) -> bool:
+    """Invoice 100 is not named by "1000 pieces" or "1,100", where it is part of a figure."""
+    whole = rf"(?<!\w)(?<!\d[,.]){re.escape(number)}(?!\w|[,.]\d)"
+    return len(number) > 2 and re.search(whole, text, re.IGNORECASE) is not None
 
 
 class ChatForm(forms.Form):

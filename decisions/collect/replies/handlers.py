@@ -17,7 +17,7 @@ def read_with_model(tenant: Tenant, reply_id: int) -> None:
     by_rules = READING.validate_python(reply.reading)
     reading = improve_reading(tenant, reply.text, reply.received, by_rules) or by_rules
     with tenant_context(tenant):
-        fitted = fitted_to_ledger(reading, reply.party, reply.received)
+        fitted = fitted_to_ledger(reading, reply.party, reply.received, reply.text)
         waiting.update(reading=READING.dump_python(fitted, mode="json"), awaits_model=False)
 
 

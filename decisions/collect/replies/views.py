@@ -38,7 +38,7 @@ def add_reply(request: FirmRequest, party_id: int) -> HttpResponse:
     if not form.is_valid():
         return panel(request, party, "collect/row_form.html", {"form": form, "button": "Read it"})
     reply = PendingReply(party=party, awaits_model=gateway.is_configured(), **form.cleaned_data)
-    reading = fitted_to_ledger(read_reply(reply.text, reply.received), party, reply.received)
+    reading = fitted_to_ledger(read_reply(reply.text, reply.received), party, reply.received, reply.text)
     reply.reading = READING.dump_python(reading, mode="json")
     reply.save()
     if reply.awaits_model:
