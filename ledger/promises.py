@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
 
+from ledger.withholding import looks_like_tds
+
 
 class Status(StrEnum):
     OPEN = "open"
@@ -45,6 +47,7 @@ class Reduction:
     amount: int
     is_payment: bool
     recorded_at: datetime
+    bounced_on: date | None = None  # From then on it counts for nothing.
 
     def follows(self, terms: Terms) -> bool:
         # "Paid 3,000 today, the rest on Friday": the 3,000 is no part of Friday's promise.
@@ -69,7 +72,9 @@ def judge(
     promises: Iterable[Terms], reductions: Iterable[Reduction], *, as_of: date, books_date: date
 ) -> list[Verdict]:
     """One party's verdicts, oldest first. Money keeps only one promise: the earliest that it was in time for."""
-    known = sorted((each for each in reductions if each.latest <= as_of), key=lambda each: each.latest)
+    dated = sorted((each for each in reductions if each.latest <= as_of), key=lambda each: each.latest)
+    known = [each for each in dated if (each.bounced_on or date.max) > as_of]
+    bounces = [(each, each.bounced_on) for each in dated if each.bounced_on and each.bounced_on <= as_of]
     unclaimed = [each.amount for each in known]
     verdicts = []
     made = sorted(
@@ -93,16 +98,21 @@ def judge(
                     cleared += share
                 met_on = reduction.latest if share else met_on
         paid_in_full_on: date | None = met_on
+        has_passed = books_date > terms.due_date and as_of > terms.due_date
         if paid + cleared == terms.amount:
             status, known_on = (Status.KEPT if paid >= KEPT_SHARE * terms.amount else Status.CLEARED), met_on
         elif moved_on:
             status, known_on, paid_in_full_on = Status.MOVED, moved_on, None
-        elif books_date > terms.due_date and as_of > terms.due_date:
+        elif has_passed and looks_like_tds(terms.amount, terms.amount - paid, terms.currency):
+            status, known_on = Status.KEPT, terms.due_date
+        elif has_passed:
             paid_in_full_on = _paid_in_full_on(terms, known, unclaimed, short=terms.amount - paid - cleared)
             status, known_on = (Status.PART_KEPT if paid else Status.BROKEN), paid_in_full_on or terms.due_date
         else:
             status = Status.OPEN if as_of <= terms.due_date else Status.AWAITING_BOOKS
             known_on, paid_in_full_on = met_on, None
+        ended_on = paid_in_full_on or moved_on or as_of
+        known_on = max([known_on, *(day for each, day in bounces if each.follows(terms) and each.latest <= ended_on)])
         verdicts.append(Verdict(terms, status, paid, paid_in_full_on, known_on))
     return verdicts
 

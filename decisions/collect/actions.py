@@ -25,7 +25,12 @@ def record_choice(
     note: str = "",
     interaction: Interaction | None = None,
 ) -> Choice:
-    choice = Choice(decision=row.decision, kind=kind, date=current_tenant().today(), until=until, note=note)
+    today = current_tenant().today()
+    lock_account(row.party_id)
+    latest = choices_on(today).filter(decision__case__party=row.party_id).order_by("pk").last()
+    if latest and (latest.kind, latest.until, latest.note, latest.interaction) == (kind, until, note, interaction):
+        return latest  # A second tap, which would have to be undone twice.
+    choice = Choice(decision=row.decision, kind=kind, date=today, until=until, note=note)
     choice.interaction, choice.made_by = interaction, current_actor()
     record_change(DecisionChange.CHOICE_MADE, save_valid(choice), subject=row.party_id)
     return choice

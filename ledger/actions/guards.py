@@ -1,6 +1,10 @@
 """What the ledger's actions check before they write."""
 
-from datetime import date
+from datetime import date, timedelta
+from typing import TypeVar
+
+from django.db.models import QuerySet
+from django.utils import timezone
 
 from ledger.models import Party
 from ledger.models.base import Reversible
@@ -8,10 +12,19 @@ from ledger.money import MAX_MINOR_UNITS
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
 
+Record = TypeVar("Record", bound=Reversible)
+
+SECOND_TAP = timedelta(minutes=1)  # The same thing again within this long is a form sent twice.
+
 
 def lock_account(party_id: int) -> None:
     """Changes to one party's money take turns, so that two cannot both spend the same open amount."""
     Party.objects.select_for_update(no_key=True).get(pk=party_id)
+
+
+def just_recorded(twins: QuerySet[Record]) -> Record | None:
+    """The one that still stands and was recorded a moment ago, if any. Lock the account first."""
+    return twins.filter(reversed_on=None, recorded_at__gt=timezone.now() - SECOND_TAP).first()
 
 
 def require_positive(amount: int) -> None:

@@ -1,7 +1,7 @@
 from datetime import date, timedelta
 
 from ledger.actions.credits import write_off
-from ledger.actions.guards import lock_account, require_not_future, require_positive, require_standing
+from ledger.actions.guards import just_recorded, lock_account, require_not_future, require_positive, require_standing
 from ledger.changes import LedgerChange
 from ledger.models import Credit, Dispute, Interaction, Invoice, Notice, Party
 from ledger.models.notices import DISPUTE_HOLDS_FOR
@@ -11,7 +11,7 @@ from tenants.changes import record_change
 from tenants.context import current_actor, current_tenant
 from tenants.errors import MunshiError
 from tenants.models import User
-from tenants.saving import save_valid
+from tenants.saving import require_storable, save_valid
 
 LONGEST_HOLD = timedelta(days=366)  # Anything later is a slip in the year.
 
@@ -40,6 +40,11 @@ def record_dispute(
     dispute = Dispute(party=party, date=day, invoice=invoice, amount=amount, note=note, interaction=interaction)
     dispute.owner, dispute.hold_until = owner or current_actor(), hold_until or day + DISPUTE_HOLDS_FOR
     _require_within_a_year(dispute.hold_until, of=day)
+    require_storable(note)
+    lock_account(party.pk)
+    same = party.disputes.filter(date=day, invoice=invoice, amount=amount, note=note, interaction=interaction)
+    if twin := just_recorded(same.filter(owner=dispute.owner, hold_until=dispute.hold_until)):
+        return twin
     record_change(LedgerChange.DISPUTE_RECORDED, save_valid(dispute), subject=party.pk)
     return dispute
 
@@ -56,6 +61,11 @@ def record_notice(
     require_not_future(day)
     if kind == Notice.Kind.CHEQUE:
         _require_within_a_year(payable_on, of=day)
+    require_storable(note)
+    lock_account(party.pk)
+    same = party.notices.filter(kind=kind, date=day, payable_on=payable_on, note=note, interaction=interaction)
+    if twin := just_recorded(same):
+        return twin
     notice = Notice(party=party, kind=kind, date=day, payable_on=payable_on, note=note, interaction=interaction)
     record_change(LedgerChange.NOTICE_RECORDED, save_valid(notice), subject=party.pk)
     return notice

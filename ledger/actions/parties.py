@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db.models import Q
 
+from ledger.actions.guards import lock_account
 from ledger.changes import LedgerChange
 from ledger.models import Contact, Party
 from ledger.names import name_key
@@ -44,6 +45,16 @@ def add_contact(*, party: Party, name: str = "", phone: str = "", email: str = "
     contact = save_valid(Contact(party=party, name=name, phone=phone, email=email))
     record_change(LedgerChange.CONTACT_ADDED, contact, subject=party.pk)
     return contact
+
+
+def add_contact_once(*, party: Party, name: str, phone: str, email: str) -> Contact:
+    """As typed on a form, which may be sent twice. The latest is the one used, so an older one can be added again."""
+    lock_account(party.pk)
+    phone = phone and normal_phone(phone, current_tenant().locale)
+    latest = party.contacts.order_by("pk").last()
+    if latest and (latest.name, latest.phone, latest.email) == (name, phone, email):
+        return latest
+    return add_contact(party=party, name=name, phone=phone, email=email)
 
 
 def remove_contact(*, contact: Contact) -> None:

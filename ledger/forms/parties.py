@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from ledger.actions.conversations import log_interaction, record_promise
-from ledger.actions.parties import add_contact, add_party, update_party
+from ledger.actions.conversations import log_conversation, record_promise
+from ledger.actions.parties import add_contact_once, add_party, update_party
 from ledger.forms.fields import MoneyForm, note_field, today_field
 from ledger.models import Channel, Interaction, Party
 from ledger.models.conversations import MAX_NOTE_LENGTH
@@ -37,7 +37,7 @@ class ContactForm(_AboutParty):
     email = forms.EmailField(label="E-mail", required=False, max_length=254)
 
     def save(self) -> None:
-        add_contact(party=self.party, **self.cleaned_data)
+        add_contact_once(party=self.party, **self.cleaned_data)
 
 
 class InteractionForm(_AboutParty):
@@ -47,7 +47,7 @@ class InteractionForm(_AboutParty):
     note = note_field("What was said", MAX_NOTE_LENGTH)
 
     def save(self) -> None:
-        log_interaction(party=self.party, **self.cleaned_data)
+        log_conversation(party=self.party, **self.cleaned_data)
 
 
 class PromiseForm(MoneyForm):

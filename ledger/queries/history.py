@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from ledger.models import Allocation, Credit, Invoice, Promise
 from ledger.models.base import standing
@@ -94,11 +94,20 @@ def promise_verdicts(as_of: date, parties: PartyIds = None) -> dict[int, list[Ve
 
 def _reductions(as_of: date, parties: list[int], *, since: date) -> dict[int, list[Reduction]]:
     reductions = defaultdict(list)
-    for credit in Credit.objects.filter(standing(as_of), party__in=parties, date__gte=since):
+    bounced = Q(kind=Credit.Kind.RECEIPT, reversed_on__gt=F("date"))
+    for credit in Credit.objects.filter(standing(as_of) | bounced, party__in=parties, date__range=(since, as_of)):
         is_payment = credit.kind in (Credit.Kind.RECEIPT, Credit.Kind.INFERRED)
         earliest = credit.earliest_date or credit.date
         reductions[credit.party_id].append(
-            Reduction(earliest, credit.date, credit.currency, credit.amount, is_payment, credit.recorded_at)
+            Reduction(
+                earliest,
+                credit.date,
+                credit.currency,
+                credit.amount,
+                is_payment,
+                credit.recorded_at,
+                credit.reversed_on,
+            )
         )
     voided = Invoice.objects.filter(party__in=parties, kind=Invoice.Kind.ISSUED, reversed_on__range=(since, as_of))
     for invoice in voided:
