@@ -80,5 +80,5 @@ def _digests(invoices: list[Billed], today: date) -> Iterator[tuple[str, date, s
             figures = {"invoices": counted(len(settled), "invoice"), "days": counted(abs(days_late), "day")}
             sentences = [say[timeliness(days_late)].format(period=name, **figures), *map(say.get, habits(settled))]
         else:
-            sentences = [say["bought"].format(period=name, times=counted(len(bought[period]), "time"))]
+            sentences = [say["bought"].format(period=name, purchases=counted(len(bought[period]), "purchase"))]
         yield key, last_day, " ".join(sentences)

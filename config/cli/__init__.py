@@ -10,6 +10,9 @@ from tenants.errors import MunshiError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # The models are small, and threads that spin while workers share the cores made a backtest three times slower.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
     parser = argparse.ArgumentParser(prog="munshi", description="Whom to chase for payment today, and why.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (servers, firms, files, predict, replies):

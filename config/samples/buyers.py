@@ -19,7 +19,7 @@ from ledger.actions.invoices import record_invoice
 from ledger.actions.parties import add_contact, add_party
 from ledger.models import Channel, Interaction, Invoice, Party, Tone
 from ledger.money import to_decimal, to_minor
-from tenants.context import current_tenant
+from tenants.context import current_tenant, tenant_context
 
 
 @dataclass(frozen=True)
@@ -113,13 +113,15 @@ class _Year:
             case "promised":
                 self._promise(invoice, self.today - timedelta(2), self.today + timedelta(4))
             case "dispute":
+                owner = current_tenant().memberships.get().user
                 for days, said in zip((2, 11), buyer.says, strict=True):
                     day = due + timedelta(days)
                     kind = Kind.DISPUTE if days == 2 else Kind.DELAY
                     reading = Reading(kind, reason=read_reply(said, day).reason)
-                    record_reply(
-                        party=party, day=day, channel=Channel.EMAIL, text=said, reading=reading, invoice=invoice
-                    )
+                    with tenant_context(current_tenant(), actor=owner):
+                        record_reply(
+                            party=party, day=day, channel=Channel.EMAIL, text=said, reading=reading, invoice=invoice
+                        )
                 record_credit_note(
                     day=day, amount=invoice.amount // 10, reference="CN/7", reason="Damaged goods", **money
                 )

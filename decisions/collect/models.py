@@ -3,7 +3,7 @@ from functools import cached_property
 from django.db import models
 
 from decisions.adjustments import Adjustment
-from decisions.collect.advice.answers import Answer, Bill, Expectation, Situation
+from decisions.collect.advice.answers import Answer, Bill, Expectation, HoldKind, Situation
 from decisions.collect.replies import models as _reply_models  # noqa: F401  So that Django finds them.
 from decisions.forecasting.outlook import Basis
 from decisions.models import Decision
@@ -96,6 +96,12 @@ class PlanRow(TenantModel):
             (informed.tone != plain.tone, f"{informed.tone}, not {plain.tone}"),
         ]
         return [change for differs, change in changes if differs]
+
+    @property
+    def expects_money(self) -> bool:
+        """Not where what is overdue will be settled in the ledger, rather than paid."""
+        hold = self.situation.hold
+        return hold is None or hold.kind not in (HoldKind.COVERED, HoldKind.DISPUTE, HoldKind.SMALL, HoldKind.TDS)
 
     @property
     def is_guess(self) -> bool:

@@ -16,6 +16,7 @@ from decisions.collect.advice.ranking import Candidate, choose_list
 from decisions.collect.models import Plan, PlanRow
 from decisions.collect.outcomes import settle_cases
 from decisions.collect.queries import choices_on, in_order, last_change, todays_plan
+from decisions.forecasting.payments import PaymentModel
 from decisions.models import Case, Decision, Desk
 from ledger.queries.balances import PartyIds, of_parties
 from tenants.changes import announce
@@ -31,12 +32,12 @@ def find_or_start_plan(as_of: date) -> Plan:
     return Plan.objects.get_or_create(as_of=as_of, replay=as_of != current_tenant().today())[0]
 
 
-def build_plan(as_of: date) -> Plan:
+def build_plan(as_of: date, *, model: PaymentModel | None = None) -> Plan:
     """Advise on everyone. The list is ranked afresh only if nobody has started on it."""
     lock(f"plan {as_of}")
     plan = find_or_start_plan(as_of)
     plan.last_change = last_change()
-    firm, accounts = gather_firm(as_of)
+    firm, accounts = gather_firm(as_of, model=model)
     advice = _write_rows(plan, firm, accounts, considered=None)
     if plan.replay or not choices_on(as_of).exists():
         _rank(plan, advice)
@@ -60,7 +61,9 @@ def revisit(party_id: int, *, wait: bool = True) -> None:
         top_up(plan)
         announce(PlanChange.TODAYS_PLAN_UPDATED)
     elif wait:
-        build_plan(today)
+        # A request can get here, just after midnight, so borrow the last model. The morning's job fits a new one.
+        last = Plan.objects.filter(replay=False, built_at__isnull=False).order_by("as_of").last()
+        build_plan(today, model=Baseline.model_validate(last.baseline).model if last else None)
 
 
 def top_up(plan: Plan, *, extra: int | None = None) -> None:

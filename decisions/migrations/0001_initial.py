@@ -21,6 +21,12 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("desk", models.CharField(choices=[("collect", "Collect")], max_length=10)),
+                (
+                    "subject",
+                    models.JSONField(
+                        default=list, help_text="The ids of the records that it is about, such as invoices."
+                    ),
+                ),
                 ("opened_on", models.DateField()),
                 ("closed_on", models.DateField(blank=True, null=True)),
                 (
@@ -104,6 +110,8 @@ class Migration(migrations.Migration):
                             ("call_back", "Call back"),
                             ("never_chase", "Never chase"),
                             ("promise", "Promise logged"),
+                            ("reply", "Reply logged"),
+                            ("hold", "Noted"),
                             ("payment", "Payment logged"),
                         ],
                         max_length=12,
@@ -147,6 +155,44 @@ class Migration(migrations.Migration):
                     "decision",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="choices", to="decisions.decision"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Outcome",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("date", models.DateField()),
+                ("result", models.JSONField()),
+                (
+                    "errors",
+                    models.JSONField(
+                        help_text="Of figures alone, and after each source of memory in turn. Empty if the ending cannot be scored."
+                    ),
+                ),
+                (
+                    "held",
+                    models.JSONField(
+                        default=dict, help_text="The share of 80% ranges that held, by figures and with memory."
+                    ),
+                ),
+                ("followed", models.BooleanField(help_text="Whether the advice was taken.")),
+                (
+                    "case",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="outcome", to="decisions.case"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
                     ),
                 ),
             ],
@@ -199,5 +245,13 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="choice",
             constraint=tenants.constraints.SameTenant(field="interaction", name="decisions_choice_interaction_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="outcome",
+            constraint=tenants.constraints.TenantPolicy(name="decisions_outcome_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="outcome",
+            constraint=tenants.constraints.SameTenant(field="case", name="decisions_outcome_case_tenant"),
         ),
     ]

@@ -28,6 +28,10 @@ class Migration(migrations.Migration):
                 ("date_order", models.CharField(blank=True, max_length=3)),
                 ("books_date", models.DateField(blank=True, null=True)),
                 (
+                    "lists_all_unpaid",
+                    models.BooleanField(default=False, help_text="So an invoice that it leaves out is settled."),
+                ),
+                (
                     "state",
                     models.CharField(
                         choices=[
@@ -139,6 +143,106 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="+",
                         to="ledger.importbatch",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Interaction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                ("date", models.DateField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("reminder", "We reminded them"),
+                            ("no_answer", "No answer"),
+                            ("reply", "They replied"),
+                            ("note", "Note"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[
+                            ("call", "Call"),
+                            ("whatsapp", "WhatsApp"),
+                            ("email", "E-mail"),
+                            ("visit", "Visit"),
+                            ("note", "Note"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "tone",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("gentle", "Gentle"),
+                            ("direct", "Direct"),
+                            ("firm", "Firm"),
+                            ("insistent", "Insistent"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("note", models.CharField(blank=True, max_length=4000)),
+                (
+                    "reason",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("customer_unpaid", "Their own customer has not paid"),
+                            ("cash_flow", "Short of cash"),
+                            ("approval", "Waiting for approval"),
+                            ("bank", "A problem at the bank"),
+                            ("holiday", "A holiday or an absence"),
+                            ("paperwork", "Paperwork is missing"),
+                            ("quality", "A complaint about the goods"),
+                            ("price", "They disagree with the price"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "logged_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
                     ),
                 ),
             ],
@@ -363,15 +467,8 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "parties",
             },
         ),
-        migrations.AddField(
-            model_name="invoice",
-            name="party",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.RESTRICT, related_name="invoices", to="ledger.party"
-            ),
-        ),
         migrations.CreateModel(
-            name="Interaction",
+            name="Notice",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("source", models.CharField(default="munshi", max_length=50)),
@@ -380,46 +477,20 @@ class Migration(migrations.Migration):
                 ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ("reversed_on", models.DateField(blank=True, null=True)),
                 ("reversal_reason", models.CharField(blank=True, max_length=200)),
-                ("date", models.DateField()),
                 (
                     "kind",
                     models.CharField(
                         choices=[
-                            ("reminder", "We reminded them"),
-                            ("no_answer", "No answer"),
-                            ("reply", "They replied"),
-                            ("note", "Note"),
+                            ("paid", "They say they have paid"),
+                            ("cheque", "Post-dated cheque in hand"),
+                            ("opt_out", "They asked not to be contacted"),
                         ],
                         max_length=10,
                     ),
                 ),
-                (
-                    "channel",
-                    models.CharField(
-                        choices=[
-                            ("call", "Call"),
-                            ("whatsapp", "WhatsApp"),
-                            ("email", "E-mail"),
-                            ("visit", "Visit"),
-                            ("note", "Note"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                (
-                    "tone",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("gentle", "Gentle"),
-                            ("direct", "Direct"),
-                            ("firm", "Firm"),
-                            ("insistent", "Insistent"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("note", models.CharField(blank=True, max_length=2000)),
+                ("date", models.DateField()),
+                ("payable_on", models.DateField(blank=True, help_text="A cheque's own date.", null=True)),
+                ("note", models.CharField(blank=True, max_length=200)),
                 (
                     "batch",
                     models.ForeignKey(
@@ -431,7 +502,69 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "logged_by",
+                    "interaction",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="notices",
+                        to="ledger.interaction",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="notices", to="ledger.party"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="invoice",
+            name="party",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.RESTRICT, related_name="invoices", to="ledger.party"
+            ),
+        ),
+        migrations.AddField(
+            model_name="interaction",
+            name="party",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="interactions", to="ledger.party"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Dispute",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                ("date", models.DateField()),
+                (
+                    "amount",
+                    models.BigIntegerField(
+                        blank=True, help_text="In minor units. Blank for the whole invoice.", null=True
+                    ),
+                ),
+                ("note", models.CharField(max_length=4000, verbose_name="what they dispute")),
+                ("hold_until", models.DateField()),
+                (
+                    "owner",
                     models.ForeignKey(
                         blank=True,
                         null=True,
@@ -452,9 +585,40 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "interaction",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="disputes",
+                        to="ledger.interaction",
+                    ),
+                ),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Blank for all billed until then.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ledger.invoice",
+                    ),
+                ),
+                (
                     "party",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="interactions", to="ledger.party"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="disputes", to="ledger.party"
                     ),
                 ),
             ],
@@ -520,7 +684,24 @@ class Migration(migrations.Migration):
                 ("due_date", models.DateField(verbose_name="will pay by")),
                 ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
                 ("amount", models.BigIntegerField(help_text="In minor units.")),
-                ("note", models.CharField(blank=True, max_length=2000)),
+                ("note", models.CharField(blank=True, max_length=4000)),
+                (
+                    "reason",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("customer_unpaid", "Their own customer has not paid"),
+                            ("cash_flow", "Short of cash"),
+                            ("approval", "Waiting for approval"),
+                            ("bank", "A problem at the bank"),
+                            ("holiday", "A holiday or an absence"),
+                            ("paperwork", "Paperwork is missing"),
+                            ("quality", "A complaint about the goods"),
+                            ("price", "They disagree with the price"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
                 (
                     "batch",
                     models.ForeignKey(
@@ -529,6 +710,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="+",
                         to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "interaction",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="promises",
+                        to="ledger.interaction",
                     ),
                 ),
                 (
@@ -631,6 +822,36 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="notice",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_notice_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_notice_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=tenants.constraints.SameTenant(field="party", name="ledger_notice_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=tenants.constraints.SameTenant(field="interaction", name="ledger_notice_interaction_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="notice_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("kind", "cheque"), ("payable_on", None), _negated=True), name="cheque_has_date"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="invoice",
             constraint=tenants.constraints.TenantPolicy(name="ledger_invoice_tenant"),
         ),
@@ -678,6 +899,43 @@ class Migration(migrations.Migration):
                 condition=models.Q(("external_id", ""), _negated=True),
                 fields=("tenant", "source", "external_id"),
                 name="interaction_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_dispute_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_dispute_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=tenants.constraints.SameTenant(field="party", name="ledger_dispute_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=tenants.constraints.SameTenant(field="invoice", name="ledger_dispute_invoice_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=tenants.constraints.SameTenant(field="interaction", name="ledger_dispute_interaction_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="dispute_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("amount", None), models.Q(("amount__gt", 0), ("invoice__isnull", False)), _connector="OR"
+                ),
+                name="dispute_part_of_an_invoice",
             ),
         ),
         migrations.AddConstraint(
@@ -777,6 +1035,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="promise",
             constraint=tenants.constraints.SameTenant(field="party", name="ledger_promise_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="promise",
+            constraint=tenants.constraints.SameTenant(field="interaction", name="ledger_promise_interaction_tenant"),
         ),
         migrations.AddConstraint(
             model_name="promise",

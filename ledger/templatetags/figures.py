@@ -1,6 +1,7 @@
 """Dates and money in the locale of the firm that has been entered."""
 
 from datetime import date, datetime
+from decimal import Decimal
 
 from babel.dates import format_skeleton
 from babel.numbers import format_decimal
@@ -22,7 +23,7 @@ def money(amount: int, currency: str) -> str:
 
 
 @register.filter
-def number(value: int) -> str:
+def number(value: int | Decimal) -> str:
     return format_decimal(value, locale=current_tenant().locale)
 
 

@@ -15,6 +15,37 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="DueReflection",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("news_date", models.DateField(help_text="Of their latest episode. The latest goes first.")),
+                ("not_before", models.DateField()),
+                (
+                    "party",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_duereflection_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_duereflection_party_tenant"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Episode",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -116,10 +147,83 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Recall",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("document_id", models.CharField(help_text="The remark's.", max_length=100)),
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="Of the remark and the earlier ones, as they were when asked.", max_length=32
+                    ),
+                ),
+                ("similarities", models.JSONField(help_text="By the document id of each earlier remark found.")),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_recall_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_recall_party_tenant"),
+                    models.UniqueConstraint(fields=("tenant", "document_id"), name="one_recall_a_remark"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Reflection",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("evidence_date", models.DateField(help_text="Of the latest episode that it could see.")),
+                ("episodes_digest", models.CharField(help_text="Of every episode that it could see.", max_length=64)),
+                ("insight", models.JSONField(help_text="With no claims, if none passed the checks.")),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_reflection_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_reflection_party_tenant"),
+                    models.UniqueConstraint(fields=("party", "evidence_date"), name="one_reflection_a_day"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Search",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("query", models.CharField(max_length=200)),
+                ("query", models.TextField()),
+                (
+                    "tag",
+                    models.CharField(
+                        blank=True, help_text="Narrows it to some of the party's episodes.", max_length=30
+                    ),
+                ),
                 (
                     "state",
                     models.CharField(
@@ -128,7 +232,7 @@ class Migration(migrations.Migration):
                         max_length=12,
                     ),
                 ),
-                ("found", models.JSONField(default=list, help_text="Document ids, best first.")),
+                ("found", models.JSONField(default=dict, help_text="The similarity of each document id.")),
                 ("asked_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "party",

@@ -58,6 +58,30 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ProviderStatus",
+            fields=[
+                ("provider", models.CharField(max_length=20, primary_key=True, serialize=False)),
+                ("at", models.DateTimeField()),
+                (
+                    "setback",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("over_budget", "too little of today's budget was left"),
+                            ("rate_limited", "the provider asked Munshi to slow down"),
+                            ("timed_out", "the model took too long to answer"),
+                            ("unavailable", "the model could not be reached, or would not answer"),
+                            ("bad_settings", "the provider refused this installation's key or model"),
+                            ("malformed", "the model's answer was cut short or unreadable"),
+                            ("failed_checks", "the model's answer did not pass Munshi's checks"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("resume_at", models.DateTimeField(help_text="When a rate limit ends.", null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Tenant",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -139,6 +163,26 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "smallest_chased",
+                    models.PositiveIntegerField(
+                        default=1,
+                        help_text="In whole units of the firm's currency. Less is left alone.",
+                        verbose_name="smallest amount to chase",
+                    ),
+                ),
+                (
+                    "stale_after_days",
+                    models.PositiveSmallIntegerField(
+                        default=14,
+                        help_text="Then nobody is chased until newer books are imported, or someone decides to go ahead.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(3650),
+                        ],
+                        verbose_name="books go stale after, in days",
+                    ),
+                ),
+                (
                     "books_date",
                     models.DateField(
                         blank=True,
@@ -147,6 +191,7 @@ class Migration(migrations.Migration):
                         verbose_name="books complete up to",
                     ),
                 ),
+                ("stale_accepted_on", models.DateField(editable=False, null=True)),
                 ("is_sample", models.BooleanField(default=False, verbose_name="sample data")),
                 ("day_started_on", models.DateField(editable=False, null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
@@ -298,6 +343,41 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "audit entries",
             },
         ),
+        migrations.CreateModel(
+            name="TokenUse",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("day", models.DateField()),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("replies", "Reading replies"),
+                            ("drafts", "Wording drafts"),
+                            ("profiles", "Writing profiles"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "tokens",
+                    models.PositiveBigIntegerField(default=0, help_text="A call in progress counts at its estimate."),
+                ),
+                ("calls", models.PositiveIntegerField(default=0)),
+                ("setbacks", models.JSONField(default=dict, help_text="How often each setback happened.")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="user",
             constraint=models.CheckConstraint(
@@ -343,5 +423,13 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="auditentry",
             constraint=tenants.constraints.NeverEdited(name="auditentry_never_edited"),
+        ),
+        migrations.AddConstraint(
+            model_name="tokenuse",
+            constraint=tenants.constraints.TenantPolicy(name="tenants_tokenuse_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="tokenuse",
+            constraint=models.UniqueConstraint(fields=("tenant", "day", "purpose"), name="one_token_use_a_purpose"),
         ),
     ]

@@ -82,6 +82,11 @@ def test_tax_withheld_is_suggested_and_not_chased_and_confirming_it_closes_the_i
     assert row_of(kaveri).standing == "settled"
 
 
+def test_a_shortfall_that_nobody_confirms_as_tax_is_chased_in_the_end(kaveri):
+    pay(kaveri, 900, invoice=bill(kaveri, 1000, due=-10))
+    assert [hold_of(kaveri, on) for on in (90, 91)] == ["tds", None]
+
+
 def test_tax_withheld_is_left_out_of_a_reminder_about_another_invoice(kaveri):
     pay(kaveri, 235_800, invoice=bill(kaveri, 236_000, due=-30, number="TAXED"))
     bill(kaveri, 5000, due=-10)

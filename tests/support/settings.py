@@ -6,6 +6,8 @@ from tests.support.environment import clean_environment
 
 _environment = clean_environment(
     DJANGO_SETTINGS_MODULE=__name__,
+    OMP_NUM_THREADS="1",  # As the command line sets.
+    OPENBLAS_NUM_THREADS="1",
     SECRET_KEY="for tests only",
     CELERY_BROKER_URL="memory://localhost/",
     DATABASE_URL="postgresql://%2Fno-database-fixture/munshi",  # Until `django_db_setup` starts a server.

@@ -2,10 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import timedelta
 
 from decisions.collect.advice.inputs import Account, Disputed, Firm
 from ledger.positions import OpenItem
 from ledger.withholding import is_withheld
+
+# A buyer's deduction shows in the tax office's records within a quarter. Unconfirmed by then, it was a part payment.
+TDS_HOLDS_FOR = timedelta(days=90)
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,17 @@ def asks(account: Account, firm: Firm) -> list[Ask]:
         in_full = any(dispute.amount is None and _covers(dispute, item) for dispute in disputes)
         disputed = item.open_amount if in_full else min(in_part[item.invoice_id], item.open_amount)
         in_part[item.invoice_id] -= min(disputed, in_part[item.invoice_id])  # Not again from its next instalment.
-        withheld = item.open_amount if not disputed and is_withheld(item, account.items) else 0
+        withheld = item.open_amount if not disputed and _may_be_tds(item, account, firm) else 0
         amount = item.open_amount - disputed - withheld if firm.is_chaseable(item) else 0
         answers.append(Ask(item, amount, disputed, withheld))
     return answers
+
+
+def _may_be_tds(item: OpenItem, account: Account, firm: Firm) -> bool:
+    if not is_withheld(item, account.items):
+        return False
+    payments = [day for each in account.history if each.invoice_id == item.invoice_id for day, _ in each.part_payments]
+    return bool(payments) and firm.as_of <= max(payments) + TDS_HOLDS_FOR
 
 
 def to_chase(account: Account, firm: Firm) -> Counter[str]:

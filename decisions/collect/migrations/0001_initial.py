@@ -95,6 +95,92 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="PendingChat",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file_name", models.CharField(max_length=200)),
+                ("content", models.BinaryField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="collect_pendingchat_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="collect_pendingchat_party_tenant"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="PendingReply",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("received", models.DateField()),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[
+                            ("call", "Call"),
+                            ("whatsapp", "WhatsApp"),
+                            ("email", "E-mail"),
+                            ("visit", "Visit"),
+                            ("note", "Note"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("reading", models.JSONField()),
+                ("awaits_model", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "interaction",
+                    models.ForeignKey(
+                        help_text="Once confirmed.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ledger.interaction",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="collect_pendingreply_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="collect_pendingreply_party_tenant"),
+                    tenants.constraints.SameTenant(field="interaction", name="collect_pendingreply_interaction_tenant"),
+                ],
+            },
+        ),
         migrations.AddConstraint(
             model_name="plan",
             constraint=tenants.constraints.TenantPolicy(name="collect_plan_tenant"),
