@@ -1,6 +1,7 @@
 """How parties have behaved, as it was known at the end of a given day."""
 
 from collections import defaultdict
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 from ledger.models import Allocation, Credit, Invoice, Promise
 from ledger.models.base import standing
 from ledger.positions import Billed
-from ledger.promises import Reduction, Terms, Verdict, judge
+from ledger.promises import MISSED, Reduction, Status, Terms, Verdict, judge
 from ledger.queries.balances import PartyIds, of_parties
 from tenants.context import current_tenant
 
@@ -89,7 +90,34 @@ def promise_verdicts(as_of: date, parties: PartyIds = None) -> dict[int, list[Ve
         return {}
     reductions = _reductions(as_of, list(terms), since=min(promise.date for promise in promises))
     books_date = current_tenant().books_cover(as_of)
-    return {party: judge(made, reductions[party], as_of=as_of, books_date=books_date) for party, made in terms.items()}
+    verdicts = {
+        party: judge(made, reductions[party], as_of=as_of, books_date=books_date) for party, made in terms.items()
+    }
+    return verdicts | _excused(
+        as_of, {party: own for party, own in verdicts.items() if any(each.status in MISSED for each in own)}
+    )
+
+
+def _excused(as_of: date, verdicts: dict[int, list[Verdict]]) -> dict[int, list[Verdict]]:
+    """A promise taken while the books were behind can be for money that had already come. That is no broken one."""
+    billed, credited = defaultdict(list), defaultdict(list)
+    invoices = Invoice.objects.filter(standing(as_of, "issue_date"), party__in=verdicts, kind=Invoice.Kind.ISSUED)
+    for party, currency, day, amount in invoices.values_list("party", "currency", "issue_date", "amount"):
+        billed[party, currency].append((day, amount))
+    credits = Credit.objects.filter(standing(as_of), party__in=verdicts)
+    for party, currency, day, amount in credits.values_list("party", "currency", "date", "amount"):
+        credited[party, currency].append((day, amount))
+
+    def reviewed(party: int, verdict: Verdict) -> Verdict:
+        terms = verdict.terms
+        if verdict.status not in MISSED:
+            return verdict
+        owed = sum(amount for day, amount in billed[party, terms.currency] if day <= terms.made_on)
+        if owed > sum(amount for day, amount in credited[party, terms.currency] if day <= terms.due_date):
+            return verdict
+        return replace(verdict, status=Status.CLEARED, paid_in_full_on=terms.due_date, known_on=terms.due_date)
+
+    return {party: [reviewed(party, each) for each in own] for party, own in verdicts.items()}
 
 
 def _reductions(as_of: date, parties: list[int], *, since: date) -> dict[int, list[Reduction]]:

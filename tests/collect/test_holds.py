@@ -236,3 +236,12 @@ def test_a_call_back_about_a_debt_since_paid_does_not_head_the_list_for_the_next
     pay(kaveri, 1000)
     bill(kaveri, 500, due=40)
     assert row_of(kaveri, 50).reason.startswith("₹500.00 is 10 days overdue")
+
+
+def test_a_promise_of_money_that_had_already_come_is_not_held_against_them(kaveri):
+    invoice = bill(kaveri, 1000, due=-30)
+    promise(kaveri, on=-10, by=-5)
+    bill(kaveri, 400, due=-5, terms=2)
+    assert "kept 0 of 1 promise" in row_of(kaveri).reason
+    pay(kaveri, 1000, on=-12, invoice=invoice)
+    assert "promise" not in row_of(kaveri).reason

@@ -148,3 +148,14 @@ def test_a_dispute_is_not_pinned_on_an_invoice_whose_number_is_part_of_another_f
 def test_a_disputed_amount_with_no_invoice_is_asked_about_and_not_dropped(owing, bob):
     offer = paste(bob, owing, "The goods arrived damaged")
     assert "Choose the invoice" in confirm(bob, offer, kind="dispute", amount="300").text
+
+
+def test_with_a_model_the_worker_improves_the_reading_and_a_person_still_confirms(acme, owing, bob, model):
+    model.always({"kind": "promise", "date": str(day(2)), "amount": None, "reason": "bank"})
+    address = paste(bob, owing, "Jumme ko ho jayega ji").request["PATH_INFO"]
+    assert "Reading it" in bob.get(address, headers={"HX-Request": "true"}).text
+    work()
+    offer = bob.get(address)
+    assert "A promise to pay by Fri 19 Jun 2026.</strong> A problem at the bank." in offer.text
+    confirm(bob, offer)
+    assert reason(acme, owing) == "Promised ₹8,000.00 by 19 Jun 2026."
