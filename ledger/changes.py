@@ -28,3 +28,12 @@ class LedgerChange(Change):
     NOTICE_RECORDED = auto()
     NOTICE_ENDED = auto()
     BOOKS_IMPORTED = auto()
+
+
+class PurchaseChange(Change):
+    """The subject of each is the vendor's id, except that an import concerns the whole firm."""
+
+    ORDER_RECORDED = auto()
+    DELIVERY_RECORDED = auto()
+    DELIVERY_WITHDRAWN = auto()
+    ORDERS_IMPORTED = auto()

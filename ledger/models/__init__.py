@@ -4,12 +4,14 @@ from ledger.models.imports import ImportBatch
 from ledger.models.invoices import Instalment, Invoice, InvoiceVersion
 from ledger.models.notices import Dispute, Notice
 from ledger.models.parties import Contact, Party
+from ledger.models.purchases import Delivery, PurchaseOrder
 
 __all__ = [
     "Allocation",
     "Channel",
     "Contact",
     "Credit",
+    "Delivery",
     "Dispute",
     "ImportBatch",
     "Instalment",
@@ -19,6 +21,7 @@ __all__ = [
     "Notice",
     "Party",
     "Promise",
+    "PurchaseOrder",
     "Reason",
     "Tone",
 ]

@@ -1,0 +1,59 @@
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from ledger.models import Delivery, PurchaseOrder
+from ledger.models.base import standing
+from ledger.orders import Purchase
+from ledger.queries.balances import PartyIds, of_parties
+
+Kind = Delivery.Kind
+
+
+def purchase_history(as_of: date, parties: PartyIds = None) -> list[Purchase]:
+    """Oldest first."""
+    orders = of_parties(PurchaseOrder.objects.filter(date__lte=as_of), parties)
+    deliveries = defaultdict(list)
+    for delivery in Delivery.objects.filter(standing(as_of), order__in=orders).order_by("date", "pk"):
+        deliveries[delivery.order_id].append(delivery)
+    return [_purchase(order, deliveries[order.pk]) for order in orders.order_by("date", "pk")]
+
+
+def _purchase(order: PurchaseOrder, deliveries: Sequence[Delivery]) -> Purchase:
+    purchase = Purchase(
+        id=order.pk,
+        party_id=order.party_id,
+        number=order.number,
+        item=order.item,
+        quantity=order.quantity and float(order.quantity),
+        unit=order.unit,
+        order_date=order.date,
+        promised_date=order.promised_date,
+        currency=order.currency,
+        amount=order.amount,
+    )
+    if not deliveries:
+        return purchase
+    last = next((each for each in deliveries if each.kind != Kind.PART), None)
+    counted = [each.quantity for each in deliveries if each.quantity is not None]
+    inspected = [(each.rejected, each.quantity) for each in deliveries if each.rejected is not None and each.quantity]
+    rejected, of = (sum(column) for column in zip(*inspected, strict=True)) if inspected else (0, 0)
+    return replace(
+        purchase,
+        ended_on=max(each.date for each in deliveries) if last else None,
+        failed=last is not None and last.kind == Kind.FAILED,
+        withdrawn=last is not None and last.kind == Kind.WITHDRAWN,
+        delivered=float(sum(counted)) if counted else None,
+        rejected_share=float(rejected / of) if of else None,
+        cause=next((each.cause for each in reversed(deliveries) if each.cause), ""),
+        note=" ".join(each.note for each in deliveries if each.note),
+    )
+
+
+def open_orders() -> QuerySet[PurchaseOrder]:
+    """Those longest past their date first."""
+    ended = Delivery.objects.filter(order=OuterRef("pk"), reversed_on=None).exclude(kind=Kind.PART)
+    return PurchaseOrder.objects.filter(~Exists(ended)).select_related("party").order_by("promised_date", "pk")
