@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from ledger.importing.conventions import amount_in, date_in
 from ledger.importing.errors import BadValueError
 from ledger.importing.grid import Grid
-from ledger.importing.header import AMOUNT_FIELDS, DATE_FIELDS
 from ledger.importing.table import Cell, cell_text
 from ledger.importing.words import word_file, word_key
 
@@ -43,7 +42,7 @@ def sort_rows(grid: Grid) -> Body:
                 grid.findings.refuse(row, f"Row {row} {problem}.")
             else:
                 body.documents.append(row)
-        elif holds(grid, row, AMOUNT_FIELDS, amount_in):
+        elif holds(grid, row, grid.header.vocabulary.amount_fields, amount_in):
             body.totals.append(row)
         elif LIKE_A_NUMBER.fullmatch(number):
             grid.findings.warn("left out, because there is a number and nothing else.", row)
@@ -57,15 +56,16 @@ def repeats_header(grid: Grid, row: int) -> bool:
 
 
 def is_document(grid: Grid, row: int, number: str) -> bool:
-    customer = grid.text(row, "customer")
-    issued = grid.text(row, "issue_date")
-    if customer and issued and (number or not is_total_label(issued)):
+    vocabulary = grid.header.vocabulary
+    party = grid.text(row, vocabulary.party_field)
+    issued = grid.text(row, vocabulary.date_fields[0])
+    if party and issued and (number or not is_total_label(issued)):
         return True
-    dated = holds(grid, row, DATE_FIELDS, date_in)
-    priced = holds(grid, row, AMOUNT_FIELDS, amount_in)
+    dated = holds(grid, row, vocabulary.date_fields, date_in)
+    priced = holds(grid, row, vocabulary.amount_fields, amount_in)
     if not number or is_total_label(number):
-        return dated and (priced or bool(customer))
-    return bool(customer) or dated or priced
+        return dated and (priced or bool(party))
+    return bool(party) or dated or priced
 
 
 def is_total_label(text: str) -> bool:

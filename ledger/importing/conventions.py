@@ -10,7 +10,6 @@ from ledger.importing.currencies import groups_by_comma
 from ledger.importing.dates import Readings, parse_date
 from ledger.importing.errors import AmbiguousDates, BadFile
 from ledger.importing.grid import DASHES, Grid, is_blank
-from ledger.importing.header import DATE_FIELDS
 from ledger.importing.table import Cell, cell_text, check_calculated
 
 Value = TypeVar("Value")
@@ -81,7 +80,7 @@ def warn_of_swapped_dates(grid: Grid, columns: dict[str, dict[int, Readings]]) -
     """Excel, set to the other order, turns 03/04 into the wrong date and leaves 13/04 as text."""
     if not grid.table.sheet or not first_place(columns, lambda readings: not all(readings)):
         return
-    cells = (grid.cell(row, field) for field in DATE_FIELDS for row in columns[field])
+    cells = (grid.cell(row, field) for field, rows in columns.items() for row in rows)
     days = [cell.day for cell in cells if isinstance(cell, date)]
     if days and max(days) <= MONTHS_IN_YEAR:
         grid.findings.warn(

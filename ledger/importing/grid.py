@@ -50,7 +50,7 @@ class Grid:
             if self.text(row, field)
             else f"{self.place(row, field)} is blank"
         )
-        self.findings.refuse(row, f"{what}, and every invoice needs one.")
+        self.findings.refuse(row, f"{what}, and every {self.header.vocabulary.noun} needs one.")
 
     def parse(self, rows: Iterable[int], field: str, parser: Callable[[Cell], Value | None]) -> dict[int, Value]:
         """The values in a column, by row. Blank cells are left out, and so are bad ones, which are refused."""

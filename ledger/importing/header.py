@@ -33,6 +33,20 @@ DATE_FORMAT = re.compile(r"(?P<words>.+?) ?[(\[][dmy]{1,4}(?:[-/. ][dmy]{1,4}){2
 
 
 @dataclass(frozen=True, slots=True)
+class Vocabulary:
+    """What one kind of list calls its columns. Each kind has a field called "number"."""
+
+    noun: str
+    word_file: str
+    party_field: str
+    date_fields: tuple[str, ...]  # The first is the document's own date.
+    amount_fields: tuple[str, ...]
+
+
+INVOICES = Vocabulary("invoice", "headings", "customer", DATE_FIELDS, AMOUNT_FIELDS)
+
+
+@dataclass(frozen=True, slots=True)
 class Column:
     index: int
     heading: str
@@ -44,43 +58,45 @@ class Header:
     index: int
     headings: list[str]
     columns: dict[str, Column]  # By field.
+    vocabulary: Vocabulary
 
 
 @cache
-def known_headings() -> dict[str, tuple[str, int]]:
+def known_headings(vocabulary: Vocabulary) -> dict[str, tuple[str, int]]:
     """From the key of a heading to its field and its rank there. The lowest rank is read."""
-    fields: dict[str, list[str]] = word_file("headings")["fields"]
+    fields: dict[str, list[str]] = word_file(vocabulary.word_file)["fields"]
     return {word_key(word): (field, rank) for field, words in fields.items() for rank, word in enumerate(words)}
 
 
 @cache
-def content_headings() -> dict[str, dict[str, str]]:
-    return {word_key(word): fields for word, fields in word_file("headings")["by_content"].items()}
+def content_headings(vocabulary: Vocabulary) -> dict[str, dict[str, str]]:
+    return {word_key(word): fields for word, fields in word_file(vocabulary.word_file)["by_content"].items()}
 
 
-def find_header(table: Table) -> Header:
+def find_header(table: Table, vocabulary: Vocabulary = INVOICES) -> Header:
     """The first of the rows near the top that name the most fields. It may name none."""
     rows = range(min(len(table.rows), MAX_TITLE_ROWS))
-    headers = (read_header(table, index) for index in rows)
-    return max(headers, key=lambda header: len(header.columns), default=Header(0, [], {}))
+    headers = (read_header(table, index, vocabulary) for index in rows)
+    return max(headers, key=lambda header: len(header.columns), default=Header(0, [], {}, vocabulary))
 
 
-def read_header(table: Table, index: int) -> Header:
+def read_header(table: Table, index: int, vocabulary: Vocabulary) -> Header:
+    known, by_content = known_headings(vocabulary), content_headings(vocabulary)
     headings = [cell_text(cell)[:MAX_HEADING_LENGTH] for cell in table.rows[index]]
     fits: list[tuple[int, int, str, str]] = []
     for position, heading in enumerate(headings):
         for words, sign in spellings(heading):
             key = word_key(words)
-            field, rank = known_headings().get(key, ("", len(known_headings())))
-            if key in content_headings():
-                field = content_headings()[key].get(content_under(table, index, position), "")
-            if field and (not sign or field in AMOUNT_FIELDS):
+            field, rank = known.get(key, ("", len(known)))
+            if key in by_content:
+                field = by_content[key].get(content_under(table, index, position), "")
+            if field and (not sign or field in vocabulary.amount_fields):
                 fits.append((rank, position, field, sign))
                 break
     columns: dict[str, Column] = {}
     for _, position, field, sign in sorted(fits):
         columns.setdefault(field, Column(position, headings[position], sign))
-    return Header(index, headings, columns)
+    return Header(index, headings, columns, vocabulary)
 
 
 def spellings(heading: str) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from enum import StrEnum
+
+from ledger.purchases import Line
 
 
 class Standing(StrEnum):
@@ -57,3 +60,52 @@ class Books:
     credits: list[CreditRecord] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # What each header was read as, such as "Bill No": "number".
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class OrderRecord:
+    """One item on one order. A file may list the same item on the same order more than once."""
+
+    row: int
+    line_id: str  # The file's own, which no other row has, or empty.
+    number: str
+    vendor: str
+    item: str
+    quantity: Decimal | None  # Above 0.
+    unit: str
+    order_date: date
+    promised_date: date | None  # Neither this nor the next is before `order_date`.
+    delivered_date: date | None
+    delivered: Decimal | None  # Where the file does not say, the quantity ordered.
+    rejected: Decimal | None  # From 0 to `delivered`.
+    currency: str
+    amount: int | None
+    cause: str  # A key of `causes` in orders.toml, or empty.
+    note: str
+
+    @property
+    def line(self) -> Line:
+        known = self.delivered_date is not None and self.rejected is not None
+        return Line(
+            id=self.line_id or str(self.row),
+            order=self.number,
+            vendor=self.vendor,
+            item=self.item,
+            quantity=None if self.quantity is None else float(self.quantity),
+            order_date=self.order_date,
+            promised_date=self.promised_date,
+            delivered_date=self.delivered_date,
+            rejected_share=float((self.rejected or 0) / self.delivered) if known and self.delivered else None,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Orders:
+    layout: str
+    records: list[OrderRecord]
+    columns: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def lines(self) -> list[Line]:
+        return [record.line for record in self.records]

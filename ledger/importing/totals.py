@@ -35,6 +35,6 @@ def check_totals(
         grid.findings.warn("taken as a total and not loaded, although the rows add up to something else.", row)
     for row, ours in differences[-MAX_DIFFERENCES:]:
         grid.findings.warn(
-            f"{grid.describe(row, field)} has no invoice number, so it was taken as a total and not loaded. "
-            f"The rows add up to {ours:f}, which differs by {abs(values[row] - ours):f}."
+            f"{grid.describe(row, field)} has no {grid.header.vocabulary.noun} number, so it was taken as a total "
+            f"and not loaded. The rows add up to {ours:f}, which differs by {abs(values[row] - ours):f}."
         )

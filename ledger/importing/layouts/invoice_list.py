@@ -5,7 +5,7 @@ from ledger.importing.entries import read_entries
 from ledger.importing.errors import BadFile, quote
 from ledger.importing.findings import Findings
 from ledger.importing.grid import Grid
-from ledger.importing.header import Header, content_headings, find_header
+from ledger.importing.header import INVOICES, Column, Header, content_headings, find_header
 from ledger.importing.records import Books
 from ledger.importing.repeats import join_credits, join_invoices
 from ledger.importing.table import Table
@@ -48,9 +48,13 @@ def explain_misfit(tables: list[Table]) -> str:
     header = max(map(find_header, tables), key=lambda header: len(header.columns))
     if len(header.columns) < 2:
         return f"No row of headings was found. A list of invoices needs these: {', '.join(REQUIRED)}."
+    return explain_missing(header, missing_columns(header))
+
+
+def explain_missing(header: Header, missing: list[str]) -> str:
     found = ", ".join([quote(heading) for heading in header.headings if heading][:MAX_HEADINGS_QUOTED])
     return (
-        f"Row {header.index + 1} has no column for {' or '.join(missing_columns(header))}. "
+        f"Row {header.index + 1} has no column for {' or '.join(missing)}. "
         f"Add it, or rename the column that holds it. The headings found are {found}."
     )
 
@@ -58,7 +62,7 @@ def explain_misfit(tables: list[Table]) -> str:
 def check_headings(grid: Grid) -> None:
     header = grid.header
     balance = header.columns.get("balance")
-    if balance and word_key(balance.heading) in content_headings():
+    if balance and word_key(balance.heading) in content_headings(INVOICES):
         grid.findings.warn(f"{quote(balance.heading)} was read as the amount still owed. If it counts days, rename it.")
     read = {word_key(column.heading): field for field, column in header.columns.items()}
     for index, heading in enumerate(header.headings):
@@ -69,8 +73,14 @@ def check_headings(grid: Grid) -> None:
             hinted = {field for hint, field in meanings("headings", "hints").items() if hint in key}
             if hinted and not grid.has("balance", *hinted) and not (hinted == {"paid"} and grid.has("paid_date")):
                 grid.findings.warn(f"{place} was not read. If it says what is due or paid, rename it.")
-        elif differs(grid, index, header.columns[read[key]].index) and heading == header.columns[read[key]].heading:
-            raise BadFile(grid.findings.name, [f"{place} appears twice, with different values. Rename or delete one."])
+        else:
+            check_not_repeated(grid, index, header.columns[read[key]])
+
+
+def check_not_repeated(grid: Grid, index: int, read: Column) -> None:
+    if grid.header.headings[index] == read.heading and differs(grid, index, read.index):
+        place = f"Row {grid.header.index + 1}, column {quote(read.heading)}"
+        raise BadFile(grid.findings.name, [f"{place} appears twice, with different values. Rename or delete one."])
 
 
 def differs(grid: Grid, column: int, other: int) -> bool:

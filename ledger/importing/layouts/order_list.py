@@ -1,0 +1,213 @@
+"""A list of purchase orders: one row of headings, then a row for each item ordered."""
+
+import re
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from functools import partial
+
+from ledger.importing.amounts import Amount
+from ledger.importing.body import sort_rows
+from ledger.importing.conventions import amount_in, date_in, settle_amounts, settle_dates
+from ledger.importing.entries import (
+    in_minor_units,
+    limited_text,
+    name_in,
+    number_in,
+    read_currencies,
+    require,
+    total_in,
+)
+from ledger.importing.errors import BadFile, quote
+from ledger.importing.findings import Findings
+from ledger.importing.grid import DASHES, Grid, is_blank
+from ledger.importing.header import Header, Vocabulary, find_header
+from ledger.importing.layouts.invoice_list import check_not_repeated, explain_missing
+from ledger.importing.limits import MAX_ITEM_LENGTH, MAX_NOTE_LENGTH, MAX_QUANTITY, MAX_UNIT_LENGTH, QUANTITY_DECIMALS
+from ledger.importing.records import OrderRecord, Orders
+from ledger.importing.table import Cell, Table, cell_text
+from ledger.importing.totals import check_totals
+from ledger.importing.words import meanings, word_key
+
+NAME = "order_list"
+DATES = ("order_date", "promised_date", "delivered_date")
+MONEY = ("amount", "unit_price")
+QUANTITIES = ("quantity", "delivered_quantity", "rejected_quantity")
+ORDERS = Vocabulary("order", "orders", "vendor", DATES, MONEY)
+# Our own headings for what a list needs, each with its field.
+REQUIRED = {"order_number": "number", "vendor": "vendor", "order_date": "order_date"}
+TEXT_LIMITS = {"item": MAX_ITEM_LENGTH, "unit": MAX_UNIT_LENGTH, "cause": MAX_NOTE_LENGTH, "note": MAX_NOTE_LENGTH}
+WITH_UNIT = re.compile(r"(?P<figure>[\d.,' ]*\d) ?(?P<unit>[^\W\d_]{1,12})\.?")
+
+
+def find_order_header(table: Table) -> Header:
+    header = find_header(table, ORDERS)
+    columns = dict(header.columns)
+    if either := columns.pop("delivery_date", None):
+        columns.setdefault("promised_date" if "delivered_date" in columns else "delivered_date", either)
+    return replace(header, columns=columns)
+
+
+def missing_columns(header: Header) -> list[str]:
+    return [heading for heading, field in REQUIRED.items() if field not in header.columns]
+
+
+def fit(table: Table) -> int:
+    header = find_order_header(table)
+    return 0 if missing_columns(header) else len(header.columns)
+
+
+def explain_misfit(tables: list[Table]) -> str:
+    header = max(map(find_order_header, tables), key=lambda header: len(header.columns))
+    if len(header.columns) < 2:
+        return f"No row of headings was found. A list of orders needs these: {', '.join(REQUIRED)}."
+    return explain_missing(header, missing_columns(header))
+
+
+def read(table: Table, findings: Findings, *, currency: str | None, date_order: str | None) -> Orders:
+    grid = Grid(table, find_order_header(table), findings)
+    check_headings(grid)
+    records = read_records(grid, currency, date_order)
+    first_rows: dict[str, int] = {}
+    for record in records:
+        check_record(grid, record)
+        if (first := first_rows.setdefault(record.line_id or str(record.row), record.row)) != record.row:
+            grid.refuse(record.row, "line_id", f"does not tell this line from the one in row {first}")
+    findings.raise_problems()
+    if not records:
+        raise BadFile(findings.name, [f"There are no orders under the headings in row {grid.header.index + 1}."])
+    columns = sorted(grid.header.columns.items(), key=lambda pair: pair[1].index)
+    return Orders(NAME, records, {column.heading: field for field, column in columns}, findings.warnings())
+
+
+def check_headings(grid: Grid) -> None:
+    read = {word_key(column.heading): column for column in grid.header.columns.values()}
+    for index, heading in enumerate(grid.header.headings):
+        key = word_key(heading)
+        hinted = [field for hint, field in meanings("orders", "hints").items() if hint in key]
+        if key in read:
+            check_not_repeated(grid, index, read[key])
+        elif hinted and not grid.has(*hinted):
+            grid.findings.warn(f"{quote(heading)} was not read. If it is the {hinted[0]}, rename it.")
+    if not grid.has("promised_date"):
+        grid.findings.warn("There is no promised_date column, so these orders cannot show who delivers late.")
+    if not grid.has("delivered_date"):
+        grid.findings.warn("There is no delivered_date column, so these orders are read as still to come.")
+
+
+def read_records(grid: Grid, currency: str | None, date_order: str | None) -> list[OrderRecord]:
+    body = sort_rows(grid)
+    known = meanings("orders", "statuses")
+    statuses = grid.parse(body.documents, "status", lambda cell: known.get(word_key(cell_text(cell))))
+    rows = [row for row in body.documents if is_wanted(grid, row, statuses.get(row, ""))]
+
+    line_ids, numbers = grid.parse(rows, "line_id", number_in), grid.parse(rows, "number", number_in)
+    vendors = grid.parse(rows, "vendor", name_in)
+    texts = {field: grid.parse(rows, field, partial(text_in, limit=limit)) for field, limit in TEXT_LIMITS.items()}
+    written_dates = {field: grid.parse(rows, field, date_in) for field in DATES}
+    written = {field: grid.parse(rows, field, price_in) for field in MONEY}
+    currencies = read_currencies(grid, rows, written, currency)
+    written |= {field: grid.parse(rows, field, quantity_in) for field in QUANTITIES}
+    require(grid, rows, numbers, "number")
+    require(grid, rows, vendors, "vendor")
+    require(grid, rows, written_dates["order_date"], "order_date")
+    grid.findings.raise_problems()
+
+    dates = settle_dates(grid, written_dates, date_order)
+    written["amount"].update(grid.parse(body.totals, "amount", total_in))
+    figures = settle_amounts(grid, written, set(currencies.values()))
+    check_totals(grid, "amount", figures["amount"], body.totals, currencies)
+    check_figures(grid, figures, set(rows))
+    grid.findings.raise_problems()
+
+    ordered, delivered, rejected = (
+        {row: round(value, QUANTITY_DECIMALS) for row, value in figures[field].items()} for field in QUANTITIES
+    )
+    priced = {row: price * ordered[row] for row, price in figures["unit_price"].items() if row in ordered}
+    amounts = in_minor_units(grid, "unit_price", priced, currencies)
+    amounts |= in_minor_units(grid, "amount", figures["amount"], currencies)
+    records = []
+    for row in rows:
+        cause, note = cause_and_note(texts["cause"].get(row, ""), texts["note"].get(row, ""))
+        with_unit = WITH_UNIT.fullmatch(grid.text(row, "quantity"))
+        record = OrderRecord(
+            row=row,
+            line_id=line_ids.get(row, ""),
+            number=numbers[row],
+            vendor=vendors[row],
+            item=texts["item"].get(row, ""),
+            quantity=ordered.get(row),
+            unit=texts["unit"].get(row, with_unit["unit"] if with_unit else ""),
+            order_date=dates["order_date"][row],
+            promised_date=dates["promised_date"].get(row),
+            delivered_date=day_completed(grid, row, dates["delivered_date"].get(row), statuses.get(row, "")),
+            delivered=delivered.get(row, ordered.get(row)),
+            rejected=rejected.get(row),
+            currency=currencies[row],
+            amount=amounts.get(row),
+            cause=cause,
+            note=note,
+        )
+        records.append(record)
+    return records
+
+
+def is_wanted(grid: Grid, row: int, status: str) -> bool:
+    """Either kind of row would otherwise count against its vendor as overdue for ever."""
+    if status == "not_placed":
+        grid.findings.warn("left out, as a draft or a cancelled order.", row)
+        return False
+    if status == "delivered" and is_blank(grid.text(row, "delivered_date").strip(DASHES)):
+        grid.findings.warn("left out, because it is marked as delivered and does not say when.", row)
+        return False
+    return True
+
+
+def day_completed(grid: Grid, row: int, day: date | None, status: str) -> date | None:
+    if day and status == "open":
+        grid.findings.warn("read as still open, as its status says, although it has a delivered date.", row)
+        return None
+    return day
+
+
+def text_in(cell: Cell, limit: int) -> str | None:
+    return None if is_blank(cell_text(cell).strip(DASHES)) else limited_text(cell, limit)
+
+
+def price_in(cell: Cell) -> Amount | None:
+    """A dash is a price that nobody filled in, and not a gift."""
+    return amount_in(cell) if cell_text(cell).strip(DASHES) else None
+
+
+def quantity_in(cell: Cell) -> Amount | None:
+    with_unit = WITH_UNIT.fullmatch(cell_text(cell))
+    return price_in(with_unit["figure"] if with_unit else cell)
+
+
+def cause_and_note(stated: str, note: str) -> tuple[str, str]:
+    if cause := meanings("orders", "causes").get(word_key(stated)):
+        return cause, note
+    return "", ". ".join(filter(None, (stated.rstrip("."), note)))[:MAX_NOTE_LENGTH]
+
+
+def check_figures(grid: Grid, figures: dict[str, dict[int, Decimal]], rows: set[int]) -> None:
+    for field, values in figures.items():
+        for row in rows & values.keys():
+            if values[row] < 0:
+                grid.refuse(row, field, "is less than zero")
+            elif field != "amount" and values[row] >= MAX_QUANTITY:
+                grid.refuse(row, field, "is too large")
+    for row, field in ((row, field) for field in QUANTITIES[1:] for row in figures[field]):
+        units = [WITH_UNIT.fullmatch(grid.text(row, name)) for name in ("quantity", field)]
+        if len({word_key(each["unit"]).rstrip("s") for each in units if each}) > 1:
+            grid.refuse(row, field, "is not in the unit that was ordered")
+
+
+def check_record(grid: Grid, record: OrderRecord) -> None:
+    for field, day in (("promised_date", record.promised_date), ("delivered_date", record.delivered_date)):
+        if day and day < record.order_date:
+            grid.refuse(record.row, field, "is before the order was placed")
+    if record.quantity == 0:
+        grid.refuse(record.row, "quantity", "is zero. Leave it blank if it is not known")
+    elif record.rejected and record.delivered is not None and record.rejected > record.delivered:
+        grid.refuse(record.row, "rejected_quantity", "is more than the quantity delivered")
