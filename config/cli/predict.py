@@ -34,6 +34,15 @@ def add_commands(commands: Commands) -> None:
     add_reading_options(parser)
     parser.set_defaults(run=predict_payments)
 
+    about = "Print the chance that each undelivered order line will be late, as CSV"
+    parser = subjects.add_parser("deliveries", help=about, description=f"{about}.")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a list of purchase order lines, as CSV or Excel")
+    parser.add_argument(
+        "--as-of", type=iso_date, required=True, metavar="DATE", help="learn from nothing after this day"
+    )
+    add_reading_options(parser)
+    parser.set_defaults(run=predict_deliveries)
+
     about = "Show how wrong payment forecasts would have been on a file's past, beside the simple rules"
     parser = commands.add_parser("backtest", help=about, description=f"{about}.")
     parser.add_argument("file", type=Path, metavar="FILE", help="a list of invoices, as CSV or Excel")
@@ -59,6 +68,20 @@ def predict_payments(arguments: argparse.Namespace) -> None:
     for item, answer in zip(items, forecast(model, items, history, as_of), strict=True):
         days = (as_of + timedelta(wait) for wait in answer.outlook.days_until(0.1, 0.5, 0.9))
         writer.writerow([as_text(item.number), as_text(books.invoices[item.invoice_id - 1].customer), *days])
+
+
+def predict_deliveries(arguments: argparse.Namespace) -> None:
+    from decisions.forecasting.deliveries import chances_late, fit
+    from ledger.importing.orders import read_orders
+    from ledger.importing.reader import read_path
+
+    path, as_of = arguments.file, arguments.as_of
+    lines = read_orders(read_path(path), str(path), currency=arguments.currency, date_order=arguments.date_order).lines
+    questions = [line for line in lines if line.delivered_date is None or line.delivered_date > as_of]
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["line_id", "vendor", "p_late"])
+    for line, chance in zip(questions, chances_late(fit(lines, as_of), questions, lines, as_of), strict=True):
+        writer.writerow([as_text(line.id), as_text(line.vendor), f"{chance:.4f}"])
 
 
 def run_backtest(arguments: argparse.Namespace) -> None:

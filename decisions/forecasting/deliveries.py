@@ -6,17 +6,18 @@ from datetime import date
 import numpy as np
 from pydantic import BaseModel
 
-from decisions.forecasting.deliveries_record import Flags, Record, Table, log_odds
+from decisions.forecasting.deliveries_record import Flags, Keys, Record, Table, log_odds
 from decisions.forecasting.spells import Real
 from decisions.forecasting.trees import Scorer, Trees, grow
 from ledger.purchases import Line
 
 MIN_OUTCOMES = 15  # Late orders, and as many on time. With fewer, a model would learn only accidents.
-HALF_TRUST_OUTCOMES = 15  # So many more again, and the models have an equal say with the shrunk rate.
+HALF_TRUST_OUTCOMES = 15  # So many more again, and the models have an equal say with recent form.
 REPLAY_STEP = 30  # Days between the past days that are replayed for training.
 MAX_REPLAYS = 72  # Six years. Anything older would weigh almost nothing.
 LOOK_AHEAD = 90  # A replay asks about the orders of the next quarter, as well as those then open.
 TRAINING_HALF_LIFE = 730  # In days. What the signs mean changes more slowly than the vendors do.
+MAX_ORDER_LINES = 10  # In training, so that one very long order cannot teach the models alone.
 RIDGE = 30.0  # Pulls the logistic model toward the vendor's habit, unless many orders say otherwise.
 NEWTON_STEPS = 25  # It converges in under ten, unless steps are cut short.
 MAX_STEP = 0.5  # In log odds. A full step can overshoot when lateness is rare.
@@ -35,7 +36,7 @@ class Logistic(BaseModel, frozen=True):
 class Learned(BaseModel, frozen=True):
     logistic: Logistic
     trees: Trees
-    trust: float  # The share of the answer that these give. The shrunk rate gives the rest.
+    trust: float  # From 0 to 1: how far the answer moves from the recent form to what these say.
 
 
 class DeliveryModel(BaseModel, frozen=True):
@@ -50,10 +51,15 @@ def fit(history: Sequence[Line], as_of: date) -> DeliveryModel:
     due = table.take((table.promised < today) & (table.ordered <= today))
     if _rarer_outcomes(due.late, due.shares()) <= MIN_OUTCOMES:
         return DeliveryModel()
-    features, late, weights = _replay(table, due, today)
-    spare = _rarer_outcomes(late, weights) - MIN_OUTCOMES
+    features, lines = _replay(table, due, today)
+    late, shares = due.late[lines], due.shares()[lines]
+    recency = 0.5 ** ((today - due.promised[lines]) / TRAINING_HALF_LIFE)
+    weights = recency / np.bincount(lines)[lines]  # A line counts once, however many replays asked about it.
+    spare = _rarer_outcomes(late, weights * shares) - MIN_OUTCOMES
     if spare <= 0:
         return DeliveryModel()
+    # The answer is for a line. Counting orders here would make it too low wherever long orders are late more often.
+    weights *= np.minimum(1, MAX_ORDER_LINES * shares)
     learned = Learned(
         logistic=_regress(features, late, weights),
         trees=grow(list(features.T), late, weights, LEAVES),
@@ -70,9 +76,11 @@ def chances_late(model: DeliveryModel, questions: Sequence[Line], history: Seque
     if questions and (learned := model.learned):
         features, logistic = record.features(asked), learned.logistic
         inputs = _standardised(features, np.array(logistic.centres), np.array(logistic.scales))
-        linear = _chance(log_odds(record.habit(asked)) + (inputs * logistic.weights).sum(axis=1))
+        habit = record.habit(asked)
+        linear = _chance(log_odds(habit) + (inputs * logistic.weights).sum(axis=1))
         boosted = _chance(Scorer(learned.trees).log_odds(list(features.T)))
-        chances += learned.trust * ((linear + boosted) / 2 - chances)
+        rate = (habit + chances) / 2
+        chances += learned.trust * ((linear + boosted + rate) / 3 - chances)
     settled = (asked.delivered <= today) | (asked.promised < today)
     return [float(chance) for chance in np.where(settled, asked.late, chances)]
 
@@ -81,16 +89,14 @@ def _rarer_outcomes(late: Flags, weights: Real) -> float:
     return float(min(weights[late].sum(), weights[~late].sum()))
 
 
-def _replay(table: Table, due: Table, today: int) -> tuple[Real, Flags, Real]:
-    """Features as they stood on earlier days, what came of each line, and weights by which an order counts once."""
+def _replay(table: Table, due: Table, today: int) -> tuple[Real, Keys]:
+    """Features as they stood on earlier days, and the line of `due` that each row describes."""
     features, asked = [], []
     for day in range(today - REPLAY_STEP, today - REPLAY_STEP * (MAX_REPLAYS + 1), -REPLAY_STEP):
         rows = (due.ordered <= day + LOOK_AHEAD) & (due.delivered > day) & (due.promised >= day)
         features.append(Record(table, day).features(due.take(rows)))
         asked.append(np.flatnonzero(rows))
-    lines = np.concatenate(asked)
-    weights = due.shares()[lines] / np.bincount(lines)[lines]
-    return np.vstack(features), due.late[lines], weights * 0.5 ** ((today - due.promised[lines]) / TRAINING_HALF_LIFE)
+    return np.vstack(features), np.concatenate(asked)
 
 
 def _regress(features: Real, late: Flags, weights: Real) -> Logistic:
@@ -115,4 +121,4 @@ def _standardised(features: Real, centres: Real, scales: Real) -> Real:
 
 
 def _chance(odds: Real) -> Real:
-    return 1 / (1 + np.exp(-odds))
+    return np.asarray(1 / (1 + np.exp(-odds)))
