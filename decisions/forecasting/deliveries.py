@@ -79,8 +79,7 @@ def chances_late(model: DeliveryModel, questions: Sequence[Line], history: Seque
         habit = record.habit(asked)
         linear = _chance(log_odds(habit) + (inputs * logistic.weights).sum(axis=1))
         boosted = _chance(Scorer(learned.trees).log_odds(list(features.T)))
-        rate = (habit + chances) / 2
-        chances += learned.trust * ((linear + boosted + rate) / 3 - chances)
+        chances += learned.trust * ((linear + boosted + habit) / 3 - chances)
     settled = (asked.delivered <= today) | (asked.promised < today)
     return [float(chance) for chance in np.where(settled, asked.late, chances)]
 
