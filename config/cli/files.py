@@ -11,7 +11,7 @@ from config.cli.arguments import Commands
 def add_commands(commands: Commands) -> None:
     about = "Show what importing a file would load"
     parser = commands.add_parser("inspect", help=about, description=f"{about}.")
-    parser.add_argument("file", type=Path, metavar="FILE", help="a list of invoices, as CSV or Excel")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a list of invoices or orders, as CSV or Excel")
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_reading_options(parser)
     parser.set_defaults(run=inspect)
@@ -25,18 +25,26 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def inspect(arguments: argparse.Namespace) -> None:
-    from ledger.importing.reader import read_books, read_path
-    from ledger.importing.summary import summarise
+    from ledger.importing.orders import read_file
+    from ledger.importing.reader import read_path
+    from ledger.importing.records import Orders
+    from ledger.importing.summary import summarise, summarise_orders
 
     path = arguments.file
-    books = read_books(read_path(path), str(path), currency=arguments.currency, date_order=arguments.date_order)
-    summary = summarise(books)
+    books = read_file(read_path(path), str(path), currency=arguments.currency, date_order=arguments.date_order)
+    summary = summarise_orders(books) if isinstance(books, Orders) else summarise(books)
     print(json.dumps(summary, indent=2) if arguments.json else describe(summary, books.columns))
 
 
-def describe(summary: dict[str, Any], columns: dict[str, str]) -> str:
-    figures = {
-        "Layout": summary["layout"].replace("_", " "),
+def order_figures(summary: dict[str, Any]) -> dict[str, str]:
+    return {
+        "Order lines": f"{summary['orders']:,}, of which {summary['deliveries']:,} delivered",
+        "Vendors": f"{summary['vendors']:,}",
+    }
+
+
+def invoice_figures(summary: dict[str, Any]) -> dict[str, str]:
+    return {
         "Invoices": f"{summary['invoices']:,}, of which {summary['open_invoices']:,} open",
         "Customers": f"{summary['customers']:,}",
         "Earliest invoice": summary["earliest_invoice_date"] or "none",
@@ -45,6 +53,11 @@ def describe(summary: dict[str, Any], columns: dict[str, str]) -> str:
         "Dated payments": f"{summary['payments']:,}",
         "Received": list_amounts(summary["received_by_currency"]),
     }
+
+
+def describe(summary: dict[str, Any], columns: dict[str, str]) -> str:
+    figures = {"Layout": summary["layout"].replace("_", " ")}
+    figures |= order_figures(summary) if "orders" in summary else invoice_figures(summary)
     readings = {f"  {heading}": field.replace("_", " ") for heading, field in columns.items()}
     width = max(map(len, figures | readings))
     lines = [f"{label:<{width}}  {value}" for label, value in figures.items()]

@@ -31,7 +31,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("email", metavar="EMAIL")
     parser.set_defaults(run=create_staff)
 
-    parser = commands.add_parser("import", help="Load a list of invoices into a firm")
+    parser = commands.add_parser("import", help="Load a list of invoices or purchase orders into a firm")
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--tenant", required=True, metavar="SLUG")
     parser.add_argument("--books-date", type=iso_date, metavar="DATE", help="default: the latest date in the file")
@@ -100,11 +100,12 @@ def _find_tenant(slug: str) -> "Tenant":
 def import_file(arguments: argparse.Namespace) -> None:
     tenant = _find_tenant(arguments.tenant)
     from ledger.actions.imports import load_batch, upload_file
-    from ledger.importing.reader import read_books, read_path
+    from ledger.importing.orders import read_file
+    from ledger.importing.reader import read_path
     from tenants.context import tenant_context
 
     path, currency = arguments.file, arguments.currency or tenant.currency
-    books = read_books(read_path(path), str(path), currency=currency, date_order=arguments.date_order)
+    books = read_file(read_path(path), str(path), currency=currency, date_order=arguments.date_order)
     with tenant_context(tenant):
         batch = upload_file(name=path.name, content=b"", date_order=arguments.date_order or "")
         batch.books_date, batch.lists_all_unpaid = arguments.books_date, arguments.all_unpaid

@@ -76,12 +76,16 @@ class OrderRecord:
     order_date: date
     promised_date: date | None  # Neither this nor the next is before `order_date`.
     delivered_date: date | None
-    delivered: Decimal | None  # Where the file does not say, the quantity ordered.
-    rejected: Decimal | None  # From 0 to `delivered`.
+    delivered: Decimal | None
+    rejected: Decimal | None  # From 0 to `came`.
     currency: str
     amount: int | None
     cause: str  # A key of `causes` in orders.toml, or empty.
     note: str
+
+    @property
+    def came(self) -> Decimal | None:
+        return self.quantity if self.delivered is None else self.delivered
 
     @property
     def line(self) -> Line:
@@ -95,7 +99,7 @@ class OrderRecord:
             order_date=self.order_date,
             promised_date=self.promised_date,
             delivered_date=self.delivered_date,
-            rejected_share=float((self.rejected or 0) / self.delivered) if known and self.delivered else None,
+            rejected_share=float((self.rejected or 0) / self.came) if known and self.came else None,
         )
 
 

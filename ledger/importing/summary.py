@@ -2,7 +2,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ledger.importing.records import Books, Standing
+from ledger.importing.records import Books, Orders, Standing
 from ledger.money import to_decimal
 from ledger.names import name_key
 
@@ -28,6 +28,15 @@ def summarise(books: Books) -> dict[str, Any]:
         "payments": len(payments),
         "received_by_currency": by_currency(payments),
         "warnings": list(books.warnings),
+    }
+
+
+def summarise_orders(orders: Orders) -> dict[str, Any]:
+    """With every key that invoices have, so that one script can read both."""
+    return summarise(Books(orders.layout, [], warnings=orders.warnings)) | {
+        "orders": len(orders.records),
+        "vendors": len({name_key(record.vendor) for record in orders.records}),
+        "deliveries": sum(record.delivered_date is not None for record in orders.records),
     }
 
 

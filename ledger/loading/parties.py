@@ -1,4 +1,5 @@
 from contextlib import suppress
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
@@ -15,19 +16,25 @@ from tenants.errors import MunshiError
 
 def load_parties(load: Load) -> dict[str, Party]:
     """The party for each name as the file spells it, with its account locked."""
-    lock(PARTY_NAMES)
     names = [each.customer for each in load.books.invoices if each.standing != Standing.VOID]
     names += [each.customer for each in load.books.credits]
+    known, new = match_parties(names, load.origin)
+    load.counts["new customers"] += new
+    spellings = {*names, *(each.customer for each in load.books.invoices)}
+    return {name: known[key] for name in spellings if (key := name_key(name)) in known}
+
+
+def match_parties(names: list[str], origin: dict[str, Any]) -> tuple[dict[str, Party], int]:
+    """Every party by `name_key`, with its account locked, and how many of `names` had to be added."""
+    lock(PARTY_NAMES)
     parties = Party.objects.select_for_update(no_key=True).order_by("-pk")
     known = {party.books_key: party for party in parties} | {party.name_key: party for party in parties}
     new: dict[str, Party] = {}
     for name in dict.fromkeys(names):
         if (key := name_key(name)) not in known:
-            known[key] = new[key] = Party(name=name, name_key=key, books_key=key, **load.origin)
+            known[key] = new[key] = Party(name=name, name_key=key, books_key=key, **origin)
     Party.objects.bulk_create(new.values(), BULK_SIZE)
-    load.counts["new customers"] += len(new)
-    spellings = {*names, *(each.customer for each in load.books.invoices)}
-    return {name: known[key] for name in spellings if (key := name_key(name)) in known}
+    return known, len(new)
 
 
 def load_contacts(load: Load, parties: dict[str, Party]) -> None:

@@ -10,7 +10,8 @@ from ledger.forms.imports import DateOrderForm, LoadForm, UploadForm
 from ledger.handlers import load_file
 from ledger.importing.errors import AmbiguousDates
 from ledger.importing.limits import MAX_FILE_BYTES
-from ledger.importing.summary import summarise
+from ledger.importing.records import Orders
+from ledger.importing.summary import summarise, summarise_orders
 from ledger.models import ImportBatch
 from ledger.money import decimals
 from tenants.access import FirmRequest, firm_view
@@ -60,6 +61,9 @@ def _preview(batch: ImportBatch, form: LoadForm) -> dict[str, Any]:
         return {"ambiguous_date": question.example}
     if books is None:
         return {}
+    columns = {heading: field.replace("_", " ") for heading, field in books.columns.items()}
+    if isinstance(books, Orders):
+        return {"summary": summarise_orders(books), "columns": columns.items(), "first_orders": books.records[:3]}
     form.initial["books_date"] = evident_books_date(books)
     summary = summarise(books)
     amounts = {
@@ -69,5 +73,4 @@ def _preview(batch: ImportBatch, form: LoadForm) -> dict[str, Any]:
         ]
         for name in ("invoice_open", "unapplied_credit", "received")
     }
-    columns = {heading: field.replace("_", " ") for heading, field in books.columns.items()}
     return {"summary": summary, "amounts": amounts, "columns": columns.items(), "first_invoices": books.invoices[:3]}

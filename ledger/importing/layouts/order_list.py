@@ -36,7 +36,7 @@ QUANTITIES = ("quantity", "delivered_quantity", "rejected_quantity")
 ORDERS = Vocabulary("order", "orders", "vendor", DATES, MONEY)
 # Our own headings for what a list needs, each with its field.
 REQUIRED = {"order_number": "number", "vendor": "vendor", "order_date": "order_date"}
-TEXT_LIMITS = {"item": MAX_ITEM_LENGTH, "unit": MAX_UNIT_LENGTH, "cause": MAX_NOTE_LENGTH, "note": MAX_NOTE_LENGTH}
+TEXT_LIMITS = {"item": MAX_ITEM_LENGTH, "cause": MAX_NOTE_LENGTH, "note": MAX_NOTE_LENGTH}
 WITH_UNIT = re.compile(r"(?P<figure>[\d.,' ]*\d) ?(?P<unit>[^\W\d_]{1,12})\.?")
 
 
@@ -102,7 +102,7 @@ def read_records(grid: Grid, currency: str | None, date_order: str | None) -> li
     rows = [row for row in body.documents if is_wanted(grid, row, statuses.get(row, ""))]
 
     line_ids, numbers = grid.parse(rows, "line_id", number_in), grid.parse(rows, "number", number_in)
-    vendors = grid.parse(rows, "vendor", name_in)
+    vendors, units = grid.parse(rows, "vendor", name_in), read_units(grid, rows)
     texts = {field: grid.parse(rows, field, partial(text_in, limit=limit)) for field, limit in TEXT_LIMITS.items()}
     written_dates = {field: grid.parse(rows, field, date_in) for field in DATES}
     written = {field: grid.parse(rows, field, price_in) for field in MONEY}
@@ -129,7 +129,7 @@ def read_records(grid: Grid, currency: str | None, date_order: str | None) -> li
     records = []
     for row in rows:
         cause, note = cause_and_note(texts["cause"].get(row, ""), texts["note"].get(row, ""))
-        with_unit = WITH_UNIT.fullmatch(grid.text(row, "quantity"))
+        is_open = statuses.get(row) == "open" or delivered.get(row) == 0
         record = OrderRecord(
             row=row,
             line_id=line_ids.get(row, ""),
@@ -137,11 +137,11 @@ def read_records(grid: Grid, currency: str | None, date_order: str | None) -> li
             vendor=vendors[row],
             item=texts["item"].get(row, ""),
             quantity=ordered.get(row),
-            unit=texts["unit"].get(row, with_unit["unit"] if with_unit else ""),
+            unit=units.get(row, ""),
             order_date=dates["order_date"][row],
             promised_date=dates["promised_date"].get(row),
-            delivered_date=day_completed(grid, row, dates["delivered_date"].get(row), statuses.get(row, "")),
-            delivered=delivered.get(row, ordered.get(row)),
+            delivered_date=day_completed(grid, row, dates["delivered_date"].get(row), is_open=is_open),
+            delivered=delivered.get(row),
             rejected=rejected.get(row),
             currency=currencies[row],
             amount=amounts.get(row),
@@ -163,9 +163,9 @@ def is_wanted(grid: Grid, row: int, status: str) -> bool:
     return True
 
 
-def day_completed(grid: Grid, row: int, day: date | None, status: str) -> date | None:
-    if day and status == "open":
-        grid.findings.warn("read as still open, as its status says, although it has a delivered date.", row)
+def day_completed(grid: Grid, row: int, day: date | None, *, is_open: bool) -> date | None:
+    if day and is_open:
+        grid.findings.warn("read as still open, by its status or quantity received, despite its delivered date.", row)
         return None
     return day
 
@@ -197,10 +197,21 @@ def check_figures(grid: Grid, figures: dict[str, dict[int, Decimal]], rows: set[
                 grid.refuse(row, field, "is less than zero")
             elif field != "amount" and values[row] >= MAX_QUANTITY:
                 grid.refuse(row, field, "is too large")
-    for row, field in ((row, field) for field in QUANTITIES[1:] for row in figures[field]):
-        units = [WITH_UNIT.fullmatch(grid.text(row, name)) for name in ("quantity", field)]
-        if len({word_key(each["unit"]).rstrip("s") for each in units if each}) > 1:
-            grid.refuse(row, field, "is not in the unit that was ordered")
+
+
+def unit_in(cell: Cell) -> str | None:
+    with_unit = WITH_UNIT.fullmatch(cell_text(cell))
+    return with_unit["unit"] if with_unit else None
+
+
+def read_units(grid: Grid, rows: list[int]) -> dict[int, str]:
+    """From the column of units, or from beside a quantity, as in "500 kg"."""
+    units = grid.parse(rows, "unit", partial(text_in, limit=MAX_UNIT_LENGTH))
+    for field in QUANTITIES:
+        for row, unit in grid.parse(rows, field, unit_in).items():
+            if word_key(units.setdefault(row, unit)).rstrip("s") != word_key(unit).rstrip("s"):
+                grid.refuse(row, field, f"is not in {quote(units[row])}, as the rest of the row is")
+    return units
 
 
 def check_record(grid: Grid, record: OrderRecord) -> None:
@@ -209,5 +220,5 @@ def check_record(grid: Grid, record: OrderRecord) -> None:
             grid.refuse(record.row, field, "is before the order was placed")
     if record.quantity == 0:
         grid.refuse(record.row, "quantity", "is zero. Leave it blank if it is not known")
-    elif record.rejected and record.delivered is not None and record.rejected > record.delivered:
+    elif record.rejected and record.came is not None and record.rejected > record.came:
         grid.refuse(record.row, "rejected_quantity", "is more than the quantity delivered")
