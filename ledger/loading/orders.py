@@ -44,9 +44,9 @@ def load_orders(orders: Orders, batch: ImportBatch, today: date) -> tuple[Counte
         elif known.source != TYPED and correct_order(known, order, history[known.pk]):
             corrected_orders.append(known)
         earlier = history[known.pk] if known else []
-        if delivery := next_delivery(record, known or order, earlier, ordered_before, findings):
-            delivery.source, delivery.batch_id = orders.layout, batch.pk
-            deliveries.append(delivery)
+        if outcome := next_delivery(record, known or order, earlier, ordered_before, findings):
+            outcome.source, outcome.batch_id = orders.layout, batch.pk
+            deliveries.append(outcome)
             replaced += [each for each in earlier if not each.reversed_on]
     for delivery in replaced:
         delivery.reversed_on, delivery.reversal_reason = delivery.date, "Corrected by a later file"
