@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "ledger",
     "memory",
     "decisions",
+    "decisions.buy",
     "decisions.collect",
     "decisions.reports",
     "decisions.sending",

@@ -25,3 +25,4 @@ class Adjustment(Stored):
     change: str
     because: str
     evidence: tuple[Evidence, ...]
+    party_id: int | None = None  # Where a decision weighs several parties.

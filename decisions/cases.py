@@ -9,6 +9,10 @@ from ledger.queries.balances import PartyIds, of_parties
 _ADVICE = ("method", "situation", "figures_alone", "with_memory", "adjustments")
 
 
+def gives_same_advice(earlier: Decision, later: Decision) -> bool:
+    return all(getattr(earlier, field) == getattr(later, field) for field in _ADVICE)
+
+
 def record_decisions(
     desk: Desk,
     answers: Mapping[int, Decision],
@@ -25,19 +29,19 @@ def record_decisions(
     replay_of = as_of if replay else None
     open_cases = of_parties(Case.objects.filter(desk=desk, replay_of=replay_of, closed_on=None), considered)
     open_cases.exclude(party__in=answers).update(closed_on=as_of)
-    cases = {case.party_id: case for case in open_cases}
+    cases = {case.about: case for case in open_cases}
     opened = [
         Case(desk=desk, party_id=party, subject=subjects[party], opened_on=as_of, replay_of=replay_of)
         for party in answers.keys() - cases
     ]
     latest = Decision.objects.filter(case__in=open_cases).order_by("case", "-pk").distinct("case")
     in_force = {decision.case_id: decision for decision in latest}
-    cases |= {case.party_id: case for case in Case.objects.bulk_create(opened)}
+    cases |= {case.about: case for case in Case.objects.bulk_create(opened)}
 
     decisions = {}
     for party, answer in answers.items():
         previous = in_force.get(cases[party].pk)
-        if previous and all(getattr(previous, field) == getattr(answer, field) for field in _ADVICE):
+        if previous and gives_same_advice(previous, answer):
             decisions[party] = previous
         else:
             answer.case, answer.supersedes, answer.as_of = cases[party], previous, as_of

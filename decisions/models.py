@@ -11,13 +11,16 @@ from tenants.models import TenantModel, User
 
 class Desk(models.TextChoices):
     COLLECT = "collect"
+    BUY = "buy"
 
 
 class Case(TenantModel):
     """One question about one subject, such as this customer's debt."""
 
     desk = models.CharField(max_length=10, choices=Desk)
-    party = models.ForeignKey(Party, models.CASCADE, related_name="cases")
+    party = models.ForeignKey(
+        Party, models.CASCADE, null=True, blank=True, related_name="cases", help_text="For Buy, the vendor once chosen."
+    )
     subject = models.JSONField(default=list, help_text="The ids of the records that it is about, such as invoices.")
     opened_on = models.DateField()
     closed_on = models.DateField(null=True, blank=True)
@@ -28,14 +31,20 @@ class Case(TenantModel):
             *isolated("party"),
             models.UniqueConstraint(
                 fields=["party", "desk", "replay_of"],
-                condition=Q(closed_on=None),
+                condition=Q(closed_on=None) & ~Q(desk="buy"),
                 nulls_distinct=False,
                 name="one_open_case",
             ),
         ]
 
     def __str__(self) -> str:
-        return f"{self.get_desk_display()}: {self.party}"
+        return f"{self.get_desk_display()}: {self.party or 'undecided'}"
+
+    @property
+    def about(self) -> int:
+        """The party's id, on a desk whose cases always have one."""
+        assert self.party_id
+        return self.party_id
 
 
 class Decision(TenantModel):
@@ -70,6 +79,7 @@ class Choice(TenantModel, Reversible):
         PROMISE = "promise", "Promise logged"
         REPLY = "reply", "Reply logged"
         HOLD = "hold", "Noted"
+        APPROVED = "approved", "Vendor approved"
         PAYMENT = "payment", "Payment logged"
 
     decision = models.ForeignKey(Decision, models.CASCADE, related_name="choices")

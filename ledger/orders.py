@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from ledger.purchases import Line
+from ledger.wording import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,20 @@ class Purchase:
     def on_time_in_full(self) -> bool:
         short = self.quantity is not None and self.delivered is not None and self.delivered < self.quantity
         return self.days_late == 0 and not short
+
+    @property
+    def summary(self) -> str:
+        """Such as "22 days late, 12% rejected"."""
+        if self.failed or self.withdrawn or self.ended_on is None:
+            return "cancelled because of them" if self.failed else "cancelled by us" if self.withdrawn else "still open"
+        timing = (
+            "delivered"
+            if self.days_late is None
+            else f"{counted(self.days_late, 'day')} late"
+            if self.days_late
+            else "on time"
+        )
+        return f"{timing}, {self.rejected_share:.0%} rejected" if self.rejected_share else timing
 
     def is_overdue(self, as_of: date) -> bool:
         return self.ended_on is None and self.promised_date is not None and self.promised_date < as_of

@@ -13,7 +13,7 @@ from tenants.context import lock, tenant_context
 from tenants.models import Tenant
 
 BATCH_SIZE = 50  # Hindsight retains no faster in larger ones, and other firms wait for each batch.
-_CONVERSATION = (Episode.Kind.PROMISE, Episode.Kind.INTERACTION)
+_CONVERSATION = (Episode.Kind.PROMISE, Episode.Kind.INTERACTION, Episode.Kind.ORDER)
 
 
 def ensure_banks(tenant: Tenant) -> bool:

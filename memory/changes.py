@@ -6,6 +6,6 @@ from tenants.changes import Change
 class MemoryChange(Change):
     """Announced, and not audited, since nobody makes them. The subject of each is the party's id."""
 
-    EPISODES_RETAINED = auto()  # The bank has caught up with a party who has said or been told something.
+    EPISODES_RETAINED = auto()  # The bank has caught up with a party who has more than routine invoices.
     PRECEDENTS_FOUND = auto()
     REFLECTED = auto()

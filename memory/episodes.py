@@ -12,6 +12,8 @@ from memory.facts import SENTENCES, Facts, habits, is_remark
 from memory.models import Episode, party_tag
 
 SAID = "said"  # The tag of an episode that holds the party's own words.
+PLAIN_ORDERS = 5
+NOTABLE_REJECTIONS = 0.05
 _SAY = SENTENCES["episodes"]
 _QUARTERS = ("January to March", "April to June", "July to September", "October to December")
 
@@ -46,6 +48,12 @@ def write_episodes(party_id: int, facts: Facts, today: date) -> Iterator[Episode
             sentence += " " + _SAY["worked"]
         words = each.note if is_remark(each) else ""
         yield episode(Episode.Kind.INTERACTION, each.pk, each.date, sentence, words, each.reason)
+    for order in facts.purchases:
+        # Of orders with nothing noted, only the latest few: the ledger has the figures of the rest.
+        if order.ended_on and (order.note or order in facts.purchases[-PLAIN_ORDERS:]):
+            ending = "failed" if order.failed else "late" if order.days_late else "on_time"
+            rejected = _SAY["order"]["rejected"] if (order.rejected_share or 0) >= NOTABLE_REJECTIONS else ""
+            yield episode(Episode.Kind.ORDER, order.id, order.ended_on, _SAY["order"][ending] + rejected, order.note)
     for credit in facts.bounced:
         sentence = _SAY["reversal"].format(reason=credit.reversal_reason)
         yield episode(Episode.Kind.REVERSAL, credit.pk, credit.reversed_on or credit.date, sentence)

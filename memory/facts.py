@@ -12,10 +12,12 @@ from django.db.models import F, Q
 
 from ledger.models import Channel, Credit, Interaction
 from ledger.models.base import standing
+from ledger.orders import Purchase
 from ledger.positions import HABIT_INVOICES, Billed
 from ledger.promises import Status, Verdict
 from ledger.queries.balances import PartyIds, of_parties
 from ledger.queries.history import billing_history, promise_verdicts
+from ledger.queries.purchases import purchase_history
 from ledger.withholding import TDS_REASON
 from memory.remarks import Remark
 
@@ -31,6 +33,7 @@ class Facts:
     interactions: list[Interaction] = field(default_factory=list)
     bounced: list[Credit] = field(default_factory=list)
     write_offs: list[Credit] = field(default_factory=list)
+    purchases: list[Purchase] = field(default_factory=list)  # Those that have ended, unless by our own cancellation.
 
     @property
     def talk(self) -> list[Interaction]:
@@ -93,6 +96,9 @@ def gather(as_of: date, parties: PartyIds) -> dict[int, Facts]:
     for credit in of_parties(Credit.objects.filter(bounced | written_off), parties):
         known = facts[credit.party_id]
         (known.write_offs if credit.kind == Credit.Kind.WRITE_OFF else known.bounced).append(credit)
+    for purchase in purchase_history(as_of, parties):
+        if purchase.ended_on and not purchase.withdrawn:
+            facts[purchase.party_id].purchases.append(purchase)
     return facts
 
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from ledger.changes import LedgerChange
+from ledger.changes import LedgerChange, PurchaseChange
 from memory import gateway, reflection_jobs  # noqa: F401 (importing it declares its jobs)
 from memory.actions import refresh_firm, refresh_parties
 from memory.banks import ensure_banks, send_batch
@@ -23,7 +23,7 @@ SEARCHES_KEPT = timedelta(days=1)
 _FIRM_CHANGES = [FirmChange.FIRM_CREATED, FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED]
 
 
-@job("memory.refresh", on=[*LedgerChange, *_FIRM_CHANGES])
+@job("memory.refresh", on=[*LedgerChange, *PurchaseChange, *_FIRM_CHANGES])
 def refresh(tenant: Tenant, party_id: int) -> None:
     if party_id == WHOLE_FIRM:
         refresh_firm(tenant)

@@ -15,7 +15,7 @@ class Cited(BaseModel, frozen=True):
 
 
 class Claim(BaseModel, frozen=True):
-    topic: Literal["promises", "what_they_say", "what_worked"]
+    topic: Literal["promises", "what_they_say", "what_worked", "deliveries"]
     text: str
     evidence: tuple[Cited, ...]  # Never empty.
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from datetime import date
 from itertools import takewhile
-from statistics import median
+from statistics import fmean, median
 
 from ledger.models import Interaction, Reason
 from ledger.positions import HABIT_INVOICES, Billed, timeliness
@@ -17,7 +17,10 @@ TREND_DAYS = 10  # How far the latest few payments must differ from the earlier 
 
 def profile_lines(facts: Facts) -> list[str]:
     paid = sorted((each for each in facts.invoices if each.paid_on), key=lambda each: each.paid_on or date.min)
-    lines = [*_punctuality(paid), *(_SAY[habit] for habit in habits(paid))]
+    lines = [
+        *(_punctuality(paid) if facts.invoices or not facts.purchases else []),
+        *(_SAY[habit] for habit in habits(paid)),
+    ]
     if judged := [verdict.status for verdict in facts.promises if verdict.status in (Status.KEPT, *MISSED)]:
         lines.append(_SAY["promises"].format(kept=judged.count(Status.KEPT), promises=counted(len(judged), "promise")))
     for reason, times in Counter(remark.reason for remark in facts.remarks if remark.reason).most_common(1):
@@ -28,6 +31,14 @@ def profile_lines(facts: Facts) -> list[str]:
     unanswered = list(takewhile(lambda each: each.kind == Interaction.Kind.NO_ANSWER, reversed(facts.interactions)))
     if len(unanswered) > 1:
         lines.append(_SAY["no_answers"].format(calls=counted(len(unanswered), "call")))
+    if timed := [each for each in facts.purchases if each.days_late is not None]:
+        lines.append(
+            _SAY["deliveries"].format(
+                on_time=sum(not each.days_late for each in timed), orders=counted(len(timed), "order")
+            )
+        )
+    if shares := [each.rejected_share for each in facts.purchases if each.rejected_share is not None]:
+        lines.append(_SAY["rejections"].format(share=f"{fmean(shares):.0%}"))
     return lines
 
 
@@ -48,6 +59,7 @@ def _punctuality(paid: list[Billed]) -> list[str]:
 def evidence_date(facts: Facts) -> date | None:
     days = [
         *(invoice.paid_on or invoice.issue_date for invoice in facts.invoices),
+        *(each.ended_on or each.order_date for each in facts.purchases),
         *(verdict.known_on for verdict in facts.promises),
         *(interaction.date for interaction in facts.interactions),
         *(credit.reversed_on or credit.date for credit in facts.bounced),

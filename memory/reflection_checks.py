@@ -95,4 +95,6 @@ def _can_show(topic: str, evidence: list[Episode]) -> bool:
         return any(episode.kind == Episode.Kind.PROMISE for episode in evidence)
     if topic == "what_worked":
         return any(episode.text.endswith(_WORKED) for episode in evidence)
+    if topic == "deliveries":
+        return any(episode.kind == Episode.Kind.ORDER for episode in evidence)
     return bool(evidence)

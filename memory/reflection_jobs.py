@@ -60,12 +60,14 @@ def reflect(tenant: Tenant, _: int) -> None:
         if Reflection.objects.filter(party=due.party_id, episodes_digest=_digest(episodes)).exists() or not episodes:
             _finish(due)
             return
+    is_vendor = any(episode.kind == Episode.Kind.ORDER for episode in episodes)
+    query = _ASK["query"] + ("\n\n" + _ASK["as_vendor"] if is_vendor else "")
     reservation = budget.reserve(tenant, Purpose.PROFILES, tokens=USUAL_TOKENS)
     if reservation is None:
         return  # They stay due, and tomorrow has a new budget.
     try:
         answer = gateway.reflect(
-            tenant, Bank.RELATIONSHIPS, _ASK["query"], schema=_ASK["schema"], tags=[party_tag(due.party_id)]
+            tenant, Bank.RELATIONSHIPS, query, schema=_ASK["schema"], tags=[party_tag(due.party_id)]
         )
     except MissingError:
         budget.cancel(reservation)

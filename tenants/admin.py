@@ -53,6 +53,20 @@ class FirmRecordAdmin(ReadOnly, OpenFirmAdmin):
     pass
 
 
+class AddsThroughAction(FirmRecordAdmin):
+    """Its `save_model` calls an action, whose refusal is shown as a message."""
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return in_tenant_context() and request.user.is_superuser
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().add_view(request, form_url, extra_context)
+        except MunshiError as error:
+            self.message_user(request, str(error), messages.ERROR)
+            return redirect(request.path)
+
+
 class FirmRecordInline(ReadOnly, admin.TabularInline[Any, Any]):
     pass
 
@@ -91,7 +105,7 @@ class MembershipForm(forms.ModelForm[Membership]):
 
 
 @admin.register(Membership)
-class MembershipAdmin(ReadOnly, OpenFirmAdmin):
+class MembershipAdmin(AddsThroughAction):
     """Adding an address that is already a member changes its role."""
 
     list_display = ["user", "role"]
@@ -99,22 +113,12 @@ class MembershipAdmin(ReadOnly, OpenFirmAdmin):
     actions = ["remove"]
     form = MembershipForm
 
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return in_tenant_context() and request.user.is_superuser
-
     def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
         user = find_or_create_user(email=form.cleaned_data["email"])
         obj.pk = set_role(user=user, role=Role(obj.role)).pk
         obj.refresh_from_db()
         if not user.has_usable_password():
             self.message_user(request, f"Send them this link to set a password: {password_link(user)}")
-
-    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        try:
-            return super().add_view(request, form_url, extra_context)
-        except MunshiError as error:
-            self.message_user(request, str(error), messages.ERROR)
-            return redirect(request.path)
 
     @admin.action(description="Remove the selected members", permissions=["add"])
     def remove(self, request: HttpRequest, memberships: QuerySet[Membership]) -> None:

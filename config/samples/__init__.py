@@ -7,6 +7,7 @@ from importlib.resources import files
 from django.db import transaction
 
 from config.samples.buyers import Buyer, load_buyer
+from config.samples.vendors import load_purchases
 from decisions.collect.planning import build_plan
 from tenants.actions import create_tenant, grant_staff
 from tenants.context import tenant_context
@@ -21,6 +22,7 @@ def ensure_samples(email: str, password: str, progress: Callable[[str], None]) -
         user.save()
     for firm in tomllib.loads((files(__name__) / "firms.toml").read_text("utf-8"))["firms"]:
         buyers = [Buyer(**buyer) for buyer in firm.pop("buyers")]
+        purchases = firm.pop("purchases", None)
         if Tenant.objects.filter(slug=firm["slug"]).exists():
             continue
         progress(f"Loading the sample firm {firm['name']}")
@@ -29,4 +31,6 @@ def ensure_samples(email: str, password: str, progress: Callable[[str], None]) -
             with tenant_context(tenant):
                 for number, buyer in enumerate(buyers, start=1):
                     load_buyer(buyer, number)
+                if purchases:
+                    load_purchases(purchases)
                 build_plan(tenant.today())

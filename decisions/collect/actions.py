@@ -78,7 +78,7 @@ def never_chase(*, row: PlanRow, reason: str) -> Choice:
 
 
 def undo_choice(*, choice: Choice) -> None:
-    party_id = choice.decision.case.party_id
+    party_id = choice.decision.case.about
     lock_account(party_id)
     require_standing(choice)
     if not choice.can_be_undone:

@@ -18,7 +18,7 @@ CORRECTED_WITHIN = timedelta(days=120)  # How long after a case closes a bounced
 def settle_cases(today: date, parties: PartyIds) -> None:
     recent = Q(closed_on=None) | Q(closed_on__gte=today - CORRECTED_WITHIN)
     cases = list(of_parties(Case.objects.filter(recent, desk=Desk.COLLECT, replay_of=None), parties))
-    invoices = {each.invoice_id: each for each in billing_history(today, {case.party_id for case in cases})}
+    invoices = {each.invoice_id: each for each in billing_history(today, {case.about for case in cases})}
     recorded = dict(Outcome.objects.filter(case__in=cases).values_list("case", "result"))
     news: dict[Case, dict[str, str]] = {}
     undone = []

@@ -36,7 +36,7 @@ def _items(row: PlanRow, section: str) -> Iterator[dict[str, Any]]:
             "reason": row.reason,
             **_answer(row.advice),
             "figures_alone": _answer(row.figures_alone),
-            "adjustments": row.decision.adjustments,
+            "adjustments": [each.model_dump(mode="json", exclude={"party_id"}) for each in row.adjustments],
             "awaits_memory": row.situation.awaits_memory,
             "invoices": [
                 {

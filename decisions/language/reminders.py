@@ -33,15 +33,20 @@ def reword(tenant: Tenant, reminder: Reminder, names: Names) -> str:
     instructions = _PROMPT["instructions"].format(
         language=_PROMPT["languages"][reminder.language], tone=_PROMPT["tones"][reminder.tone]
     )
+    wording = checked_wording(tenant, instructions, source, party=reminder.party, names=names)
+    real = {CUSTOMER: reminder.customer, FIRM: tenant.name}
+    return re.sub("|".join(map(re.escape, real)), lambda found: real[found[0]], wording)
+
+
+def checked_wording(tenant: Tenant, instructions: str, source: str, *, party: int, names: Names) -> str:
     # Figures can take a token for each character, and words take far fewer.
     question = gateway.Question(Purpose.DRAFTS, instructions, source, REASONING_TOKENS + len(source), SECONDS)
     wording = "\n".join(line.rstrip() for line in gateway.ask(tenant, question).splitlines())
-    if faults := find_faults(wording, source=source, party=reminder.party, names=names):
-        logger.warning("Refused the wording for party %s: %s.", reminder.party, ", ".join(sorted(faults)))
+    if faults := find_faults(wording, source=source, party=party, names=names):
+        logger.warning("Refused the wording for party %s: %s.", party, ", ".join(sorted(faults)))
         record_setback(tenant, Purpose.DRAFTS, Setback.FAILED_CHECKS)
         raise gateway.ModelError(Setback.FAILED_CHECKS)
-    real = {CUSTOMER: reminder.customer, FIRM: tenant.name}
-    return re.sub("|".join(map(re.escape, real)), lambda found: real[found[0]], wording)
+    return wording
 
 
 def _without_names(reminder: Reminder, firm: str) -> str:

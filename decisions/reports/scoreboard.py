@@ -9,7 +9,7 @@ from django.db.models import Count, Exists, OuterRef, Q
 from decisions.models import Case, Decision, Desk, Outcome
 from decisions.reports.comparison import Comparison, Scored, compare
 
-UNITS = {Desk.COLLECT: "days"}  # Of each desk's errors.
+UNITS = {Desk.COLLECT: "days", Desk.BUY: "points"}  # Of each desk's errors.
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@ from collections import defaultdict
 from copy import copy
 
 from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from ledger.actions import conversations, parties
 from ledger.forms.parties import ContactForm, InteractionForm, PartyForm, PromiseForm
-from ledger.models import Contact, Interaction, Party, Promise
+from ledger.models import Contact, Interaction, Invoice, Party, Promise, PurchaseOrder
 from ledger.names import name_key
 from ledger.queries.balances import ageing_by_party
 from ledger.views.forms import back_to, form_page
@@ -21,7 +22,9 @@ from tenants.views import PAGE_SIZE
 @firm_view(Role.VIEWER)
 def customers(request: FirmRequest) -> HttpResponse:
     query = request.GET.get("q", "").replace("\0", "")[:200]
-    found = Party.objects.filter(name_key__contains=name_key(query)).order_by("name_key", "pk")
+    ordered_from, billed = (Exists(model.objects.filter(party=OuterRef("pk"))) for model in (PurchaseOrder, Invoice))
+    only_a_vendor = ordered_from & ~billed
+    found = Party.objects.filter(~only_a_vendor, name_key__contains=name_key(query)).order_by("name_key", "pk")
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     balances = defaultdict(list)
     for (party_id, currency), line in ageing_by_party(request.tenant.today(), [party.pk for party in page]).items():

@@ -19,6 +19,7 @@ class Episode(TenantModel):
         PROMISE = "promise"
         INTERACTION = "interaction", "Conversation"
         REVERSAL = "reversal", "Payment reversed"
+        ORDER = "order"
         WRITE_OFF = "write_off", "Write-off"
 
     class Urgency(models.IntegerChoices):

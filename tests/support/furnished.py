@@ -1,8 +1,12 @@
 """A firm with one of everything, for the tests that open every page."""
 
+from decimal import Decimal
+
 from django.apps import apps
 from django.db import connection
 
+from decisions.buy.actions import raise_request
+from decisions.buy.models import Candidate, PurchaseRequest
 from decisions.collect.forms import ROW_FORMS
 from decisions.collect.planning import build_plan
 from decisions.collect.replies.models import PendingChat, PendingReply
@@ -14,11 +18,13 @@ from ledger.actions.conversations import log_interaction
 from ledger.actions.imports import upload_file
 from ledger.actions.notices import record_dispute, record_notice
 from ledger.actions.parties import add_contact, add_party
+from ledger.actions.purchases import record_delivery, record_order
 from ledger.models import (
     Allocation,
     Channel,
     Contact,
     Credit,
+    Delivery,
     Dispute,
     ImportBatch,
     Interaction,
@@ -26,6 +32,7 @@ from ledger.models import (
     Notice,
     Party,
     Promise,
+    PurchaseOrder,
 )
 from memory.actions import refresh_parties
 from memory.models import Search
@@ -37,6 +44,10 @@ from tests.support.cast import TODAY, bill, day, pay, promise, signed_in
 PARAMETERS = {
     "allocation_id": Allocation,
     "batch_id": ImportBatch,
+    "candidate_id": Candidate,
+    "delivery_id": Delivery,
+    "order_id": PurchaseOrder,
+    "request_id": PurchaseRequest,
     "chat_id": PendingChat,
     "choice_id": Choice,
     "command": list(COMMANDS),
@@ -83,6 +94,11 @@ def furnish(firm):
         )
         PendingReply.objects.create(party=party, text=secret, received=TODAY, channel="call", reading={"kind": "other"})
         make_link(party=party)
+        order = record_order(
+            party=party, number=secret, item=secret, day=day(-9), currency="INR", promised_date=day(-5)
+        )
+        record_delivery(order=order, day=day(-3), note=secret)
+        raise_request(item=secret, quantity=Decimal(1), need_by=day(9), currency="INR")
         refresh_parties(parties=[party.pk])
         build_plan(TODAY)
     signed_in(owner).post(f"/t/{firm.slug}/collect/{party.pk}/no-answer/")

@@ -1,0 +1,130 @@
+from collections import Counter
+from datetime import date
+from decimal import Decimal
+
+from django.db.models import Count
+
+from decisions.buy.answers import Answer
+from decisions.buy.changes import BuyChange
+from decisions.buy.models import Candidate, PurchaseRequest
+from decisions.models import Case, Choice, Decision, Desk
+from ledger.actions.purchases import record_order
+from ledger.models import Party, PurchaseOrder
+from memory.grounding.text import folded_words
+from tenants.changes import record_change
+from tenants.context import current_actor, current_tenant
+from tenants.errors import MunshiError
+from tenants.saving import save_valid
+
+MOST_SUGGESTED = 6
+MOST_CANDIDATES = 20  # Each costs a recall whenever the request is evaluated.
+SHORTEST_WORD = 3  # Shorter ones, such as "of" and "mm", say nothing about what an item is.
+
+
+def raise_request(
+    *,
+    item: str,
+    quantity: Decimal,
+    need_by: date,
+    currency: str,
+    unit: str = "",
+    budget: int | None = None,
+    priority: str = PurchaseRequest.Priority.NORMAL,
+    notes: str = "",
+) -> PurchaseRequest:
+    """Those who have supplied such items become its first candidates."""
+    today = current_tenant().today()
+    if need_by < today or quantity <= 0:
+        raise MunshiError("A request needs a quantity above zero, and a date that has not passed.")
+    request = PurchaseRequest(
+        item=item, quantity=quantity, unit=unit, need_by=need_by, currency=currency, budget=budget
+    )
+    request.priority, request.notes = priority, notes
+    request.case = Case.objects.create(desk=Desk.BUY, opened_on=today)
+    save_valid(request)
+    Candidate.objects.bulk_create(Candidate(request=request, party_id=party) for party in _suppliers_of(item))
+    record_change(BuyChange.REQUEST_RAISED, request, subject=request.pk)
+    return request
+
+
+def _suppliers_of(item: str) -> list[int]:
+    """Those whose items share most words with it, and then those with most such orders."""
+    wanted = _words(item)
+    shared: Counter[int] = Counter()
+    orders: Counter[int] = Counter()
+    for party, supplied, count in PurchaseOrder.objects.values_list("party", "item_key").annotate(Count("pk")):
+        if common := len(wanted & _words(supplied)):
+            shared[party], orders[party] = max(shared[party], common), orders[party] + count
+    return sorted(shared, key=lambda party: (-shared[party], -orders[party], party))[:MOST_SUGGESTED]
+
+
+def _words(item: str) -> set[str]:
+    return {
+        word.removesuffix("s")
+        for word in folded_words(item)
+        if len(word) >= SHORTEST_WORD and word not in ("and", "for", "the")
+    }
+
+
+def _lock_open(request: PurchaseRequest) -> None:
+    if not PurchaseRequest.objects.select_for_update().filter(PurchaseRequest.OPEN, pk=request.pk).first():
+        raise MunshiError("This request has already been decided.")
+
+
+def set_quote(
+    *, request: PurchaseRequest, party: Party, price: int | None = None, promised_date: date | None = None
+) -> Candidate:
+    """Adds the vendor if they are not yet a candidate."""
+    _lock_open(request)
+    if promised_date and promised_date < current_tenant().today():
+        raise MunshiError("The promised date has already passed.")
+    if request.candidates.exclude(party=party).count() >= MOST_CANDIDATES:
+        raise MunshiError(f"A request can have {MOST_CANDIDATES} vendors at most.")
+    quote = {"price": price, "promised_date": promised_date}
+    candidate, _ = Candidate.objects.update_or_create(request=request, party=party, defaults=quote)
+    record_change(BuyChange.QUOTE_CHANGED, candidate, subject=request.pk)
+    return candidate
+
+
+def remove_candidate(*, candidate: Candidate) -> None:
+    _lock_open(candidate.request)
+    record_change(BuyChange.QUOTE_CHANGED, candidate, subject=candidate.request_id, removed=True)
+    candidate.delete()
+
+
+def approve(*, candidate: Candidate, reason: str = "") -> PurchaseOrder:
+    """Records a purchase order. Placing it with the vendor is the person's own job."""
+    request, today = candidate.request, current_tenant().today()
+    _lock_open(request)
+    decision: Decision | None = request.decision()
+    answer = decision and Answer.model_validate(decision.with_memory)
+    if not decision or not answer or not answer.of(candidate.party_id):
+        raise MunshiError("This vendor is still being assessed. Try again in a moment.")
+    if answer.ranking[0].party_id != candidate.party_id and not reason.strip():
+        raise MunshiError("Say why you are choosing a vendor other than the recommended one.")
+    request.order = record_order(
+        party=candidate.party,
+        number=f"PO-{PurchaseRequest.objects.filter(pk__lte=request.pk).count()}",
+        item=request.item,
+        day=today,
+        currency=request.currency,
+        quantity=request.quantity,
+        unit=request.unit,
+        promised_date=max(candidate.promised_date or request.need_by, today),
+        amount=candidate.price,
+    )
+    request.save(update_fields=["order"])
+    Case.objects.filter(pk=request.case_id).update(party=candidate.party)
+    save_valid(
+        Choice(decision=decision, kind=Choice.Kind.APPROVED, date=today, note=reason.strip(), made_by=current_actor())
+    )
+    record_change(BuyChange.VENDOR_APPROVED, candidate, subject=request.pk)
+    return request.order
+
+
+def drop_request(*, request: PurchaseRequest) -> None:
+    _lock_open(request)
+    request.dropped = True
+    request.save(update_fields=["dropped"])
+    Case.objects.filter(pk=request.case_id).update(closed_on=current_tenant().today())
+    record_change(BuyChange.REQUEST_DROPPED, request, subject=request.pk)

@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class BuyConfig(AppConfig):
+    name = "decisions.buy"

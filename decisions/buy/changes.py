@@ -1,0 +1,12 @@
+from enum import auto
+
+from tenants.changes import Change
+
+
+class BuyChange(Change):
+    """The subject of each is the request's id."""
+
+    REQUEST_RAISED = auto()
+    QUOTE_CHANGED = auto()
+    VENDOR_APPROVED = auto()
+    REQUEST_DROPPED = auto()

@@ -1,0 +1,89 @@
+"""Each form's `save` calls an action, which may refuse with MunshiError."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+
+from decisions.buy import actions
+from decisions.buy.models import PurchaseRequest
+from ledger.actions.parties import add_party
+from ledger.actions.purchases import record_delivery
+from ledger.forms.fields import AmountField, note_field, today_field
+from ledger.models import Delivery, Party, PurchaseOrder
+from ledger.money import to_minor
+from ledger.names import name_key
+from tenants.context import current_tenant
+from tenants.forms import DayField
+
+
+def _quantity(label: str, *, required: bool = False) -> forms.DecimalField:
+    return forms.DecimalField(label=label, required=required, min_value=0, max_digits=15, decimal_places=3)
+
+
+def _minor(amount: Decimal | None, currency: str) -> int | None:
+    return None if amount is None else to_minor(amount, currency)
+
+
+class RequestForm(forms.Form):
+    item = forms.CharField(max_length=200)
+    quantity = _quantity("Quantity", required=True)
+    unit = forms.CharField(required=False, max_length=20, help_text="Such as kg or pieces.")
+    need_by = DayField(label="Needed by")
+    budget = AmountField(required=False)
+    priority = forms.ChoiceField(choices=PurchaseRequest.Priority.choices, initial=PurchaseRequest.Priority.NORMAL)
+    notes = note_field("What is it for, and what matters?", 1000)
+
+    def save(self) -> PurchaseRequest:
+        currency = current_tenant().currency
+        return actions.raise_request(
+            **self.cleaned_data | {"budget": _minor(self.cleaned_data["budget"], currency)}, currency=currency
+        )
+
+
+class QuoteForm(forms.Form):
+    vendor = forms.CharField(max_length=200, help_text="A name that Munshi does not know adds a new vendor.")
+    price = AmountField(label="Price for all of it", required=False)
+    promised_date = DayField(label="They promise it by", required=False)
+
+    def __init__(self, *args: Any, request: PurchaseRequest, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.request = request
+
+    def save(self) -> PurchaseRequest:
+        name, key = self.cleaned_data["vendor"], name_key(self.cleaned_data["vendor"])
+        party = Party.objects.filter(Q(name_key=key) | Q(books_key=key)).first() or add_party(name=name)
+        price = _minor(self.cleaned_data["price"], self.request.currency)
+        actions.set_quote(
+            request=self.request, party=party, price=price, promised_date=self.cleaned_data["promised_date"]
+        )
+        return self.request
+
+
+class ApprovalForm(forms.Form):
+    reason = forms.CharField(required=False, max_length=200)
+
+
+class OutcomeForm(forms.Form):
+    kind = forms.TypedChoiceField(label="What happened", choices=Delivery.Kind.choices, coerce=Delivery.Kind)
+    day = today_field("On")
+    quantity = _quantity("Quantity delivered")
+    rejected = _quantity("Of which rejected")
+    cause = forms.ChoiceField(
+        label="Cause of any trouble", required=False, choices=[("", "None"), *Delivery.Cause.choices]
+    )
+    note = note_field("Anything worth remembering", 1000)
+
+    def __init__(self, *args: Any, order: PurchaseOrder, corrects: Delivery | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.order, self.corrects = order, corrects
+        self.fields["quantity"].widget.attrs["placeholder"] = "All that was still to come"
+        self.initial = {"rejected": 0 if order.quantity else None}
+        if corrects:
+            self.initial = {name: getattr(corrects, name) for name in self.fields.keys() - {"day"}} | {
+                "day": corrects.date
+            }
+
+    def save(self) -> None:
+        record_delivery(order=self.order, corrects=self.corrects, **self.cleaned_data)

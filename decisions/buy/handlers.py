@@ -1,0 +1,76 @@
+from datetime import timedelta
+
+from decisions.buy.answers import Answer
+from decisions.buy.changes import BuyChange
+from decisions.buy.deciding import as_lines, decide, settle_requests
+from decisions.buy.models import PurchaseRequest
+from decisions.forecasting.deliveries import fit
+from decisions.language import gateway as language
+from decisions.language.assessments import reword_assessment
+from ledger.changes import PurchaseChange
+from ledger.models import Party
+from ledger.queries.purchases import purchase_history
+from memory import gateway
+from memory.changes import MemoryChange
+from memory.grounding.names import Names
+from memory.orders import similar_orders
+from tenants.changes import FirmChange
+from tenants.context import tenant_context
+from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
+from tenants.models import Priority, Tenant
+
+WHILE_DOWN = timedelta(seconds=15)
+
+
+@job("buy.notice_news", on=[*PurchaseChange, MemoryChange.EPISODES_RETAINED, FirmChange.DAY_STARTED])
+def notice_news(tenant: Tenant, party_id: int) -> None:
+    with tenant_context(tenant):
+        settle_requests(tenant.today(), party_id or None)
+        affected = PurchaseRequest.objects.filter(PurchaseRequest.OPEN).order_by("pk")
+        for request in affected if party_id == WHOLE_FIRM else affected.filter(candidates__party=party_id):
+            evaluate.queue(request.pk)
+
+
+@job("buy.evaluate", on=[BuyChange.REQUEST_RAISED, BuyChange.QUOTE_CHANGED])
+def evaluate(tenant: Tenant, request_id: int) -> None:
+    today = tenant.today()
+    with tenant_context(tenant):
+        still_open = PurchaseRequest.objects.filter(PurchaseRequest.OPEN, pk=request_id)
+        if (request := still_open.first()) is None:
+            return
+        history, vendors = purchase_history(today), set(request.candidates.values_list("party", flat=True))
+    model, recalled, down = fit(as_lines(history), today), None, None
+    noted = vendors & {each.party_id for each in history if each.note and each.ended_on}
+    try:
+        recalled = similar_orders(tenant, noted, f"{request.item}. {request.notes}")
+    except (gateway.MemoryDownError, gateway.MissingError) as error:
+        down = error
+    with tenant_context(tenant):
+        if still_open.select_for_update().first():
+            decide(request, history, model, recalled, today)
+            if language.is_configured():
+                word_assessment.queue(request_id, priority=Priority.ROUTINE)
+    if down and gateway.is_configured():
+        raise TryLater(WHILE_DOWN) from down
+
+
+@job("buy.word_assessment")
+def word_assessment(tenant: Tenant, request_id: int) -> None:
+    """Only the wording: the ranking has been stored already, and no answer from the model can change it."""
+    with tenant_context(tenant):
+        request = PurchaseRequest.objects.filter(PurchaseRequest.OPEN, pk=request_id).first()
+        decision = request and request.decision()
+        names = Names(dict(Party.objects.values_list("pk", "name")))
+    if not request or not decision:
+        return
+    answer = Answer.model_validate(decision.with_memory)
+    if answer.assessment in ("", request.worded_from):
+        return
+    try:
+        worded = reword_assessment(tenant, answer.assessment, party=answer.ranking[0].party_id, names=names)
+    except language.RateLimitedError as error:
+        raise TryLater(error.wait) from error
+    except language.ModelError:
+        worded = ""
+    with tenant_context(tenant):
+        PurchaseRequest.objects.filter(pk=request_id).update(worded=worded, worded_from=answer.assessment)

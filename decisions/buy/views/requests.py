@@ -1,0 +1,138 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from decisions.adjustments import Adjustment
+from decisions.buy import actions, handlers
+from decisions.buy.answers import Answer, Situation
+from decisions.buy.evaluation import VENDOR
+from decisions.buy.forms import ApprovalForm, QuoteForm, RequestForm
+from decisions.buy.models import Candidate, PurchaseRequest
+from decisions.models import Decision
+from ledger.forms.fields import typed_amount
+from ledger.models import Party, PurchaseOrder
+from ledger.queries.purchases import open_orders
+from tenants.access import FirmRequest, firm_view
+from tenants.forms import posted, refusals_as_messages, refusals_shown_on
+from tenants.models import Role
+
+LISTED = 50
+
+
+@firm_view(Role.VIEWER)
+def desk(request: FirmRequest) -> HttpResponse:
+    context = {
+        "today": request.tenant.today(),
+        "requests": PurchaseRequest.objects.filter(PurchaseRequest.OPEN).order_by("need_by")[:LISTED],
+        "orders": open_orders()[:LISTED],
+        "vendors": Party.objects.filter(pk__in=PurchaseOrder.objects.values("party")).order_by("name_key")[
+            : 4 * LISTED
+        ],
+    }
+    return render(request, "buy/desk.html", context)
+
+
+def _form_page(request: FirmRequest, form: Any, title: str) -> HttpResponse:
+    if form.is_valid():
+        with refusals_shown_on(form):
+            return redirect("purchase-request", request.tenant.slug, form.save().pk)
+    return render(request, "buy/form.html", {"form": form, "title": title})
+
+
+@firm_view(Role.MEMBER)
+def add_request(request: FirmRequest) -> HttpResponse:
+    return _form_page(request, RequestForm(posted(request)), "What do you need?")
+
+
+@firm_view(Role.MEMBER)
+def add_quote(request: FirmRequest, request_id: int) -> HttpResponse:
+    wanted = get_object_or_404(PurchaseRequest, pk=request_id)
+    return _form_page(request, QuoteForm(posted(request), request=wanted), f"A vendor for {wanted}")
+
+
+@firm_view(Role.MEMBER)
+def edit_quote(request: FirmRequest, candidate_id: int) -> HttpResponse:
+    candidate = get_object_or_404(Candidate, pk=candidate_id)
+    price = candidate.price and typed_amount(candidate.price, candidate.request.currency)
+    initial = {"vendor": candidate.party.name, "price": price, "promised_date": candidate.promised_date}
+    form = QuoteForm(posted(request), request=candidate.request, initial=initial)
+    form.fields["vendor"].disabled, form.fields["vendor"].help_text = True, ""
+    return _form_page(request, form, f"Their quote for {candidate.request}")
+
+
+@firm_view(Role.VIEWER)
+def one_request(request: FirmRequest, request_id: int) -> HttpResponse:
+    wanted = get_object_or_404(PurchaseRequest, pk=request_id)
+    decision = wanted.decision()
+    busy = wanted.is_open and handlers.evaluate.is_pending(wanted.pk)
+    if request.htmx:  # The page is waiting for the worker.
+        unchanged = str(decision and decision.pk) == request.GET.get("shown")
+        return HttpResponse(status=204) if busy and unchanged else HttpResponseClientRefresh()
+    context = {"wanted": wanted, "busy": busy, "shown": str(decision and decision.pk)}
+    return render(request, "buy/request.html", context | (_advice(wanted, decision) if decision else {}))
+
+
+def _advice(wanted: PurchaseRequest, decision: Decision) -> dict[str, Any]:
+    situation = Situation.model_validate(decision.situation)
+    plain, informed = Answer.model_validate(decision.figures_alone), Answer.model_validate(decision.with_memory)
+    cards = {card.party_id: card for card in situation.vendors}
+    candidates = {each.party_id: each for each in wanted.candidates.all()}
+    adjustments = [Adjustment.model_validate(each) for each in decision.adjustments]
+    rows = [
+        {
+            "card": cards[risk.party_id],
+            "risk": risk,
+            "plain": plain.of(risk.party_id),
+            "candidate": candidates.get(risk.party_id),
+            "adjustments": [each for each in adjustments if each.party_id == risk.party_id],
+        }
+        for risk in informed.ranking
+    ]
+    if not rows:
+        return {"decided": True}
+    worded = wanted.worded if wanted.worded_from == informed.assessment else ""
+    best = cards[informed.ranking[0].party_id]
+    return {
+        "decided": True,
+        "rows": rows,
+        "best": best,
+        "plain_best": cards[plain.ranking[0].party_id],
+        "assessment": (worded or informed.assessment).replace(VENDOR, best.name),
+        "worded": bool(worded),
+        "awaits_memory": situation.awaits_memory,
+        "choice": decision.choices.first(),
+    }
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def approve(request: FirmRequest, candidate_id: int) -> HttpResponse:
+    candidate, form = get_object_or_404(Candidate, pk=candidate_id), ApprovalForm(request.POST)
+    if form.is_valid():
+        with refusals_as_messages(request, done="Order recorded. Munshi has not sent it: place it with the vendor."):
+            actions.approve(candidate=candidate, reason=form.cleaned_data["reason"])
+    else:
+        messages.error(request, "Give the reason in up to 200 characters.")
+    return redirect("purchase-request", request.tenant.slug, candidate.request_id)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def remove_candidate(request: FirmRequest, candidate_id: int) -> HttpResponse:
+    candidate = get_object_or_404(Candidate, pk=candidate_id)
+    with refusals_as_messages(request):
+        actions.remove_candidate(candidate=candidate)
+    return redirect("purchase-request", request.tenant.slug, candidate.request_id)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def drop_request(request: FirmRequest, request_id: int) -> HttpResponse:
+    wanted = get_object_or_404(PurchaseRequest, pk=request_id)
+    with refusals_as_messages(request, done="Request dropped."):
+        actions.drop_request(request=wanted)
+    return redirect("buy", request.tenant.slug)

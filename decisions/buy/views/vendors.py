@@ -1,0 +1,92 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from decisions.buy.forms import OutcomeForm
+from ledger.actions.purchases import withdraw_delivery
+from ledger.models import Delivery, Party, PurchaseOrder
+from ledger.orders import Purchase
+from ledger.queries.balances import ageing
+from ledger.queries.purchases import purchase_history
+from memory.models import Profile
+from tenants.access import FirmRequest, firm_view
+from tenants.forms import posted, refusals_as_messages, refusals_shown_on
+from tenants.models import Role
+
+ORDERS_LISTED = 100
+ORDERS_DRAWN = 24
+BAR_STEP, BAR_HEIGHT = 12, 40  # In the chart's own units.
+
+
+@firm_view(Role.VIEWER)
+def vendor(request: FirmRequest, party_id: int) -> HttpResponse:
+    party, today = get_object_or_404(Party, pk=party_id), request.tenant.today()
+    purchases = purchase_history(today, [party.pk])
+    ended = [each for each in purchases if each.days_late is not None][-ORDERS_DRAWN:]
+    latest = purchases[::-1][:ORDERS_LISTED]
+    deliveries = Delivery.objects.filter(order__in=[each.id for each in latest], reversed_on=None).order_by(
+        "date", "pk"
+    )
+    context = {
+        "party": party,
+        "today": today,
+        "orders": [(each, [one for one in deliveries if one.order_id == each.id]) for each in latest],
+        "charts": [
+            _chart("Days late", ended, [each.days_late for each in ended], ""),
+            _chart(
+                "Rejected", ended, [each.rejected_share and round(100 * each.rejected_share) for each in ended], "%"
+            ),
+        ],
+        "profile": Profile.objects.filter(party=party).first(),
+        "balances": ageing(today, [party.pk]),
+    }
+    return render(request, "buy/vendor.html", context)
+
+
+def _chart(title: str, orders: Sequence[Purchase], values: Sequence[float | None], unit: str) -> dict[str, Any]:
+    highest = max(filter(None, values), default=1)
+    bars = [
+        {
+            "x": BAR_STEP * index + BAR_STEP // 2,
+            "top": BAR_HEIGHT - max(round(BAR_HEIGHT * value / highest), 1),
+            "label": f"{value:g}",
+            "order": order.number,
+        }
+        for index, (order, value) in enumerate(zip(orders, values, strict=True))
+        if value is not None
+    ]
+    return {"title": title, "unit": unit, "bars": bars, "width": BAR_STEP * max(len(orders), 12), "height": BAR_HEIGHT}
+
+
+def _outcome_page(request: FirmRequest, order: PurchaseOrder, corrects: Delivery | None) -> HttpResponse:
+    form = OutcomeForm(posted(request), order=order, corrects=corrects)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            form.save()
+            messages.success(request, "Outcome recorded.")
+            return redirect("vendor", request.tenant.slug, order.party_id)
+    return render(request, "buy/form.html", {"form": form, "title": f"How did {order.number} go?", "order": order})
+
+
+@firm_view(Role.MEMBER)
+def add_outcome(request: FirmRequest, order_id: int) -> HttpResponse:
+    return _outcome_page(request, get_object_or_404(PurchaseOrder, pk=order_id), None)
+
+
+@firm_view(Role.MEMBER)
+def correct_outcome(request: FirmRequest, delivery_id: int) -> HttpResponse:
+    delivery = get_object_or_404(Delivery, pk=delivery_id)
+    return _outcome_page(request, delivery.order, delivery)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def withdraw_outcome(request: FirmRequest, delivery_id: int) -> HttpResponse:
+    delivery = get_object_or_404(Delivery, pk=delivery_id)
+    with refusals_as_messages(request, done="Outcome withdrawn."):
+        withdraw_delivery(delivery=delivery)
+    return redirect("vendor", request.tenant.slug, delivery.order.party_id)

@@ -1,0 +1,33 @@
+"""Finding, through recall, a vendor's earlier orders that met the difficulty which a request describes."""
+
+from collections.abc import Collection
+
+from memory import gateway
+from memory.banks import ensure_banks
+from memory.episodes import SAID
+from memory.gateway import Bank
+from memory.handlers import retain
+from memory.models import Episode, party_tag
+from memory.precedents import MAX_QUERY_LENGTH
+from tenants.context import tenant_context
+from tenants.models import Tenant
+
+_PREFIX = f"{Episode.Kind.ORDER}-"
+
+
+def similar_orders(tenant: Tenant, parties: Collection[int], query: str) -> dict[int, dict[int, float]] | None:
+    """For each party, the similarity by order id. None while the bank is behind: it announces when it has caught up."""
+    if not parties:
+        return {}
+    ensure_banks(tenant)
+    with tenant_context(tenant):
+        orders = Episode.objects.filter(party__in=parties, kind=Episode.Kind.ORDER)
+        if orders.filter(Episode.UNSENT).update(urgency=Episode.Urgency.ASKED_FOR) or not orders.exists():
+            retain.queue()
+            return None
+    found = {}
+    for party in parties:
+        tags = [party_tag(party), f"kind:{Episode.Kind.ORDER}", SAID]
+        similar = gateway.recall(tenant, Bank.RELATIONSHIPS, query[:MAX_QUERY_LENGTH], tags=tags)
+        found[party] = {int(document.removeprefix(_PREFIX)): round(value, 3) for document, value in similar.items()}
+    return found

@@ -1,0 +1,43 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from playwright.sync_api import expect
+
+from tests.browser.visiting import PHONE, fits_its_width, start_firm
+
+
+def test_a_request_is_approved_and_its_outcome_changes_the_next_evaluation(stack, page):
+    need_by = str(datetime.now(ZoneInfo("Asia/Kolkata")).date() + timedelta(10))
+
+    def raise_request():
+        page.get_by_role("navigation").get_by_role("link", name="Buy").click()
+        page.get_by_role("link", name="New request").click()
+        page.get_by_label("Item").fill("Copper wire")
+        page.get_by_label("Quantity").fill("100")
+        page.get_by_label("Needed by").fill(need_by)
+        page.get_by_role("button", name="Save").click()
+
+    page.set_viewport_size(PHONE)
+    stack.wait_for_health()
+    start_firm(page, stack, "buyer")
+    raise_request()
+    expect(page.get_by_text("Nobody has supplied such an item")).to_be_visible()
+    page.get_by_role("link", name="Add a vendor").click()
+    page.get_by_label("Vendor").fill("Tamba Wires")
+    page.get_by_label("Price").fill("50,000")
+    page.get_by_role("button", name="Save").click()
+    vendor = page.get_by_role("article", name="Tamba Wires")
+    expect(vendor).to_contain_text("they are unknown")
+    before = int(vendor.locator(".miss").inner_text().removesuffix("%"))
+    assert fits_its_width(page)
+    vendor.get_by_role("button", name="Approve").click()
+
+    page.get_by_role("link", name="Record the outcome").click()
+    page.get_by_label("What happened").select_option("failed")
+    page.get_by_label("Anything worth remembering").fill("Their copper stock ran out")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Cancelled because of them")).to_be_visible()
+
+    raise_request()
+    expect(vendor).to_contain_text("Late on 1 of 1 order")
+    assert int(vendor.locator(".miss").inner_text().removesuffix("%")) > before
