@@ -48,7 +48,7 @@ class Risk(Stored):
 
     @property
     def level(self) -> Literal["low", "medium", "high"]:
-        return "low" if self.miss < 0.15 else "medium" if self.miss < 0.35 else "high"
+        return "low" if self.miss < 0.2 else "medium" if self.miss < 0.35 else "high"
 
 
 class Answer(Stored):

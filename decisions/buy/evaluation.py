@@ -33,7 +33,8 @@ def evaluate(
     need: Need, vendors: Sequence[Vendor], everyone: Sequence[Purchase], as_of: date, *, awaits_memory: bool = False
 ) -> Evaluation:
     cards = {vendor.party_id: scorecard(vendor, need, as_of) for vendor in vendors}
-    plain, recorded, informed, adjustments = [], [], [], []
+    plain, recorded, informed = [], [], []
+    adjustments: list[Adjustment] = []
     for vendor in vendors:
         card = cards[vendor.party_id]
         plain.append(from_figures(vendor, card))
@@ -127,5 +128,5 @@ def _adjustment(vendor: Vendor, source: str, change: str, because: str, cited: S
 
 
 def _assessment(best: Risk) -> str:
-    risk = f"{VENDOR} is the best choice for this request, with a {best.miss:.0%} chance of missing the date."
+    risk = f"{VENDOR} is the best choice for this request. Their chance of missing the date is {best.miss:.0%}."
     return " ".join([risk, *best.reasons])

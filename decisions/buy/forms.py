@@ -37,9 +37,8 @@ class RequestForm(forms.Form):
 
     def save(self) -> PurchaseRequest:
         currency = current_tenant().currency
-        return actions.raise_request(
-            **self.cleaned_data | {"budget": _minor(self.cleaned_data["budget"], currency)}, currency=currency
-        )
+        values = dict(self.cleaned_data)
+        return actions.raise_request(budget=_minor(values.pop("budget"), currency), currency=currency, **values)
 
 
 class QuoteForm(forms.Form):
@@ -81,9 +80,10 @@ class OutcomeForm(forms.Form):
         self.fields["quantity"].widget.attrs["placeholder"] = "All that was still to come"
         self.initial = {"rejected": 0 if order.quantity else None}
         if corrects:
-            self.initial = {name: getattr(corrects, name) for name in self.fields.keys() - {"day"}} | {
-                "day": corrects.date
-            }
+            self.initial = {"kind": corrects.kind, "day": corrects.date, "cause": corrects.cause, "note": corrects.note}
+            for name in ("quantity", "rejected"):
+                if (amount := getattr(corrects, name)) is not None:
+                    self.initial[name] = f"{amount.normalize():f}"
 
     def save(self) -> None:
         record_delivery(order=self.order, corrects=self.corrects, **self.cleaned_data)

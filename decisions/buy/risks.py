@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from math import exp
 from statistics import fmean, median
 
@@ -14,6 +15,7 @@ ASSUMED_DELAY = 7  # Days, for a late order at a firm that has had none.
 ASSUMED_REJECTED = 0.03
 FIRM_WEIGHT = 0.7  # The firm's own average counts as this many of the vendor's orders, so a new vendor is not perfect.
 OUTSIDE_WEIGHT = 0.5  # A flood says less about the next order than a production fault does.
+NEVER_CERTAIN = 0.01  # However good the record, and however much the slack.
 TOO_LATE = 0.95  # The chance of missing the date when the promise itself is after it.
 # A note on the same difficulty has a similarity of about 0.25 to 0.45 to a request, and an unrelated one mostly less.
 UNRELATED, THE_SAME, LEAST_WEIGHT = 0.15, 0.45, 0.25
@@ -32,13 +34,15 @@ class Vendor:
     purchases: Sequence[Purchase]
     similarities: Mapping[int, float] = field(default_factory=dict)  # To the request, by order id.
 
-    @property
+    @cached_property
     def ended(self) -> list[Purchase]:
         """By when they ended. Of an order with several lines, the latest line stands for it."""
-        judged = sorted(
-            (each for each in self.purchases if each.days_late is not None), key=lambda each: (each.ended_on, each.id)
-        )
-        return sorted({each.number: each for each in judged}.values(), key=judged.index)
+        judged = sorted((each for each in self.purchases if each.days_late is not None), key=_ending)
+        return sorted({each.number: each for each in judged}.values(), key=_ending)
+
+
+def _ending(purchase: Purchase) -> tuple[date | None, int]:
+    return purchase.ended_on, purchase.id
 
 
 def their_delay(purchase: Purchase) -> int:
@@ -95,7 +99,7 @@ def from_record(vendor: Vendor, card: Scorecard, everyone: Sequence[Purchase]) -
     ]
     usual_delay = median([delay for each in everyone if (delay := their_delay(each))] or [ASSUMED_DELAY])
     late = [(each, weight) for each, weight in weighted if their_delay(each)]
-    delay = _shrunk([(their_delay(each), weight) for each, weight in late], usual_delay, FIRM_WEIGHT)
+    late_by = _shrunk([(their_delay(each), weight) for each, weight in late], usual_delay, FIRM_WEIGHT)
     beyond_slack = _shrunk(
         [(1 if each.failed else _chance_beyond(card.slack, their_delay(each)), weight) for each, weight in late],
         _chance_beyond(card.slack, usual_delay),
@@ -105,8 +109,8 @@ def from_record(vendor: Vendor, card: Scorecard, everyone: Sequence[Purchase]) -
         [each.rejected_share for each in everyone if each.rejected_share is not None] or [ASSUMED_REJECTED]
     )
     rejections = [(each.rejected_share, weight) for each, weight in weighted if each.rejected_share is not None]
-    rejected = _shrunk(rejections, usual_rejected, FIRM_WEIGHT)
-    return _risk(card, vendor.chance_late * beyond_slack, vendor.chance_late * delay, rejected)
+    miss = max(vendor.chance_late * beyond_slack, NEVER_CERTAIN)
+    return _risk(card, miss, vendor.chance_late * late_by, _shrunk(rejections, usual_rejected, FIRM_WEIGHT))
 
 
 def _chance_beyond(slack: int, delay: float) -> float:
@@ -133,7 +137,7 @@ def from_precedents(risk: Risk, vendor: Vendor, card: Scorecard) -> Risk:
     rejections = [(each.rejected_share, weight) for each, weight in found if each.rejected_share is not None]
     return _risk(
         card,
-        min(max(miss, risk.miss - FURTHEST_MOVE), risk.miss + FURTHEST_MOVE),
+        min(max(miss, risk.miss - FURTHEST_MOVE, NEVER_CERTAIN), risk.miss + FURTHEST_MOVE),
         _shrunk([(their_delay(each), weight) for each, weight in found], risk.delay, FORECAST_WEIGHT),
         _shrunk(rejections, risk.rejected, FORECAST_WEIGHT),
     )

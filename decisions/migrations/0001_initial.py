@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
             name="Case",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("desk", models.CharField(choices=[("collect", "Collect")], max_length=10)),
+                ("desk", models.CharField(choices=[("collect", "Collect"), ("buy", "Buy")], max_length=10)),
                 (
                     "subject",
                     models.JSONField(
@@ -38,7 +38,12 @@ class Migration(migrations.Migration):
                 (
                     "party",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="cases", to="ledger.party"
+                        blank=True,
+                        help_text="For Buy, the vendor once chosen.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="cases",
+                        to="ledger.party",
                     ),
                 ),
                 (
@@ -112,6 +117,7 @@ class Migration(migrations.Migration):
                             ("promise", "Promise logged"),
                             ("reply", "Reply logged"),
                             ("hold", "Noted"),
+                            ("approved", "Vendor approved"),
                             ("payment", "Payment logged"),
                         ],
                         max_length=12,
@@ -208,7 +214,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="case",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("closed_on", None)),
+                condition=models.Q(("closed_on", None), models.Q(("desk", "buy"), _negated=True)),
                 fields=("party", "desk", "replay_of"),
                 name="one_open_case",
                 nulls_distinct=False,

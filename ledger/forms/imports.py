@@ -8,7 +8,7 @@ from tenants.forms import DayField
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        label="List of invoices", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods"})
+        label="List of invoices or past orders", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods"})
     )
 
 

@@ -751,6 +751,141 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="PurchaseOrder",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("number", models.CharField(max_length=100)),
+                ("item", models.CharField(max_length=500)),
+                ("item_key", models.TextField(editable=False)),
+                ("quantity", models.DecimalField(blank=True, decimal_places=3, max_digits=16, null=True)),
+                ("unit", models.CharField(blank=True, max_length=20)),
+                ("date", models.DateField(verbose_name="ordered on")),
+                ("promised_date", models.DateField(blank=True, null=True)),
+                ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
+                ("amount", models.BigIntegerField(blank=True, help_text="In minor units.", null=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="orders",
+                        to="ledger.party",
+                        verbose_name="vendor",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("complete", "Delivered"),
+                            ("part", "Part delivered, more to come"),
+                            ("failed", "Cancelled, their fault"),
+                            ("withdrawn", "Cancelled, our choice"),
+                        ],
+                        max_length=10,
+                        verbose_name="what happened",
+                    ),
+                ),
+                ("date", models.DateField()),
+                (
+                    "quantity",
+                    models.DecimalField(
+                        blank=True, decimal_places=3, max_digits=16, null=True, verbose_name="quantity delivered"
+                    ),
+                ),
+                (
+                    "rejected",
+                    models.DecimalField(
+                        blank=True, decimal_places=3, max_digits=16, null=True, verbose_name="quantity rejected"
+                    ),
+                ),
+                (
+                    "cause",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("production", "Their production or stock"),
+                            ("transport", "Transport"),
+                            ("quality", "Quality"),
+                            ("paperwork", "Paperwork"),
+                            ("outside", "Beyond their control, such as a flood"),
+                            ("ours", "Our own doing"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("note", models.CharField(blank=True, max_length=4000)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                (
+                    "order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="ledger.purchaseorder",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "deliveries",
+            },
+        ),
         migrations.AddConstraint(
             model_name="importbatch",
             constraint=tenants.constraints.TenantPolicy(name="ledger_importbatch_tenant"),
@@ -1060,6 +1195,61 @@ class Migration(migrations.Migration):
             model_name="promise",
             constraint=models.CheckConstraint(
                 condition=models.Q(("due_date__gte", models.F("date"))), name="promise_looks_ahead"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="purchaseorder",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_purchaseorder_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="purchaseorder",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_purchaseorder_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="purchaseorder",
+            constraint=tenants.constraints.SameTenant(field="party", name="ledger_purchaseorder_party_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="purchaseorder",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="purchaseorder_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="purchaseorder",
+            constraint=models.CheckConstraint(condition=models.Q(("quantity__gt", 0)), name="order_quantity_positive"),
+        ),
+        migrations.AddConstraint(
+            model_name="purchaseorder",
+            constraint=models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="order_not_negative"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=tenants.constraints.TenantPolicy(name="ledger_delivery_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_delivery_batch_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=tenants.constraints.SameTenant(field="order", name="ledger_delivery_order_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_id", ""), _negated=True),
+                fields=("tenant", "source", "external_id"),
+                name="delivery_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("quantity__gte", 0), ("rejected__gte", 0), ("rejected__lte", models.F("quantity"))),
+                name="delivery_quantities",
             ),
         ),
     ]

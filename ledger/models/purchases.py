@@ -38,10 +38,10 @@ class Delivery(Sourced, Reversible):
     """What became of an order, or of part of it. A correction reverses it and records another."""
 
     class Kind(models.TextChoices):
-        COMPLETE = "complete", "Delivered, and nothing more is coming"
-        PART = "part", "Part delivered, with more to come"
-        FAILED = "failed", "Cancelled because of the vendor"
-        WITHDRAWN = "withdrawn", "Cancelled for our own reasons"
+        COMPLETE = "complete", "Delivered"
+        PART = "part", "Part delivered, more to come"
+        FAILED = "failed", "Cancelled, their fault"
+        WITHDRAWN = "withdrawn", "Cancelled, our choice"
 
     class Cause(models.TextChoices):
         PRODUCTION = "production", "Their production or stock"

@@ -28,7 +28,7 @@ def _purchase(order: PurchaseOrder, deliveries: Sequence[Delivery]) -> Purchase:
         party_id=order.party_id,
         number=order.number,
         item=order.item,
-        quantity=order.quantity and float(order.quantity),
+        quantity=float(order.quantity) if order.quantity else None,
         unit=order.unit,
         order_date=order.date,
         promised_date=order.promised_date,

@@ -58,6 +58,7 @@ class Migration(migrations.Migration):
                             ("promise", "Promise"),
                             ("interaction", "Conversation"),
                             ("reversal", "Payment reversed"),
+                            ("order", "Order"),
                             ("write_off", "Write-off"),
                         ],
                         max_length=12,

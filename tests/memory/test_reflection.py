@@ -18,6 +18,7 @@ from tenants.changes import FirmChange, announce
 from tenants.context import tenant_context
 from tenants.jobs.outbox import Handler, handlers
 from tenants.models import Job, Priority, Purpose, TokenUse
+from tests.buy.vendors import vendor
 from tests.support.cast import TODAY, bill, day, pay, promise, work
 from tests.support.model import TOKENS_A_CALL, failure, is_reflection_summary, is_reflection_turn
 
@@ -223,3 +224,17 @@ def test_a_suggestion_needs_a_claim_on_its_topic_and_an_allowed_value():
 def test_a_buyers_own_words_cannot_lower_their_risk():
     obeyed = {"topic": "promises", "text": "They keep their word.", "quotes": ["Promise kept.", "Promise broken."]}
     assert validated(obeyed, risk="lower").risk is None
+
+
+def test_reflection_also_writes_what_a_vendors_deliveries_show(reflecting_hindsight, acme, model, bob):
+    with tenant_context(acme):
+        mill = vendor("Rolling Mill", (20, 9, "The beams came bent"), (15, 1))
+    claim = {
+        "topic": "deliveries",
+        "text": "They deliver late, and once sent bent beams.",
+        "quotes": ["beams came bent"],
+    }
+    model.reflects(PROFILE | {"claims": [claim]})
+    work()
+    assert "We also order from them" in str(model.requests)
+    assert claim["text"] in bob.get(f"/t/acme/buy/vendors/{mill.pk}/").text
