@@ -1,6 +1,7 @@
 from collections import Counter
 from datetime import date
 from decimal import Decimal
+from itertools import count
 
 from django.db.models import Count
 
@@ -12,10 +13,11 @@ from ledger.actions.purchases import record_order
 from ledger.models import Party, PurchaseOrder
 from memory.grounding.text import folded_words
 from tenants.changes import record_change
-from tenants.context import current_actor, current_tenant
+from tenants.context import current_actor, current_tenant, lock
 from tenants.errors import MunshiError
-from tenants.saving import save_valid
+from tenants.saving import require_storable, save_valid
 
+REQUESTS = "purchase requests"  # A lock, held to raise one or to number its order.
 MOST_SUGGESTED = 6
 MOST_CANDIDATES = 20  # Each costs a recall whenever the request is evaluated.
 SHORTEST_WORD = 3  # Shorter ones, such as "of" and "mm", say nothing about what an item is.
@@ -32,15 +34,17 @@ def raise_request(
     priority: str = PurchaseRequest.Priority.NORMAL,
     notes: str = "",
 ) -> PurchaseRequest:
-    """Those who have supplied such items become its first candidates."""
+    """Those who have supplied such items become its first candidates. Sent again on the same day, it is raised once."""
     today = current_tenant().today()
     if need_by < today or quantity <= 0:
         raise MunshiError("A request needs a quantity above zero, and a date that has not passed.")
-    request = PurchaseRequest(
-        item=item, quantity=quantity, unit=unit, need_by=need_by, currency=currency, budget=budget
-    )
-    request.priority, request.notes = priority, notes
-    request.case = Case.objects.create(desk=Desk.BUY, opened_on=today)
+    require_storable(item, unit, currency, priority, notes)
+    need = {"item": item, "quantity": quantity, "unit": unit, "need_by": need_by}
+    need |= {"currency": currency, "budget": budget, "priority": priority, "notes": notes}
+    lock(REQUESTS)
+    if twin := PurchaseRequest.objects.filter(PurchaseRequest.OPEN, case__opened_on=today, **need).first():
+        return twin
+    request = PurchaseRequest(case=Case.objects.create(desk=Desk.BUY, opened_on=today), **need)
     save_valid(request)
     Candidate.objects.bulk_create(Candidate(request=request, party_id=party) for party in _suppliers_of(item))
     record_change(BuyChange.REQUEST_RAISED, request, subject=request.pk)
@@ -52,9 +56,9 @@ def _suppliers_of(item: str) -> list[int]:
     wanted = _words(item)
     shared: Counter[int] = Counter()
     orders: Counter[int] = Counter()
-    for party, supplied, count in PurchaseOrder.objects.values_list("party", "item_key").annotate(Count("pk")):
+    for party, supplied, times in PurchaseOrder.objects.values_list("party", "item_key").annotate(Count("pk")):
         if common := len(wanted & _words(supplied)):
-            shared[party], orders[party] = max(shared[party], common), orders[party] + count
+            shared[party], orders[party] = max(shared[party], common), orders[party] + times
     return sorted(shared, key=lambda party: (-shared[party], -orders[party], party))[:MOST_SUGGESTED]
 
 
@@ -97,14 +101,16 @@ def approve(*, candidate: Candidate, reason: str = "") -> PurchaseOrder:
     request, today = candidate.request, current_tenant().today()
     _lock_open(request)
     decision: Decision | None = request.decision()
-    answer = decision and Answer.model_validate(decision.with_memory)
-    if not decision or not answer or not answer.of(candidate.party_id):
-        raise MunshiError("This vendor is still being assessed. Try again in a moment.")
+    if not (current := request.candidates.filter(pk=candidate.pk).first()):
+        raise MunshiError("This vendor has been left out.")
+    if not decision or not request.is_assessed_by(decision):
+        raise MunshiError("The quotes are still being assessed. Try again in a moment.")
+    candidate, answer = current, Answer.model_validate(decision.with_memory)
     if answer.ranking[0].party_id != candidate.party_id and not reason.strip():
         raise MunshiError("Say why you are choosing a vendor other than the recommended one.")
     request.order = record_order(
         party=candidate.party,
-        number=f"PO-{PurchaseRequest.objects.filter(pk__lte=request.pk).count()}",
+        number=_unused_number(request),
         item=request.item,
         day=today,
         currency=request.currency,
@@ -120,6 +126,14 @@ def approve(*, candidate: Candidate, reason: str = "") -> PurchaseOrder:
     )
     record_change(BuyChange.VENDOR_APPROVED, candidate, subject=request.pk)
     return request.order
+
+
+def _unused_number(request: PurchaseRequest) -> str:
+    """Orders that share a number count as one, and imported ones may be numbered as ours are."""
+    lock(REQUESTS)
+    taken = set(PurchaseOrder.objects.filter(number__startswith="PO-").values_list("number", flat=True))
+    numbers = (f"PO-{each}" for each in count(PurchaseRequest.objects.filter(pk__lte=request.pk).count()))
+    return next(number for number in numbers if number not in taken)
 
 
 def drop_request(*, request: PurchaseRequest) -> None:

@@ -12,7 +12,7 @@ from decisions.buy.risks import Vendor, from_figures, from_precedents, from_reco
 from ledger.orders import Purchase
 from ledger.wording import counted
 
-METHOD = "buy-1"  # Stored with each decision. Change it whenever the same inputs would give other advice.
+METHOD = "buy-2"  # Stored with each decision. Change it whenever the same inputs would give other advice.
 # An assumption: what missing the date costs, as a share of the order's price.
 COST_OF_MISSING = {"high": 1.0, "normal": 0.35, "low": 0.05}
 THIN_BELOW = 4  # Orders.
@@ -40,7 +40,7 @@ def evaluate(
         plain.append(from_figures(vendor, card))
         recorded.append(from_record(vendor, card, everyone))
         recalled = from_precedents(recorded[-1], vendor, card)
-        informed.append(recalled.model_copy(update={"reasons": tuple(_reasons(vendor, card, as_of))}))
+        informed.append(recalled.model_copy(update={"reasons": tuple(_reasons(vendor, card, need, as_of))}))
         adjustments += _adjustments(vendor, as_of, plain[-1], recorded[-1], recalled)
     ranking = _ranked(informed, cards, need)
     miss_after = {
@@ -67,26 +67,39 @@ def _ranked(risks: Sequence[Risk], cards: dict[int, Scorecard], need: Need) -> t
     return tuple(sorted(risks, key=order))
 
 
-def _reasons(vendor: Vendor, card: Scorecard, as_of: date) -> Iterator[str]:
-    if card.too_late:
+def _reasons(vendor: Vendor, card: Scorecard, need: Need, as_of: date) -> Iterator[str]:
+    if need.need_by < as_of:
+        yield f"You needed it {counted((as_of - need.need_by).days, 'day')} ago."
+    elif card.too_late:
         yield f"Their date is {counted(-card.slack, 'day')} after you need it."
+    elif card.promised_date and card.promised_date < as_of:
+        yield "Their quoted date has passed, so ask for a new one."
     if card.over_budget:
         yield "Their quote is over the budget."
     if overdue := {each.number for each in vendor.purchases if each.is_overdue(as_of)}:
         yield f"They have {counted(len(overdue), 'order')} overdue now."
+    yield from _record(vendor)
+
+
+def _record(vendor: Vendor) -> Iterator[str]:
     delays = [their_delay(each) for each in vendor.ended]
     if not delays:
-        yield "No orders on record, so they are unknown, and are taken to be like your other vendors."
+        lacking = "No finished order had a promised date" if vendor.purchases else "No orders on record"
+        yield f"{lacking}, so they are unknown, and are taken to be like your other vendors."
         return
     late, recent = sum(map(bool, delays)), len(list(takewhile(lambda delay: not delay, reversed(delays))))
     if not late:
         yield f"On time on {counted(len(delays), 'order')}, and never late."
     else:
-        yield f"Late on {late} of {counted(len(delays), 'order')}, by up to {counted(max(delays), 'day')}."
+        longest = max((their_delay(each) for each in vendor.ended if not each.failed), default=0)
+        by = f", by up to {counted(longest, 'day')}" if longest else ""
+        yield f"Late on {late} of {counted(len(delays), 'order')}{by}."
+        if failed := sum(each.failed for each in vendor.ended):
+            yield f"{counted(failed, 'order')} had to be cancelled because of them."
         last = "order" if recent == 1 else f"{recent} orders"
-        if not recent:
+        if not recent and not vendor.ended[-1].failed:
             yield f"Their latest was {counted(delays[-1], 'day')} late."
-        elif recent < THIN_BELOW and len(delays) > recent + 1 and delays[-recent - 2]:
+        elif 0 < recent < THIN_BELOW and len(delays) > recent + 1 and delays[-recent - 2]:
             yield f"They have recovered on their last {last}, which is encouraging but thin evidence."
             return
     if len(delays) < THIN_BELOW:
@@ -95,7 +108,8 @@ def _reasons(vendor: Vendor, card: Scorecard, as_of: date) -> Iterator[str]:
 
 def _adjustments(vendor: Vendor, as_of: date, plain: Risk, recorded: Risk, recalled: Risk) -> Iterator[Adjustment]:
     if change := _change(plain, recorded):
-        cited = [*(each for each in vendor.purchases if each.is_overdue(as_of)), *reversed(vendor.ended)]
+        finished = vendor.ended or [order[-1] for order in vendor.orders]
+        cited = [*(each for each in vendor.purchases if each.is_overdue(as_of)), *reversed(finished)]
         because = (
             "Recent and overdue orders count for more, and a short record is pulled toward that of all your vendors."
         )

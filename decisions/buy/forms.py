@@ -1,6 +1,5 @@
 """Each form's `save` calls an action, which may refuse with MunshiError."""
 
-from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -12,7 +11,6 @@ from ledger.actions.parties import add_party
 from ledger.actions.purchases import record_delivery
 from ledger.forms.fields import AmountField, note_field, today_field
 from ledger.models import Delivery, Party, PurchaseOrder
-from ledger.money import to_minor
 from ledger.names import name_key
 from tenants.context import current_tenant
 from tenants.forms import DayField
@@ -22,8 +20,10 @@ def _quantity(label: str, *, required: bool = False) -> forms.DecimalField:
     return forms.DecimalField(label=label, required=required, min_value=0, max_digits=15, decimal_places=3)
 
 
-def _minor(amount: Decimal | None, currency: str) -> int | None:
-    return None if amount is None else to_minor(amount, currency)
+def _minor(form: forms.Form, name: str, currency: str) -> int | None:
+    field, amount = form.fields[name], form.cleaned_data[name]
+    assert isinstance(field, AmountField)
+    return None if amount is None else field.in_minor_units(amount, currency)
 
 
 class RequestForm(forms.Form):
@@ -37,8 +37,8 @@ class RequestForm(forms.Form):
 
     def save(self) -> PurchaseRequest:
         currency = current_tenant().currency
-        values = dict(self.cleaned_data)
-        return actions.raise_request(budget=_minor(values.pop("budget"), currency), currency=currency, **values)
+        values: dict[str, Any] = self.cleaned_data | {"budget": _minor(self, "budget", currency)}
+        return actions.raise_request(currency=currency, **values)
 
 
 class QuoteForm(forms.Form):
@@ -53,7 +53,7 @@ class QuoteForm(forms.Form):
     def save(self) -> PurchaseRequest:
         name, key = self.cleaned_data["vendor"], name_key(self.cleaned_data["vendor"])
         party = Party.objects.filter(Q(name_key=key) | Q(books_key=key)).first() or add_party(name=name)
-        price = _minor(self.cleaned_data["price"], self.request.currency)
+        price = _minor(self, "price", self.request.currency)
         actions.set_quote(
             request=self.request, party=party, price=price, promised_date=self.cleaned_data["promised_date"]
         )

@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
+from decisions.buy.answers import Situation
 from decisions.models import Case, Decision
 from ledger.models import Party, PurchaseOrder
 from tenants.constraints import isolated
@@ -49,6 +50,12 @@ class PurchaseRequest(TenantModel):
 
     def decision(self) -> Decision | None:
         return Decision.objects.filter(case=self.case_id).order_by("pk").last()
+
+    def is_assessed_by(self, decision: Decision) -> bool:
+        """Whether it weighed the candidates and quotes as they now stand."""
+        cards = Situation.model_validate(decision.situation).vendors
+        weighed = {(card.party_id, card.price, card.promised_date) for card in cards}
+        return weighed == set(self.candidates.values_list("party", "price", "promised_date"))
 
 
 class Candidate(TenantModel):

@@ -1,5 +1,6 @@
 """How likely one vendor is to let one request down. Pure functions: no database, and no clock."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -35,10 +36,22 @@ class Vendor:
     similarities: Mapping[int, float] = field(default_factory=dict)  # To the request, by order id.
 
     @cached_property
+    def orders(self) -> list[list[Purchase]]:
+        """The finished lines of each order, by when the last of them ended."""
+        lines = defaultdict(list)
+        for each in sorted((each for each in self.purchases if each.ended_on and not each.withdrawn), key=_ending):
+            lines[each.number].append(each)
+        return sorted(lines.values(), key=lambda order: _ending(order[-1]))
+
+    @cached_property
     def ended(self) -> list[Purchase]:
-        """By when they ended. Of an order with several lines, the latest line stands for it."""
-        judged = sorted((each for each in self.purchases if each.days_late is not None), key=_ending)
-        return sorted({each.number: each for each in judged}.values(), key=_ending)
+        """The orders that had a promised date. Of one with several lines, the worst line stands for it."""
+        judged = ([each for each in order if each.days_late is not None] for order in self.orders)
+        return [max(lines, key=_badness) for lines in judged if lines]
+
+
+def _badness(purchase: Purchase) -> tuple[bool, int, bool]:
+    return purchase.failed, their_delay(purchase), not purchase.on_time_in_full
 
 
 def _ending(purchase: Purchase) -> tuple[date | None, int]:
@@ -52,10 +65,12 @@ def their_delay(purchase: Purchase) -> int:
 def scorecard(vendor: Vendor, need: Need, as_of: date) -> Scorecard:
     ended = vendor.ended
     leads = [(each.promised_date - each.order_date).days for each in vendor.purchases if each.promised_date]
+    days_left = (need.need_by - as_of).days
     if vendor.promised_date:
         slack = (need.need_by - vendor.promised_date).days
     else:  # They would be asked to meet the date, so a long usual lead time only means that there is no slack.
-        slack = max((need.need_by - as_of).days - round(median(leads)), 0) if leads else 0
+        slack = max(days_left - round(median(leads)), 0) if leads else 0
+    slack = min(slack, days_left)  # Nothing can come before today, whatever was quoted.
     rejections = [each.rejected_share for each in vendor.purchases if each.rejected_share is not None]
     return Scorecard(
         party_id=vendor.party_id,
@@ -93,10 +108,7 @@ def from_figures(vendor: Vendor, card: Scorecard) -> Risk:
 
 def from_record(vendor: Vendor, card: Scorecard, everyone: Sequence[Purchase]) -> Risk:
     """The chance of being late at all, times the chance that a late order of theirs is later than the slack."""
-    weighted = [
-        (each, RECENCY**age * (OUTSIDE_WEIGHT if each.cause == "outside" else 1))
-        for age, each in enumerate(reversed(vendor.ended))
-    ]
+    weighted = [(each, _weight(each, age)) for age, each in enumerate(reversed(vendor.ended))]
     usual_delay = median([delay for each in everyone if (delay := their_delay(each))] or [ASSUMED_DELAY])
     late = [(each, weight) for each, weight in weighted if their_delay(each)]
     late_by = _shrunk([(their_delay(each), weight) for each, weight in late], usual_delay, FIRM_WEIGHT)
@@ -108,9 +120,18 @@ def from_record(vendor: Vendor, card: Scorecard, everyone: Sequence[Purchase]) -
     usual_rejected = fmean(
         [each.rejected_share for each in everyone if each.rejected_share is not None] or [ASSUMED_REJECTED]
     )
-    rejections = [(each.rejected_share, weight) for each, weight in weighted if each.rejected_share is not None]
+    rejections = [
+        (each.rejected_share, _weight(each, age) / len(order))
+        for age, order in enumerate(reversed(vendor.orders))
+        for each in order
+        if each.rejected_share is not None
+    ]
     miss = max(vendor.chance_late * beyond_slack, NEVER_CERTAIN)
     return _risk(card, miss, vendor.chance_late * late_by, _shrunk(rejections, usual_rejected, FIRM_WEIGHT))
+
+
+def _weight(purchase: Purchase, later_orders: int) -> float:
+    return RECENCY**later_orders * (OUTSIDE_WEIGHT if purchase.cause == "outside" else 1)
 
 
 def _chance_beyond(slack: int, delay: float) -> float:

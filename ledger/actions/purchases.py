@@ -4,13 +4,13 @@ from decimal import Decimal
 from django.db import transaction
 from django.db.models import Sum
 
-from ledger.actions.guards import lock_account, require_not_future, require_standing
+from ledger.actions.guards import just_recorded, lock_account, require_not_future, require_standing
 from ledger.changes import PurchaseChange
 from ledger.models import Delivery, Party, PurchaseOrder
 from ledger.names import name_key
 from tenants.changes import record_change
 from tenants.errors import MunshiError
-from tenants.saving import save_valid
+from tenants.saving import require_storable, save_valid
 
 
 def record_order(
@@ -55,12 +55,21 @@ def record_delivery(
     if corrects:
         withdraw_delivery(delivery=corrects)
     earlier = order.deliveries.filter(reversed_on=None)
+    if kind == Delivery.Kind.PART and not corrects:
+        require_storable(note)
+        twins = earlier.filter(kind=kind, date=day, quantity=quantity, rejected=rejected, cause=cause, note=note)
+        if twin := just_recorded(twins):
+            return twin
     if day < order.date:
         raise MunshiError("That is before it was ordered.")
     if earlier.exclude(kind=Delivery.Kind.PART).exists() and not (corrects and kind == Delivery.Kind.PART):
         raise MunshiError(f"{order} already has its outcome. Correct that instead.")
+    if kind == Delivery.Kind.FAILED and cause == Delivery.Cause.OURS:
+        raise MunshiError("If it was our own doing, record it as “Cancelled, our choice”.")
     if kind in (Delivery.Kind.FAILED, Delivery.Kind.WITHDRAWN):
         quantity = rejected = None
+    elif quantity == 0 and (kind == Delivery.Kind.PART or not earlier.exists()):
+        raise MunshiError("If nothing came, leave the order open or record a cancellation.")
     elif quantity is None and kind == Delivery.Kind.PART:
         raise MunshiError("Say how much came.")
     elif quantity is None and order.quantity:

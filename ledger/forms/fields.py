@@ -48,6 +48,15 @@ class AmountField(forms.CharField):
         self.currency_sign = readings.currency_sign
         return amount
 
+    def in_minor_units(self, amount: Decimal, currency: str) -> int:
+        """Of the amount that it has cleaned. Refuses another currency's sign, and anything it would have to round."""
+        if self.currency_sign and currency not in currencies_for(self.currency_sign):
+            raise MunshiError(f"Write the amount in {currency}.")
+        minor = to_minor(amount, currency)
+        if to_decimal(minor, currency) != amount:
+            raise MunshiError(f"{currency} has {decimals(currency)} decimal places.")
+        return minor
+
 
 def typed_amount(minor: int, currency: str) -> str:
     return f"{to_decimal(minor, currency):f}".replace(".", get_decimal_symbol(current_tenant().locale))
@@ -81,11 +90,7 @@ class MoneyForm(forms.Form):
         if amount is not None and (currency := self.cleaned_data.get("currency")):
             field: Any = self.fields["amount"]
             try:
-                if field.currency_sign and currency not in currencies_for(field.currency_sign):
-                    raise MunshiError(f"Write the amount in {currency}.")
-                self.cleaned_data["amount"] = minor = to_minor(amount, currency)
-                if to_decimal(minor, currency) != amount:
-                    self.add_error("amount", f"{currency} has {decimals(currency)} decimal places.")
+                self.cleaned_data["amount"] = field.in_minor_units(amount, currency)
             except MunshiError as error:
                 self.add_error("amount", str(error))
         return self.cleaned_data

@@ -41,14 +41,17 @@ def _purchase(order: PurchaseOrder, deliveries: Sequence[Delivery]) -> Purchase:
     counted = [each.quantity for each in deliveries if each.quantity is not None]
     inspected = [(each.rejected, each.quantity) for each in deliveries if each.rejected is not None and each.quantity]
     rejected, of = (sum(column) for column in zip(*inspected, strict=True)) if inspected else (0, 0)
+    failed = last is not None and last.kind == Kind.FAILED
+    # A part that we held up does not excuse their failing to deliver the rest.
+    causes = [each.cause for each in deliveries if each.cause and not (failed and each.cause == Delivery.Cause.OURS)]
     return replace(
         purchase,
         ended_on=max(each.date for each in deliveries) if last else None,
-        failed=last is not None and last.kind == Kind.FAILED,
+        failed=failed,
         withdrawn=last is not None and last.kind == Kind.WITHDRAWN,
         delivered=float(sum(counted)) if counted else None,
         rejected_share=float(rejected / of) if of else None,
-        cause=next((each.cause for each in reversed(deliveries) if each.cause), ""),
+        cause=causes[-1] if causes else "",
         note=" ".join(each.note for each in deliveries if each.note),
     )
 

@@ -69,6 +69,8 @@ def one_request(request: FirmRequest, request_id: int) -> HttpResponse:
     wanted = get_object_or_404(PurchaseRequest, pk=request_id)
     decision = wanted.decision()
     busy = wanted.is_open and handlers.evaluate.is_pending(wanted.pk)
+    if busy and decision and Situation.model_validate(decision.situation).awaits_memory:
+        busy = not wanted.is_assessed_by(decision)  # The job stays queued for as long as memory is down.
     if request.htmx:  # The page is waiting for the worker.
         unchanged = str(decision and decision.pk) == request.GET.get("shown")
         return HttpResponse(status=204) if busy and unchanged else HttpResponseClientRefresh()
