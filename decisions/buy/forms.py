@@ -13,6 +13,7 @@ from ledger.forms.fields import AmountField, note_field, today_field
 from ledger.models import Delivery, Party, PurchaseOrder
 from ledger.names import name_key
 from tenants.context import current_tenant
+from tenants.errors import MunshiError
 from tenants.forms import DayField
 
 
@@ -53,6 +54,11 @@ class QuoteForm(forms.Form):
     def save(self) -> PurchaseRequest:
         name, key = self.cleaned_data["vendor"], name_key(self.cleaned_data["vendor"])
         party = Party.objects.filter(Q(name_key=key) | Q(books_key=key)).first() or add_party(name=name)
+        if (
+            not self.fields["vendor"].disabled
+            and self.request.candidates.filter(party=party).exclude(price=None, promised_date=None).exists()
+        ):
+            raise MunshiError(f"{party} has already quoted. Change their quote on the request's page.")
         price = _minor(self, "price", self.request.currency)
         actions.set_quote(
             request=self.request, party=party, price=price, promised_date=self.cleaned_data["promised_date"]
@@ -61,6 +67,7 @@ class QuoteForm(forms.Form):
 
 
 class ApprovalForm(forms.Form):
+    shown = forms.IntegerField(help_text="The decision that the person was looking at.")
     reason = forms.CharField(required=False, max_length=200)
 
 

@@ -137,3 +137,30 @@ def test_the_page_stops_polling_once_it_has_a_ranking_made_without_memory(acme, 
         handlers.evaluate.queue(request.pk)  # As it stays for as long as memory is down.
     page = bob.get(address).text
     assert ("Made without the notes" in page, "every 1s" in page) == (True, False)
+
+
+def test_a_page_from_before_a_quote_changed_approves_nothing(acme, bob):
+    with tenant_context(acme):
+        request = ask({(mill := vendor("Mill", (0, 1))): 500})
+    work()
+    with tenant_context(acme):
+        old = request.decision().pk
+        candidate = set_quote(request=request, party=mill, price=900_00, promised_date=day(18))
+    work()
+    address = f"/t/acme/buy/quotes/{candidate.pk}/approve/"
+    page = bob.post(address, {"shown": old}, follow=True)
+    assert "Nothing was approved" in page.text
+    assert "Order recorded" in bob.post(address, {"shown": page.context["shown"]}, follow=True).text
+
+
+def test_adding_a_vendor_again_does_not_erase_their_quote(acme, bob):
+    with tenant_context(acme):
+        request = ask({vendor("Mill"): 500})
+    assert "has already quoted" in bob.post(f"/t/acme/buy/requests/{request.pk}/quotes/add/", {"vendor": "mill"}).text
+
+
+def test_the_desk_finds_a_vendor_by_name(acme, bob):
+    with tenant_context(acme):
+        for name in ("Rolling Mill", "Wire Works"):
+            vendor(name, (0, 1))
+    assert [party.name for party in bob.get("/t/acme/buy/?q=MILL").context["vendors"]] == ["Rolling Mill"]

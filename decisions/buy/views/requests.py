@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -15,6 +16,7 @@ from decisions.buy.models import Candidate, PurchaseRequest
 from decisions.models import Decision
 from ledger.forms.fields import typed_amount
 from ledger.models import Party, PurchaseOrder
+from ledger.names import name_key
 from ledger.queries.purchases import open_orders
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_as_messages, refusals_shown_on
@@ -25,13 +27,15 @@ LISTED = 50
 
 @firm_view(Role.VIEWER)
 def desk(request: FirmRequest) -> HttpResponse:
+    """Searching narrows the orders and the vendors to those of one name."""
+    query = request.GET.get("q", "").replace("\0", "")[:200]
+    vendors = Party.objects.filter(pk__in=PurchaseOrder.objects.values("party"), name_key__contains=name_key(query))
     context = {
         "today": request.tenant.today(),
-        "requests": PurchaseRequest.objects.filter(PurchaseRequest.OPEN).order_by("need_by")[:LISTED],
-        "orders": open_orders()[:LISTED],
-        "vendors": Party.objects.filter(pk__in=PurchaseOrder.objects.values("party")).order_by("name_key")[
-            : 4 * LISTED
-        ],
+        "query": query,
+        "requests": PurchaseRequest.objects.filter(PurchaseRequest.OPEN).order_by("need_by"),
+        "orders": Paginator(open_orders().filter(party__in=vendors), LISTED).get_page(request.GET.get("page")),
+        "vendors": Paginator(vendors.order_by("name_key", "pk"), LISTED).get_page(1),
     }
     return render(request, "buy/desk.html", context)
 
@@ -114,11 +118,14 @@ def _advice(wanted: PurchaseRequest, decision: Decision) -> dict[str, Any]:
 @require_POST
 def approve(request: FirmRequest, candidate_id: int) -> HttpResponse:
     candidate, form = get_object_or_404(Candidate, pk=candidate_id), ApprovalForm(request.POST)
-    if form.is_valid():
+    decision = candidate.request.decision()
+    if not form.is_valid():
+        messages.error(request, "Give the reason in up to 200 characters.")
+    elif decision and decision.pk != form.cleaned_data["shown"]:
+        messages.warning(request, "Nothing was approved: the ranking or a quote has changed. Look again.")
+    else:
         with refusals_as_messages(request, done="Order recorded. Munshi has not sent it: place it with the vendor."):
             actions.approve(candidate=candidate, reason=form.cleaned_data["reason"])
-    else:
-        messages.error(request, "Give the reason in up to 200 characters.")
     return redirect("purchase-request", request.tenant.slug, candidate.request_id)
 
 
