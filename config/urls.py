@@ -5,13 +5,14 @@ from config.health import healthz
 from decisions.sending.views.statements import customers_copy
 from tenants.views import home
 
-firm_pages = [path("", include(f"{app}.urls")) for app in ("tenants", "ledger", "memory", "decisions")]
+firm_pages = [path("", include(f"{app}.urls")) for app in ("tenants", "ledger", "memory", "decisions", "api")]
 
 urlpatterns = [
     path("", home, name="home"),
     path("healthz", healthz, name="healthz"),
     path("accounts/", include("tenants.accounts")),
     path("admin/", admin.site.urls),
+    path("api/v1/", include("api.v1.urls")),
     path("statement/<slug:slug>/<slug:token>/", customers_copy, name="shared-statement"),
     path("t/<slug:slug>/", include(firm_pages)),
 ]

@@ -37,3 +37,12 @@ class PurchaseChange(Change):
     DELIVERY_RECORDED = auto()
     DELIVERY_WITHDRAWN = auto()
     ORDERS_IMPORTED = auto()
+
+
+class EventChange(Change):
+    """The subject of each is the customer's id, except that an import concerns the whole firm."""
+
+    EVENT_RECORDED = auto()
+    EVENT_WITHDRAWN = auto()
+    COMPLAINT_RESOLVED = auto()
+    EVENTS_IMPORTED = auto()

@@ -8,4 +8,4 @@ class TenantsConfig(AppConfig):
 
     def ready(self) -> None:
         # Every process must know every handler, because a change queues its handlers' jobs as it is written.
-        autodiscover_modules("handlers")
+        autodiscover_modules("handlers", "merging", "erasing")

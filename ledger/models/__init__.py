@@ -1,5 +1,6 @@
 from ledger.models.conversations import Channel, Interaction, Promise, Reason, Tone
 from ledger.models.credits import Allocation, Credit
+from ledger.models.events import CustomerEvent
 from ledger.models.imports import ImportBatch
 from ledger.models.invoices import Instalment, Invoice, InvoiceVersion
 from ledger.models.notices import Dispute, Notice
@@ -11,6 +12,7 @@ __all__ = [
     "Channel",
     "Contact",
     "Credit",
+    "CustomerEvent",
     "Delivery",
     "Dispute",
     "ImportBatch",

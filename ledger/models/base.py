@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from ledger.models.imports import ImportBatch
@@ -20,6 +21,7 @@ class Sourced(TenantModel):
     source_version = models.BigIntegerField(null=True, blank=True)
     batch = models.ForeignKey(ImportBatch, models.RESTRICT, null=True, blank=True, related_name="+")
     recorded_at = models.DateTimeField(default=timezone.now, editable=False)
+    updated_at = models.DateTimeField(db_default=Now(), editable=False)
 
     class Meta:
         abstract = True

@@ -3,7 +3,7 @@ from django.db import models
 
 from ledger.models.base import Sourced, one_per_external_id
 from tenants.constraints import isolated
-from tenants.models import Language
+from tenants.models import Language, User
 
 
 class Party(Sourced):
@@ -23,10 +23,13 @@ class Party(Sourced):
     language = models.CharField(
         "language of drafts", max_length=10, choices=Language, blank=True, help_text="Blank for the firm's language."
     )
+    credit_limit = models.BigIntegerField(null=True, blank=True, help_text="In minor units of the firm's currency.")
+    assigned_to = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    merged_into = models.ForeignKey("self", models.RESTRICT, null=True, editable=False, related_name="merged")
 
     class Meta:
         verbose_name_plural = "parties"
-        constraints = [*isolated("batch"), one_per_external_id()]
+        constraints = [*isolated("batch", "merged_into"), one_per_external_id()]
         indexes = [models.Index(fields=["tenant", "name_key"], name="party_name")]
 
     def __str__(self) -> str:

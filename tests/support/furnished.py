@@ -1,6 +1,8 @@
 """A firm with one of everything, for the tests that open every page."""
 
+import pkgutil
 from decimal import Decimal
+from importlib import import_module
 
 from django.apps import apps
 from django.db import connection
@@ -38,6 +40,7 @@ from memory.actions import refresh_parties
 from memory.models import Search
 from tenants.context import tenant_context
 from tenants.models import TenantModel
+from tests.support import furnishings
 from tests.support.cast import TODAY, bill, day, pay, promise, signed_in
 
 # For each parameter of a route: a model, whose newest row `furnish` must make, or a list of values to try.
@@ -65,6 +68,9 @@ PARAMETERS = {
     "search_id": Search,
     "step": list(ROW_FORMS),
 }
+# Each has its own PARAMETERS, and a furnish(secret, party, owner) that runs inside the firm.
+AREAS = [import_module(f"{furnishings.__name__}.{area.name}") for area in pkgutil.iter_modules(furnishings.__path__)]
+PARAMETERS |= {name: source for area in AREAS for name, source in area.PARAMETERS.items()}
 
 
 def secret_of(firm):
@@ -105,6 +111,8 @@ def furnish(firm):
     with tenant_context(firm):
         words = {"channel": Channel.EMAIL, "to": f"{secret}@example.com", "subject": secret, "body": secret}
         Message.objects.create(party=party, state=Message.State.UNKNOWN, approved_by=owner, **words)
+        for area in AREAS:
+            area.furnish(secret, party, owner)
         return {
             name: source if isinstance(source, list) else [source.objects.latest("pk").pk]
             for name, source in PARAMETERS.items()

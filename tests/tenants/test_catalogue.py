@@ -17,6 +17,7 @@ GLOBAL_TABLES = {
     "django_session",
     "kombu_message",
     "kombu_queue",
+    "mfa_authenticator",
     "tenants_heartbeat",
     "tenants_job",
     "tenants_membership",

@@ -12,7 +12,7 @@ from tests.support.cast import signed_in
 from tests.support.furnished import PARAMETERS, contents, furnish, secret_of
 from tests.support.routes import FIRM_PAGES, FIRM_ROUTES, PARAMETER, addresses, routes
 
-OPEN_TO_ALL = ("healthz", "accounts/", "statement/")
+OPEN_TO_ALL = ("healthz", "accounts/", "statement/", "api/v1/", "metrics")
 VIEWERS_MAY_POST = {"customers/<int:party_id>/search/": {"memory_search"}}  # And the tables that it writes to.
 ANY_FORM = {"name": "New", "query": "cheque", "reason": "Test", "amount": "1", "currency": "INR", "day": "2026-06-17"}
 

@@ -1,5 +1,3 @@
-"""Every setting that differs between installations comes from the environment: see docs/operations.md."""
-
 from pathlib import Path
 
 import django_stubs_ext
@@ -9,7 +7,7 @@ from csp.constants import NONE, SELF
 django_stubs_ext.monkeypatch()  # Lets ModelAdmin and ModelForm take type arguments.
 
 env = environ.Env()
-PACKAGE_DIR = Path(__file__).resolve().parent
+PACKAGE_DIR = Path(__file__).resolve().parent.parent
 
 SECRET_KEY = env.str("SECRET_KEY", "")
 DEBUG = False
@@ -30,7 +28,12 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "django_filters",
     "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
     "tenants",
     "ledger",
     "memory",
@@ -39,6 +42,7 @@ INSTALLED_APPS = [
     "decisions.collect",
     "decisions.reports",
     "decisions.sending",
+    "api",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -94,24 +98,6 @@ CONTENT_SECURITY_POLICY = {
         "object-src": [NONE],
     }
 }
-
-AUTH_USER_MODEL = "tenants.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-]
-LOGIN_URL = "account_login"
-LOGIN_REDIRECT_URL = "home"
-ACCOUNT_ADAPTER = "tenants.accounts.AccountAdapter"
-ACCOUNT_LOGIN_METHODS = {"email"}
-ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
-ACCOUNT_USER_MODEL_USERNAME_FIELD = None
-ACCOUNT_EMAIL_VERIFICATION = "none"
-ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
-ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Munshi] "
-ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
-ACCOUNT_SESSION_REMEMBER = True
 
 MAIL_CONFIGURED = bool(env.str("EMAIL_URL", ""))
 globals().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
