@@ -10,6 +10,7 @@ env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
 
 SECRET_KEY = env.str("SECRET_KEY", "")
+SECRET_KEY_FALLBACKS = env.str("SECRET_KEY_FALLBACKS", "").split()
 DEBUG = False
 BASE_URL = env.str("BASE_URL", "http://127.0.0.1:8000").rstrip("/")
 _base = environ.urlparse(BASE_URL)
