@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from tenants.errors import MunshiError
 
@@ -30,6 +31,25 @@ class AmbiguousDates(BadFile):
         super().__init__(name, problems)
         self.args = (name, problems, example)
         self.example = example
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """What a person needs to see of a table in order to say what its columns hold."""
+
+    signature: str  # 32 characters, the same for every file with these headings in any order or letter case.
+    headings: list[str]  # None is blank or repeated.
+    rows: list[list[str]]  # The first few, with a cell for each heading.
+    guesses: dict[str, str]  # From a field to the heading that seems to hold it.
+
+
+class UnknownLayout(BadFile):
+    """It has headings that could not be understood. Read it again with a mapping for `outline.signature`."""
+
+    def __init__(self, name: str, problems: Sequence[str], outline: Outline) -> None:
+        super().__init__(name, problems)
+        self.args = (name, problems, outline)
+        self.outline = outline
 
 
 class BadValueError(ValueError):

@@ -15,6 +15,21 @@ class Standing(StrEnum):
     SALE = "sale"  # Sales history: never owed.
 
 
+class Coverage(StrEnum):
+    """What a file's silence means."""
+
+    LIST = "list"  # Some invoices, each as it stands. Nothing is said of those left out.
+    OPEN_ITEMS = "open_items"  # A snapshot: whatever its ledgers hold and it leaves out is settled.
+    MOVEMENTS = "movements"  # What happened in a period. It states no balances, so every `settled` is None.
+
+
+class CreditKind(StrEnum):
+    RECEIPT = "receipt"
+    CREDIT_NOTE = "credit_note"
+    WITHHELD = "withheld"  # Tax that the customer kept back.
+    ADJUSTMENT = "adjustment"  # A journal, or a discount allowed.
+
+
 @dataclass(frozen=True, slots=True)
 class InstalmentRecord:
     due_date: date
@@ -22,10 +37,21 @@ class InstalmentRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class InvoiceRecord:
-    """No two in a file share a customer (by `name_key`), a number and an issue date."""
+class Advance:
+    """Money held under a name of its own. A snapshot lists it as a `CreditRecord` with this number."""
 
-    row: int
+    number: str
+    amount: int
+
+
+@dataclass(frozen=True, slots=True)
+class InvoiceRecord:
+    """No two in a file share a customer (by `name_key`), a number and an issue date.
+
+    From Tally, `customer` is the ledger and `number` the bill's name, and the two are its key in every report.
+    """
+
+    row: int  # In XML, the line.
     number: str
     customer: str
     issue_date: date
@@ -39,11 +65,15 @@ class InvoiceRecord:
     instalments: tuple[InstalmentRecord, ...] = ()  # None, or two or more that add up to `amount`.
     email: str = ""
     phone: str = ""
+    external_id: str = ""  # The package's own id, which no other invoice in the file has.
+    customer_id: str = ""
+    last_paid_date: date | None = None  # The latest payment's, where the file does not say how much that was.
+    advances: tuple[Advance, ...] = ()  # Taken from money that came before this file's period.
 
 
 @dataclass(frozen=True, slots=True)
 class CreditRecord:
-    """A credit note or an overpayment. No two in a file share a customer, a number and a date."""
+    """What is left of a credit note or a payment. No two in a file share a customer, a number and a date."""
 
     row: int
     number: str
@@ -51,6 +81,55 @@ class CreditRecord:
     date: date
     currency: str
     unapplied: int  # Not negative; 0 once it has been used up.
+    kind: CreditKind | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AllocationRecord:
+    """The invoice belongs to the receipt's customer, and need not be in the file."""
+
+    number: str
+    issue_date: date | None  # The invoice's, when the file gives it.
+    date: date  # Not before the receipt's date, nor before `issue_date`.
+    amount: int  # Above 0.
+    external_id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ReceiptRecord:
+    """Anything that reduced one customer's debt, in full. Only the kind RECEIPT is money received.
+
+    Tax withheld from a payment is a record of its own. Nothing here is also among the file's `credits`.
+    """
+
+    row: int
+    external_id: str  # Never empty, unique in the file, and the same in the next export.
+    kind: CreditKind
+    number: str  # May be empty, and repeats across kinds and years.
+    customer: str
+    date: date
+    currency: str
+    amount: int  # Above 0, and not less than the allocations.
+    allocations: tuple[AllocationRecord, ...] = ()  # One at most for each invoice.
+    advances: tuple[Advance, ...] = ()  # The names that the unapplied part goes by, where the books give any.
+    reference: str = ""  # A cheque number or the like.
+    customer_id: str = ""
+    reversed_on: date | None = None  # The day it bounced, from when none of it counts.
+
+    @property
+    def unapplied(self) -> int:
+        return 0 if self.reversed_on else self.amount - sum(allocation.amount for allocation in self.allocations)
+
+
+@dataclass(frozen=True, slots=True)
+class ContactRecord:
+    """It has a phone number or an e-mail address, or both."""
+
+    row: int
+    party: str
+    person: str = ""
+    phone: str = ""
+    email: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +138,29 @@ class Books:
     invoices: list[InvoiceRecord]
     credits: list[CreditRecord] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # What each header was read as, such as "Bill No": "number".
+    warnings: list[str] = field(default_factory=list)
+    receipts: list[ReceiptRecord] = field(default_factory=list)
+    contacts: list[ContactRecord] = field(default_factory=list)  # Beside those on the invoices.
+    voided_ids: list[str] = field(default_factory=list)  # Cancelled vouchers: what their records' ids begin with.
+    package: str = ""  # Such as "tally": ids and bill names are shared by all of one package's layouts.
+    title: str = "List of invoices"  # The layout's name, for people.
+    coverage: Coverage = Coverage.LIST
+    shows_credits: bool = True  # False when the layout leaves out credit notes and money on account.
+    company: str = ""
+    group: str = ""  # The group of ledgers, or the one ledger, that a snapshot says it covers.
+    period_start: date | None = None
+    as_of: date | None = None  # Only when the file states it, or its figures prove it.
+    stated_totals: dict[str, int] = field(default_factory=dict)  # Its own figure for what is owed less credits.
+    due_dates_are_bill_dates: bool = False  # Then each `due_date` is None, unless `trust_due_dates` was given.
+
+
+@dataclass(frozen=True, slots=True)
+class Contacts:
+    """A sheet of names with phone numbers or e-mail addresses."""
+
+    layout: str
+    records: list[ContactRecord]
+    columns: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 

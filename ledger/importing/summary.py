@@ -2,7 +2,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ledger.importing.records import Books, Orders, Standing
+from ledger.importing.records import Books, Contacts, Orders, Standing
 from ledger.money import to_decimal
 from ledger.names import name_key
 
@@ -37,6 +37,13 @@ def summarise_orders(orders: Orders) -> dict[str, Any]:
         "orders": len(orders.records),
         "vendors": len({name_key(record.vendor) for record in orders.records}),
         "deliveries": sum(record.delivered_date is not None for record in orders.records),
+    }
+
+
+def summarise_contacts(contacts: Contacts) -> dict[str, Any]:
+    return summarise(Books(contacts.layout, [], warnings=contacts.warnings)) | {
+        "customers": len({name_key(record.party) for record in contacts.records}),
+        "contacts": len(contacts.records),
     }
 
 
