@@ -7,10 +7,11 @@ from celery import Celery
 from django.conf import settings
 from django.db import connection
 
-WORK_QUEUE = "munshi.work"
+from tenants.jobs.queues import Queue
+
 # Workers take from the queues in turn, so a pile of wake-ups cannot hold back the sweep and its heartbeat.
 SCHEDULE_QUEUE = "munshi.schedule"
-QUEUES = (WORK_QUEUE, SCHEDULE_QUEUE)
+QUEUES = (SCHEDULE_QUEUE, *(queue.in_broker for queue in Queue))
 SWEEP_SECONDS = 5  # The longest that a job waits when its message is lost.
 PURGE_SECONDS = 60
 # A request publishes after its commit, and must not hang on a broker that is down.
@@ -49,7 +50,7 @@ app.add_defaults(_broker)
 app.conf.update(
     imports=["tenants.tasks"],
     task_queues={queue: {} for queue in QUEUES},
-    task_default_queue=WORK_QUEUE,
+    task_default_queue=Queue.QUICK.in_broker,
     task_ignore_result=True,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,

@@ -12,7 +12,8 @@ from tenants.actions import find_or_create_user, remove_member, set_role
 from tenants.changes import FirmChange, record_change
 from tenants.context import current_tenant, in_tenant_context, tenant_context
 from tenants.errors import MunshiError
-from tenants.models import AuditEntry, Job, JobFailure, Membership, Role, Tenant, User
+from tenants.jobs.runner import retry
+from tenants.models import AuditEntry, FailedJob, Job, JobFailure, Membership, Role, Tenant, User
 from tenants.staff_site import OPEN_FIRM
 
 
@@ -141,12 +142,35 @@ class JobFailureInline(FirmRecordInline):
     readonly_fields = ["at"]
 
 
+@admin.action(description="Retry the selected failed jobs", permissions=["view"])
+def retry_jobs(page: admin.ModelAdmin[Any], request: Any, jobs: QuerySet[Job]) -> None:
+    retried = 0
+    for job in jobs.select_related("tenant"):
+        with tenant_context(job.tenant, actor=request.user):
+            retried += retry(job=job)
+    page.message_user(request, f"Queued again: {retried}.", messages.SUCCESS if retried else messages.WARNING)
+
+
+@admin.register(FailedJob)
+class FailedJobAdmin(ReadOnly, admin.ModelAdmin[FailedJob]):
+    """Across firms, since a job holds only ids. Its traceback is under Jobs, once its firm is open."""
+
+    list_display = ["id", "tenant", "handler", "subject", "attempts", "started_at"]
+    list_filter = ["handler"]
+    search_fields = ["tenant__name", "tenant__slug"]
+    actions = [retry_jobs]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[FailedJob]:
+        return super().get_queryset(request).filter(state=Job.State.FAILED)
+
+
 @admin.register(Job)
 class JobAdmin(FirmRecordAdmin):
     list_display = ["id", "handler", "subject", "priority", "state", "attempts", "failures", "run_after"]
     list_filter = ["state", "priority"]
     search_fields = ["handler"]
     inlines = [JobFailureInline]
+    actions = [retry_jobs]
 
 
 admin.site.unregister(Group)

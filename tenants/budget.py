@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db.models import F
 
 from tenants.context import current_tenant, lock, tenant_context
-from tenants.models import Purpose, Setback, Tenant, TokenUse
+from tenants.models import Purpose, Setback, Tally, Tenant, TokenUse
 
 # A purpose stops when the whole day's use would pass this share of the budget. One profile costs as much as twenty
 # drafts, so profiles stop first. Replies stop last, because a person is waiting for each.
@@ -16,6 +16,7 @@ CEILINGS = {Purpose.PROFILES: 0.6, Purpose.DRAFTS: 0.9, Purpose.REPLIES: 1.0}
 @dataclass(frozen=True)
 class Reservation:
     tenant: Tenant
+    purpose: Purpose
     use_id: int  # So that a call which spans midnight is settled against the day on which it began.
     tokens: int
 
@@ -29,13 +30,14 @@ def reserve(tenant: Tenant, purpose: Purpose, *, tokens: int) -> Reservation | N
             _count(use, Setback.OVER_BUDGET)
             return None
         TokenUse.objects.filter(pk=use.pk).update(tokens=F("tokens") + tokens, calls=F("calls") + 1)
-    return Reservation(tenant, use.pk, tokens)
+    return Reservation(tenant, purpose, use.pk, tokens)
 
 
 def settle(reservation: Reservation, *, tokens: int) -> None:
     """Replace the estimate with the true cost. Where that is never known, the estimate stands."""
     with tenant_context(reservation.tenant):
         TokenUse.objects.filter(pk=reservation.use_id).update(tokens=F("tokens") + tokens - reservation.tokens)
+        Tally.add(Tally.Name.MODEL_TOKENS, reservation.purpose, tokens)
 
 
 def cancel(reservation: Reservation) -> None:
@@ -63,3 +65,4 @@ def _todays_use(purpose: Purpose) -> TokenUse:
 def _count(use: TokenUse, setback: Setback) -> None:
     use.setbacks[setback] = use.setbacks.get(setback, 0) + 1
     use.save(update_fields=["setbacks"])
+    Tally.add(Tally.Name.MODEL_SETBACKS, setback)

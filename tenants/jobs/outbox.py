@@ -1,19 +1,17 @@
 """Declaring jobs and queueing them. A job is a row, written in the transaction of the change that needs it."""
 
-import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from celery import current_app
 from django.db import connection, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from tenants.context import current_actor, current_tenant_id
+from tenants.jobs.queues import Queue
 from tenants.models import Job, Priority, Tenant
-
-logger = logging.getLogger(__name__)
 
 WHOLE_FIRM = 0
 
@@ -40,6 +38,7 @@ class Handler:
     name: str
     work: Work
     on: frozenset[str]
+    runs_in: Queue
 
     def queue(self, subject: int = WHOLE_FIRM, *, priority: Priority | None = None) -> None:
         if priority is None:
@@ -52,8 +51,8 @@ class Handler:
         }
         with connection.cursor() as cursor:
             cursor.execute(_QUEUE, values | {"now": timezone.now()})
-        if not any(callback is wake_worker for _, callback, *_ in connection.run_on_commit):
-            transaction.on_commit(wake_worker)
+        if not any(callback == self.runs_in.wake_worker for _, callback, *_ in connection.run_on_commit):
+            transaction.on_commit(self.runs_in.wake_worker)
 
     def queue_unless_recent(self, within: timedelta) -> None:
         """For a routine check that a page view prompts."""
@@ -71,21 +70,20 @@ class Handler:
 handlers: dict[str, Handler] = {}
 
 
-def job(name: str, *, on: Iterable[str] = ()) -> Callable[[Work], Handler]:
+def job(name: str, *, on: Iterable[str] = (), slow: bool = False) -> Callable[[Work], Handler]:
     """Declare a job, and the changes that queue it. `name` is stored in the outbox, so it must outlive releases.
 
     The function gets a firm and a subject's id, outside any transaction, and must be safe to run twice.
+    One that calls a language model, itself or through Hindsight, is `slow`.
     """
 
     def register(work: Work) -> Handler:
-        handlers[name] = Handler(name, work, frozenset(on))
+        handlers[name] = Handler(name, work, frozenset(on), Queue.SLOW if slow else Queue.QUICK)
         return handlers[name]
 
     return register
 
 
-def wake_worker(after: timedelta = timedelta()) -> None:
-    try:
-        current_app.send_task("tenants.tasks.work", countdown=after.total_seconds(), retry=False, ignore_result=True)
-    except Exception as error:  # Each broker has errors of its own, and none of them may fail a committed change.
-        logger.warning("Could not wake a worker (%s); the sweeper will find the job.", type(error).__name__)
+def jobs_in(queue: Queue) -> Q:
+    slow = Q(handler__in=[handler.name for handler in handlers.values() if handler.runs_in == Queue.SLOW])
+    return slow if queue == Queue.SLOW else ~slow

@@ -7,16 +7,19 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from enum import auto
 
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Least
 from django.utils import timezone
 
+from tenants.changes import Change, record_change
 from tenants.context import tenant_context
 from tenants.jobs.heartbeat import record_heartbeat
-from tenants.jobs.outbox import TryLater, handlers, wake_worker
-from tenants.models import Job, JobFailure, Tenant
+from tenants.jobs.outbox import TryLater, handlers, jobs_in
+from tenants.jobs.queues import Queue
+from tenants.models import Job, JobFailure, Tally, Tenant
 
 logger = logging.getLogger(__name__)
 
@@ -26,17 +29,23 @@ MAX_FAILURES = 6
 FIRST_RETRY = timedelta(seconds=5)  # Trebles each time, so the last try comes about ten minutes after the first.
 
 
-def due_jobs() -> QuerySet[Job]:
+class JobChange(Change):
+    JOB_RETRIED = auto()
+
+
+def due_jobs(queue: Queue | None = None) -> QuerySet[Job]:
+    """In that queue, or in either."""
     running_twin = Job.objects.filter(
         state=Job.State.RUNNING, tenant=OuterRef("tenant"), handler=OuterRef("handler"), subject=OuterRef("subject")
     )
-    return Job.objects.filter(~Exists(running_twin), state=Job.State.QUEUED, run_after__lte=timezone.now())
+    due = Job.objects.filter(~Exists(running_twin), state=Job.State.QUEUED, run_after__lte=timezone.now())
+    return due.filter(jobs_in(queue)) if queue else due
 
 
-def run_due_jobs(*, seconds: float = float("inf")) -> bool:
+def run_due_jobs(queue: Queue | None = None, *, seconds: float = float("inf")) -> bool:
     """Returns whether time ran out before the jobs did."""
     deadline = time.monotonic() + seconds
-    while job := claim():
+    while job := claim(queue):
         run(job)
         if time.monotonic() >= deadline:
             return True
@@ -44,14 +53,14 @@ def run_due_jobs(*, seconds: float = float("inf")) -> bool:
 
 
 @transaction.atomic
-def claim() -> Job | None:
+def claim(queue: Queue | None = None) -> Job | None:
     """The most urgent job. Among equals, firms take turns, so that one firm's backlog never delays another."""
     # One claim at a time, or two workers could each take one of a pair of twins.
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(0, 0)")
     last_turn = Job.objects.filter(tenant=OuterRef("pk"), started_at__isnull=False).order_by("-started_at")
-    for priority in due_jobs().order_by("priority").values_list("priority", flat=True).distinct():
-        due = due_jobs().filter(priority=priority)
+    for priority in due_jobs(queue).order_by("priority").values_list("priority", flat=True).distinct():
+        due = due_jobs(queue).filter(priority=priority)
         firms = Tenant.objects.filter(pk__in=due.values("tenant")).order_by(
             Subquery(last_turn.values("started_at")[:1]).asc(nulls_first=True)
         )
@@ -66,6 +75,8 @@ def claim() -> Job | None:
 
 
 def run(job: Job) -> None:
+    began = time.monotonic()
+    facts = {"job": job.pk, "handler": job.handler, "firm": job.tenant_id, "attempt": job.attempts}
     try:
         with _lease_renewed(job):
             handlers[job.handler].work(job.tenant, job.subject)
@@ -75,12 +86,13 @@ def run(job: Job) -> None:
         state = Job.State.DONE if twins.update(priority=Least("priority", job.priority)) else Job.State.QUEUED
         _this_attempt(job).update(state=state, run_after=timezone.now() + wait.delay)
         if wait.delay < SWEEP_INTERVAL:
-            wake_worker(wait.delay)
+            handlers[job.handler].runs_in.wake_worker(wait.delay)
     except Exception as error:
-        logger.error("Job %s failed with %s; its traceback is in the admin.", job, type(error).__name__)
+        logger.error("Job failed with %s.", type(error).__name__, extra={"facts": facts})
         record_failure(job, traceback.format_exc(), retry_in=FIRST_RETRY * 3**job.failures)
     else:
         _this_attempt(job).update(state=Job.State.DONE)
+        logger.info("Job done.", extra={"facts": facts | {"seconds": round(time.monotonic() - began, 3)}})
 
 
 def record_failure(job: Job, explanation: str, *, retry_in: timedelta) -> None:
@@ -89,6 +101,16 @@ def record_failure(job: Job, explanation: str, *, retry_in: timedelta) -> None:
         if _this_attempt(job).update(state=state, failures=F("failures") + 1, run_after=timezone.now() + retry_in):
             storable = explanation.replace("\0", "").encode(errors="replace").decode()
             JobFailure.objects.create(job=job, traceback=storable)
+            Tally.add(Tally.Name.JOB_FAILURES, job.handler)
+
+
+def retry(*, job: Job) -> bool:
+    """Give a job that has failed for good a fresh set of tries. False if it is in any other state."""
+    failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED)
+    if not failed.update(state=Job.State.QUEUED, failures=0, run_after=timezone.now()):
+        return False
+    record_change(JobChange.JOB_RETRIED, job)
+    return True
 
 
 def _this_attempt(job: Job) -> QuerySet[Job]:

@@ -1,12 +1,13 @@
 from tenants.models.audit import AuditEntry
 from tenants.models.base import TenantModel
 from tenants.models.firms import Language, Membership, Role, Tenant
-from tenants.models.jobs import Heartbeat, Job, JobFailure, Priority
+from tenants.models.jobs import FailedJob, Heartbeat, Job, JobFailure, Priority, Tally
 from tenants.models.tokens import ProviderStatus, Purpose, Setback, TokenUse
 from tenants.models.users import User
 
 __all__ = [
     "AuditEntry",
+    "FailedJob",
     "Heartbeat",
     "Job",
     "JobFailure",
@@ -17,6 +18,7 @@ __all__ = [
     "Purpose",
     "Role",
     "Setback",
+    "Tally",
     "Tenant",
     "TenantModel",
     "TokenUse",

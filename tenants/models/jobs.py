@@ -1,4 +1,4 @@
-from django.db import models
+from django.db import connection, models
 from django.utils import timezone
 
 from tenants.constraints import isolated
@@ -49,6 +49,13 @@ class Job(models.Model):
         return f"{self.handler} #{self.pk}"
 
 
+class FailedJob(Job):
+    """For the admin's list of them across every firm."""
+
+    class Meta:
+        proxy = True
+
+
 class JobFailure(TenantModel):
     """A traceback can quote the firm's data, so it is kept apart from the outbox, and expires with its job."""
 
@@ -71,3 +78,31 @@ class Heartbeat(models.Model):
 
     def __str__(self) -> str:
         return self.part
+
+
+class Tally(models.Model):
+    """A running total for the metrics, shared by every process. It names no firm."""
+
+    class Name(models.TextChoices):
+        JOB_FAILURES = "job_failures"
+        MODEL_SETBACKS = "model_setbacks"
+        MODEL_TOKENS = "model_tokens"
+
+    name = models.CharField(max_length=20, choices=Name)
+    label = models.CharField(max_length=50)
+    total = models.PositiveBigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "label"], name="one_tally_a_label")]
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.label}"
+
+    @staticmethod
+    def add(name: Name, label: str, amount: int = 1) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "INSERT INTO tenants_tally (name, label, total) VALUES (%s, %s, %s) "
+                "ON CONFLICT (name, label) DO UPDATE SET total = tenants_tally.total + EXCLUDED.total",
+                [str(name), str(label), amount],
+            )

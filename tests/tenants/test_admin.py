@@ -7,11 +7,11 @@ from django.urls import reverse
 from ledger.models import Party
 from tenants.actions import grant_staff
 from tenants.context import tenant_context
-from tenants.models import AuditEntry, Membership, Tenant, User
+from tenants.models import AuditEntry, FailedJob, Membership, Tenant, User
 from tests.support.cast import signed_in
 from tests.support.furnished import furnish, secret_of
 
-FIRM_MODELS = [model for model in admin.site._registry if hasattr(model, "tenant")]
+FIRM_MODELS = [model for model in admin.site._registry if hasattr(model, "tenant") and model is not FailedJob]
 
 
 def page(model, view="changelist", *args):

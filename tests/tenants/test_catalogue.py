@@ -22,6 +22,7 @@ GLOBAL_TABLES = {
     "tenants_job",
     "tenants_membership",
     "tenants_providerstatus",
+    "tenants_tally",
     "tenants_tenant",
     "tenants_user",
     "tenants_user_groups",

@@ -9,7 +9,7 @@ from tenants.actions import find_or_create_user, update_settings
 from tenants.changes import FirmChange
 from tenants.context import in_tenant_context, tenant_context
 from tenants.errors import MunshiError
-from tenants.jobs import outbox, runner
+from tenants.jobs import outbox, queues, runner
 from tenants.jobs.outbox import TryLater, job
 from tenants.jobs.runner import LEASE, MAX_FAILURES, claim, record_failure, run, run_due_jobs
 from tenants.jobs.sweeper import JOBS_KEPT, recover_lost_jobs, start_days
@@ -80,7 +80,7 @@ def test_a_broker_that_is_down_loses_nothing(committed_db, acme, note, done, mon
     def refuse(*args, **kwargs):
         raise ConnectionRefusedError
 
-    monkeypatch.setattr(outbox.current_app, "send_task", refuse)
+    monkeypatch.setattr(queues.current_app, "send_task", refuse)
     queue(note, acme, 1)
     run_due_jobs()
     assert done == [("acme", 1)]
