@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 
 from django.db.models import Model
 
-from tenants.context import current_actor
+from tenants.context import current_actor, current_key
 from tenants.jobs.outbox import WHOLE_FIRM, handlers
 from tenants.models import AuditEntry
 
@@ -32,7 +32,7 @@ def record_change(change: Change, record: Model, *, subject: int = WHOLE_FIRM, *
         record_type=record._meta.label_lower,
         record_id=record.pk,
         summary=str(record),
-        details=details,
+        details=details | ({"API key": key} if (key := current_key()) else {}),
     )
     announce(change, subject=subject)
 

@@ -16,17 +16,18 @@ if TYPE_CHECKING:
 class _Scope:
     tenant: "Tenant"
     actor: "User | None"
+    key: str
 
 
 _scope: ContextVar[_Scope | None] = ContextVar("tenant_scope", default=None)
 
 
 @contextmanager
-def tenant_context(tenant: "Tenant", *, actor: "User | None" = None) -> Iterator[None]:
-    """One transaction that sees one firm. `actor` is whom the audit trail names; None is Munshi itself."""
+def tenant_context(tenant: "Tenant", *, actor: "User | None" = None, key: str = "") -> Iterator[None]:
+    """One transaction that sees one firm. The audit trail names `actor`, or the API key `key`, or else Munshi."""
     outer = _scope.get()
     nested = connection.in_atomic_block
-    token = _scope.set(_Scope(tenant, actor))
+    token = _scope.set(_Scope(tenant, actor, key))
     try:
         with transaction.atomic():
             _tell_database(tenant)
@@ -65,6 +66,10 @@ def current_tenant_id() -> int:
 
 def current_actor() -> "User | None":
     return _current_scope().actor
+
+
+def current_key() -> str:
+    return _current_scope().key
 
 
 def lock(name: str, *, wait: bool = True) -> bool:
