@@ -1,6 +1,7 @@
 """A throw-away PostgreSQL, and Hindsight if it is wanted, with Django set up on them."""
 
 import os
+import secrets
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -30,7 +31,7 @@ def new_installation(*, memory: bool = False) -> Iterator[None]:
             supervisor.start(server.service(dict(os.environ)), ready=server.is_ready)
             os.environ.update(HINDSIGHT_URL=server.url, HINDSIGHT_API_KEY=server.api_key)
         os.environ.update(
-            DATABASE_URL=postgres.runtime_url, DATABASE_OWNER_URL=postgres.owner_url, SECRET_KEY="benchmark"
+            DATABASE_URL=postgres.runtime_url, DATABASE_OWNER_URL=postgres.owner_url, SECRET_KEY=secrets.token_hex()
         )
         subprocess.run(python_module("config.cli", "migrate"), check=True, capture_output=True)
         setup_django()

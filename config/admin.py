@@ -10,3 +10,4 @@ class StaffAdminConfig(AdminConfig):
         super().ready()
         # Celery's usual home is config/__init__.py, where it would slow the commands that only read a file.
         import_module("config.celery")
+        import_module("config.checks")

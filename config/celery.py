@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
 from django.db import connection
 
@@ -56,7 +56,6 @@ app.conf.update(
     broker_connection_max_retries=None,
     worker_cancel_long_running_tasks_on_connection_loss=True,  # None is acknowledged late; unset, Celery warns.
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     worker_prefetch_multiplier=1,
     beat_scheduler="config.stack.scheduler:Scheduler",
     beat_schedule={
@@ -64,6 +63,11 @@ app.conf.update(
         "purge": _every(PURGE_SECONDS, "config.celery.purge_delivered_messages"),
     },
 )
+
+
+@signals.setup_logging.connect  # type: ignore[untyped-decorator]
+def keep_djangos_logging(**_: Any) -> None:
+    """Celery leaves logging alone if anything listens to this."""
 
 
 @app.task  # type: ignore[untyped-decorator]

@@ -3,13 +3,17 @@ from django.urls import include, path
 
 from config.health import healthz
 from decisions.sending.views.statements import customers_copy
+from operations.metrics import metrics
 from tenants.views import home
 
-firm_pages = [path("", include(f"{app}.urls")) for app in ("tenants", "ledger", "memory", "decisions", "api")]
+firm_pages = [
+    path("", include(f"{app}.urls")) for app in ("tenants", "ledger", "memory", "decisions", "operations", "api")
+]
 
 urlpatterns = [
     path("", home, name="home"),
     path("healthz", healthz, name="healthz"),
+    path("metrics", metrics, name="metrics"),
     path("accounts/", include("tenants.accounts")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("api.v1.urls")),

@@ -4,7 +4,7 @@ import argparse
 from importlib.util import find_spec
 
 from config.cli.arguments import Commands
-from config.cli.environment import setup_django, setup_django_as_owner
+from config.cli.environment import create_database, setup_django, setup_django_as_owner
 from tenants.errors import MunshiError
 
 DEFAULT_HOST = "127.0.0.1"
@@ -23,9 +23,18 @@ def add_commands(commands: Commands) -> None:
     for command in (demo, up, serve):
         command.add_argument("--host", default=DEFAULT_HOST, help="the address to listen on (default: %(default)s)")
         command.add_argument("--port", type=port_number, default=DEFAULT_PORT, help="(default: %(default)s)")
-    commands.add_parser("worker", help="run a job worker alone").set_defaults(run=run_worker)
+    worker = commands.add_parser("worker", help="run a job worker alone")
+    worker.add_argument(
+        "--queue", choices=["quick", "slow"], help="slow is calls to the language model (default: both)"
+    )
+    worker.set_defaults(run=run_worker)
     commands.add_parser("beat", help="run the workers' schedule alone").set_defaults(run=run_beat)
     commands.add_parser("migrate", help="create or update the database's tables").set_defaults(run=run_migrate)
+    database = commands.add_parser("database", help="create the database on your own server")
+    create = database.add_subparsers(metavar="ACTION", required=True).add_parser(
+        "create", help="create the database and roles in DATABASE_URL and DATABASE_OWNER_URL, as DATABASE_ADMIN_URL"
+    )
+    create.set_defaults(run=run_create_database)
 
 
 def port_number(text: str) -> int:
@@ -56,7 +65,7 @@ def run_worker(arguments: argparse.Namespace) -> None:
     setup_django()
     from config.stack import parts
 
-    parts.worker()
+    parts.worker(arguments.queue)
 
 
 def run_beat(arguments: argparse.Namespace) -> None:
@@ -64,6 +73,11 @@ def run_beat(arguments: argparse.Namespace) -> None:
     from config.stack import parts
 
     parts.beat()
+
+
+def run_create_database(arguments: argparse.Namespace) -> None:
+    create_database()
+    print("The database and its two roles are ready. Next, run `munshi migrate`.")
 
 
 def run_migrate(arguments: argparse.Namespace) -> None:

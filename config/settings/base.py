@@ -4,6 +4,8 @@ import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
 
+from config.logs import OWN_PACKAGES
+
 django_stubs_ext.monkeypatch()  # Lets ModelAdmin and ModelForm take type arguments.
 
 env = environ.Env()
@@ -16,7 +18,12 @@ BASE_URL = env.str("BASE_URL", "http://127.0.0.1:8000").rstrip("/")
 _base = environ.urlparse(BASE_URL)
 ALLOWED_HOSTS = [_base.hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+if _base.scheme == "https":  # Then Munshi is behind a proxy, since gunicorn is given no certificate.
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|metrics)$"]  # Monitors ask each process directly.
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+SILENCED_SYSTEM_CHECKS = ["security.W021"]  # Joining browsers' preload list is for the domain's owner to decide.
 
 INSTALLED_APPS = [
     "config.admin.StaffAdminConfig",
@@ -43,11 +50,13 @@ INSTALLED_APPS = [
     "decisions.collect",
     "decisions.reports",
     "decisions.sending",
+    "operations",
     "api",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.middleware.log_requests",
     "csp.middleware.CSPMiddleware",
     "config.middleware.refuse_large_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -116,10 +125,18 @@ GROQ_BASE_URL = (env.str("GROQ_BASE_URL", "") or "https://api.groq.com").rstrip(
 GROQ_MODEL = env.str("GROQ_MODEL", "") or "openai/gpt-oss-120b"
 GROQ_DAILY_TOKENS = int(env.str("GROQ_DAILY_TOKENS", "") or 200_000)  # For each firm.
 
+METRICS_TOKEN = env.str("METRICS_TOKEN", "")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "config.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{package: {"level": "INFO"} for package in OWN_PACKAGES},
+        "django.request": {"level": "ERROR"},  # Refusals are in the line that each request gets.
+        "gunicorn.access": {"level": "WARNING"},
+        "gunicorn.error": {"level": "WARNING", "propagate": True},
+    },
 }

@@ -5,6 +5,7 @@ import signal
 import time
 from contextlib import suppress
 
+from config.stack import preparation
 from config.stack.hindsight import Hindsight
 from config.stack.home import Home
 from config.stack.ports import LOOPBACK, answers, host_and_port, require_free_port
@@ -62,6 +63,7 @@ def _start(supervisor: Supervisor, *, host: str, port: int, samples: bool) -> No
     settings = {
         "BASE_URL": os.environ.get("BASE_URL") or f"http://{host_and_port(local_host, port)}",
         "SECRET_KEY": os.environ.get("SECRET_KEY") or home.secret("secret key"),
+        "SECRET_KEY_FALLBACKS": os.environ.get("SECRET_KEY_FALLBACKS", ""),
         "DATABASE_URL": postgres.runtime_url,
         "REDIS_URL": os.environ.get("REDIS_URL", ""),
         "HINDSIGHT_URL": hindsight.url,
@@ -70,15 +72,18 @@ def _start(supervisor: Supervisor, *, host: str, port: int, samples: bool) -> No
     environment = {**inherited, **settings, "DJANGO_SETTINGS_MODULE": "config.settings"}
     as_owner = {"DATABASE_OWNER_URL": postgres.owner_url}
 
-    report("Preparing the database...")
-    supervisor.run_once(Service("migrate", python_module("config.cli", "migrate"), environment | as_owner))
+    if not preparation.is_migrated(postgres.owner_url):
+        report("Preparing the database...")
+        supervisor.run_once(Service("migrate", python_module("config.cli", "migrate"), environment | as_owner))
+        preparation.note_migrated(postgres.owner_url)
     home.publish(settings | as_owner)
 
     sign_in = {}
     if samples:
         sign_in = {"DEMO_EMAIL": DEMO_EMAIL, "DEMO_PASSWORD": home.secret("demo password", DEMO_PASSWORD_BYTES)}
-        loader = Service("samples", python_module("config.stack.demo"), environment | sign_in)
-        supervisor.run_once(loader, show_output=True)
+        if not preparation.has_samples(postgres.owner_url):
+            loader = Service("samples", python_module("config.stack.demo"), environment | sign_in)
+            supervisor.run_once(loader, show_output=True)
 
     report("Starting the web server and the worker...")
     web = Service("web", python_module("config.cli", "serve", f"--host={host}", f"--port={port}"), environment)

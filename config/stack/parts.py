@@ -1,5 +1,6 @@
 """The parts that a server runs, one to a process. Django is set up before this module is imported."""
 
+import logging
 import os
 from typing import Any
 
@@ -7,12 +8,17 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
+from django.urls import get_resolver
 from kombu.connection import Connection
 
-from config.celery import QUEUES, app, database_broker_url
+from config.celery import QUEUES, SCHEDULE_QUEUE, app, database_broker_url
+from config.checks import unsafe_settings
 from config.stack.ports import host_and_port, require_free_port
 from config.stack.roles import grant_rows, require_restricted_role
 from tenants.errors import MunshiError
+from tenants.jobs.queues import Queue
+
+logger = logging.getLogger(__name__)
 
 # Two of each, so that one slow request or job never holds up the rest.
 DEFAULT_PROCESSES = 2
@@ -21,16 +27,9 @@ WEB_THREADS = 4
 BROKER_POLL_SECONDS = 0.2
 
 
-def migrate(runtime_role: str) -> None:
+def migrate(runtime_role: str, *, verbosity: int = 1) -> None:
     """Bring the schema up to date. The connection is the owner's."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT current_user, rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user")
-        owner, sees_every_row = cursor.fetchone()
-    if owner == runtime_role:
-        raise MunshiError("DATABASE_URL and DATABASE_OWNER_URL must name different roles: see docs/operations.md.")
-    if not sees_every_row:
-        raise MunshiError(f"migrations would miss rows. As a superuser, run: ALTER ROLE {owner} BYPASSRLS;")
-    call_command("migrate", interactive=False)
+    call_command("migrate", interactive=False, verbosity=verbosity)
     # Kombu makes its tables on first use, which the runtime role may not. They are made even where Redis is
     # the broker, so that REDIS_URL can be unset later.
     with Connection(database_broker_url()) as broker:  # type: ignore[no-untyped-call]
@@ -50,6 +49,7 @@ def serve(host: str, port: int) -> None:
         "workers": _process_count("WEB_CONCURRENCY"),
         "threads": WEB_THREADS,
         "preload_app": True,
+        "logconfig_dict": settings.LOGGING,
         "control_socket_disable": True,  # Every gunicorn of one user would share the same socket file.
     }
 
@@ -61,24 +61,34 @@ def serve(host: str, port: int) -> None:
         def load(self) -> Any:
             from config.wsgi import application
 
+            get_resolver().check()  # Imports every view now, once, and not in each process at its first request.
+            logger.info("Serving at %s.", options["bind"])
             return application
 
     Server().run()
 
 
-def worker() -> None:
+def worker(queue: str | None) -> None:
+    """On that queue, or on both."""
     _require_fit_to_serve()
     if not settings.REDIS_URL:
         from kombu.transport.sqlalchemy import Transport
 
         Transport.polling_interval = BROKER_POLL_SECONDS  # As a transport option it would crash the worker.
     concurrency = f"--concurrency={_process_count('WORKER_CONCURRENCY')}"
-    app.start(["--quiet", "worker", concurrency, "--without-mingle", "--without-gossip", "--without-heartbeat"])
+    queues = ",".join((SCHEDULE_QUEUE, Queue(queue).in_broker) if queue else QUEUES)
+    alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
+    _start_celery("worker", concurrency, f"--queues={queues}", *alone)
 
 
 def beat() -> None:
     _require_fit_to_serve()
-    app.start(["--quiet", "beat"])
+    _start_celery("beat")
+
+
+def _start_celery(command: str, *options: str) -> None:
+    logger.info("Starting the %s.", command)
+    app.start(["--quiet", "--skip-checks", command, *options])  # Django's checks would import every view.
 
 
 def _process_count(variable: str) -> int:
@@ -89,9 +99,10 @@ def _process_count(variable: str) -> int:
 
 
 def _require_fit_to_serve() -> None:
-    if not os.environ.get("SECRET_KEY"):
-        raise MunshiError("SECRET_KEY is not set. Set it to 50 or more random characters, the same in every process.")
+    logging.captureWarnings(capture=True)
     require_restricted_role()
+    if problems := list(unsafe_settings()):
+        raise MunshiError("\n".join(problems))
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise MunshiError("the database's tables are missing or out of date. Run `munshi migrate` first.")

@@ -16,12 +16,11 @@ from psycopg import sql
 from config.stack import pg0
 from config.stack.home import Home
 from config.stack.ports import LOOPBACK, free_port
+from config.stack.provisioning import create_database, create_role, provision
 from config.stack.supervisor import Service, Supervisor
 from tenants.errors import MunshiError
 
 SUPERUSER, OWNER, RUNTIME, HINDSIGHT = "postgres", "munshi_owner", "munshi_app", "hindsight"
-ROLE_OPTIONS = {OWNER: "LOGIN BYPASSRLS", RUNTIME: "LOGIN", HINDSIGHT: "LOGIN"}
-DATABASE_OWNERS = {"munshi": OWNER, "hindsight": HINDSIGHT}
 HINDSIGHT_EXTENSIONS = ("vector", "pg_trgm")
 SERVER_SETTINGS = {
     "listen_addresses": LOOPBACK,
@@ -30,6 +29,9 @@ SERVER_SETTINGS = {
     "timezone": "UTC",
     "jit": "off",  # Compiling costs more than these short queries take.
     "log_checkpoints": "off",
+    # A failed statement, and the details of its error, would quote a firm's records.
+    "log_min_error_statement": "panic",
+    "log_error_verbosity": "terse",
 }
 # Built into PostgreSQL, so sorting and case do not depend on which locales the machine has.
 CLUSTER_OPTIONS = ("--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8")
@@ -114,17 +116,9 @@ class Postgres:
 
     def _create_roles_and_databases(self) -> None:
         with psycopg.connect(self.url(SUPERUSER, "postgres"), autocommit=True) as server:
-            roles = {name for (name,) in server.execute("SELECT rolname FROM pg_roles")}
-            for role in ROLE_OPTIONS.keys() - roles:
-                create = sql.SQL("CREATE ROLE {} {} PASSWORD {}")
-                server.execute(create.format(sql.Identifier(role), sql.SQL(ROLE_OPTIONS[role]), self._password(role)))
-            databases = {name for (name,) in server.execute("SELECT datname FROM pg_database")}
-            for database, owner in DATABASE_OWNERS.items():
-                name = sql.Identifier(database)
-                if database not in databases:
-                    server.execute(sql.SQL("CREATE DATABASE {} OWNER {}").format(name, sql.Identifier(owner)))
-                server.execute(sql.SQL("REVOKE CONNECT ON DATABASE {} FROM PUBLIC").format(name))
-            server.execute(sql.SQL("GRANT CONNECT ON DATABASE munshi TO {}").format(sql.Identifier(RUNTIME)))
+            provision(server, owner_url=self.owner_url, runtime_url=self.runtime_url)
+            create_role(server, HINDSIGHT, self._password(HINDSIGHT))
+            create_database(server, "hindsight", owner=HINDSIGHT)
         with psycopg.connect(self.url(SUPERUSER, "hindsight"), autocommit=True) as memory:
             for extension in HINDSIGHT_EXTENSIONS:
                 memory.execute(sql.SQL("CREATE EXTENSION IF NOT EXISTS {}").format(sql.Identifier(extension)))

@@ -1,4 +1,4 @@
-"""What the runtime role may do. Both functions need Django set up."""
+"""What the runtime role may do. These functions need Django set up."""
 
 from django.db import connection
 
@@ -17,6 +17,15 @@ def require_restricted_role() -> None:
             f"the database role {role} is a superuser or has BYPASSRLS, itself or through another role, so it could "
             "read every firm's rows. Put the restricted role in DATABASE_URL: see docs/operations.md."
         )
+
+
+def require_exempt_role() -> None:
+    """Migrations and backups must see every firm's rows."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT current_user, rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user")
+        role, exempt = cursor.fetchone()
+    if not exempt:
+        raise MunshiError(f"the owner role would miss rows. As a superuser, run: ALTER ROLE {role} BYPASSRLS;")
 
 
 def grant_rows(role: str) -> None:

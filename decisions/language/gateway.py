@@ -88,7 +88,7 @@ def ask(tenant: Tenant, question: Question) -> str:
     try:
         return _answer(_complete(question), reservation)
     except ModelError as error:
-        logger.warning("No answer from the language model: %s.", error)
+        logger.warning("No answer from the language model: %s.", error.setback.label)
         budget.record_setback(tenant, question.purpose, error.setback)
         if error.setback == Setback.MALFORMED:
             provider.record_answer()

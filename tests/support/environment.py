@@ -11,6 +11,7 @@ OWN_SETTINGS = (
     "EMAIL_",
     "GROQ_",
     "HINDSIGHT_",
+    "METRICS_",
     "MUNSHI_",
     "PG",
     "REDIS_URL",

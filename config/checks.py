@@ -1,0 +1,70 @@
+"""Settings that are unsafe. `check --deploy` reports them, and `serve`, `worker` and `beat` refuse to start."""
+
+from collections.abc import Iterator
+from ipaddress import ip_address
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.checks import Error, Tags, register
+from django.core.exceptions import ImproperlyConfigured
+
+# What Django's own check asks of a key.
+SHORTEST_KEY = 50
+FEWEST_DISTINCT_CHARACTERS = 5
+SHORTEST_TOKEN = 16
+LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+
+
+@register(Tags.security, deploy=True)
+def check_settings(**_: Any) -> list[Error]:
+    return [Error(problem, id="munshi.E001") for problem in unsafe_settings()]
+
+
+def unsafe_settings() -> Iterator[str]:
+    advice = f"Set it to {SHORTEST_KEY} or more random characters, the same in every process."
+    try:
+        if _is_guessable(settings.SECRET_KEY):
+            yield f"SECRET_KEY could be guessed. {advice}"
+    except ImproperlyConfigured:
+        yield f"SECRET_KEY is not set. {advice}"
+    if any(map(_is_guessable, settings.SECRET_KEY_FALLBACKS)):
+        yield "SECRET_KEY_FALLBACKS has a key that could be guessed, and whatever it signs would be trusted."
+    if 0 < len(settings.METRICS_TOKEN) < SHORTEST_TOKEN:
+        yield f"METRICS_TOKEN could be guessed. Set it to {SHORTEST_TOKEN} or more random characters."
+    for name in ("BASE_URL", "HINDSIGHT_URL", "GROQ_BASE_URL"):
+        yield from _unsafe_address(name)
+    if settings.HINDSIGHT_URL and not settings.HINDSIGHT_API_KEY and not _is_local(_host(settings.HINDSIGHT_URL)):
+        yield "HINDSIGHT_API_KEY is not set, so whoever reaches HINDSIGHT_URL can read every firm's memory."
+    mail_is_encrypted = settings.EMAIL_USE_TLS or settings.EMAIL_USE_SSL
+    if settings.EMAIL_HOST_PASSWORD and not mail_is_encrypted and not _is_local(settings.EMAIL_HOST):
+        yield "EMAIL_URL would send its password unencrypted. Start it with smtp+tls:// or smtp+ssl://."
+
+
+def _unsafe_address(name: str) -> Iterator[str]:
+    address = getattr(settings, name)
+    if not address:
+        return
+    if not address.startswith(("http://", "https://")) or not _host(address):
+        yield f"{name} must be an address such as https://example.com."
+    elif address.startswith("http://") and not _is_local(_host(address)):
+        yield f"{name} would carry passwords or keys over the internet unencrypted. Use https."
+
+
+def _is_guessable(key: str | bytes) -> bool:
+    return len(key) < SHORTEST_KEY or len(set(key)) < FEWEST_DISTINCT_CHARACTERS
+
+
+def _host(address: str) -> str:
+    try:
+        return urlsplit(address).hostname or ""
+    except ValueError:
+        return ""
+
+
+def _is_local(host: str) -> bool:
+    """On this machine or a private network, as far as its name shows."""
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith(LOCAL_ENDINGS)

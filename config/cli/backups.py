@@ -1,0 +1,56 @@
+"""Commands that copy a whole installation to a file, and back."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from config.cli.arguments import Commands
+from config.cli.environment import setup_django_as_owner
+
+
+def add_commands(commands: Commands) -> None:
+    backup = commands.add_parser("backup", help="Write every firm and user to one file")
+    backup.set_defaults(run=run_backup)
+    restore = commands.add_parser("restore", help="Load a backup, and rebuild memory from it")
+    restore.add_argument("--replace", action="store_true", help="delete the firms and users that are there now")
+    restore.set_defaults(run=run_restore)
+    for command in (backup, restore):
+        command.add_argument("file", type=Path, metavar="FILE")
+
+
+def run_backup(arguments: argparse.Namespace) -> None:
+    setup_django_as_owner()
+    from ledger.wording import counted
+    from operations.backups.saving import back_up
+
+    manifest = back_up(arguments.file)
+    print(f"Backed up {counted(manifest.firms, 'firm')} to {arguments.file}.")
+
+
+def run_restore(arguments: argparse.Namespace) -> None:
+    from operations.backups.archive import open_archive
+
+    with open_archive(arguments.file) as (archive, manifest):
+        runtime_role = setup_django_as_owner()
+        from django.db import transaction
+
+        from config.stack import parts
+        from ledger.wording import counted
+        from operations.backups import restoring
+
+        with transaction.atomic():
+            replaced = restoring.load_backup(archive, manifest, replace=arguments.replace)
+            parts.migrate(runtime_role, verbosity=0)
+            held = restoring.resume_work()
+    print(f"Restored {counted(manifest.firms, 'firm')}, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+    print("The workers are rebuilding memory. Everyone must sign in again.")
+    if held:
+        print(f"{counted(held, 'e-mail')} may have gone since the backup, and will not be sent unless someone says so.")
+    if not restoring.forget_firms(replaced):
+        _warn("Hindsight did not answer, so it still has the banks of firms that are no longer here.")
+    if not restoring.secrets_are_readable():
+        _warn("Two-factor sign-in will fail until the backed-up installation's SECRET_KEY is in SECRET_KEY_FALLBACKS.")
+
+
+def _warn(message: str) -> None:
+    print(f"Warning: {message}", file=sys.stderr)

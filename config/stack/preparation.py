@@ -1,0 +1,44 @@
+"""What an earlier start has already done. Loading Django only to find nothing to do would double the next one."""
+
+import hashlib
+import tomllib
+from importlib.metadata import version
+from pathlib import Path
+
+import psycopg
+from psycopg.sql import SQL, Identifier
+
+import config
+from config.logs import OWN_PACKAGES
+
+CONFIG = Path(config.__file__).parent
+LIBRARIES_WITH_TABLES = ("django", "django-allauth", "kombu")
+# A note on the database itself, so that it is copied and deleted with the data that it describes.
+_NOTE = "SELECT shobj_description(oid, 'pg_database') FROM pg_database WHERE datname = current_database()"
+
+
+def is_migrated(owner_url: str) -> bool:
+    with psycopg.connect(owner_url) as owner:
+        [(note,)] = owner.execute(_NOTE)
+        return note is not None and note == _schema_digest(owner)
+
+
+def note_migrated(owner_url: str) -> None:
+    with psycopg.connect(owner_url) as owner:
+        owner.execute(SQL("COMMENT ON DATABASE {} IS {}").format(Identifier(owner.info.dbname), _schema_digest(owner)))
+
+
+def has_samples(owner_url: str) -> bool:
+    wanted = {firm["slug"] for firm in tomllib.loads((CONFIG / "samples/firms.toml").read_text("utf-8"))["firms"]}
+    with psycopg.connect(owner_url) as owner:
+        return wanted <= {slug for (slug,) in owner.execute("SELECT slug FROM tenants_tenant WHERE is_sample")}
+
+
+def _schema_digest(owner: psycopg.Connection[tuple[object, ...]]) -> str:
+    """It changes with the migrations that are installed, those that have been applied, and what `migrate` grants."""
+    sources = [CONFIG / "stack/roles.py", *CONFIG.glob("settings/*.py")]
+    for package in OWN_PACKAGES:
+        sources += (CONFIG.parent / package).glob("**/migrations/*.py")
+    applied = owner.execute("SELECT app, name FROM django_migrations ORDER BY id").fetchall()
+    state = ([path.read_bytes() for path in sorted(sources)], list(map(version, LIBRARIES_WITH_TABLES)), applied)
+    return hashlib.sha256(repr(state).encode()).hexdigest()
