@@ -1,4 +1,5 @@
 pytest_plugins = [
+    "tests.support.scheduling",
     "tests.support.services",
     "tests.support.stack",
     "tests.support.browser",

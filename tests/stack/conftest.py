@@ -1,14 +1,10 @@
-import shutil
-import subprocess
 import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-import redis
 
-from config.stack.ports import LOOPBACK, free_port
-from tests.support.commands import wait_for
+from config.stack.ports import LOOPBACK
 
 
 class Refusal(BaseHTTPRequestHandler):
@@ -32,24 +28,3 @@ def no_model(tmp_path_factory):
             "HF_HUB_CACHE": str(tmp_path_factory.mktemp("no-models")),
         }
         hub.shutdown()
-
-
-@pytest.fixture
-def redis_url(tmp_path):
-    assert shutil.which("redis-server"), "redis-server was not found. Use `./run test`, which installs it."
-    port = free_port()
-    url = f"redis://{LOOPBACK}:{port}/0"
-
-    def answers():
-        try:
-            return redis.Redis.from_url(url).ping()
-        except redis.ConnectionError:
-            return False
-
-    command = ["redis-server", "--bind", LOOPBACK, "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
-        try:
-            wait_for(answers, "Redis")
-            yield url
-        finally:
-            server.terminate()

@@ -1,9 +1,11 @@
 """What holds of a running demo. These share one stack with the browser tests, so none disturbs it."""
 
 import stat
+import subprocess
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import psutil
 import psycopg
 import pytest
 
@@ -14,6 +16,16 @@ def test_every_part_comes_up(stack):
     stack.wait_for_health()
 
     assert stack.health() == {"database": "ok", "memory": "ok", "worker": "ok", "llm": "off"}
+
+
+def test_it_runs_from_the_wheel_alone(stack):
+    python = psutil.Process(stack.pids["web"]).cmdline()[0]
+    where = "import config, importlib.util; print(config.__file__, importlib.util.find_spec('pytest'))"
+
+    found = subprocess.run([python, "-I", "-c", where], capture_output=True, text=True, check=True).stdout
+
+    assert found.startswith(str(stack.home.path.parent))
+    assert found.endswith("site-packages/config/__init__.py None\n")
 
 
 def test_the_printed_sign_in_works(stack, page):

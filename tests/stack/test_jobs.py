@@ -1,13 +1,11 @@
-"""A job's way from a command, through each broker, to a real worker."""
+"""A job's way from a command, through the embedded broker, to a real worker. Redis is in tests/servers."""
 
 import pytest
-import redis
 from django.db import connection
 
 from config.celery import purge_delivered_messages
 from config.stack.ports import LOOPBACK, free_port
 from tests.support.commands import munshi, wait_for
-from tests.support.stack import Stack
 
 INVOICES = """invoice_number,customer,issue_date,due_date,amount,currency,paid_date
 A1,Kaveri Castings,2025-01-05,2025-02-04,8000.00,INR,2025-02-20
@@ -40,15 +38,6 @@ def test_jobs_run_through_the_embedded_broker(stack, invoices):
     import_into_new_firm(stack.run, "embedded-broker", invoices)
 
     wait_for(lambda: job_states(stack, "embedded-broker") == {"done"}, "every job to be done")
-
-
-def test_jobs_run_through_redis(tmp_path, no_model, redis_url, invoices):
-    with Stack(tmp_path, "up", REDIS_URL=redis_url, **no_model) as stack:
-        import_into_new_firm(stack.run, "redis-broker", invoices)
-
-        wait_for(lambda: "done" in job_states(stack, "redis-broker"), "a job to be done")
-        assert stack.query("SELECT count(*) FROM kombu_message") == [(0,)]
-        assert redis.Redis.from_url(redis_url).info("commandstats")["cmdstat_lpush"]["calls"] > 0
 
 
 def test_a_change_is_kept_with_its_jobs_while_the_broker_is_down(committed_db, postgres, owner_connection, invoices):

@@ -9,7 +9,7 @@ import pytest
 
 from config.stack.ports import LOOPBACK
 from tests.support.commands import munshi, wait_for
-from tests.support.processes import family, living
+from tests.support.processes import family, kill, living
 from tests.support.stack import Stack
 
 
@@ -24,14 +24,8 @@ def up(tmp_path_factory, no_model):
 
 def assert_starts_again_with_its_data(stack):
     stack.start()
+    assert "Preparing the database" not in stack.output
     assert stack.query("SELECT slug FROM tenants_tenant") == [("kept",)]
-
-
-def kill(processes):
-    for stop in (psutil.Process.suspend, psutil.Process.kill):  # Frozen first, so that none reacts to another's death.
-        for process in processes:
-            with suppress(psutil.NoSuchProcess):
-                stop(process)
 
 
 def test_a_failed_model_download_is_explained_and_retried_while_pages_are_served(up):

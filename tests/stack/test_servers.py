@@ -1,5 +1,6 @@
 """The parts on their own, as a server runs them."""
 
+import secrets
 import subprocess
 import sys
 
@@ -17,7 +18,7 @@ from tests.support.environment import clean_environment
 
 @pytest.fixture
 def server_settings(django_db_setup, postgres):
-    return {"DATABASE_URL": postgres.runtime_url, "SECRET_KEY": "secret"}
+    return {"DATABASE_URL": postgres.runtime_url, "SECRET_KEY": secrets.token_hex()}
 
 
 def refusal(*arguments, **settings):
@@ -46,9 +47,22 @@ def test_a_role_that_sees_every_firm_is_refused(server_settings, postgres, comma
     assert f"the database role {role} is a superuser or has BYPASSRLS" in message
 
 
-@pytest.mark.parametrize("command", ["serve", "worker"])
-def test_a_missing_secret_key_is_refused(server_settings, command):
-    assert "SECRET_KEY is not set" in refusal(command, **server_settings | {"SECRET_KEY": ""})
+@pytest.mark.parametrize(("command", "key", "cause"), [("serve", "", "is not set"), ("worker", "secret", "could be")])
+def test_a_missing_or_weak_secret_key_is_refused(server_settings, command, key, cause):
+    assert f"SECRET_KEY {cause}" in refusal(command, **server_settings | {"SECRET_KEY": key})
+
+
+def test_creating_the_database_again_changes_nothing_and_says_what_is_wrong(server_settings, postgres):
+    admin_url, wrong_password = postgres.url(SUPERUSER, "postgres"), postgres.runtime_url.replace("@", "wrong@")
+    urls = server_settings | {"DATABASE_OWNER_URL": postgres.owner_url, "DATABASE_ADMIN_URL": admin_url}
+
+    def refused(**changes):
+        return refusal("database", "create", **urls | changes)
+
+    assert "DATABASE_ADMIN_URL must look like" in refused(DATABASE_ADMIN_URL="")
+    assert "different roles" in refused(DATABASE_URL=postgres.owner_url)
+    assert "DATABASE_URL is right" in refused(DATABASE_URL=wrong_password)
+    assert munshi("database", "create", **urls).returncode == 0
 
 
 def test_a_database_without_tables_asks_for_migrate(server_settings, postgres):

@@ -2,18 +2,19 @@
 
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from config.stack.supervisor import python_module
 from tests.support.environment import clean_environment
 
 # Only ever reached by a failing test, so it allows for a first download on a busy machine.
 PATIENCE_SECONDS = 240
+MUNSHI = python_module("config.cli")
 
 
-def munshi(*arguments: object, **settings: str) -> subprocess.CompletedProcess[str]:
+def munshi(*arguments: object, program: Sequence[str] = MUNSHI, **settings: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        python_module("config.cli", *map(str, arguments)),
+        [*program, *map(str, arguments)],
         env=clean_environment(**settings),
         capture_output=True,
         text=True,

@@ -11,7 +11,7 @@ from psycopg import sql
 
 from config.stack.hindsight import Hindsight
 from config.stack.home import Home
-from config.stack.postgres import Postgres
+from config.stack.postgres import SUPERUSER, Postgres
 from config.stack.supervisor import Supervisor
 from tests.support.commands import munshi
 from tests.support.environment import clean_environment
@@ -31,6 +31,9 @@ def supervisor(tmp_path_factory):
 def postgres(supervisor):
     server = Postgres(supervisor.home)
     server.start(supervisor)
+    with psycopg.connect(server.url(SUPERUSER, "postgres"), autocommit=True) as admin:
+        admin.execute("ALTER SYSTEM SET synchronous_commit = off")  # Nothing here need outlive a power cut.
+        admin.execute("SELECT pg_reload_conf()")
     return server
 
 
@@ -61,7 +64,8 @@ def committed_db(django_db_setup, django_db_blocker, postgres):
         tables = owner.execute(
             "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> ALL(%s)", [FILLED_BY_MIGRATE]
         )
-        owner.execute(sql.SQL("TRUNCATE {}").format(sql.SQL(", ").join(sql.Identifier(name) for (name,) in tables)))
+        # Foreign keys are checked at the commit. TRUNCATE would make a new file for every table and index.
+        owner.execute(sql.SQL("; ").join(sql.SQL("DELETE FROM {}").format(sql.Identifier(name)) for (name,) in tables))
 
 
 @pytest.fixture

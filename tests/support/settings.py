@@ -17,4 +17,5 @@ os.environ.update(_environment)
 
 from config.settings import *  # noqa: E402, F403
 
+LOGGING["root"]["handlers"] = []  # noqa: F405 (pytest shows a failing test's log itself)
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -14,17 +14,17 @@ import pytest
 from config.stack.home import Home
 from config.stack.orphans import parse_processes
 from config.stack.ports import LOOPBACK, free_port
-from config.stack.supervisor import python_module
-from tests.support.commands import PATIENCE_SECONDS, munshi, wait_for
+from tests.support.commands import MUNSHI, PATIENCE_SECONDS, munshi, wait_for
 from tests.support.environment import clean_environment
+from tests.support.wheel import install_wheel
 
 
 class Stack:
-    def __init__(self, folder: Path, command: str, **settings: str):
+    def __init__(self, folder: Path, command: str, program=MUNSHI, **settings: str):
         self.home = Home(folder / "home")
         self.port = free_port()
         self.url = f"http://{LOOPBACK}:{self.port}"
-        self.command = command
+        self.command, self.program = command, program
         self.settings = settings
         self._output_file = folder / "output.txt"
 
@@ -44,7 +44,8 @@ class Stack:
         """Return once the address is printed. Memory and the worker may still be starting."""
         with self._output_file.open("w") as output:
             self.process = subprocess.Popen(
-                python_module("config.cli", self.command, "--port", str(self.port)),
+                [*self.program, self.command, "--port", str(self.port)],
+                cwd=self.home.path.parent,
                 env=clean_environment(MUNSHI_HOME=str(self.home.path), **self.settings),
                 stdout=output,
                 stderr=output,
@@ -73,7 +74,7 @@ class Stack:
 
     def run(self, *arguments: object) -> subprocess.CompletedProcess[str]:
         """Run a command against this stack. The caller judges its exit status."""
-        return munshi(*arguments, MUNSHI_HOME=str(self.home.path))
+        return munshi(*arguments, program=self.program, MUNSHI_HOME=str(self.home.path))
 
     def query(self, statement: str, parameters=None) -> list[tuple]:
         """Rows as the owner sees them, across firms."""
@@ -106,5 +107,9 @@ class Stack:
 
 @pytest.fixture(scope="session")
 def stack(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("demo"), "demo") as running:
+    """`munshi demo` from the wheel, away from the checkout: so the browser tests check the package too."""
+    folder = tmp_path_factory.mktemp("demo")
+    program = install_wheel(folder / "wheel")
+    with Stack(folder, "demo", [str(program)]) as running:
         yield running
+    shutil.rmtree(folder / "wheel")

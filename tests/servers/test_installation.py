@@ -1,0 +1,225 @@
+"""One installation on separate servers: its main loop, then its faults, then what its logs say of both."""
+
+import json
+import re
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import count, cycle
+from urllib.parse import urlsplit
+
+import psutil
+
+from tenants.models import Tenant
+from tests.servers.clerk import PASSWORD, NotAcknowledgedError
+from tests.servers.installation import PARTS, WORKERS, pid_of, tend_until
+from tests.support.banks import remembered
+from tests.support.commands import wait_for
+from tests.support.model import HANG_UP, KEY, Reply, failure
+from tests.support.processes import family, kill
+
+SECONDS_BETWEEN_WRITES = 1.5  # In each firm.
+UNCLEAR_REPLY = "Let us see how things go"  # The rules make nothing of it, so the model is asked.
+RUBBISH = [
+    failure(429, retry_after=1),
+    "}{ not an answer",
+    Reply(body=b"<html>\xff"),
+    {"kind": "promise", "date": "never"},
+    HANG_UP,
+]
+# The cash forecast rests for minutes between runs.
+UNFINISHED = "SELECT handler, state FROM tenants_job WHERE state <> 'done' AND handler <> 'reports.cash'"
+
+
+def documents_and_episodes(servers, clerk):
+    episodes = servers.query("SELECT document_id, text FROM memory_episode WHERE tenant_id = %s", [clerk.id])
+    return remembered(Tenant(uid=clerk.uid)), sorted(episodes)
+
+
+def wait_for_jobs(servers):
+    def are_done():
+        unfinished = servers.query(UNFINISHED)
+        assert "failed" not in {state for _, state in unfinished}, unfinished
+        return not unfinished
+
+    wait_for(are_done, "the jobs to be done")
+
+
+def test_the_main_loop_runs_on_separate_servers(servers, clerks, mail_server, hindsight, model):
+    clerk = clerks[0]
+    wait_for(lambda: f"Buyer 9 {clerk.secret}" in clerk.page("collect/"), "the plan")
+
+    clerk.send_reminder(clerk.silent.pop())
+    wait_for(lambda: mail_server.received, "the e-mail")
+    assert "50,000" in clerk.page(re.search(r"/statement/\S+/", mail_server.texts[0])[0])
+
+    clerk.submit(clerk.paste_reply(f"Our client has not paid. Will pay in 5 days, {clerk.secret}"), kind="promise")
+    clerk.record_payment("first", 12_345)
+    wait_for_jobs(servers)
+    plan = json.loads(servers.run("plan", "--tenant", clerk.slug, "--json"))["items"]
+    assert [item["customer"] for item in plan if item["hold"] == "promise"] == [f"Buyer 0 {clerk.secret}"]
+    assert "37655.00" in {item["open_amount"] for item in plan}
+
+    documents, episodes = documents_and_episodes(servers, clerk)
+    assert documents == episodes
+    assert any("Our client has not paid" in text for _, text in documents)
+    assert servers.query("SELECT count(*) FROM kombu_message") == [(0,)]
+    assert servers.redis().info("commandstats")["cmdstat_lpush"]["calls"] > 0
+    assert all("Request answered" in servers.log(part) for part in ("web-1", "web-2"))
+    assert all("Job done" in servers.log(worker) for worker in WORKERS)
+
+
+def test_slow_model_calls_hold_up_no_other_job(servers, clerks, model):
+    clerk, may_answer = clerks[0], threading.Event()
+    model.always(lambda _: may_answer.wait(60) and failure(400))
+    try:
+        for _ in WORKERS:
+            clerk.paste_reply(UNCLEAR_REPLY)
+        wait_for(lambda: len(model.requests) >= len(WORKERS), "as many calls as the workers have processes")
+        clerk.submit("export/")
+        wait_for(lambda: "is ready" in clerk.page("export/"), "a quick job")
+        assert ("collect.read_reply", "running") in servers.query(UNFINISHED)
+    finally:
+        may_answer.set()
+
+
+class Writer:
+    """Keeps one firm busy, and notes each write that a page acknowledged."""
+
+    def __init__(self, clerk):
+        self.clerk, self.attempts = clerk, 0
+        self.acknowledged = {"call": [], "payment": [], "reply": [], "reminder": []}
+
+    def run(self, stop):
+        for number, kind in zip(count(1), cycle(self.acknowledged)):
+            with suppress(NotAcknowledgedError):
+                self.acknowledged[kind].append(self._write(kind, number))
+            self.attempts += 1
+            if stop.wait(SECONDS_BETWEEN_WRITES):
+                return
+
+    def _write(self, kind, number):
+        clerk, text = self.clerk, f"{UNCLEAR_REPLY}, {self.clerk.secret} {number}"
+        if kind == "reminder":  # Each is approved twice where there is time, as someone unsure of the first would.
+            return clerk.send_reminder(clerk.silent[number // 8 % len(clerk.silent)])
+        if kind == "payment":
+            clerk.record_payment(text, number)
+        else:
+            (clerk.log_call if kind == "call" else clerk.paste_reply)(text)
+        return text
+
+
+@contextmanager
+def steady_writes(writers):
+    stop = threading.Event()
+    with ThreadPoolExecutor(len(writers)) as pool:
+        running = [pool.submit(writer.run, stop) for writer in writers]
+
+        def go_on(writes):
+            """Return when every firm has tried that many more."""
+            goals = {writer: writer.attempts + writes for writer in writers}
+            while any(writer.attempts < goal for writer, goal in goals.items()):
+                time.sleep(0.2)
+                assert not any(each.done() for each in running), [each.exception(0) for each in running if each.done()]
+
+        try:
+            yield go_on
+        finally:
+            stop.set()
+    for each in running:
+        each.result()
+
+
+def kill_the_worker_that_is_sending(servers, mail_server):
+    """At the worst moment: the mail server has the message, and the worker has not heard so."""
+    killed = []
+
+    def is_sending(process):
+        return any(each.raddr and each.raddr.port == mail_server.port for each in process.net_connections())
+
+    def kill_the_sender():
+        mail_server.on_data = lambda: None
+        with suppress(psutil.Error):
+            name = next(worker for worker in WORKERS if any(map(is_sending, servers.processes(worker))))
+            servers.kill(name)
+            killed.append(name)
+
+    mail_server.on_data = kill_the_sender
+    wait_for(lambda: killed, "a worker to send an e-mail")
+    return killed[0]
+
+
+def test_nothing_is_lost_when_each_server_is_killed_in_turn(servers, clerks, mail_server, supervisor, hindsight, model):
+    writers, answers = [Writer(clerk) for clerk in clerks], cycle(RUBBISH)
+    model.always(lambda _: next(answers))
+
+    with steady_writes(writers) as go_on:
+        worker = kill_the_worker_that_is_sending(servers, mail_server)
+        go_on(2)
+        tend_until(servers.supervisor, lambda: servers.log(worker).count("Starting the worker") > 1, "a new worker")
+
+        kill(family(pid_of(supervisor, "memory")))
+        go_on(2)
+        tend_until(supervisor, hindsight.is_ready, "Hindsight")
+
+        for name, is_up in [("redis", servers.redis_is_up), ("postgres", servers.postgres_is_up)]:
+            go_on(2)
+            servers.kill(name)
+            go_on(3)
+            tend_until(servers.supervisor, is_up, name)
+        go_on(4)
+
+    # An interrupted send is given five minutes before it is marked as unknown. They pass here.
+    wait_for(lambda: not servers.query("SELECT 1 FROM sending_message WHERE state = 'queued'"), "the e-mails")
+    servers.query(
+        "UPDATE sending_message SET changed_at = changed_at - interval '1 hour' WHERE state = 'sending' RETURNING id"
+    )
+    servers.query("UPDATE tenants_job SET run_after = now() WHERE state = 'queued' RETURNING id")
+    model.always(failure(400))
+    wait_for_jobs(servers)
+
+    for writer in writers:
+        assert_every_acknowledged_write_is_there_once(servers, writer)
+        documents, episodes = documents_and_episodes(servers, writer.clerk)
+        assert documents == episodes
+        assert any(writer.acknowledged["call"][-1] in text for _, text in documents)
+        assert firms_named_in([*writer.clerk.seen, *documents], clerks) == {writer.clerk.slug}
+
+    states = dict(servers.query('SELECT "to", state FROM sending_message'))
+    assert set(Counter(mail_server.recipients).values()) == {1}
+    assert set(states.values()) == {"sent", "unknown"}
+    assert {to for to, state in states.items() if state == "sent"} < set(mail_server.recipients)
+    for said in [*mail_server.received, *model.requests]:
+        assert len(firms_named_in([said], clerks)) <= 1
+    setbacks = {label for (label,) in servers.query("SELECT label FROM tenants_tally WHERE name = 'model_setbacks'")}
+    assert {"rate_limited", "malformed"} <= setbacks
+
+
+def assert_every_acknowledged_write_is_there_once(servers, writer):
+    columns = {
+        "call": "note FROM ledger_interaction",
+        "payment": "reference FROM ledger_credit",
+        "reply": "text FROM collect_pendingreply",
+        "reminder": '"to" FROM sending_message',
+    }
+    for kind, column in columns.items():
+        stored = Counter(text for (text,) in servers.query(f"SELECT {column} WHERE tenant_id = %s", [writer.clerk.id]))
+        assert {stored[text] for text in writer.acknowledged[kind]} == {1}, kind
+
+
+def firms_named_in(texts, clerks):
+    return {clerk.slug for clerk in clerks for text in texts if clerk.secret in str(text).lower()}
+
+
+def test_every_line_logged_is_json_with_no_text_of_a_firms_and_no_secret(servers, clerks, mail_server):
+    logged = "".join(map(servers.log, PARTS))
+    hidden = [PASSWORD, KEY, servers.password, servers.settings["SECRET_KEY"], servers.settings["HINDSIGHT_API_KEY"]]
+    hidden += [urlsplit(clerk.link).path.split("/")[-2] for clerk in clerks]
+    hidden += re.findall(r"/statement/\w+/(\w+)/", " ".join(mail_server.texts))
+
+    assert all({"time", "level", "event"} <= json.loads(line).keys() for line in logged.splitlines())
+    assert '"route": "accounts/' in logged
+    assert firms_named_in([logged], clerks) == set()
+    assert [secret for secret in hidden if secret in logged] == []
