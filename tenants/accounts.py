@@ -1,33 +1,37 @@
-"""Munshi's choices within allauth."""
+"""The pages under /accounts/, which belong to a person and not to a firm."""
 
-from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.forms import default_token_generator
-from allauth.account.utils import user_pk_to_url_str
-from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import include, path, reverse
+from allauth.account.urls import urlpatterns as allauth_pages
+from django.urls import include, path
+from django.views.generic import RedirectView
 
-from tenants.models import User
+from tenants.people import views
+from tenants.people.links import password_link
+from tenants.team.joining import join
 
+__all__ = ["password_link", "urlpatterns"]
 
-class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
-    def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return False
-
-
-def password_link(user: User) -> str:
-    """Works once, and for three days."""
-    key = default_token_generator.make_token(user)
-    address = reverse("account_reset_password_from_key", args=[user_pk_to_url_str(user), key])
-    return f"{settings.BASE_URL}{address}"
-
-
-def _closed(request: HttpRequest) -> HttpResponse:
-    raise Http404
-
+_FROM_ALLAUTH = {
+    "account_change_password",
+    "account_inactive",
+    "account_login",
+    "account_logout",
+    "account_reauthenticate",
+    "account_reset_password",
+    "account_reset_password_done",
+    "account_reset_password_from_key",
+    "account_reset_password_from_key_done",
+    "account_set_password",
+}
 
 urlpatterns = [
-    # Firms are given to an address, and addresses are not verified. Whoever could change theirs could take one.
-    path("email/", _closed),
-    path("", include("allauth.account.urls")),
+    path("", views.account, name="account"),
+    path("signup/", views.sign_up, name="account_signup"),
+    # Firms are given to an address, so an account keeps the one that it has.
+    path("email/", RedirectView.as_view(pattern_name="account"), name="account_email"),
+    path("firms/", views.firms, name="firms"),
+    path("firms/start/", views.start_firm, name="start-firm"),
+    path("firms/<slug:slug>/leave/", views.leave_firm, name="leave-firm"),
+    path("join/<slug:slug>/<slug:token>/", join, name="join"),
+    path("two-factor/", include("allauth.mfa.urls")),
+    *(page for page in allauth_pages if page.name in _FROM_ALLAUTH),
 ]

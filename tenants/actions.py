@@ -1,12 +1,13 @@
 from datetime import date
 from typing import Any
 
+from allauth.mfa.models import Authenticator
 from django.db import transaction
 
 from tenants.changes import FirmChange, record_change
 from tenants.context import current_tenant, current_tenant_id, tenant_context
 from tenants.errors import MunshiError
-from tenants.models import Membership, Role, Tenant, User
+from tenants.models import Invitation, Membership, Role, Tenant, User
 from tenants.saving import assign, require_storable, save_valid
 
 # A first guess at how a firm writes dates and money, which its settings page can change.
@@ -15,12 +16,17 @@ _OTHER_LOCALE = "en_GB"
 
 
 def find_or_create_user(*, email: str) -> User:
-    """A new user has no password until they follow a link to set one."""
+    """For the operator, who gives things to an address. A new user has no password until they follow a link.
+
+    Anyone could have made an account whose address is unproven, so that loses its password and its second factor.
+    """
     require_storable(email)
     email = email.strip().lower()
-    if user := User.objects.filter(email=email).first():
+    user = User.objects.filter(email=email).first() or User(email=email)
+    if user.pk and not user.address_unproven:
         return user
-    user = User(email=email)
+    Authenticator.objects.filter(user__email=email).delete()
+    user.address_unproven = False
     user.set_unusable_password()
     return save_valid(user)
 
@@ -34,20 +40,25 @@ def grant_staff(*, email: str) -> User:
 
 @transaction.atomic
 def create_tenant(*, slug: str, owner_email: str, name: str = "", **settings: Any) -> Tenant:
+    return found_firm(slug=slug, owner=find_or_create_user(email=owner_email), name=name, actor=None, **settings)
+
+
+@transaction.atomic
+def found_firm(*, slug: str, owner: User, name: str, actor: User | None, **settings: Any) -> Tenant:
     require_storable(slug)
     if Tenant.objects.filter(slug=slug).exists():
         raise MunshiError(f"There is already a firm called {slug}.")
     tenant = Tenant(slug=slug, name=name or slug.replace("-", " ").title(), **settings)
     if "locale" not in settings:
         tenant.locale = _LOCALE_OF_CURRENCY.get(tenant.currency, _OTHER_LOCALE)
-    with tenant_context(save_valid(tenant)):
+    with tenant_context(save_valid(tenant), actor=actor):
         record_change(FirmChange.FIRM_CREATED, tenant)
-        set_role(user=find_or_create_user(email=owner_email), role=Role.OWNER)
+        set_role(user=owner, role=Role.OWNER)
     return tenant
 
 
 def update_settings(**values: Any) -> None:
-    tenant = _locked_tenant()
+    tenant = locked_tenant()
     changed = assign(tenant, values)
     if "books_date" in changed and tenant.books_date and tenant.books_date > tenant.today():
         raise MunshiError("The books cannot be complete up to a day that has not come yet.")
@@ -64,17 +75,20 @@ def advance_books_date(*, to: date) -> bool:
 
 
 def set_role(*, user: User, role: Role) -> Membership:
-    tenant = _locked_tenant()
+    tenant = locked_tenant()
     if role != Role.OWNER:
         _keep_an_owner(tenant, losing=user)
     membership, created = Membership.objects.update_or_create(tenant=tenant, user=user, defaults={"role": role})
     record_change(FirmChange.MEMBER_ADDED if created else FirmChange.ROLE_CHANGED, membership)
+    Invitation.objects.filter(email=user.email).delete()
+    Invitation.objects.filter(invited_by=user).exclude(role__in=membership.grantable_roles).delete()
     return membership
 
 
 def remove_member(*, membership: Membership) -> None:
-    _keep_an_owner(_locked_tenant(), losing=membership.user)
+    _keep_an_owner(locked_tenant(), losing=membership.user)
     record_change(FirmChange.MEMBER_REMOVED, membership)
+    Invitation.objects.filter(invited_by=membership.user).delete()
     membership.delete()
 
 
@@ -83,7 +97,7 @@ def _keep_an_owner(tenant: Tenant, *, losing: User) -> None:
         raise MunshiError("A firm must keep at least one owner.")
 
 
-def _locked_tenant() -> Tenant:
+def locked_tenant() -> Tenant:
     return Tenant.objects.select_for_update(no_key=True).get(pk=current_tenant_id())
 
 

@@ -89,6 +89,10 @@ def _locale_choices() -> list[tuple[str, str]]:
     return sorted(named, key=lambda choice: choice[1])
 
 
+def _zone_choices() -> list[tuple[str, str]]:
+    return [(zone, zone) for zone in sorted(time_zones())]
+
+
 class SettingsForm(forms.ModelForm[Tenant]):
     class Meta:
         model = Tenant
@@ -111,9 +115,21 @@ class SettingsForm(forms.ModelForm[Tenant]):
         super().__init__(*args, **kwargs)
         self.fields["currency"].widget = forms.Select(choices=currency_choices(self.instance.currency))
         self.fields["locale"].widget = forms.Select(choices=_locale_choices())
-        self.fields["timezone"].widget = forms.Select(choices=[(zone, zone) for zone in sorted(time_zones())])
+        self.fields["timezone"].widget = forms.Select(choices=_zone_choices())
         # So that saving a page opened before an import does not put the books' date back.
         self.fields["books_date"].show_hidden_initial = True
 
     def changes(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
+class NewFirmForm(forms.ModelForm[Tenant]):
+    class Meta:
+        model = Tenant
+        fields = ["name", "currency", "timezone"]
+        help_texts = {"name": "As your customers know it.", "timezone": "It decides when your day begins."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["currency"].widget = forms.Select(choices=currency_choices())
+        self.fields["timezone"].widget = forms.Select(choices=_zone_choices())

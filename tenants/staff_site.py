@@ -7,6 +7,7 @@ from typing import Any
 from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import SimpleTemplateResponse
 
 from tenants.context import tenant_context
@@ -20,7 +21,8 @@ class StaffSite(admin.AdminSite):
     index_template = "admin/staff_index.html"
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        response: HttpResponse = secure_admin_login(super().login)(request, extra_context)
+        """Never Django's own form, which asks for no second factor and counts no attempts."""
+        response: HttpResponse = secure_admin_login(lambda request: redirect("admin:index"))(request)
         return response
 
     def get_urls(self) -> list[Any]:

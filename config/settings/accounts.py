@@ -1,4 +1,8 @@
-"""Signing in and signing up."""
+"""Signing in and signing up: see docs/teams.md."""
+
+from config.settings.base import BASE_URL, env
+
+SIGNUP_OPEN = env.bool("SIGNUP_OPEN", True)
 
 AUTH_USER_MODEL = "tenants.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -8,7 +12,8 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-ACCOUNT_ADAPTER = "tenants.accounts.AccountAdapter"
+ACCOUNT_ADAPTER = "tenants.people.adapters.AccountAdapter"
+ACCOUNT_FORMS = {"reset_password_from_key": "tenants.people.forms.SetPasswordFromLinkForm"}
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -17,3 +22,25 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Munshi] "
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_RATE_LIMITS = {
+    "login": "60/m/ip",
+    "login_failed": "30/m/ip,5/5m/key,30/6h/key",  # Wrong two-factor codes count in the same way.
+    "reset_password": "20/m/ip,5/h/key",
+    "signup": "20/h/ip",
+    "start_firm": "20/d/user",
+}
+# Munshi does not speak TLS, so an HTTPS address has a proxy before it, whose own address all visitors would share.
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("PROXY_COUNT", int(BASE_URL.startswith("https:")))
+# Attempts are counted here. In the database, every process sees them, and they outlast Redis and restarts.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "tenants_cacheentry",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},  # Past this Django drops live entries, and so forgets attempts.
+    }
+}
+
+MFA_ADAPTER = "tenants.people.adapters.TwoFactorAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # allauth's own record of addresses is not used: see User.address_unproven.
+MFA_TOTP_ISSUER = "Munshi"
+MFA_TOTP_TOLERANCE = 1  # The codes on either side of the current one, for a slow hand or a phone's clock.

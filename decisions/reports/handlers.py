@@ -1,7 +1,10 @@
 from decisions.changes import PlanChange
 from decisions.collect.queries import todays_plan
+from decisions.reports import morning  # noqa: F401  Declares its jobs.
 from decisions.reports.backtests import run_backtest
 from decisions.reports.cash import rest_needed, store_cash_forecast
+from ledger.actions.assignments import release_customers
+from tenants.changes import FirmChange
 from tenants.context import tenant_context
 from tenants.jobs.outbox import TryLater, job
 from tenants.models import Priority, Tenant
@@ -26,3 +29,9 @@ def plan_updated(tenant: Tenant, _: int) -> None:
 @job("reports.backtest")
 def backtest(tenant: Tenant, _: int) -> None:
     run_backtest(tenant)
+
+
+@job("reports.release_customers", on=[FirmChange.MEMBER_REMOVED, FirmChange.ROLE_CHANGED])
+def team_changed(tenant: Tenant, _: int) -> None:
+    with tenant_context(tenant):
+        release_customers()

@@ -5,6 +5,8 @@ from tenants.constraints import NeverEdited, isolated
 from tenants.models.base import TenantModel
 from tenants.models.users import User
 
+API_KEY = "API key"  # The detail that names the key through which a change came.
+
 
 class AuditEntry(TenantModel):
     at = models.DateTimeField(auto_now_add=True)
@@ -27,11 +29,15 @@ class AuditEntry(TenantModel):
         return self.change.replace("_", " ").capitalize()
 
     @property
+    def author(self) -> str:
+        return str(self.actor or (f"{API_KEY} {self.details[API_KEY]}" if API_KEY in self.details else "Munshi"))
+
+    @property
     def other_details(self) -> list[tuple[str, str]]:
-        """All but its amount of money, in words. A pair is an old and a new value."""
+        """All but its amount of money and its author, in words. A pair is an old and a new value."""
         money = ("amount", "currency") if "amount" in self.details else ()
         return [
             (name.replace("_", " "), " → ".join(map(str, value)) if isinstance(value, list) else str(value))
             for name, value in self.details.items()
-            if name not in money
+            if name not in (*money, API_KEY)
         ]

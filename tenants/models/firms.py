@@ -99,6 +99,8 @@ class Membership(models.Model):
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)
+    wants_morning_email = models.BooleanField(default=False, editable=False)
+    morning_emailed_on = models.DateField(null=True, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant", "user"], name="one_membership_a_firm")]
@@ -116,3 +118,8 @@ class Membership(models.Model):
     @property
     def can_administer(self) -> bool:
         return self.has_role(Role.ADMIN)
+
+    @property
+    def grantable_roles(self) -> list[Role]:
+        """The roles that this member may give, and take away: none is above their own."""
+        return [role for role in Role if self.can_administer and self.has_role(role)]

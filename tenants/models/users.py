@@ -12,6 +12,9 @@ class User(AbstractBaseUser, PermissionsMixin):
     is_staff = models.BooleanField(
         "platform staff", default=False, help_text="Opens the Django admin, but no firm's own pages."
     )
+    address_unproven = models.BooleanField(
+        default=False, help_text="Whoever chose the password has not shown that the address is theirs."
+    )
     date_joined = models.DateTimeField(auto_now_add=True)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
@@ -26,3 +29,25 @@ class User(AbstractBaseUser, PermissionsMixin):
                 violation_error_message="Write the address in lower case.",
             )
         ]
+
+
+class PasswordMail(models.Model):
+    """A link to set a password, waiting to be e-mailed. It belongs to no firm, so the outbox cannot hold it."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    asked_at = models.DateTimeField()
+    send_after = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Password link for {self.user}"
+
+
+class CacheEntry(models.Model):
+    """The table of Django's database cache. As a model, it is made by `migrate` like any other."""
+
+    cache_key = models.CharField(primary_key=True, max_length=255)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.cache_key

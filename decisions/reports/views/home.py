@@ -10,7 +10,8 @@ from decisions.reports.actions import hurry_cash_forecast
 from decisions.reports.cash import invoices_behind
 from decisions.reports.models import CashForecast
 from decisions.reports.position import positions, promises_due
-from ledger.models import Invoice
+from decisions.reports.work import has_customers
+from ledger.models import ImportBatch, Invoice
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
 from tenants.views import PAGE_SIZE
@@ -21,7 +22,8 @@ PROMISES_SHOWN = 8
 @firm_view(Role.VIEWER)
 def home(request: FirmRequest) -> HttpResponse:
     if not Invoice.objects.exists():
-        return render(request, "reports/first_steps.html")
+        unfinished = ImportBatch.objects.filter(state__in=[ImportBatch.State.PREVIEW, ImportBatch.State.LOADING])
+        return render(request, "reports/first_steps.html", {"batch": unfinished.defer("content").order_by("pk").last()})
     today = request.tenant.today()
     cash = CashForecast.objects.filter(as_of=today).first()
     if cash is None:
@@ -34,6 +36,7 @@ def home(request: FirmRequest) -> HttpResponse:
         "today": today,
         "stale": request.tenant.books_are_stale(today),
         "progress": counts and counts | {"left": counts["today"] - counts["finished"]},
+        "has_customers": has_customers(request.user),
         "cash": cash,
         "cash_is_behind": handlers.forecast_cash.is_pending(),
         "positions": positions(today),

@@ -1,0 +1,58 @@
+"""What is waiting for a person: their own part of today's plan, and the work due in each of their firms."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from decisions.collect.models import Plan, PlanRow
+from decisions.collect.presenting import progress
+from decisions.collect.queries import SECTIONS, choices_on, in_order, todays_plan
+from decisions.models import Case, Choice, Desk
+from ledger.models import Invoice, Party
+from ledger.models.base import standing
+from ledger.queries.history import receipts_to_review
+from tenants.context import current_tenant
+from tenants.models import User
+
+
+@dataclass(frozen=True)
+class WorkDue:
+    has_invoices: bool
+    to_chase: int | None  # None until today's plan is built.
+    own_to_chase: int
+    undecided: dict[str, int]  # The open cases of each other desk on which nobody has made a choice.
+    to_review: int
+    books_age: int | None  # In days. None where payments are typed in, so that the books are never behind.
+    books_are_stale: bool
+
+
+def has_customers(user: User) -> bool:
+    return Party.objects.filter(assigned_to=user).exists()
+
+
+def own_rows(plan: Plan, user: User) -> QuerySet[PlanRow]:
+    """Their customers on the day's list, then those waiting for it. Someone with no customers gets the unassigned."""
+    rows = plan.rows.filter(SECTIONS["today"] | SECTIONS["waiting"])
+    theirs = Q(party__assigned_to=user) if has_customers(user) else Q(party__assigned_to=None)
+    return in_order(rows.filter(theirs)).select_related("party", "decision")
+
+
+def still_to_chase(plan: Plan, user: User) -> QuerySet[PlanRow]:
+    worked = choices_on(plan.as_of).values("decision__case__party")
+    return own_rows(plan, user).filter(standing=PlanRow.Standing.CHASE).exclude(party__in=worked)
+
+
+def work_due(user: User) -> WorkDue:
+    tenant, plan = current_tenant(), todays_plan()
+    today, counts = tenant.today(), progress(plan) if plan else None
+    chosen = Exists(Choice.objects.filter(standing(today), decision__case=OuterRef("pk")))
+    cases = Case.objects.filter(~chosen, closed_on=None, replay_of=None).exclude(desk=Desk.COLLECT)
+    return WorkDue(
+        has_invoices=Invoice.objects.exists(),
+        to_chase=counts["today"] - counts["finished"] if counts else None,
+        own_to_chase=still_to_chase(plan, user).count() if plan and has_customers(user) else 0,
+        undecided=dict(cases.order_by("desk").values_list("desk").annotate(Count("pk"))),
+        to_review=receipts_to_review(today).count(),
+        books_age=(today - tenant.books_cover(today)).days if tenant.books_date else None,
+        books_are_stale=tenant.books_are_stale(today),
+    )

@@ -1,0 +1,79 @@
+"""What a person does outside any firm: opening an account, and starting a firm."""
+
+import secrets
+from enum import auto
+
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils.text import slugify
+
+from tenants.actions import found_firm
+from tenants.changes import Change, record_change
+from tenants.context import tenant_context
+from tenants.errors import MunshiError
+from tenants.models import Role, Tenant, User
+from tenants.people.links import password_link, queue_password_link
+
+LONGEST_SLUG = 40  # Leaves room for a suffix.
+
+
+class AccountChange(Change):
+    PASSWORD_LINK_MADE_BY_STAFF = auto()
+    TWO_FACTOR_REMOVED_BY_STAFF = auto()
+
+
+def open_account(*, email: str, password: str | None, address_unproven: bool) -> User:
+    user = User(email=email, address_unproven=address_unproven)
+    user.set_password(password)
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError:
+        raise MunshiError("That address already has an account. Sign in instead.") from None
+    return user
+
+
+@transaction.atomic
+def sign_up_by_mail(*, email: str) -> None:
+    """The password is chosen at the end of a link. An address that has an account gets the same, so none is betrayed."""
+    user = User.objects.filter(email=email).first() or open_account(email=email, password=None, address_unproven=False)
+    if user.is_active:
+        queue_password_link(user=user)
+
+
+@transaction.atomic
+def start_firm(*, owner: User, name: str, currency: str, timezone: str) -> Tenant:
+    """A form that is sent twice starts one firm."""
+    if not settings.SIGNUP_OPEN:
+        raise MunshiError("New firms are added by whoever runs Munshi for you.")
+    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    name = " ".join(name.split())
+    if owned := owner.memberships.filter(role=Role.OWNER, tenant__name=name).first():
+        return owned.tenant
+    slug = slugify(name)[:LONGEST_SLUG].strip("-_") or "firm"
+    if Tenant.objects.filter(slug=slug).exists():
+        slug = f"{slug}-{secrets.token_hex(3)}"
+    try:
+        return found_firm(slug=slug, owner=owner, name=name, actor=owner, currency=currency, timezone=timezone)
+    except IntegrityError:
+        raise MunshiError("Another firm took that name at the same moment. Try again.") from None
+
+
+@transaction.atomic
+def make_password_link(*, user: User, staff: User) -> str:
+    _tell_their_firms(AccountChange.PASSWORD_LINK_MADE_BY_STAFF, user, staff)
+    return password_link(user)
+
+
+@transaction.atomic
+def remove_two_factor(*, user: User, staff: User) -> None:
+    removed, _ = Authenticator.objects.filter(user=user).delete()
+    if removed:
+        _tell_their_firms(AccountChange.TWO_FACTOR_REMOVED_BY_STAFF, user, staff)
+
+
+def _tell_their_firms(change: AccountChange, user: User, staff: User) -> None:
+    for membership in user.memberships.select_related("tenant"):
+        with tenant_context(membership.tenant, actor=staff):
+            record_change(change, membership)
