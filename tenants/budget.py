@@ -9,8 +9,8 @@ from tenants.context import current_tenant, lock, tenant_context
 from tenants.models import Purpose, Setback, Tally, Tenant, TokenUse
 
 # A purpose stops when the whole day's use would pass this share of the budget. One profile costs as much as twenty
-# drafts, so profiles stop first. Replies stop last, because a person is waiting for each.
-CEILINGS = {Purpose.PROFILES: 0.6, Purpose.DRAFTS: 0.9, Purpose.REPLIES: 1.0}
+# drafts, so reflections stop first. Replies stop last, because a person is waiting for each.
+CEILINGS = {Purpose.PLAYBOOK: 0.3, Purpose.PLAYS: 0.6, Purpose.PROFILES: 0.6, Purpose.DRAFTS: 0.9, Purpose.REPLIES: 1.0}
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
 from tenants.models.audit import AuditEntry
 from tenants.models.base import TenantModel
 from tenants.models.firms import Language, Membership, Role, Tenant
-from tenants.models.jobs import FailedJob, Heartbeat, Job, JobFailure, Priority, Tally
 from tenants.models.invitations import Invitation
+from tenants.models.jobs import FailedJob, Heartbeat, Job, JobFailure, Priority, Tally
 from tenants.models.tokens import ProviderStatus, Purpose, Setback, TokenUse
 from tenants.models.users import CacheEntry, PasswordMail, User
 
 __all__ = [
     "AuditEntry",
-    "FailedJob",
     "CacheEntry",
+    "FailedJob",
     "Heartbeat",
     "Invitation",
     "Job",

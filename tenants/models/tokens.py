@@ -8,6 +8,8 @@ class Purpose(models.TextChoices):
     REPLIES = "replies", "Reading replies"
     DRAFTS = "drafts", "Wording drafts"
     PROFILES = "profiles", "Writing profiles"
+    PLAYS = "plays", "Choosing plays"
+    PLAYBOOK = "playbook", "Summing up the playbook"
 
 
 class Setback(models.TextChoices):

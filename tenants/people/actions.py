@@ -36,7 +36,7 @@ def open_account(*, email: str, password: str | None, address_unproven: bool) ->
 
 @transaction.atomic
 def sign_up_by_mail(*, email: str) -> None:
-    """The password is chosen at the end of a link. An address that has an account gets the same, so none is betrayed."""
+    """The password is chosen at the end of a link. A known address gets the same answer as a new one."""
     user = User.objects.filter(email=email).first() or open_account(email=email, password=None, address_unproven=False)
     if user.is_active:
         queue_password_link(user=user)

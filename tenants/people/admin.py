@@ -8,7 +8,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 
 from tenants.models import User
-from tenants.people import actions
+from tenants.people.actions import make_password_link, remove_two_factor
 
 
 class RescuesUsers(admin.ModelAdmin[User]):
@@ -20,13 +20,13 @@ class RescuesUsers(admin.ModelAdmin[User]):
     @admin.action(description="Make a link that sets a new password", permissions=["rescue"])
     def make_password_link(self, request: Any, users: QuerySet[User]) -> None:
         for user in users:
-            link = actions.make_password_link(user=user, staff=request.user)
+            link = make_password_link(user=user, staff=request.user)
             self.message_user(request, f"Give this link to {user}, and to nobody else: {link}")
 
     @admin.action(description="Turn off two-factor sign-in", permissions=["rescue"])
     def remove_two_factor(self, request: Any, users: QuerySet[User]) -> None:
         for user in users:
-            actions.remove_two_factor(user=user, staff=request.user)
+            remove_two_factor(user=user, staff=request.user)
             self.message_user(request, f"{user} now signs in with a password alone.")
 
 
