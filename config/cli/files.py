@@ -3,15 +3,18 @@
 import argparse
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from config.cli.arguments import Commands
+
+if TYPE_CHECKING:
+    from ledger.importing.records import Books
 
 
 def add_commands(commands: Commands) -> None:
     about = "Show what importing a file would load"
     parser = commands.add_parser("inspect", help=about, description=f"{about}.")
-    parser.add_argument("file", type=Path, metavar="FILE", help="a list of invoices or orders, as CSV or Excel")
+    parser.add_argument("file", type=Path, metavar="FILE", help="an accounting export, or a list as CSV or Excel")
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_reading_options(parser)
     parser.set_defaults(run=inspect)
@@ -25,15 +28,39 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def inspect(arguments: argparse.Namespace) -> None:
-    from ledger.importing.orders import read_file
+    from ledger.importing.files import read_file
+    from ledger.importing.options import Options
     from ledger.importing.reader import read_path
-    from ledger.importing.records import Orders
-    from ledger.importing.summary import summarise, summarise_orders
+    from ledger.importing.records import Books, Orders
+    from ledger.importing.summary import summarise, summarise_contacts, summarise_orders
 
     path = arguments.file
-    books = read_file(read_path(path), str(path), currency=arguments.currency, date_order=arguments.date_order)
-    summary = summarise_orders(books) if isinstance(books, Orders) else summarise(books)
-    print(json.dumps(summary, indent=2) if arguments.json else describe(summary, books.columns))
+    contents = read_file(read_path(path), str(path), Options(arguments.currency, arguments.date_order))
+    if isinstance(contents, Books):
+        summary = summarise(contents)
+        figures = own_account(contents) | invoice_figures(summary) | own_total(contents)
+    elif isinstance(contents, Orders):
+        summary = summarise_orders(contents)
+        figures = order_figures(summary)
+    else:
+        summary = summarise_contacts(contents)
+        figures = {"Contacts": f"{summary['contacts']:,}", "Names": f"{summary['customers']:,}"}
+    print(json.dumps(summary, indent=2) if arguments.json else describe(summary, figures, contents.columns))
+
+
+def own_account(books: "Books") -> dict[str, str]:
+    told = {"Layout": books.title, "Company": books.company, "As of": str(books.as_of or "")}
+    return {label: value for label, value in told.items() if value}
+
+
+def own_total(books: "Books") -> dict[str, str]:
+    from ledger.importing.summary import by_currency, net_owed
+
+    figures = {} if books.shows_credits else {"Unapplied credit": "this layout cannot show it"}
+    if books.stated_totals:
+        figures["Owed less credit"] = list_amounts(by_currency(net_owed(books).items()))
+        figures["The file's own total"] = list_amounts(by_currency(books.stated_totals.items()))
+    return figures
 
 
 def order_figures(summary: dict[str, Any]) -> dict[str, str]:
@@ -55,13 +82,13 @@ def invoice_figures(summary: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def describe(summary: dict[str, Any], columns: dict[str, str]) -> str:
-    figures = {"Layout": summary["layout"].replace("_", " ")}
-    figures |= order_figures(summary) if "orders" in summary else invoice_figures(summary)
+def describe(summary: dict[str, Any], figures: dict[str, str], columns: dict[str, str]) -> str:
+    figures = {"Layout": summary["layout"].replace("_", " ").capitalize()} | figures
     readings = {f"  {heading}": field.replace("_", " ") for heading, field in columns.items()}
     width = max(map(len, figures | readings))
     lines = [f"{label:<{width}}  {value}" for label, value in figures.items()]
-    lines += ["", "Columns read", *(f"{heading:<{width}}  {field}" for heading, field in readings.items())]
+    if readings:
+        lines += ["", "Columns read", *(f"{heading:<{width}}  {field}" for heading, field in readings.items())]
     if summary["warnings"]:
         lines += ["", "Warnings", *(f"  {warning}" for warning in summary["warnings"])]
     return "\n".join(lines)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from ledger.importing.conventions import amount_in, date_in
 from ledger.importing.errors import BadValueError
@@ -29,30 +30,41 @@ def sort_rows(grid: Grid) -> Body:
     rows = grid.table.rows[first - 1 :]
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     usual_width = max(widths, key=lambda width: (widths[width], -width), default=0)
-    number_heading = word_key(grid.header.columns["number"].heading)
+    number_heading = word_key(grid.text(first - 1, "number"))
+    width, vocabulary = len(grid.header.headings), grid.header.vocabulary
+    places = [grid.header.columns[name].index for name in ("number", vocabulary.party_field, vocabulary.date_fields[0])]
+    essentials, least = itemgetter(*places), max(places)
     for row, cells in enumerate(rows, first):
+        if least < len(cells) <= width and is_complete(*essentials(cells)):
+            body.documents.append(row)
+            continue
         if not any(cells):
             continue
         number = grid.text(row, "number")
         if not number[-1:].isdigit() and word_key(number) == number_heading and repeats_header(grid, row):
             continue
         if is_document(grid, row, number):
-            if spills_over(cells, len(grid.header.headings), usual_width):
+            if spills_over(cells, width, usual_width):
                 problem = "has more cells than there are headings. Put quotation marks around any that holds a comma"
                 grid.findings.refuse(row, f"Row {row} {problem}.")
             else:
                 body.documents.append(row)
-        elif holds(grid, row, grid.header.vocabulary.amount_fields, amount_in):
+        elif holds(grid, row, vocabulary.amount_fields, amount_in):
             body.totals.append(row)
         elif LIKE_A_NUMBER.fullmatch(number):
             grid.findings.warn("left out, because there is a number and nothing else.", row)
     return body
 
 
+def is_complete(number: Cell, party: Cell, issued: Cell) -> bool:
+    """The quick test that nearly every row passes."""
+    return str(number)[-1:].isdigit() and str(party)[:1].isalnum() and str(issued)[:1].isalnum()
+
+
 def repeats_header(grid: Grid, row: int) -> bool:
     """The same headings in the same columns, as on each page of a report."""
-    columns = grid.header.columns.items()
-    return all(word_key(grid.text(row, name)) == word_key(column.heading) for name, column in columns)
+    first = grid.header.index + 1
+    return all(word_key(grid.text(row, name)) == word_key(grid.text(first, name)) for name in grid.header.columns)
 
 
 def is_document(grid: Grid, row: int, number: str) -> bool:

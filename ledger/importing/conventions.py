@@ -89,9 +89,10 @@ def warn_of_swapped_dates(grid: Grid, columns: dict[str, dict[int, Readings]]) -
 
 
 def settle_amounts(
-    grid: Grid, columns: dict[str, dict[int, Amount]], currencies: set[str]
+    grid: Grid, columns: dict[str, dict[int, Amount]], currencies: set[str], *, ungrouped: bool = False
 ) -> dict[str, dict[int, Decimal]]:
-    comma = has_decimal_comma(grid, columns, currencies)
+    """In an export that is `ungrouped`, 400.000 can only be four hundred."""
+    comma = has_decimal_comma(grid, columns, currencies, ungrouped)
     return {
         field: {
             row: value
@@ -102,7 +103,7 @@ def settle_amounts(
     }
 
 
-def has_decimal_comma(grid: Grid, columns: dict[str, dict[int, Amount]], currencies: set[str]) -> bool:
+def has_decimal_comma(grid: Grid, columns: dict[str, dict[int, Amount]], currencies: set[str], ungrouped: bool) -> bool:
     point = first_place(columns, lambda amount: amount.comma is None)
     comma = first_place(columns, lambda amount: amount.point is None)
     if point and comma:
@@ -111,6 +112,8 @@ def has_decimal_comma(grid: Grid, columns: dict[str, dict[int, Amount]], currenc
     doubtful = None if point or comma else first_place(columns, lambda amount: amount.point != amount.comma)
     if doubtful:
         dotted = first_place(columns, may_group_by_point)
+        if dotted and ungrouped:
+            return False
         if dotted or not all(map(groups_by_comma, currencies)):
             problem = "may have thousands or three decimals, and no other amount settles it"
             advice = "Write the amounts with two decimals, or with no thousands separator."

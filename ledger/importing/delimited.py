@@ -10,7 +10,7 @@ from typing import cast
 
 from ledger.importing.errors import BadFile
 from ledger.importing.findings import Findings
-from ledger.importing.limits import MAX_CELL_LENGTH
+from ledger.importing.limits import MAX_CELL_LENGTH, MAX_CELLS, MAX_ROWS
 from ledger.importing.table import Cell, Table, check_cell_lengths, check_size
 
 SEPARATORS = ",;\t|"
@@ -29,14 +29,17 @@ MARKUP = re.compile(r"\s*(<[?!]?[a-zA-Z][^,;\t]*>|<\?xml|[\[{]\s*[\[{\"])")
 OTHER_FORMATS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"Rar!", b"7z\xbc\xaf")
 
 
-def read_delimited(content: bytes, findings: Findings) -> Table:
-    name = findings.name
+def read_text(content: bytes, findings: Findings) -> str:
     if content.startswith(OTHER_FORMATS):
-        raise BadFile(name, ["It is not a CSV or Excel file. Export the list of invoices as one of those."])
+        raise BadFile(findings.name, ["It is not a CSV or Excel file. Export the list of invoices as one of those."])
     # Old Windows programs end a file with Ctrl-Z.
-    text = decode(content, findings).rstrip("\x1a\x00")
+    return decode(content, findings).rstrip("\x1a\x00")
+
+
+def read_delimited(text: str, name: str) -> Table:
     if MARKUP.match(text[:SAMPLE_LENGTH]):
-        raise BadFile(name, ["It holds XML, HTML or JSON. Export the list of invoices as CSV or Excel (.xlsx)."])
+        problem = "It holds HTML, JSON, or XML that is not Tally's. Export the list of invoices as CSV or Excel (.xlsx)."
+        raise BadFile(name, [problem])
     # Excel obeys this line and does not show it, so it has no row number.
     if declared := SEPARATOR_LINE.match(text):
         return Table(split_rows(text[declared.end() :], declared[1], name))
@@ -72,15 +75,17 @@ def regularity(sample: str, separator: str) -> int:
 
 def split_rows(text: str, separator: str, name: str) -> list[list[Cell]]:
     rows: list[list[Cell]] = []
-    widest = 0
+    widest, room = 0, MAX_ROWS
     # Without `strict`, one unclosed quotation mark would swallow the rows after it.
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             rows.append(cast("list[Cell]", row))
-            widest = max(widest, len(row))
-            check_size(name, len(rows), widest)
-            if sum(map(len, row)) > MAX_CELL_LENGTH:
+            if len(row) > widest or len(rows) > room:
+                widest = max(widest, len(row))
+                check_size(name, len(rows), widest)
+                room = min(MAX_ROWS, MAX_CELLS // max(widest, 1))
+            if len("".join(row)) > MAX_CELL_LENGTH:
                 check_cell_lengths(name, len(rows), rows[-1])
     except csv.Error as error:
         cause = "has a quotation mark that is not closed, or text after a closing one"

@@ -1,8 +1,14 @@
 """Decides what a row means: an invoice and how much of it is settled, or a credit and how much of it is left."""
 
+from collections import Counter
+from dataclasses import replace
+from datetime import date
+
 from ledger.importing.entries import Entry
+from ledger.importing.findings import Findings
+from ledger.importing.options import Options
 from ledger.importing.grid import Grid
-from ledger.importing.records import CreditRecord, InvoiceRecord, Standing
+from ledger.importing.records import Books, CreditKind, CreditRecord, InvoiceRecord, Standing
 from ledger.importing.table import cell_text
 from ledger.importing.words import meanings, word_key
 
@@ -10,6 +16,7 @@ from ledger.importing.words import meanings, word_key
 ON_ACCOUNT = "On account"
 # A few invoices may really be due on receipt. More, with no other kind, is a package's default for "no terms".
 MAX_ALL_DUE_ON_RECEIPT = 5
+MAX_KIND_LENGTH = 40
 RECEIVABLE_FIELDS = ("due_date", "paid_date", "paid", "balance", "status", "payment_status")
 STANDINGS = {"draft": Standing.DRAFT, "void": Standing.VOID}
 
@@ -21,12 +28,11 @@ def read_documents(grid: Grid, entries: list[Entry]) -> tuple[list[InvoiceRecord
         grid.findings.warn(
             "There is no due date, paid, balance or status column, so this is sales history: nothing in it is owed."
         )
-    forget_default_due_dates(grid, entries)
     invoices, credits = [], []
     for entry in entries:
         if is_credit(entry):
             if entry.status not in STANDINGS:
-                credits.append(credit_of(entry, 0 if history else unapplied(entry)))
+                credits.append(credit_of(grid, entry, 0 if history else unapplied(entry)))
         elif not entry.number:
             grid.refuse_blank(entry.row, "number")
         else:
@@ -36,22 +42,42 @@ def read_documents(grid: Grid, entries: list[Entry]) -> tuple[list[InvoiceRecord
             invoice, overpaid = invoice_of(grid, entry, standing)
             invoices.append(invoice)
             if overpaid:
-                credits.append(credit_of(entry, overpaid))
+                credits.append(credit_of(grid, entry, overpaid))
                 grid.findings.warn("more was paid than billed, and the rest is a credit.", entry.row)
     return invoices, credits
 
 
-def forget_default_due_dates(grid: Grid, entries: list[Entry]) -> None:
-    dated = [entry for entry in entries if entry.due_date]
-    if len(dated) > MAX_ALL_DUE_ON_RECEIPT and all(entry.due_date == entry.issue_date for entry in dated):
-        grid.findings.warn("Every due date equals its invoice date, so credit terms will supply the due dates.")
-        for entry in dated:
-            entry.due_date = None
+def check_due_dates(books: Books, findings: Findings, options: Options) -> Books:
+    dated = [invoice for invoice in books.invoices if invoice.due_date]
+    if len(dated) <= MAX_ALL_DUE_ON_RECEIPT or any(each.due_date != each.issue_date or each.instalments for each in dated):
+        return books
+    if not options.trust_due_dates:
+        findings.warn("Every due date equals its invoice date, so credit terms will supply the due dates.")
+        books = replace(books, invoices=[replace(invoice, due_date=None) for invoice in books.invoices])
+    return replace(books, due_dates_are_bill_dates=True)
+
+
+def go_by_balances(grid: Grid, entries: list[Entry]) -> None:
+    """In a report of open items the balance alone tells a debt from a credit, and a journal may have raised it."""
+    unnumbered: Counter[tuple[str, date]] = Counter()
+    for entry in entries:
+        entry.paid = None
+        if entry.balance is None:
+            grid.refuse_blank(entry.row, "balance")
+        elif entry.balance < 0:
+            entry.amount = entry.balance
+        elif entry.balance > 0:
+            entry.kind = ""
+            if (entry.amount or 0) < entry.balance:
+                entry.amount = None
+            if not entry.number and (kind := grid.text(entry.row, "kind")[:MAX_KIND_LENGTH]):
+                unnumbered[entry.customer, entry.issue_date] += 1
+                entry.number = f"{kind} {entry.issue_date}/{unnumbered[entry.customer, entry.issue_date]}"
 
 
 def mentions_void(grid: Grid, row: int) -> bool:
     """A package with no status column voids an invoice by zeroing it and saying so in the memo."""
-    words = (word_key(cell_text(cell)) for cell in grid.table.rows[row - 1])
+    words = (word_key(cell_text(cell).partition(" ")[0]) for cell in grid.table.rows[row - 1])
     return any(meanings("values", "statuses").get(word) == "void" for word in words)
 
 
@@ -68,8 +94,12 @@ def unapplied(entry: Entry) -> int:
     return 0 if entry.status == "paid" or entry.paid_date else abs(entry.amount or 0)
 
 
-def credit_of(entry: Entry, left: int) -> CreditRecord:
-    return CreditRecord(entry.row, entry.number or ON_ACCOUNT, entry.customer, entry.issue_date, entry.currency, left)
+def credit_of(grid: Grid, entry: Entry, left: int) -> CreditRecord:
+    kind = meanings("values", "credit_kinds").get(word_key(grid.text(entry.row, "kind")))
+    number = entry.number if word_key(entry.number) not in ("", word_key(ON_ACCOUNT)) else ON_ACCOUNT
+    return CreditRecord(
+        entry.row, number, entry.customer, entry.issue_date, entry.currency, left, CreditKind(kind) if kind else None
+    )
 
 
 def invoice_of(grid: Grid, entry: Entry, standing: Standing) -> tuple[InvoiceRecord, int]:
@@ -95,6 +125,9 @@ def invoice_of(grid: Grid, entry: Entry, standing: Standing) -> tuple[InvoiceRec
         standing=standing,
         email=entry.email,
         phone=entry.phone,
+        external_id=entry.external_id,
+        customer_id=entry.customer_id,
+        last_paid_date=entry.last_paid_date,
     )
     return invoice, max((received or 0) - amount, 0)
 

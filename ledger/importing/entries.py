@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from types import MappingProxyType
+from typing import NamedTuple
 
 from ledger.importing.amounts import EXCEL_DIGITS, Amount
 from ledger.importing.body import sort_rows
@@ -14,6 +17,7 @@ from ledger.importing.errors import BadValueError, quote
 from ledger.importing.grid import DASHES, Grid, is_blank
 from ledger.importing.header import AMOUNT_FIELDS, DATE_FIELDS
 from ledger.importing.limits import MAX_EMAIL_LENGTH, MAX_NAME_LENGTH, MAX_NUMBER_LENGTH, MAX_PHONE_LENGTH
+from ledger.importing.options import Options
 from ledger.importing.table import Cell, cell_text, check_calculated
 from ledger.importing.totals import check_totals
 from ledger.importing.words import meanings, word_key
@@ -28,6 +32,7 @@ ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+E\+\d\d", re.IGNORECASE)
 MAX_UNKNOWN_STATUSES = 5
 # When two status columns disagree, the one that comes first here wins.
 STATUS_PRECEDENCE = ("void", "draft", "part_paid", "paid", "unpaid")
+NO_WORDS: Mapping[str, str] = MappingProxyType({})
 
 
 @dataclass(slots=True)
@@ -48,47 +53,68 @@ class Entry:
     kind: str
     email: str
     phone: str
+    external_id: str = ""
+    customer_id: str = ""
+    last_paid_date: date | None = None
 
 
-def read_entries(grid: Grid, *, currency: str | None, date_order: str | None) -> list[Entry]:
-    body = sort_rows(grid)
-    status = read_statuses(grid, body.documents)
-    kind = grid.parse(body.documents, "kind", lambda cell: meanings("values", "kinds").get(word_key(cell_text(cell))))
+class Dialect(NamedTuple):
+    """Where one package's cells differ from everyone's. Words are by their `word_key`."""
+
+    statuses: Mapping[str, str] = NO_WORDS
+    kinds: Mapping[str, str] = NO_WORDS
+    ungrouped: bool = False  # It never writes a thousands separator.
+
+
+class Entries(NamedTuple):
+    rows: list[Entry]
+    stated_totals: dict[str, int]  # Of the balances.
+    dates: dict[str, dict[int, date]]  # Every column of dates, by field and row.
+    amounts: dict[str, dict[int, int]]
+
+
+def read_entries(grid: Grid, options: Options, dialect: Dialect) -> Entries:
+    body, vocabulary = sort_rows(grid), grid.header.vocabulary
+    status = read_statuses(grid, body.documents, {**meanings("values", "statuses"), **dialect.statuses})
+    kinds = {**meanings("values", "kinds"), **dialect.kinds}
+    kind = grid.parse(body.documents, "kind", lambda cell: kinds.get(word_key(cell_text(cell))))
     rows = [row for row in body.documents if is_wanted(grid, row, status.get(row, ""), kind.get(row, ""))]
 
     numbers = grid.parse(rows, "number", number_in)
     customers = grid.parse(rows, "customer", name_in)
-    written_dates = {field: grid.parse(rows, field, date_in) for field in DATE_FIELDS}
-    written_amounts = {field: grid.parse(rows, field, amount_in) for field in AMOUNT_FIELDS}
-    currencies = read_currencies(grid, rows, written_amounts, currency)
+    written_dates = {field: grid.parse(rows, field, date_in) for field in vocabulary.date_fields}
+    written_amounts = {field: grid.parse(rows, field, amount_in) for field in vocabulary.amount_fields}
+    currencies = read_currencies(grid, rows, written_amounts, options.currency)
     require(grid, rows, customers, "customer")
     require(grid, rows, written_dates["issue_date"], "issue_date")
     require(grid, rows, written_amounts["amount"] | written_amounts["balance"], "amount", "balance")
     grid.findings.raise_problems()
 
-    dates = settle_dates(grid, written_dates, date_order)
-    for field, cells in written_amounts.items():
-        cells.update(grid.parse(body.totals, field, total_in))
-    amounts = settle_amounts(grid, written_amounts, set(currencies.values()))
-    for field in AMOUNT_FIELDS:
-        check_totals(grid, field, amounts[field], body.totals, currencies)
+    dates = settle_dates(grid, written_dates, options.date_order)
+    for name in AMOUNT_FIELDS:
+        written_amounts[name].update(grid.parse(body.totals, name, total_in))
+    used = set(currencies.values())
+    amounts = settle_amounts(grid, written_amounts, used, ungrouped=dialect.ungrouped)
+    totals = {name: check_totals(grid, name, amounts[name], body.totals, currencies) for name in AMOUNT_FIELDS}
     minor = {field: in_minor_units(grid, field, values, currencies) for field, values in amounts.items()}
     grid.findings.raise_problems()
 
     emails = read_contacts(grid, rows, "email", EMAIL, MAX_EMAIL_LENGTH)
     phones = read_contacts(grid, rows, "phone", PHONE, MAX_PHONE_LENGTH)
-    return [
+    issued, due, paid_on = (dates[name] for name in DATE_FIELDS)
+    billed, balance, paid = (minor[name] for name in AMOUNT_FIELDS)
+    entries = [
         Entry(
             row=row,
             number=numbers.get(row, ""),
             customer=customers[row],
             currency=currencies[row],
-            issue_date=dates["issue_date"][row],
-            due_date=dates["due_date"].get(row),
-            paid_date=dates["paid_date"].get(row),
-            amount=minor["amount"].get(row),
-            balance=minor["balance"].get(row),
-            paid=minor["paid"].get(row),
+            issue_date=issued[row],
+            due_date=due.get(row),
+            paid_date=paid_on.get(row),
+            amount=billed.get(row),
+            balance=balance.get(row),
+            paid=paid.get(row),
             status=status.get(row, ""),
             kind=kind.get(row, ""),
             email=emails.get(row, ""),
@@ -96,6 +122,15 @@ def read_entries(grid: Grid, *, currency: str | None, date_order: str | None) ->
         )
         for row in rows
     ]
+    return Entries(entries, in_one_currency(totals["balance"], used), dates, minor)
+
+
+def in_one_currency(total: Decimal | None, currencies: set[str]) -> dict[str, int]:
+    """A total across currencies is not an amount of any."""
+    if total is not None and len(currencies) == 1:
+        with suppress(MunshiError):
+            return {currency: to_minor(total, currency) for currency in currencies}
+    return {}
 
 
 def is_wanted(grid: Grid, row: int, status: str, kind: str) -> bool:
@@ -146,8 +181,7 @@ def total_in(cell: Cell) -> Amount | None:
         return None
 
 
-def read_statuses(grid: Grid, rows: list[int]) -> dict[int, str]:
-    known = meanings("values", "statuses")
+def read_statuses(grid: Grid, rows: list[int], known: Mapping[str, str]) -> dict[int, str]:
     statuses: dict[int, str] = {}
     unknown: set[str] = set()
     for field in ("status", "payment_status"):
@@ -167,6 +201,7 @@ def read_currencies(
     """A row's currency is the one that its currency column, its amounts and their headings all allow."""
     stated = grid.parse(rows, "currency", currency_in)
     columns = [(field, cells, grid.header.columns[field].currency_sign) for field, cells in amounts.items() if cells]
+    columns = [each for each in columns if each[2] or any(amount.currency_sign for amount in each[1].values())]
     currencies = {}
     for row in rows:
         allowed = stated.get(row, ())
@@ -210,10 +245,15 @@ def in_minor_units(grid: Grid, field: str, values: dict[int, Decimal], currencie
 
 def read_contacts(grid: Grid, rows: list[int], field: str, pattern: re.Pattern[str], limit: int) -> dict[int, str]:
     """The first address or number in each cell. A bad one is no reason to refuse the invoice."""
-    contacts = {}
-    for row, text in grid.parse(rows, field, cell_text).items():
-        if (found := pattern.search(text[: 2 * limit])) and len(found[0]) <= limit and "E+" not in text:
-            contacts[row] = found[0]
-        elif not is_blank(text.strip(DASHES)):
-            grid.findings.warn(f"{quote(grid.header.columns[field].heading)} is not valid, and was left out.", row)
+    contacts = grid.parse(rows, field, lambda cell: contact_in(cell_text(cell), pattern, limit))
+    for row in [row for row, contact in contacts.items() if not contact]:
+        grid.findings.warn(f"{quote(grid.header.columns[field].heading)} is not valid, and was left out.", row)
+        del contacts[row]
     return contacts
+
+
+def contact_in(text: str, pattern: re.Pattern[str], limit: int) -> str | None:
+    """Empty if the text is not one, and None if it is blank."""
+    if (found := pattern.search(text[: 2 * limit])) and len(found[0]) <= limit and "E+" not in text:
+        return found[0]
+    return None if is_blank(text.strip(DASHES)) else ""

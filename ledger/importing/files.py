@@ -1,10 +1,26 @@
 """Reads a file of any kind."""
 
-from ledger.importing import orders
+from collections.abc import Callable
+from typing import TypeAlias
+
+from ledger.importing.layouts.contact_list import contacts_in, holds_contacts
 from ledger.importing.options import Options
+from ledger.importing.orders import holds_orders, orders_in
+from ledger.importing.reader import books_in, holds_export
 from ledger.importing.records import Books, Contacts, Orders
+from ledger.importing.source import Source, open_source
+
+Contents: TypeAlias = Books | Orders | Contacts
+
+# The first that claims a file reads it. One that none claims is read, or refused, as a list of invoices.
+KINDS: tuple[tuple[Callable[[Source], bool], Callable[[Source], Contents]], ...] = (
+    (holds_export, books_in),
+    (holds_orders, orders_in),
+    (holds_contacts, contacts_in),
+)
 
 
-def read_file(content: bytes, name: str, options: Options) -> Books | Orders | Contacts:
+def read_file(content: bytes, name: str, options: Options) -> Contents:
     """All of the file or `BadFile`. `name` is only for messages."""
-    return orders.read_file(content, name, currency=options.currency, date_order=options.date_order)
+    source = open_source(content, name, options)
+    return next((read for claims, read in KINDS if claims(source)), books_in)(source)

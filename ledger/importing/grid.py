@@ -35,6 +35,18 @@ class Grid:
         cell = self.cell(row, field)
         return "" if cell == "" else cell_text(cell)
 
+    def put(self, row: int, field: str, cell: Cell) -> None:
+        cells, index = self.table.rows[row - 1], self.header.columns[field].index
+        cells.extend([""] * (index + 1 - len(cells)))
+        cells[index] = cell
+
+    def pass_over(self, row: int) -> None:
+        self.table.rows[row - 1] = []
+
+    def filled_rows(self) -> list[int]:
+        first = self.header.index + 2
+        return [row for row, cells in enumerate(self.table.rows[first - 1 :], first) if any(cells)]
+
     def place(self, row: int, field: str) -> str:
         return f"Row {row}, column {quote(self.header.columns[field].heading)}"
 
@@ -58,8 +70,10 @@ class Grid:
         if not self.has(field):
             return values
         seen: dict[Cell, Value | None] = {}
+        index, table = self.header.columns[field].index, self.table.rows
         for row in rows:
-            cell = self.cell(row, field)
+            cells = table[row - 1]
+            cell = cells[index] if index < len(cells) else ""
             try:
                 value = seen[cell] if cell in seen else seen.setdefault(cell, parser(cell))
             except BadValueError as cause:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
+from itertools import islice, zip_longest
+from weakref import WeakKeyDictionary
 
 from ledger.importing.amounts import parse_amount
 from ledger.importing.currencies import currencies_for
@@ -34,7 +35,7 @@ DATE_FORMAT = re.compile(r"(?P<words>.+?) ?[(\[][dmy]{1,4}(?:[-/. ][dmy]{1,4}){2
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
-    """What one kind of list calls its columns. Each kind has a field called "number"."""
+    """What one kind of list calls its columns. Each kind of document has a field called "number"."""
 
     noun: str
     word_file: str
@@ -60,6 +61,28 @@ class Header:
     columns: dict[str, Column]  # By field.
     vocabulary: Vocabulary
 
+    def names(self, *headings: str) -> bool:
+        """Whether it has all of these headings."""
+        return set(map(word_key, headings)) <= set(map(word_key, self.headings))
+
+    def reading(self, wanted: Mapping[str, Sequence[str]]) -> "Header":
+        """Each field is taken from the first of its headings that is here. A field with no headings is not read."""
+        keys = [word_key(heading) for heading in self.headings]
+        chosen = {}
+        for field, headings in wanted.items():
+            if key := next((key for key in map(word_key, headings) if key in keys), None):
+                chosen[field] = Column(keys.index(key), self.headings[keys.index(key)])
+        taken = {column.index for column in chosen.values()}
+        kept = {field: column for field, column in self.columns.items() if wanted.get(field, True)}
+        return replace(self, columns={field: each for field, each in kept.items() if each.index not in taken} | chosen)
+
+    def fields_by_heading(self) -> dict[str, str]:
+        return {column.heading: field for field, column in sorted(self.columns.items(), key=lambda pair: pair[1].index)}
+
+
+# Every layout asks about the same table in turn.
+HEADERS_FOUND: WeakKeyDictionary[Table, dict[Vocabulary, Header]] = WeakKeyDictionary()
+
 
 @cache
 def known_headings(vocabulary: Vocabulary) -> dict[str, tuple[str, int]]:
@@ -70,19 +93,36 @@ def known_headings(vocabulary: Vocabulary) -> dict[str, tuple[str, int]]:
 
 @cache
 def content_headings(vocabulary: Vocabulary) -> dict[str, dict[str, str]]:
-    return {word_key(word): fields for word, fields in word_file(vocabulary.word_file)["by_content"].items()}
+    return {word_key(word): fields for word, fields in word_file(vocabulary.word_file).get("by_content", {}).items()}
 
 
 def find_header(table: Table, vocabulary: Vocabulary = INVOICES) -> Header:
     """The first of the rows near the top that name the most fields. It may name none."""
-    rows = range(min(len(table.rows), MAX_TITLE_ROWS))
-    headers = (read_header(table, index, vocabulary) for index in rows)
-    return max(headers, key=lambda header: len(header.columns), default=Header(0, [], {}, vocabulary))
+    found = HEADERS_FOUND.setdefault(table, {})
+    if vocabulary not in found:
+        rows = range(min(len(table.rows), MAX_TITLE_ROWS))
+        headers = (read_header(table, index, vocabulary) for index in rows if any(table.rows[index]))
+        found[vocabulary] = max(headers, key=lambda header: len(header.columns), default=Header(0, [], {}, vocabulary))
+    return found[vocabulary]
+
+
+def headings_at(table: Table, index: int) -> list[str]:
+    """With the row below, when that only finishes them, as "Amount" does under "Pending"."""
+    headings = [cell_text(cell)[:MAX_HEADING_LENGTH] for cell in table.rows[index]]
+    below = next(filter(any, table.rows[index + 1 : index + 1 + MAX_TITLE_ROWS]), [])
+    if sum(map(bool, headings)) > 2 and all(word_key(cell_text(cell)) in heading_endings() for cell in below):
+        return [f"{top} {end}".strip() for top, end in zip_longest(headings, map(cell_text, below), fillvalue="")]
+    return headings
+
+
+@cache
+def heading_endings() -> set[str]:
+    return {"", *map(word_key, word_file("headings")["endings"])}
 
 
 def read_header(table: Table, index: int, vocabulary: Vocabulary) -> Header:
     known, by_content = known_headings(vocabulary), content_headings(vocabulary)
-    headings = [cell_text(cell)[:MAX_HEADING_LENGTH] for cell in table.rows[index]]
+    headings = headings_at(table, index)
     fits: list[tuple[int, int, str, str]] = []
     for position, heading in enumerate(headings):
         for words, sign in spellings(heading):

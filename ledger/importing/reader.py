@@ -1,20 +1,19 @@
-"""Reads a file in three steps: bytes become tables, a layout claims one, and the layout reads it into `Books`."""
+"""Reads the books in three steps: bytes become tables, a layout claims one, and the layout reads it into `Books`."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from ledger.importing.currencies import iso_codes
-from ledger.importing.dates import DATE_ORDERS
-from ledger.importing.delimited import read_delimited
-from ledger.importing.errors import BadFile, quote
-from ledger.importing.findings import Findings
-from ledger.importing.layouts import LAYOUTS
-from ledger.importing.layouts.invoice_list import explain_misfit
+from ledger.importing.documents import check_due_dates
+from ledger.importing.errors import BadFile, UnknownLayout
+from ledger.importing.layouts import EXPORTS
+from ledger.importing.layouts.base import Layout
+from ledger.importing.layouts.invoice_list import InvoiceList, explain_misfit
+from ledger.importing.layouts.mapped_list import MappedList, outline_of
 from ledger.importing.limits import MAX_FILE_BYTES
+from ledger.importing.options import Options
 from ledger.importing.records import Books
-from ledger.importing.table import Table
-from ledger.importing.workbooks import is_workbook, read_workbook
-from tenants.errors import MunshiError
+from ledger.importing.source import Source, check_file_size, open_source
+from ledger.importing.tally.envelope import read_envelope
 
 
 def read_path(path: Path) -> bytes:
@@ -34,41 +33,30 @@ def read_path(path: Path) -> bytes:
 
 def read_books(content: bytes, name: str, *, currency: str | None = None, date_order: str | None = None) -> Books:
     """All of the file or `BadFile`. `name` is only for messages, and `currency` only for rows that state none."""
-    findings = Findings(name)
-    return books_in(read_tables(content, findings, currency, date_order), findings, currency, date_order)
+    return books_in(open_source(content, name, Options(currency, date_order)))
 
 
-def read_tables(content: bytes, findings: Findings, currency: str | None, date_order: str | None) -> list[Table]:
-    """The options are checked first, so that a slip in one costs no reading."""
-    name = findings.name
-    if currency and currency.upper() not in iso_codes():
-        raise MunshiError(f"{quote(currency)} is not a currency. Give a code such as INR or USD.")
-    if date_order and date_order not in DATE_ORDERS:
-        raise MunshiError(f"{quote(date_order)} is not a date order. Give dmy or mdy.")
-    check_file_size(content, name)
-    tables = read_workbook(content, name) if is_workbook(content) else [read_delimited(content, findings)]
-    if not any(any(row) for table in tables for row in table.rows):
-        raise BadFile(name, ["It is empty."])
-    return tables
+def named_layouts(options: Options) -> list[Layout]:
+    return [MappedList(options.mappings), *EXPORTS]
 
 
-def books_in(tables: list[Table], findings: Findings, currency: str | None, date_order: str | None) -> Books:
-    for layout in LAYOUTS:
-        if chosen := choose_table(tables, layout.fit, findings, "invoices"):
-            return layout.read(chosen, findings, currency=currency.upper() if currency else None, date_order=date_order)
-    raise BadFile(findings.name, [explain_misfit(tables)])
+def holds_export(source: Source) -> bool:
+    """Whether it is an accounting package's own export, or a list whose columns a person has mapped."""
+    layouts = named_layouts(source.options)
+    return source.envelope is not None or any(layout.fit(table) for layout in layouts for table in source.tables)
 
 
-def choose_table(tables: list[Table], fit: Callable[[Table], int], findings: Findings, holding: str) -> Table | None:
-    fitting = [(columns, table) for table in tables if (columns := fit(table))]
-    if not fitting:
-        return None
-    _, chosen = max(fitting, key=lambda pair: (pair[0], len(pair[1].rows)))
-    if others := ", ".join(quote(table.sheet) for _, table in fitting if table is not chosen):
-        findings.warn(f"Only the sheet {quote(chosen.sheet)} was read. These also hold {holding}: {others}.")
-    return chosen
+def books_in(source: Source) -> Books:
+    findings, options = source.findings, source.options
+    books = read_tables(source) if source.envelope is None else read_envelope(source.envelope, findings, options)
+    return replace(check_due_dates(books, findings, options), warnings=findings.warnings())
 
 
-def check_file_size(content: bytes, name: str) -> None:
-    if len(content) > MAX_FILE_BYTES:
-        raise BadFile(name, [f"It is larger than {MAX_FILE_BYTES // 1024**2} MB. Split it, for example by year."])
+def read_tables(source: Source) -> Books:
+    for layout in (*named_layouts(source.options), InvoiceList()):
+        if chosen := source.choose_table(layout.fit, "invoices"):
+            return layout.read(chosen, source.findings, source.options)
+    problems = [explain_misfit(source.tables)]
+    if outline := outline_of(max(source.tables, key=lambda table: len(table.rows))):
+        raise UnknownLayout(source.findings.name, problems, outline)
+    raise BadFile(source.findings.name, problems)

@@ -3,16 +3,25 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from enum import Enum, auto
 from functools import cache
 from typing import TypeVar
 
 from ledger.importing.documents import ON_ACCOUNT
 from ledger.importing.errors import name_rows, quote
 from ledger.importing.grid import Grid
-from ledger.importing.records import CreditRecord, InstalmentRecord, InvoiceRecord
+from ledger.importing.records import CreditRecord, InstalmentRecord, InvoiceRecord, Standing
 from ledger.names import name_key
 
 Record = TypeVar("Record", InvoiceRecord, CreditRecord)
+
+
+class Repeats(Enum):
+    """What it means in a layout when rows belong to one document."""
+
+    UNEXPECTED = auto()  # The figures must show what they are.
+    LINES = auto()  # Each repeats the document's total and balance.
+    PARTS = auto()  # Each has its own share of them.
 
 
 def grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
@@ -22,7 +31,9 @@ def grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> lis
     return list(groups.values())
 
 
-def join_invoices(grid: Grid, invoices: list[InvoiceRecord]) -> list[InvoiceRecord]:
+def join_invoices(grid: Grid, invoices: list[InvoiceRecord], repeats: Repeats) -> list[InvoiceRecord]:
+    if len({invoice.number for invoice in invoices}) == len(invoices):
+        return invoices
     party = cache(name_key)
     groups = grouped(invoices, lambda invoice: (party(invoice.customer), invoice.number, invoice.issue_date))
     # With items, and no other column for a line's amount, amounts that vary within an invoice are those of its lines.
@@ -31,32 +42,41 @@ def join_invoices(grid: Grid, invoices: list[InvoiceRecord]) -> list[InvoiceReco
         and not grid.has("line_amount", "balance", "paid")
         and any(len({row.amount for row in rows}) > 1 for rows in groups)
     )
-    return [rows[0] if len(rows) == 1 else join_invoice(grid, rows, itemised) for rows in groups]
+    return [rows[0] if len(rows) == 1 else join_invoice(grid, rows, repeats, itemised) for rows in groups]
 
 
-def join_invoice(grid: Grid, rows: list[InvoiceRecord], itemised: bool) -> InvoiceRecord:
+def join_invoice(grid: Grid, rows: list[InvoiceRecord], repeats: Repeats, itemised: bool) -> InvoiceRecord:
+    if repeats is Repeats.LINES:
+        # The number of a deleted invoice can be used again.
+        rows = [row for row in rows if row.standing is Standing.ISSUED] or rows[:1]
     if len({(row.currency, row.standing, row.due_date is None) for row in rows}) > 1:
         refuse_repeat(grid, rows, "currency, status or due date")
         return rows[0]
-    parts = [join_lines(grid, lines, itemised) for lines in grouped(rows, lambda row: row.due_date)]
+    parts = [join_lines(grid, lines, repeats, itemised) for lines in grouped(rows, lambda row: row.due_date)]
     if len(parts) == 1:
         return parts[0]
-    grid.findings.warn("one invoice has several due dates, so its rows were added up as instalments.", rows[0].row)
+    if repeats is Repeats.LINES:
+        refuse_repeat(grid, rows, "due date")
+    elif repeats is Repeats.UNEXPECTED:
+        grid.findings.warn("one invoice has several due dates, so its rows were added up as instalments.", rows[0].row)
     instalments = sorted((part.due_date, part.amount) for part in parts if part.due_date)
     return replace(
         added(parts), due_date=instalments[0][0], instalments=tuple(InstalmentRecord(*pair) for pair in instalments)
     )
 
 
-def join_lines(grid: Grid, lines: list[InvoiceRecord], itemised: bool) -> InvoiceRecord:
+def join_lines(grid: Grid, lines: list[InvoiceRecord], repeats: Repeats, itemised: bool) -> InvoiceRecord:
     if len(lines) == 1:
         return lines[0]
+    if repeats is Repeats.PARTS:
+        return added(lines)
     if itemised:
         grid.findings.warn("one invoice has a row for each item, so their amounts were added up.", lines[0].row)
         return added(lines)
     if len({(line.amount, line.settled, line.paid_date) for line in lines}) > 1:
         refuse_repeat(grid, lines, "amount or payment")
-    warn_of_repeats(grid, lines)
+    if repeats is Repeats.UNEXPECTED:
+        warn_of_repeats(grid, lines)
     return lines[0]
 
 
@@ -74,15 +94,16 @@ def added(parts: list[InvoiceRecord]) -> InvoiceRecord:
     )
 
 
-def join_credits(grid: Grid, credits: list[CreditRecord]) -> list[CreditRecord]:
+def join_credits(grid: Grid, credits: list[CreditRecord], repeats: Repeats) -> list[CreditRecord]:
     joined = []
     for rows in grouped(credits, lambda credit: (name_key(credit.customer), credit.number, credit.date)):
         credit = rows[0]
+        alike = len({row.unapplied for row in rows}) == 1 and credit.number != ON_ACCOUNT
         if len({row.currency for row in rows}) > 1:
             refuse_repeat(grid, rows, "currency")
-        elif len({row.unapplied for row in rows}) == 1 and name_key(credit.number) != name_key(ON_ACCOUNT):
+        elif alike and repeats is Repeats.UNEXPECTED:
             warn_of_repeats(grid, rows)
-        elif len(rows) > 1:
+        elif len(rows) > 1 and not (alike and repeats is Repeats.LINES):
             grid.findings.warn("credits of one customer, number and date were added up.", credit.row)
             credit = replace(credit, unapplied=sum(row.unapplied for row in rows))
         joined.append(credit)

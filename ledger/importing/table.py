@@ -21,7 +21,7 @@ SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|#+
 UNCALCULATED = "#FORMULA!"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """`rows[0]` is row 1 as a spreadsheet shows it. An empty cell is "", and rows may differ in length."""
 
@@ -34,7 +34,7 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
         if not (cell.isascii() and cell.isprintable()):
             cell = unicodedata.normalize("NFC", CONTROLS.sub(" ", INVISIBLES.sub("", cell)))
-        if formula := TEXT_FORMULA.fullmatch(cell):
+        if "=" in cell and (formula := TEXT_FORMULA.fullmatch(cell)):
             cell = formula[1]
         return " ".join(cell.split())
     if isinstance(cell, date):
@@ -43,6 +43,8 @@ def cell_text(cell: Cell) -> str:
 
 
 def check_calculated(text: str) -> None:
+    if "#" not in text:
+        return
     if text == UNCALCULATED:
         raise BadValueError("is a formula with no saved result. Open the file in Excel and save it again")
     if SPREADSHEET_ERROR.fullmatch(text):

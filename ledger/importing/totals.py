@@ -15,11 +15,14 @@ MAX_DIFFERENCES = 5
 
 def check_totals(
     grid: Grid, field: str, values: dict[int, Decimal], totals: list[int], currency: dict[int, str]
-) -> None:
-    """A total may cover the file, one currency, all the rows above it, or the group just above or below it."""
+) -> Decimal | None:
+    """A total may cover the file, one currency, all the rows above it, or the group just above or below it.
+
+    Gives the total of the whole file, if it states one.
+    """
     stated = [row for row in totals if row in values]
     if not stated:
-        return
+        return None
     rows = sorted(values.keys() - set(stated))
     running = list(accumulate((values[row] for row in rows), initial=Decimal(0)))
     by_currency: defaultdict[str, Decimal] = defaultdict(Decimal)
@@ -38,3 +41,13 @@ def check_totals(
             f"{grid.describe(row, field)} has no {grid.header.vocabulary.noun} number, so it was taken as a total "
             f"and not loaded. The rows add up to {ours:f}, which differs by {abs(values[row] - ours):f}."
         )
+    return grand_total(values, rows, stated, running[-1])
+
+
+def grand_total(values: dict[int, Decimal], rows: list[int], stated: list[int], ours: Decimal) -> Decimal | None:
+    """The last total may be only the last group's. It is not when it follows that one, or stands alone."""
+    last, below = values[stated[-1]], [row for row in stated if not rows or row > rows[-1]]
+    if abs(last - ours) <= TOLERANCE or len(below) > 1 or below == stated:
+        return last
+    subtotals = sum((values[row] for row in stated), Decimal(0))
+    return subtotals if abs(subtotals - ours) <= TOLERANCE else None

@@ -6,7 +6,9 @@ import pytest
 
 from config.cli import main
 from ledger.importing.errors import AmbiguousDates, BadFile
-from ledger.importing.orders import read_file, read_orders
+from ledger.importing.files import read_file
+from ledger.importing.options import Options
+from ledger.importing.orders import read_orders
 from ledger.importing.records import Books, Orders
 from ledger.purchases import Line
 from tests.importing.samples import saved, workbook
@@ -46,7 +48,7 @@ def test_a_report_with_titles_other_headings_and_a_total_reads_the_same():
 def test_a_workbook_is_read_from_the_sheet_that_holds_orders():
     headings = ["Order No", "Vendor", "Item", "Qty", "Ordered", "Promised", "Delivered", "Rejected"]
     content = saved(workbook(About=[["Our buying"]], Orders=[headings, [*STEEL[:-1], 150]]))
-    assert read_file(content, "orders.xlsx", currency="INR").lines == [Line("2", *STEEL)]
+    assert read_file(content, "orders.xlsx", Options("INR")).lines == [Line("2", *STEEL)]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +97,7 @@ def test_an_order_that_would_look_overdue_for_ever_is_left_out_with_a_warning(st
 )
 def test_a_bad_row_is_named(good, bad, problem):
     with pytest.raises(BadFile, match=problem):
-        read_file(OURS.replace(good, bad).encode(), "orders.csv")
+        read_file(OURS.replace(good, bad).encode(), "orders.csv", Options())
 
 
 def test_dates_that_read_both_ways_are_asked_about():
@@ -114,7 +116,7 @@ def test_dates_that_read_both_ways_are_asked_about():
 )
 def test_a_list_with_headings_of_both_kinds_is_orders_only_if_it_tracks_deliveries(headings, kind):
     text = f"{headings}\n1,Asha,7,MetalWorks,100,2026-04-01,2026-04-05,2026-04-09\n"
-    assert isinstance(read_file(text.encode(), "list.csv"), kind)
+    assert isinstance(read_file(text.encode(), "list.csv", Options()), kind)
 
 
 def test_inspect_counts_orders_and_keeps_the_keys_that_invoices_have(tmp_path, capsys):

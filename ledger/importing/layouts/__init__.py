@@ -1,19 +1,23 @@
-"""A layout is a module that recognises one kind of table and reads it. Add a new one to `LAYOUTS`."""
+"""A layout recognises one kind of table and reads it. Add a new one to `EXPORTS`."""
 
-from typing import Protocol
+from ledger.importing.layouts.base import Layout
+from ledger.importing.layouts.erpnext import ErpNextReceivable
+from ledger.importing.layouts.odoo import OdooInvoices
+from ledger.importing.layouts.quickbooks import QuickBooksAgeing, QuickBooksInvoices
+from ledger.importing.layouts.tally import TallyOutstandings
+from ledger.importing.layouts.xero import XeroInvoices
+from ledger.importing.layouts.zoho import ZohoCreditNotes, ZohoInvoices
+from ledger.importing.layouts.zoho_payments import ZohoPayments
 
-from ledger.importing.findings import Findings
-from ledger.importing.layouts import invoice_list
-from ledger.importing.records import Books
-from ledger.importing.table import Table
-
-
-class Layout(Protocol):
-    def fit(self, table: Table) -> int:
-        """How many of the table's columns it would read, or 0 if the table is not in this layout."""
-
-    def read(self, table: Table, findings: Findings, *, currency: str | None, date_order: str | None) -> Books: ...
-
-
-# The first that fits is used, so the general list comes last.
-LAYOUTS: tuple[Layout, ...] = (invoice_list,)
+# The first that fits is used.
+EXPORTS: tuple[Layout, ...] = (
+    ZohoPayments(),
+    ZohoCreditNotes(),
+    ZohoInvoices(),
+    XeroInvoices(),
+    QuickBooksAgeing(),
+    QuickBooksInvoices(),
+    ErpNextReceivable(),
+    OdooInvoices(),
+    TallyOutstandings(),
+)

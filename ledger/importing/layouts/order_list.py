@@ -22,7 +22,7 @@ from ledger.importing.errors import BadFile, quote
 from ledger.importing.findings import Findings
 from ledger.importing.grid import DASHES, Grid, is_blank
 from ledger.importing.header import Header, Vocabulary, find_header
-from ledger.importing.layouts.invoice_list import check_not_repeated, explain_missing
+from ledger.importing.layouts.base import check_not_repeated, explain_missing
 from ledger.importing.limits import MAX_ITEM_LENGTH, MAX_NOTE_LENGTH, MAX_QUANTITY, MAX_UNIT_LENGTH, QUANTITY_DECIMALS
 from ledger.importing.records import OrderRecord, Orders
 from ledger.importing.table import Cell, Table, cell_text
@@ -76,8 +76,7 @@ def read(table: Table, findings: Findings, *, currency: str | None, date_order: 
     findings.raise_problems()
     if not records:
         raise BadFile(findings.name, [f"There are no orders under the headings in row {grid.header.index + 1}."])
-    columns = sorted(grid.header.columns.items(), key=lambda pair: pair[1].index)
-    return Orders(NAME, records, {column.heading: field for field, column in columns}, findings.warnings())
+    return Orders(NAME, records, grid.header.fields_by_heading(), findings.warnings())
 
 
 def check_headings(grid: Grid) -> None:

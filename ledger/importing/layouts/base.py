@@ -1,0 +1,128 @@
+"""The steps that every table of invoices goes through. A layout overrides those in which it differs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NoReturn
+
+from ledger.importing.documents import go_by_balances, read_documents
+from ledger.importing.entries import Dialect, Entries, read_entries
+from ledger.importing.errors import BadFile, quote
+from ledger.importing.findings import Findings
+from ledger.importing.grid import Grid
+from ledger.importing.header import INVOICES, Column, Header, Vocabulary, find_header
+from ledger.importing.options import Options
+from ledger.importing.records import Books, Coverage
+from ledger.importing.repeats import Repeats, join_credits, join_invoices
+from ledger.importing.table import Table
+
+# Our own headings for what a list needs, each with the fields that can supply it.
+REQUIRED = {
+    "invoice_number": ("number",),
+    "customer": ("customer",),
+    "issue_date": ("issue_date",),
+    "amount": ("amount", "balance"),
+}
+MAX_HEADINGS_QUOTED = 12
+
+
+class Layout(ABC):
+    name: str
+    title: str
+    package = ""
+    coverage = Coverage.LIST
+    shows_credits = True
+    repeats = Repeats.UNEXPECTED
+    dialect = Dialect()
+    vocabulary: Vocabulary = INVOICES
+    # By field, the headings that it has here. Other fields keep the usual ones, and a field with none is not read.
+    columns: Mapping[str, Sequence[str]] = {}
+
+    @abstractmethod
+    def recognises(self, table: Table, header: Header) -> bool: ...
+
+    def header(self, table: Table) -> Header:
+        return replace(find_header(table).reading(self.columns), vocabulary=self.vocabulary)
+
+    def tidy(self, grid: Grid) -> Grid:
+        """Refuses a report that would mislead, and reshapes the rows into one for each document or line."""
+        return grid
+
+    def adjust(self, grid: Grid, entries: Entries) -> None:  # noqa: B027
+        """Corrects the rows' values, before they are taken as invoices and credits."""
+
+    def describe(self, grid: Grid, entries: Entries, books: Books) -> Books:
+        """Adds what the report says of itself."""
+        return books
+
+    def fit(self, table: Table) -> int:
+        """How many of the table's columns it would read, or 0 if the table is not in this layout."""
+        header = self.header(table)
+        return len(header.columns) if self.recognises(table, header) else 0
+
+    def read(self, table: Table, findings: Findings, options: Options) -> Books:
+        grid = self.tidy(Grid(table, self.header(table), findings))
+        self.check_headings(grid)
+        entries = read_entries(grid, options, self.dialect)
+        self.adjust(grid, entries)
+        books = Books(
+            self.name,
+            [],
+            columns=grid.header.fields_by_heading(),
+            package=self.package,
+            title=self.title,
+            coverage=self.coverage,
+            shows_credits=self.shows_credits,
+            stated_totals=entries.stated_totals,
+        )
+        books = self.fill(grid, entries, books)
+        findings.raise_problems()
+        if not (books.invoices or books.credits or books.receipts):
+            refuse(grid, f"There are no {self.vocabulary.noun}s under the headings in row {grid.header.index + 1}.")
+        return self.describe(grid, entries, books)
+
+    def check_headings(self, grid: Grid) -> None:
+        missing = missing_columns(grid.header)
+        if self.coverage is Coverage.OPEN_ITEMS and not grid.has("balance"):
+            missing.append("balance")
+        if missing:
+            refuse(grid, explain_missing(grid.header, missing))
+        for column in grid.header.columns.values():
+            for index in range(len(grid.header.headings)):
+                check_not_repeated(grid, index, column)
+
+    def fill(self, grid: Grid, entries: Entries, books: Books) -> Books:
+        if self.coverage is Coverage.OPEN_ITEMS:
+            go_by_balances(grid, entries.rows)
+        invoices, credits = read_documents(grid, entries.rows)
+        grid.findings.raise_problems()
+        invoices, credits = join_invoices(grid, invoices, self.repeats), join_credits(grid, credits, self.repeats)
+        return replace(books, invoices=invoices, credits=credits)
+
+
+def refuse(grid: Grid, problem: str) -> NoReturn:
+    raise BadFile(grid.findings.name, [problem])
+
+
+def missing_columns(header: Header) -> list[str]:
+    return [heading for heading, fields in REQUIRED.items() if not header.columns.keys() & fields]
+
+
+def explain_missing(header: Header, missing: list[str]) -> str:
+    found = ", ".join([quote(heading) for heading in header.headings if heading][:MAX_HEADINGS_QUOTED])
+    return (
+        f"Row {header.index + 1} has no column for {' or '.join(missing)}. "
+        f"Add it, or rename the column that holds it. The headings found are {found}."
+    )
+
+
+def check_not_repeated(grid: Grid, index: int, read: Column) -> None:
+    if grid.header.headings[index] == read.heading and differs(grid, index, read.index):
+        place = f"Row {grid.header.index + 1}, column {quote(read.heading)}"
+        refuse(grid, f"{place} appears twice, with different values. Rename or delete one.")
+
+
+def differs(grid: Grid, column: int, other: int) -> bool:
+    if column == other:
+        return False
+    return any(row[column : column + 1] != row[other : other + 1] for row in grid.table.rows[grid.header.index + 1 :])

@@ -1,0 +1,99 @@
+"""Odoo's export of customer invoices (account.move), with whichever columns its user picked."""
+
+from dataclasses import replace
+
+from ledger.importing.entries import Dialect, Entries
+from ledger.importing.grid import Grid
+from ledger.importing.header import AMOUNT_FIELDS, INVOICES, Header
+from ledger.importing.layouts.base import Layout, refuse
+from ledger.importing.limits import MAX_NAME_LENGTH
+from ledger.importing.records import Books
+from ledger.importing.table import Table
+from ledger.importing.words import word_key
+
+MARKS = (
+    "Invoice Partner Display Name",
+    "Invoice/Bill Date",
+    "Total Signed",
+    "Total in Currency Signed",
+    "Amount Due Signed",
+    "Status In Payment",
+)
+IN_COMPANY_CURRENCY = {
+    "amount": ["Total Signed", "Total in Currency Signed", "Total"],
+    "balance": ["Amount Due Signed"],
+    "currency": ["Company Currency"],
+}
+IN_OWN_CURRENCY = {
+    "amount": ["Total in Currency Signed", "Total", "Total Signed"],
+    "balance": ["Amount Due"],
+    "currency": ["Currency", "Company Currency"],
+    "company_total": ["Total Signed"],
+}
+REFUND_PREFIX = "RINV/"
+
+
+class OdooInvoices(Layout):
+    name = "odoo_invoices"
+    title = "Odoo: customer invoices"
+    package = "odoo"
+    dialect = Dialect(
+        # A reversed invoice was issued, and a credit note has settled it.
+        statuses={"reversed": "paid", "blocked": "issued", "notsent": "issued", "invoicingapplegacy": "issued"},
+        kinds=dict.fromkeys(("journalentry", "purchasereceipt", "vendorrefund"), "not_a_sale"),
+    )
+    vocabulary = replace(INVOICES, amount_fields=(*AMOUNT_FIELDS, "company_total"))
+    columns = {
+        "number": ["Number"],
+        "customer": ["Invoice Partner Display Name", "Partner", "Customer"],
+        "status": ["Status", "Status In Payment"],
+        "payment_status": ["Payment Status"],
+        "paid": [],
+    }
+
+    def recognises(self, table: Table, header: Header) -> bool:
+        return sum(map(header.names, MARKS)) > 1 or header.names(MARKS[0])
+
+    def header(self, table: Table) -> Header:
+        """A total and a balance must be in the same currency, and that one must be known."""
+        header = super().header(table)
+        header = header.reading({"currency": [], "balance": []})
+        own = header.names("Amount Due", "Currency") and any(map(header.names, ("Total in Currency Signed", "Total")))
+        header = header.reading(IN_COMPANY_CURRENCY if header.names("Amount Due Signed") and not own else IN_OWN_CURRENCY)
+        columns = dict(header.columns)
+        if columns.get("company_total") == columns.get("amount"):
+            columns.pop("company_total", None)
+        return replace(header, columns=columns)
+
+    def tidy(self, grid: Grid) -> Grid:
+        if not grid.has("balance"):
+            refuse(
+                grid,
+                "This Odoo export has no amount due column, so it does not say what balance is still owed. "
+                'Export it again with the field "Amount Due Signed" (Amount Due, in the list) added.',
+            )
+        for row in grid.filled_rows() if grid.has("issue_date") and grid.has("customer") else ():
+            if grid.text(row, "issue_date"):
+                continue
+            if not grid.text(row, "customer"):  # A child line, or the heading of a group.
+                grid.pass_over(row)
+            elif word_key(grid.text(row, "number")) in ("", "draft"):
+                grid.findings.warn("left out, as a draft.", row)
+                grid.pass_over(row)
+        return grid
+
+    def adjust(self, grid: Grid, entries: Entries) -> None:
+        for entry in entries.rows:
+            in_company_currency = entries.amounts["company_total"].get(entry.row, entry.amount) or 0
+            if in_company_currency < 0 or entry.number.startswith(REFUND_PREFIX):
+                entry.kind = "credit"
+            foreign = abs(in_company_currency) != abs(entry.amount or 0)
+            if foreign and not grid.header.names("Currency") and entry.status not in ("draft", "void"):
+                grid.refuse(entry.row, "amount", 'is in a foreign currency. Export it again with the field "Currency"')
+
+    def describe(self, grid: Grid, entries: Entries, books: Books) -> Books:
+        companies = replace(grid, header=grid.header.reading({"company": ["Company"]}))
+        names = {companies.text(entry.row, "company") for entry in entries.rows} - {""}
+        if len(names) > 1:
+            grid.findings.warn(f"The file holds the invoices of {len(names)} companies, and all were read.")
+        return replace(books, company=names.pop()[:MAX_NAME_LENGTH] if len(names) == 1 else "")

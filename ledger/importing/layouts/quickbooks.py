@@ -1,0 +1,68 @@
+"""QuickBooks Online's Invoice List by Date, and its A/R Ageing Detail."""
+
+import re
+from dataclasses import replace
+
+from ledger.importing.entries import Entries
+from ledger.importing.grid import Grid
+from ledger.importing.header import MAX_TITLE_ROWS, Header
+from ledger.importing.layouts.base import Layout, refuse
+from ledger.importing.records import Books, Coverage
+from ledger.importing.repeats import Repeats
+from ledger.importing.table import Table
+from ledger.importing.titles import company_in, day_in, line_of, period_in, title_lines
+
+# A firm chooses what QuickBooks calls its customers.
+CUSTOMERS = ("Customer", "Client", "Member", "Donor", "Tenant", "Patient", "Guest")
+AGEING = re.compile(r".*\bage?ing detail.*|current|[\d -]+(?:or more )?days past due", re.IGNORECASE)
+PAYABLES = re.compile(r"\bA/P\b|accounts payable|unpaid bills", re.IGNORECASE)
+FOOTER_ROWS = 10
+
+
+class QuickBooksInvoices(Layout):
+    name = "quickbooks_invoices"
+    title = "QuickBooks Online: invoice list"
+    package = "quickbooks"
+    shows_credits = False
+    columns = {
+        "number": ["Num", "No."],
+        "customer": [f"{word}{ending}" for ending in (" full name", " display name", "") for word in CUSTOMERS],
+        "amount": ["Foreign Amount", "Amount"],
+        "balance": ["Foreign Open Balance", "Open Balance"],
+    }
+
+    def recognises(self, table: Table, header: Header) -> bool:
+        return header.names("Date", "Transaction Type", "Open Balance") and "number" in header.columns
+
+    def tidy(self, grid: Grid) -> Grid:
+        if any(map(PAYABLES.search, title_lines(grid))):
+            refuse(grid, "This report lists what you owe suppliers. Export the A/R Ageing Detail instead.")
+        return grid
+
+    def adjust(self, grid: Grid, entries: Entries) -> None:
+        for entry in entries.rows:
+            if ":" in entry.customer:
+                grid.findings.warn("a sub-customer, kept apart from its parent. Merge them if one pays.", entry.row)
+
+    def describe(self, grid: Grid, entries: Entries, books: Books) -> Books:
+        """Balances in the list are those of the day it was printed, whatever period it covers."""
+        footers = (day_in(line_of(cells)) for cells in grid.table.rows[-FOOTER_ROWS:])
+        shows_credits = self.shows_credits or bool(books.credits)
+        company = company_in(title_lines(grid))
+        return replace(books, company=company, as_of=next(filter(None, footers), None), shows_credits=shows_credits)
+
+
+class QuickBooksAgeing(QuickBooksInvoices):
+    name = "quickbooks_ageing"
+    title = "QuickBooks Online: A/R ageing detail"
+    coverage = Coverage.OPEN_ITEMS
+    shows_credits = True
+    repeats = Repeats.PARTS
+
+    def recognises(self, table: Table, header: Header) -> bool:
+        lines = map(line_of, table.rows[: header.index + MAX_TITLE_ROWS])
+        return super().recognises(table, header) and any(map(AGEING.fullmatch, lines))
+
+    def describe(self, grid: Grid, entries: Entries, books: Books) -> Books:
+        books = super().describe(grid, entries, books)
+        return replace(books, as_of=period_in(title_lines(grid))[1] or books.as_of)

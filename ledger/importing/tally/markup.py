@@ -1,0 +1,66 @@
+"""From text to a tree. Tally's XML is not quite legal: it has control characters, and prefixes that it never binds."""
+
+import re
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from ledger.importing.errors import BadFile
+from ledger.importing.limits import MAX_XML_DEPTH, MAX_XML_ELEMENTS
+from ledger.importing.table import cell_text
+
+ROOT = re.compile(r"<(?:ENVELOPE|RESPONSE|TALLYMESSAGE)[\s/>]", re.IGNORECASE)
+START_LENGTH = 4096
+DECLARATION = re.compile(r"\A(\s*)<\?xml[^>]*>")
+CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+CONTROL_REFERENCES = re.compile(r"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));", re.IGNORECASE)
+# The elements that messages point to. The attribute's name is not a legal one, so no file has it.
+LOCATED = frozenset(("VOUCHER", "LEDGER", "BILLFIXED"))
+LINE = " line"
+
+
+def is_tally_xml(text: str) -> bool:
+    start = text[:START_LENGTH].lstrip()
+    return start.startswith("<") and bool(ROOT.search(start))
+
+
+def read_markup(text: str, name: str) -> Element:
+    if text.count("<") - text.count("</") > MAX_XML_ELEMENTS:
+        raise BadFile(name, [f"It has more than {MAX_XML_ELEMENTS:,} XML elements. Export a shorter period."])
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    depth = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > MAX_XML_DEPTH:
+            raise BadFile(name, [f"Line {parser.CurrentLineNumber} nests XML more than {MAX_XML_DEPTH} deep."])
+        tag = tag.upper()
+        if tag in LOCATED:
+            attributes[LINE] = str(parser.CurrentLineNumber)
+        builder.start(tag, attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag.upper())
+
+    def refuse_doctype(*_: object) -> None:
+        raise BadFile(name, ["It declares a DOCTYPE or entities, which Tally's XML never does."])
+
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, builder.data
+    parser.StartDoctypeDeclHandler = refuse_doctype
+    try:
+        parser.Parse(CONTROLS.sub("", CONTROL_REFERENCES.sub("", DECLARATION.sub(r"\1", text))), True)
+    except expat.ExpatError as error:
+        problem = f"The XML is damaged or cut short at line {error.lineno}: {expat.ErrorString(error.code)}."
+        raise BadFile(name, [f"{problem} Export it again."]) from None
+    return builder.close()
+
+
+def text_of(element: Element, tag: str) -> str:
+    return cell_text(element.findtext(tag) or "")
+
+
+def line_of(element: Element) -> int:
+    return int(element.attrib[LINE])

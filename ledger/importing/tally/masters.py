@@ -1,0 +1,62 @@
+"""What the masters in a file say: what each voucher type is, and whose each ledger is."""
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from ledger.importing.entries import EMAIL, PHONE, contact_in
+from ledger.importing.limits import MAX_EMAIL_LENGTH, MAX_NAME_LENGTH, MAX_PHONE_LENGTH
+from ledger.importing.records import ContactRecord
+from ledger.importing.table import cell_text
+from ledger.importing.tally.markup import line_of, text_of
+from ledger.importing.words import meanings, word_key
+from ledger.names import name_key
+
+# Deeper than any chart of accounts, and an end to one that goes round in a circle.
+MAX_ANCESTORS = 30
+
+
+class Masters:
+    def __init__(self, root: Element) -> None:
+        self.types, self.groups, self.ledgers = (by_name(root, tag) for tag in ("VOUCHERTYPE", "GROUP", "LEDGER"))
+
+    def base_type(self, name: str) -> str:
+        """A key of `voucher_types` in tally.toml, or empty."""
+        return built_in(name, self.types, "voucher_types")
+
+    def role(self, ledger: str) -> str:
+        """A key of `groups` in tally.toml, or empty."""
+        master = self.ledgers.get(name_key(ledger))
+        return "" if master is None else built_in(text_of(master, "PARENT"), self.groups, "groups")
+
+    def contacts(self, parties: set[str]) -> Iterator[ContactRecord]:
+        for key, master in self.ledgers.items():
+            number = text_of(master, "LEDGERMOBILE") or text_of(master, "LEDGERPHONE")
+            phone = contact_in(number, PHONE, MAX_PHONE_LENGTH) or ""
+            email = contact_in(text_of(master, "EMAIL"), EMAIL, MAX_EMAIL_LENGTH) or ""
+            if key in parties and (phone or email):
+                person = text_of(master, "LEDGERCONTACT")[:MAX_NAME_LENGTH]
+                yield ContactRecord(line_of(master), name_of(master)[:MAX_NAME_LENGTH], person, phone, email)
+
+
+def name_of(master: Element) -> str:
+    return cell_text(master.get("NAME", "")) or text_of(master, "NAME") or text_of(master, ".//NAME.LIST/NAME")
+
+
+def by_name(root: Element, tag: str) -> dict[str, Element]:
+    return {name_key(name): master for master in root.iter(tag) if (name := name_of(master))}
+
+
+def built_in(name: str, masters: dict[str, Element], section: str) -> str:
+    """One that was renamed keeps its RESERVEDNAME. One that was added names its base in PARENT."""
+    known = meanings("tally", section)
+    for _ in range(MAX_ANCESTORS):
+        master = masters.get(name_key(name))
+        if master is None:
+            break
+        if meaning := known.get(word_key(master.get("RESERVEDNAME") or text_of(master, "RESERVEDNAME"))):
+            return meaning
+        parent = text_of(master, "PARENT")
+        if name_key(parent) in ("", "primary", name_key(name)) or (section == "groups" and word_key(name) in known):
+            break
+        name = parent
+    return known.get(word_key(name), "")

@@ -1,0 +1,71 @@
+"""Which ledgers are customers. Masters say so, and without them the vouchers must show it."""
+
+from dataclasses import dataclass
+
+from ledger.importing.findings import Findings
+from ledger.importing.errors import quote
+from ledger.importing.tally.masters import Masters
+from ledger.importing.tally.vouchers import Posting, Voucher, guess_ledger
+
+
+@dataclass(frozen=True, slots=True)
+class Roles:
+    """Sets of ledgers, by `name_key`. One may be both a customer and a supplier."""
+
+    customers: set[str]
+    suppliers: set[str]
+    money: set[str]
+
+
+def find_roles(vouchers: list[Voucher], masters: Masters, findings: Findings) -> Roles:
+    """Also gives a type to each voucher whose type's name says nothing."""
+    stated = {key: masters.role(key) for key in masters.ledgers}
+    money = money_ledgers(vouchers, stated)
+    for voucher in vouchers:
+        if not voucher.type:
+            voucher.type = type_by_shape(voucher, money)
+            reading = voucher.type.replace("_", " ")
+            warning = f"the voucher type {quote(voucher.type_name)} is not known, and was read as a {reading}."
+            findings.warn(f"{warning} Export the masters too, to be sure.", voucher.line)
+
+    def parties(types: tuple[str, ...], *, debited: bool, billed_only: bool = False) -> set[str]:
+        return {
+            posting.key
+            for voucher in vouchers
+            if voucher.type in types
+            for posting in voucher.postings
+            if (posting.figure.home > 0) == debited and (posting.shares or (posting.is_party and not billed_only))
+            if posting.key not in money and stated.get(posting.key) != "other"
+        }
+
+    sold_to = parties(("sale",), debited=True) | {key for key, role in stated.items() if role == "customer"}
+    suppliers = parties(("purchase",), debited=False) | {key for key, role in stated.items() if role == "supplier"}
+    paying = parties(("receipt",), debited=False, billed_only=True) | parties(("credit_note",), debited=False)
+    return Roles(sold_to | (paying - suppliers), suppliers, money)
+
+
+def money_ledgers(vouchers: list[Voucher], stated: dict[str, str]) -> set[str]:
+    """Cash and banks: they take what is received and give what is paid, and never have bills."""
+    billed = {posting.key for voucher in vouchers for posting in voucher.postings if posting.shares}
+    money = {key for key, role in stated.items() if role == "money"}
+    for voucher in vouchers:
+        for posting in voucher.postings:
+            if posting.key not in billed and not stated.get(posting.key) and holds_money(voucher, posting):
+                money.add(posting.key)
+    return money
+
+
+def holds_money(voucher: Voucher, posting: Posting) -> bool:
+    if guess := guess_ledger(posting.ledger):
+        return guess == "money"
+    debited = posting.figure.home > 0
+    return voucher.type == "contra" or voucher.type == ("receipt" if debited else "payment")
+
+
+def type_by_shape(voucher: Voucher, money: set[str]) -> str:
+    billed = [posting for posting in voucher.postings if posting.shares]
+    if banked := [posting for posting in voucher.postings if posting.key in money]:
+        return "receipt" if banked[0].figure.home > 0 else "payment"
+    if billed and any(share.name and not share.is_against for share in billed[0].shares):
+        return "sale" if billed[0].figure.home > 0 else "purchase"
+    return "journal"
