@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from ledger.importing.errors import BadValueError
@@ -43,6 +44,7 @@ class Readings(NamedTuple):
     mdy: date | None
 
 
+@lru_cache(maxsize=8192)
 def parse_date(text: str) -> Readings:
     """The day as written: a time and its zone are dropped, never converted."""
     if len(text) > MAX_DATE_LENGTH:

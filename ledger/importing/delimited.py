@@ -38,7 +38,9 @@ def read_text(content: bytes, findings: Findings) -> str:
 
 def read_delimited(text: str, name: str) -> Table:
     if MARKUP.match(text[:SAMPLE_LENGTH]):
-        problem = "It holds HTML, JSON, or XML that is not Tally's. Export the list of invoices as CSV or Excel (.xlsx)."
+        problem = (
+            "It holds HTML, JSON, or XML that is not Tally's. Export the list of invoices as CSV or Excel (.xlsx)."
+        )
         raise BadFile(name, [problem])
     # Excel obeys this line and does not show it, so it has no row number.
     if declared := SEPARATOR_LINE.match(text):

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from dataclasses import replace
-from datetime import date
 
 from ledger.importing.entries import Entry
 from ledger.importing.findings import Findings
-from ledger.importing.options import Options
 from ledger.importing.grid import Grid
+from ledger.importing.options import Options
 from ledger.importing.records import Books, CreditKind, CreditRecord, InvoiceRecord, Standing
 from ledger.importing.table import cell_text
 from ledger.importing.words import meanings, word_key
@@ -49,7 +48,9 @@ def read_documents(grid: Grid, entries: list[Entry]) -> tuple[list[InvoiceRecord
 
 def check_due_dates(books: Books, findings: Findings, options: Options) -> Books:
     dated = [invoice for invoice in books.invoices if invoice.due_date]
-    if len(dated) <= MAX_ALL_DUE_ON_RECEIPT or any(each.due_date != each.issue_date or each.instalments for each in dated):
+    if len(dated) <= MAX_ALL_DUE_ON_RECEIPT or any(
+        each.due_date != each.issue_date or each.instalments for each in dated
+    ):
         return books
     if not options.trust_due_dates:
         findings.warn("Every due date equals its invoice date, so credit terms will supply the due dates.")
@@ -59,7 +60,6 @@ def check_due_dates(books: Books, findings: Findings, options: Options) -> Books
 
 def go_by_balances(grid: Grid, entries: list[Entry]) -> None:
     """In a report of open items the balance alone tells a debt from a credit, and a journal may have raised it."""
-    unnumbered: Counter[tuple[str, date]] = Counter()
     for entry in entries:
         entry.paid = None
         if entry.balance is None:
@@ -70,9 +70,17 @@ def go_by_balances(grid: Grid, entries: list[Entry]) -> None:
             entry.kind = ""
             if (entry.amount or 0) < entry.balance:
                 entry.amount = None
-            if not entry.number and (kind := grid.text(entry.row, "kind")[:MAX_KIND_LENGTH]):
-                unnumbered[entry.customer, entry.issue_date] += 1
-                entry.number = f"{kind} {entry.issue_date}/{unnumbered[entry.customer, entry.issue_date]}"
+    number_the_unnumbered(grid, entries)
+
+
+def number_the_unnumbered(grid: Grid, entries: list[Entry]) -> None:
+    """Some packages let a debt go without a number. It is known by its type and date."""
+    seen: Counter[tuple[str, str]] = Counter()
+    for entry in entries:
+        if not entry.number and not is_credit(entry) and (kind := grid.text(entry.row, "kind")[:MAX_KIND_LENGTH]):
+            number = f"{kind} {entry.issue_date}"
+            seen[entry.customer, number] += 1
+            entry.number = number if seen[entry.customer, number] == 1 else f"{number} ({seen[entry.customer, number]})"
 
 
 def mentions_void(grid: Grid, row: int) -> bool:

@@ -9,6 +9,7 @@ import pytest
 
 from ledger.importing.errors import BadFile
 from ledger.importing.reader import read_books
+from ledger.importing.summary import settled_invoices, summarise
 
 HEADINGS = "invoice_number,customer,issue_date,due_date,amount,currency,paid_date"
 ROWS = [
@@ -69,3 +70,13 @@ def opendocument(rows):
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         archive.writestr("content.xml", f'<office:body><table:table table:name="A">{body}</table:table></office:body>')
     return buffer.getvalue()
+
+
+def owed(books):
+    """What is open and what is unapplied, each by currency."""
+    summary = summarise(books)
+    return summary["invoice_open_by_currency"], summary["unapplied_credit_by_currency"]
+
+
+def balances(books):
+    return {(each.customer, each.number): each.amount - (each.settled or 0) for each in settled_invoices(books)}

@@ -63,12 +63,18 @@ def test_a_broken_cell_is_not_taken_for_a_blank_and_is_named_by_its_row_in_the_s
     assert cause in message
 
 
-def test_credits_marked_only_by_a_number_format_are_refused():
-    book = workbook(A=ROWS)
-    book["A"]["E2"].number_format = '0.00" Dr";0.00" Cr"'
-    assert invoices_in(saved(book)) == EXPECTED
-    book["A"]["E2"].number_format = '""0.00" Cr"'
-    assert "Save it as CSV" in refusal_of(saved(book))
+def test_a_number_format_that_says_cr_makes_a_credit():
+    cases = [(5, '""0.00" Cr"'), (6, '0.00" Dr";0.00" Cr"'), (7, "#,##0.00\\ \\C\\r"), (-8, '0" Cr";0" Dr"')]
+    book = workbook(A=[ROWS[0], *([f"S{amount}", "A", date(2026, 4, 1), None, amount, "INR"] for amount, _ in cases)])
+    for row, (_, number_format) in enumerate(cases, 2):
+        book["A"].cell(row, 5).number_format = number_format
+    books = read_books(saved(book), "list")
+    assert [invoice.amount for invoice in books.invoices] == [600, 800]
+    assert [credit.unapplied for credit in books.credits] == [500, 700]
+
+
+def test_an_old_workbook_with_credits_only_in_its_formats_is_refused():
+    assert "Save it as Excel (.xlsx)" in refusal_of(b'\xd0\xcf\x11\xe0""0.00" Cr"')
 
 
 def test_dates_that_excel_converted_only_up_to_the_twelfth_get_a_warning():

@@ -43,7 +43,9 @@ def may_list_invoices(table: Table, header: Header) -> bool:
 
 
 def holds_contacts(source: Source) -> bool:
-    invoices = any(find_header(table).columns.keys() >= {"number", "issue_date"} and not fit(table) for table in source.tables)
+    invoices = any(
+        find_header(table).columns.keys() >= {"number", "issue_date"} and not fit(table) for table in source.tables
+    )
     return not invoices and any(map(fit, source.tables))
 
 

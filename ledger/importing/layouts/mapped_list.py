@@ -65,7 +65,9 @@ def likely_header(table: Table) -> Header:
     headings = []
     for position, heading in enumerate(header.headings, 1):
         seen[name_key(heading)] += 1
-        headings.append(heading if heading and seen[name_key(heading)] == 1 else f"{heading} (column {position})".strip())
+        headings.append(
+            heading if heading and seen[name_key(heading)] == 1 else f"{heading} (column {position})".strip()
+        )
     while headings and not header.headings[len(headings) - 1]:
         headings.pop()
     return replace(header, headings=headings)

@@ -59,7 +59,9 @@ class OdooInvoices(Layout):
         header = super().header(table)
         header = header.reading({"currency": [], "balance": []})
         own = header.names("Amount Due", "Currency") and any(map(header.names, ("Total in Currency Signed", "Total")))
-        header = header.reading(IN_COMPANY_CURRENCY if header.names("Amount Due Signed") and not own else IN_OWN_CURRENCY)
+        header = header.reading(
+            IN_COMPANY_CURRENCY if header.names("Amount Due Signed") and not own else IN_OWN_CURRENCY
+        )
         columns = dict(header.columns)
         if columns.get("company_total") == columns.get("amount"):
             columns.pop("company_total", None)

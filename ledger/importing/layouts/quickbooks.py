@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from ledger.importing.documents import number_the_unnumbered
 from ledger.importing.entries import Entries
 from ledger.importing.grid import Grid
 from ledger.importing.header import MAX_TITLE_ROWS, Header
@@ -40,6 +41,7 @@ class QuickBooksInvoices(Layout):
         return grid
 
     def adjust(self, grid: Grid, entries: Entries) -> None:
+        number_the_unnumbered(grid, entries.rows)
         for entry in entries.rows:
             if ":" in entry.customer:
                 grid.findings.warn("a sub-customer, kept apart from its parent. Merge them if one pays.", entry.row)

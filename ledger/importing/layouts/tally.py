@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from ledger.importing.body import holds, repeats_header
-from ledger.importing.conventions import amount_in, date_in
+from ledger.importing.conventions import date_in
 from ledger.importing.documents import ON_ACCOUNT
 from ledger.importing.entries import Entries
 from ledger.importing.grid import Grid
@@ -16,11 +16,12 @@ from ledger.importing.repeats import Repeats
 from ledger.importing.table import Table, cell_text
 from ledger.importing.tally.vouchers import guess_type
 from ledger.importing.titles import company_in, day_of_ages, line_of, period_in, title_lines
-from ledger.importing.words import word_key
+from ledger.importing.words import meanings, word_key
 
 PAYABLES = re.compile(r"(?:group ?: ?)?(?:bills payable|payables|sundry creditors)", re.IGNORECASE)
 SCOPE = re.compile(r"(?P<kind>ledger|group) ?: ?(?P<name>.+)", re.IGNORECASE)
 REPORT = re.compile(r"(?P<kind>ledger|group) outstandings?", re.IGNORECASE)
+VOUCHER_NUMBER = re.compile(r"[ :-]+(?:no\.? ?|#)?\S*\d\S*$", re.IGNORECASE)
 PAGE_MARK = re.compile(r"continued[ .]*|page \d+.*|carried over|brought forward", re.IGNORECASE)
 
 
@@ -97,18 +98,25 @@ class Rows:
                 self.take_bill(row)
                 continue
             texts = list(filter(None, map(cell_text, grid.table.rows[row - 1])))
-            if self.is_furniture(row, texts):
+            if not texts or self.is_furniture(row, texts):
                 grid.pass_over(row)
             elif word_key(ON_ACCOUNT) in map(word_key, texts) and grid.text(row, "balance"):
                 self.take_on_account(row)
             elif self.under_a_bill and self.is_voucher(row, texts):
                 grid.pass_over(row)
-            elif not (labels := [text for text in texts if content_of(text) != "amounts"]):
+            elif not (labels := self.labels(row)):
                 self.under_a_bill = False
             elif len(labels) == 1 and not self.is_dated(row) and (len(texts) == 1 or not grid.text(row, "number")):
                 self.take_heading(row, labels[0], alone=len(texts) == 1)
             else:
                 self.take_bill(row)
+
+    def labels(self, row: int) -> list[str]:
+        """The cells that are not figures. A party may be named like one, but not in a column of them."""
+        columns = self.grid.header.columns
+        figures = min(columns[field].index for field in ("amount", "balance") if field in columns)
+        texts = enumerate(map(cell_text, self.grid.table.rows[row - 1]))
+        return [text for index, text in texts if text and (index < figures or content_of(text) != "amounts")]
 
     def is_dated(self, row: int, field: str = "issue_date") -> bool:
         return holds(self.grid, row, (field,), date_in)
@@ -127,13 +135,16 @@ class Rows:
     def is_voucher(self, row: int, texts: list[str]) -> bool:
         """It has no due date, and one amount at most under the bill's two."""
         grid = self.grid
-        pending = holds(grid, row, ("balance",), amount_in)
-        if len(texts) == 1 or self.is_dated(row, "due_date"):
+        if self.is_dated(row, "due_date"):
             return False
+        types, pending = meanings("tally", "voucher_types"), grid.text(row, "balance")
+        if self.is_dated(row) and pending and (grid.text(row, "amount") or not grid.has("amount")):
+            return any(word_key(text) in types for text in texts)
+        if any(word_key(VOUCHER_NUMBER.sub("", text)) in types for text in texts):
+            return True
         if self.is_dated(row):
-            both = pending and (holds(grid, row, ("amount",), amount_in) or not grid.has("amount"))
-            return not pending or (not both and any(map(guess_type, texts)))
-        return "dates" in map(content_of, texts) or (not pending and any(map(guess_type, texts)))
+            return not pending or bool(guess_type(grid.text(row, "number")))
+        return len(texts) > 1 and ("dates" in map(content_of, texts) or (not pending and any(map(guess_type, texts))))
 
     def take_heading(self, row: int, label: str, *, alone: bool) -> None:
         """With amounts beside it, it is a total as well."""
@@ -159,6 +170,8 @@ class Rows:
         self.under_a_bill = True
         if not grid.text(row, "customer"):
             grid.put(row, "customer", self.party)
+        if not grid.text(row, "number") and self.is_dated(row):
+            grid.put(row, "number", ON_ACCOUNT)
         if not grid.text(row, "balance") and grid.text(row, "amount") and self.is_dated(row):
             grid.findings.warn("nothing is pending, so the bill was read as settled.", row)
             grid.put(row, "balance", "0")

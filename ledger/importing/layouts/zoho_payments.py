@@ -61,14 +61,18 @@ class ZohoPayments(Layout):
                 payments.setdefault(entry.number, []).append(entry)
         for field in ("invoice_number", "payment_number"):
             grid.parse((entry.row for entry in entries.rows), field, number_in)
-        return replace(books, receipts=[each for rows in payments.values() for each in receipts_of(grid, entries, rows)])
+        return replace(
+            books, receipts=[each for rows in payments.values() for each in receipts_of(grid, entries, rows)]
+        )
 
 
 def receipts_of(grid: Grid, entries: Entries, rows: list[Entry]) -> list[ReceiptRecord]:
     """The payment, and the tax withheld from it."""
     first = rows[0]
     amount, unused = first.amount or 0, entries.amounts["unused"].get(first.row)
-    told = {(row.customer, row.issue_date, row.currency, row.amount, grid.text(row.row, "payment_number")) for row in rows}
+    told = {
+        (row.customer, row.issue_date, row.currency, row.amount, grid.text(row.row, "payment_number")) for row in rows
+    }
     if len(told) > 1:
         grid.refuse(first.row, "number", "is on rows of different payments. If Excel has rounded it, export it again")
         return []
@@ -100,7 +104,11 @@ def receipts_of(grid: Grid, entries: Entries, rows: list[Entry]) -> list[Receipt
     if not tax:
         return [receipt] if amount > 0 else []
     kept = replace(
-        receipt, external_id=f"{first.number}:withheld", kind=CreditKind.WITHHELD, amount=tax, allocations=tuple(withheld)
+        receipt,
+        external_id=f"{first.number}:withheld",
+        kind=CreditKind.WITHHELD,
+        amount=tax,
+        allocations=tuple(withheld),
     )
     return [receipt, kept] if amount > 0 else [kept]
 

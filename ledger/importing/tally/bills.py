@@ -51,7 +51,8 @@ class BillsReceivable(Layout):
             for row, text in grid.parse(rows, field, as_owed).items():
                 grid.put(row, field, text)
         grid.findings.raise_problems()
-        return grid
+        has_amounts = any(grid.text(row, "amount") for row in rows)
+        return grid if has_amounts else replace(grid, header=grid.header.reading({"amount": []}))
 
     def describe(self, grid: Grid, entries: Entries, books: Books) -> Books:
         if not books.invoices:

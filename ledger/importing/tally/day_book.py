@@ -106,7 +106,9 @@ class DayBook:
                 yield from ((posting, share) for share in posting.shares)
                 if rest := posting.figure.home - sum(share.figure.home for share in posting.shares):
                     if posting.shares:
-                        self.findings.warn("the bills do not add up to the entry. The rest is on account.", voucher.line)
+                        self.findings.warn(
+                            "the bills do not add up to the entry. The rest is on account.", voucher.line
+                        )
                     yield posting, Share("", False, Figure(rest) if posting.shares else posting.figure, voucher.date)
 
     def post(self) -> list[Account]:
@@ -164,7 +166,11 @@ class DayBook:
         }
         for posting in voucher.postings if any(credited.values()) else ():
             kind = guess_ledger(posting.ledger)
-            if kind in ("withheld", "adjustment") and posting.figure.home > 0 and posting.key not in self.roles.customers:
+            if (
+                kind in ("withheld", "adjustment")
+                and posting.figure.home > 0
+                and posting.key not in self.roles.customers
+            ):
                 left, whole = to_minor(posting.figure.home, self.currency), sum(credited.values())
                 for account, amount in credited.items():
                     part = left * amount // whole if amount else 0

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ledger.importing.findings import Findings
 from ledger.importing.errors import quote
+from ledger.importing.findings import Findings
 from ledger.importing.tally.masters import Masters
 from ledger.importing.tally.vouchers import Posting, Voucher, guess_ledger
 
@@ -41,7 +41,25 @@ def find_roles(vouchers: list[Voucher], masters: Masters, findings: Findings) ->
     sold_to = parties(("sale",), debited=True) | {key for key, role in stated.items() if role == "customer"}
     suppliers = parties(("purchase",), debited=False) | {key for key, role in stated.items() if role == "supplier"}
     paying = parties(("receipt",), debited=False, billed_only=True) | parties(("credit_note",), debited=False)
-    return Roles(sold_to | (paying - suppliers), suppliers, money)
+    suppliers |= (bills_paid(vouchers) - sold_to) & paying
+    customers = sold_to | (paying - suppliers)
+    for voucher in vouchers:
+        billed = (posting.key for posting in voucher.postings if posting.shares and not stated.get(posting.key))
+        if voucher.type in ("journal", "debit_note") and any(
+            not (key in customers or key in suppliers) for key in billed
+        ):
+            findings.warn("left out, because nothing in the file shows that the party is a customer.", voucher.line)
+    return Roles(customers, suppliers, money)
+
+
+def bills_paid(vouchers: list[Voucher]) -> set[str]:
+    """The ledgers that were paid against a bill which they had not paid us first, as a bounced cheque would be."""
+
+    def bills(*types: str) -> set[tuple[str, str]]:
+        postings = (posting for voucher in vouchers if voucher.type in types for posting in voucher.postings)
+        return {(posting.key, share.name) for posting in postings for share in posting.shares if share.name}
+
+    return {ledger for ledger, _ in bills("payment") - bills("receipt", "credit_note")}
 
 
 def money_ledgers(vouchers: list[Voucher], stated: dict[str, str]) -> set[str]:

@@ -129,7 +129,11 @@ class VoucherReader:
                 self.findings.refuse(line_of(master), f"The ledger at line {line_of(master)}, {cause}.")
 
     def opening_bills(self, master: Element) -> Iterator[Voucher]:
-        line, ledger, rest = line_of(master), name_of(master)[:MAX_NAME_LENGTH], figure_of(master, "OPENINGBALANCE").home
+        line, ledger, rest = (
+            line_of(master),
+            name_of(master)[:MAX_NAME_LENGTH],
+            figure_of(master, "OPENINGBALANCE").home,
+        )
         for bill in master.findall("BILLALLOCATIONS.LIST"):
             figure = figure_of(bill, "OPENINGBALANCE" if text_of(bill, "OPENINGBALANCE") else "AMOUNT")
             if figure.home:
@@ -151,6 +155,10 @@ class VoucherReader:
         type_name = text_of(element, "VOUCHERTYPENAME") or cell_text(element.get("VCHTYPE", ""))
         base = self.masters.base_type(type_name) or guess_type(type_name)
         if base == "none":
+            if not self.masters.base_type(type_name):
+                self.findings.warn(
+                    f"left out, because {quote(type_name)} sounds like neither a sale nor a receipt.", line
+                )
             return None
         if guid and self.distinct(guid) != guid:
             self.findings.warn("an earlier voucher has the same GUID, so it is counted once.", line)
@@ -206,9 +214,11 @@ def bills_of(entry: Element) -> list[Element]:
 
 
 def are_backwards(entries: list[Element], figures: list[Figure]) -> bool:
-    """One entry against its mark is a discount or a rounding. All of them were keyed in by a program that had it wrong."""
+    """One entry against its mark is a discount or a rounding. When all are, a program fed them in wrongly."""
     marks = [text_of(entry, "ISDEEMEDPOSITIVE").casefold() for entry in entries]
-    against = [mark == ("no" if figure.home > 0 else "yes") for mark, figure in zip(marks, figures, strict=True) if figure.home]
+    against = [
+        mark == ("no" if figure.home > 0 else "yes") for mark, figure in zip(marks, figures, strict=True) if figure.home
+    ]
     return len(against) > 1 and all(against)
 
 
