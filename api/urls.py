@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from api import views
+
+urlpatterns = [
+    path("api-keys/", views.keys, name="api-keys"),
+    path("api-keys/<int:key_id>/revoke/", views.revoke, name="revoke-api-key"),
+]

@@ -1,0 +1,3 @@
+const reference = document.getElementById("reference");
+
+SwaggerUIBundle({ domNode: reference, url: reference.dataset.schema, validatorUrl: null, defaultModelsExpandDepth: -1 });

@@ -1,0 +1,99 @@
+"""What a request may send."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from api.v1.serializers.fields import Amount, Currency, Day, Input, Quantity, Ref, today
+from decisions.buy.actions import MOST_CANDIDATES
+from decisions.buy.models import PurchaseRequest
+from decisions.collect.queries import SECTIONS
+from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind
+from ledger.models import Channel, Delivery, Invoice, Party, Reason
+
+
+class AsOfAsked(serializers.Serializer[Any]):
+    as_of = Day(default=today, help_text="Today, by default.")
+
+
+class AgeingAsked(AsOfAsked):
+    party = Ref(queryset=Party.objects.all(), required=False)
+
+
+class PlanAsked(AgeingAsked):
+    section = serializers.ChoiceField(list(SECTIONS), required=False)
+
+
+class CreditCheckAsked(serializers.Serializer[Any]):
+    amount = Amount(required=False, help_text="Of an order that they would like to place.")
+
+
+class NewPromiseSerializer(Input):
+    party = Ref(queryset=Party.objects.all())
+    date = Day(default=today, help_text="When they made it: today, by default.")
+    due_date = Day()
+    amount = Amount(required=False, help_text="By default, all that is due by then.")
+    currency = Currency(required=False, help_text="By default, that of their earliest debt.")
+    note = serializers.CharField(max_length=MAX_REPLY_LENGTH, allow_blank=True, default="")
+    reason = serializers.ChoiceField(Reason.values, allow_blank=True, default="")
+
+
+class MeaningSerializer(Input):
+    kind = serializers.ChoiceField([each.value for each in Kind])
+    date = Day(required=False, allow_null=True, help_text="Of a promise.")
+    amount = Amount(required=False, allow_null=True, help_text="Of a promise, or of a dispute over one invoice.")
+    reason = serializers.ChoiceField(Reason.values, required=False, allow_null=True)
+
+
+class NewReplySerializer(Input):
+    party = Ref(queryset=Party.objects.all())
+    text = serializers.CharField(max_length=MAX_REPLY_LENGTH)
+    channel = serializers.ChoiceField(Channel.values)
+    date = Day(default=today, help_text="Today, by default.")
+    meaning = MeaningSerializer(required=False, help_text="Without it, only the words are logged.")
+    invoice = Ref(queryset=Invoice.objects.all(), required=False, help_text="The one that they dispute.")
+
+
+class NewQuoteSerializer(Input):
+    party = Ref(queryset=Party.objects.all())
+    price = Amount(required=False, help_text="For the whole request.")
+    promised_date = Day(required=False)
+
+
+class NewPurchaseRequestSerializer(Input):
+    item = serializers.CharField(max_length=200)
+    quantity = Quantity()
+    unit = serializers.CharField(max_length=20, allow_blank=True, default="")
+    need_by = Day()
+    budget = Amount(required=False)
+    currency = Currency(required=False, help_text="The firm's own, by default.")
+    priority = serializers.ChoiceField(PurchaseRequest.Priority.values, default=PurchaseRequest.Priority.NORMAL.value)
+    notes = serializers.CharField(max_length=1000, allow_blank=True, default="")
+    quotes = serializers.ListField(child=NewQuoteSerializer(), max_length=MOST_CANDIDATES, required=False)
+
+
+class NewChoiceSerializer(Input):
+    kind = serializers.ChoiceField(
+        ["done", "no_answer", "call_back", "never_chase", "approved", "play", "dismissed"],
+        help_text="Collect takes the first four, Buy takes `approved`, and Keep takes `play` or `dismissed`.",
+    )
+    note = serializers.CharField(max_length=200, allow_blank=True, default="", help_text="Or the reason.")
+    channel = serializers.ChoiceField(Channel.values, required=False, help_text="For `done`: as advised, by default.")
+    until = Day(required=False, help_text="For `call_back`.")
+    party = Ref(queryset=Party.objects.all(), required=False, help_text="For `approved`: as advised, by default.")
+    play = serializers.CharField(max_length=100, required=False, help_text="For `play`: as advised, by default.")
+
+
+class NewOutcomeSerializer(Input):
+    kind = serializers.ChoiceField(
+        ["paid", *Delivery.Kind.values, "came_back", "stayed_away"],
+        help_text="Collect takes `paid`, Keep takes the last two, and Buy takes the others.",
+    )
+    date = Day(default=today, help_text="Today, by default.")
+    amount = Amount(required=False, help_text="For `paid`.")
+    currency = Currency(required=False, help_text="For `paid`: that of their earliest debt, by default.")
+    reference = serializers.CharField(max_length=100, allow_blank=True, default="", help_text="For `paid`.")
+    quantity = Quantity(required=False, help_text="Delivered: all that was still to come, by default.")
+    rejected = Quantity(required=False)
+    cause = serializers.ChoiceField(Delivery.Cause.values, allow_blank=True, default="")
+    note = serializers.CharField(max_length=1000, allow_blank=True, default="", help_text="On a delivery.")

@@ -1,0 +1,59 @@
+from contextlib import ExitStack
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponseBase
+from django.utils.cache import add_never_cache_headers
+from rest_framework import mixins
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.viewsets import GenericViewSet
+
+from api.v1.access import key_of
+from api.v1.paging import WATERMARK, next_updated_since
+from tenants.context import tenant_context
+
+
+class FirmViewSet(GenericViewSet[Any]):
+    # Runs in one transaction inside the key's firm, and a refusal rolls it back. This is no docstring, because the
+    # schema would show that on every route.
+
+    lookup_value_converter = "int"
+    _entered = False
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self._until_answered:
+            response = super().dispatch(request, *args, **kwargs)
+        add_never_cache_headers(response)
+        return response
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if request.method == "POST":
+            _ = request.data  # Now, so that a slow upload holds no transaction open.
+        key = key_of(request)
+        self._until_answered.enter_context(tenant_context(key.tenant, key=str(key)))
+        self._entered = True
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if self._entered:
+            transaction.set_rollback(True)
+        return super().handle_exception(exc)
+
+
+class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, FirmViewSet):
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        watermark = next_updated_since()  # Before the rows are read.
+        response = super().list(request, *args, **kwargs)
+        response[WATERMARK] = watermark
+        return response
+
+    def created(self, pk: int) -> Response:
+        return Response(self.get_serializer(self.get_queryset().get(pk=pk)).data, status=201)
+
+
+def checked(serializer: type[Serializer[Any]], sent: Any) -> dict[str, Any]:
+    reading = serializer(data=sent)
+    reading.is_valid(raise_exception=True)
+    return dict(reading.validated_data)

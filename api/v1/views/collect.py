@@ -1,0 +1,115 @@
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
+from rest_framework.exceptions import Throttled, ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api.v1 import filters
+from api.v1.idempotency import idempotent
+from api.v1.paging import ByRank
+from api.v1.serializers.acts import MeaningSerializer, NewPromiseSerializer, NewReplySerializer, PlanAsked
+from api.v1.serializers.advice import CashForecastSerializer, PlanRowSerializer, PlanSerializer
+from api.v1.serializers.ledger import InteractionSerializer, PromiseSerializer
+from api.v1.views.base import FirmViewSet, Records, checked
+from api.v1.views.jobs import POLL_SECONDS, JobSerializer, accepted
+from decisions.collect import handlers
+from decisions.collect.actions import note_reply
+from decisions.collect.models import Plan, PlanRow
+from decisions.collect.planning import find_or_start_plan
+from decisions.collect.queries import SECTIONS, in_order, last_change, todays_plan
+from decisions.collect.replies.actions import READING, fitted_to_ledger, owed_on, record_reply
+from decisions.collect.views.plan import MOST_REPLAYS_WAITING
+from decisions.language.replies.reading import Kind, Reading
+from decisions.language.replies.rules import read_reply
+from decisions.reports.handlers import forecast_cash
+from decisions.reports.models import CashForecast
+from ledger.actions.conversations import record_promise
+from ledger.models import Channel, Promise
+from ledger.money import to_minor
+from tenants.context import current_tenant
+from tenants.jobs.outbox import WHOLE_FIRM
+
+_PAGING = [OpenApiParameter(each["name"], each["schema"]) for each in ByRank().get_schema_operation_parameters(None)]
+_LOGGED = inline_serializer(
+    "LoggedReply",
+    {"interaction": InteractionSerializer(), "suggested_meaning": MeaningSerializer(help_text="Read by the rules.")},
+)
+
+
+class Advice(FirmViewSet):
+    filter_backends: Any = []
+    pagination_class = None
+
+    @extend_schema(parameters=[PlanAsked, *_PAGING], responses={200: PlanSerializer, 202: JobSerializer})
+    def plan(self, request: Request) -> Response:
+        """Everyone who owes, the day's list first, with a forecast for each invoice. 202 while it is being built."""
+        asked = checked(PlanAsked, request.query_params)
+        plan = find_or_start_plan(asked["as_of"])
+        if not plan.replay and handlers.update.is_pending(WHOLE_FIRM):
+            return accepted(request, handlers.update)
+        if plan.built_at is None or (plan.replay and plan.last_change != last_change()):
+            return _build(request, plan)
+        rows = plan.rows.exclude(standing=PlanRow.Standing.SETTLED).select_related("party", "decision")
+        rows = rows.filter(SECTIONS[asked["section"]]) if asked.get("section") else rows
+        rows = rows.filter(party=asked["party"]) if asked.get("party") else rows
+        pages = ByRank()
+        results = PlanRowSerializer(pages.paginate_queryset(in_order(rows), request), many=True).data
+        about = {"as_of": plan.as_of, "replay": plan.replay}
+        updating = not plan.replay and handlers.update.is_pending()
+        return Response(about | {"updating": updating, "results": results, "next": pages.next})
+
+    @extend_schema(responses={200: CashForecastSerializer, 202: JobSerializer})
+    def cash_forecast(self, request: Request) -> Response:
+        """The receipts expected in each of the next 13 weeks. 202 while today's is being made."""
+        today = current_tenant().today()
+        if forecast := CashForecast.objects.filter(as_of=today).first():
+            return Response(CashForecastSerializer(forecast).data)
+        if not todays_plan():
+            handlers.build.queue(find_or_start_plan(today).pk)
+        forecast_cash.queue()
+        return accepted(request, forecast_cash)
+
+
+def _build(request: Request, plan: Plan) -> Response:
+    waiting = Plan.objects.filter(replay=True, built_at=None).exclude(pk=plan.pk)
+    if plan.replay and waiting.count() >= MOST_REPLAYS_WAITING and handlers.build.is_pending():
+        raise Throttled(POLL_SECONDS, "Several plans for other days are already being built.")
+    if not handlers.build.is_pending(plan.pk):
+        handlers.build.queue(plan.pk)
+    return accepted(request, handlers.build, plan.pk)
+
+
+class Promises(Records):
+    """Each with whether it has been kept."""
+
+    queryset = Promise.objects.all()
+    serializer_class, filterset_class = PromiseSerializer, filters.VoidableFilter
+
+    @extend_schema(request=NewPromiseSerializer, responses={201: PromiseSerializer})
+    @idempotent
+    def create(self, request: Request) -> Response:
+        """Log a promise to pay. The customer is not chased until its date."""
+        sent = checked(NewPromiseSerializer, request.data)
+        day, amount = sent.pop("date"), sent.pop("amount", None)
+        currency = sent.pop("currency", None) or owed_on(sent["party"], day, "")[0]
+        minor = None if amount is None else to_minor(amount, currency)
+        return self.created(record_promise(day=day, currency=currency, amount=minor, **sent).pk)
+
+
+class Replies(FirmViewSet):
+    @extend_schema(request=NewReplySerializer, responses={201: _LOGGED})
+    @idempotent
+    def create(self, request: Request) -> Response:
+        """Log what a customer said. It becomes a promise, a dispute or a hold only if `meaning` says so."""
+        sent = checked(NewReplySerializer, request.data)
+        party, day, text, invoice = sent["party"], sent["date"], sent["text"], sent.get("invoice")
+        if invoice and invoice.party_id != party.pk:
+            raise ValidationError({"invoice": "That invoice is another party's."})
+        suggested = fitted_to_ledger(read_reply(text, day), party, day, text)
+        meaning = READING.validate_python(sent["meaning"]) if "meaning" in sent else Reading(Kind.OTHER)
+        channel = Channel(sent["channel"])
+        reply = record_reply(party=party, day=day, channel=channel, text=text, reading=meaning, invoice=invoice)
+        note_reply(reply=reply)
+        logged = {"interaction": InteractionSerializer(reply).data}
+        return Response(logged | {"suggested_meaning": MeaningSerializer(suggested).data}, status=201)

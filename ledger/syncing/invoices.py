@@ -1,0 +1,62 @@
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from ledger.actions.invoices import assumed_due_date
+from ledger.bulk import insert_all
+from ledger.models import Instalment, Invoice, InvoiceVersion, Party
+from ledger.syncing.lookups import by_key
+from ledger.syncing.records import InvoiceItem
+from ledger.syncing.upserts import Fault, Section, Upserted, minor
+
+
+class Invoices(Section[InvoiceItem, Invoice]):
+    name, model, dated = "invoices", Invoice, "issue_date"
+    required = ("party", "number", "issue_date", "amount")
+    copied = ("number", "kind", "issue_date")
+    likeness = ("party_id", "number", "issue_date")
+
+    def values(self, item: InvoiceItem, row: Invoice, parent: Party | None) -> dict[str, Any]:
+        values = self.money(item, row)
+        schedule = _schedule(item, values["currency"])
+        if item.amount is not None:
+            values["amount_known"] = True
+        if due_date := max((day for day, _ in schedule), default=item.due_date):
+            values |= {"due_date": due_date, "due_assumed": False}
+        elif row.pk is None:
+            assert parent
+            assert item.issue_date
+            values |= {"due_date": assumed_due_date(parent, item.issue_date), "due_assumed": True}
+        elif row.due_assumed and item.issue_date:
+            values["due_date"] = row.due_date + (item.issue_date - row.issue_date)
+        return values | {"stated_on": self.today}  # So that an older file does not overrule it.
+
+    def faults(self, item: InvoiceItem, row: Invoice) -> Iterator[Fault]:
+        if item.instalments and sum(amount for _, amount in _schedule(item, row.currency)) != row.amount:
+            yield "instalments", "They must add up to the invoice's amount."
+        yield from self.void_date_faults(item)
+
+    def after_saving(self, saved: list[Upserted[InvoiceItem, Invoice]]) -> None:
+        """A schedule that no longer agrees with its invoice goes. What each invoice said before is kept."""
+        stored = defaultdict(list)
+        for instalment in by_key(Instalment, "invoice_id", [each.row.pk for each in saved if not each.is_new]):
+            stored[instalment.invoice_id].append(instalment)
+        dropped, added, versions = [], [], []
+        for each in saved:
+            invoice, corrections = each.row, each.corrections
+            old = sorted((part.due_date, part.amount) for part in stored.get(invoice.pk, ()))
+            restated = each.item.instalments is not None or corrections.keys() & {"amount", "currency", "due_date"}
+            if restated and old != (new := _schedule(each.item, invoice.currency)):
+                dropped += [part.pk for part in stored.get(invoice.pk, ())]
+                added += [Instalment(invoice_id=invoice.pk, due_date=day, amount=amount) for day, amount in new]
+                corrections["instalments"], each.parts_changed = [old, new], True
+            if corrections and not each.is_new:
+                versions.append(InvoiceVersion(invoice_id=invoice.pk, changes=corrections))
+        Instalment.objects.filter(pk__in=dropped).delete()
+        insert_all(added)
+        insert_all(versions)
+
+
+def _schedule(item: InvoiceItem, currency: str) -> list[tuple[date, int]]:
+    return sorted((part.due_date, minor(part.amount, currency, "instalments")) for part in item.instalments or ())

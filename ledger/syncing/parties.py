@@ -1,0 +1,75 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db.models import Q
+
+from ledger.models import Contact, Party
+from ledger.names import name_key
+from ledger.phones import normal_phone
+from ledger.syncing.lookups import UNSYNCED
+from ledger.syncing.problems import BadFieldError
+from ledger.syncing.records import ContactItem, PartyItem
+from ledger.syncing.upserts import Fault, Section, Upserted, minor
+from tenants.errors import MunshiError
+
+
+class Parties(Section[PartyItem, Party]):
+    name, model, parent = "parties", Party, None
+    required = ("name",)
+    copied = ("credit_days", "language")
+    likeness = ("books_key",)
+
+    def values(self, item: PartyItem, row: Party, parent: None) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        if item.name:
+            key = name_key(item.name)
+            values = {"name": " ".join(item.name.split()), "name_key": key, "books_key": row.books_key or key}
+        if item.credit_limit is not None:
+            values["credit_limit"] = minor(item.credit_limit, self.firm.currency, "credit_limit")
+        return values
+
+    def twins(self, fresh: list[Party]) -> dict[tuple[Any, ...], list[Party]]:
+        """By its present name, or by the one that it had before a person renamed it."""
+        keys = {party.name_key for party in fresh}
+        named = Party.objects.filter(UNSYNCED, Q(name_key__in=keys) | Q(books_key__in=keys)).order_by("-pk")
+        return {(party.name_key if party.name_key in keys else party.books_key,): [party] for party in named}
+
+    def parties_of(self, each: Upserted[PartyItem, Party]) -> list[int]:
+        return [each.row.merged_into_id or each.row.pk]
+
+
+class Contacts(Section[ContactItem, Contact]):
+    name, model = "contacts", Contact
+    required = ("party",)
+    copied = ("name", "email")
+    likeness = ("party_id",)
+
+    def values(self, item: ContactItem, row: Contact, parent: Party | None) -> dict[str, Any]:
+        try:
+            return {"phone": item.phone and normal_phone(item.phone, self.firm.locale)}
+        except MunshiError as error:
+            raise BadFieldError("phone", str(error)) from None
+
+    def faults(self, item: ContactItem, row: Contact) -> Iterator[Fault]:
+        if not (row.phone or row.email):
+            yield "phone", "Give a phone number or an e-mail address."
+        if item.email:
+            try:
+                validate_email(item.email)
+            except ValidationError:
+                yield "email", "That is not an e-mail address."
+
+    def choose_twin(self, new: Upserted[ContactItem, Contact], alike: list[Contact]) -> Contact | None:
+        ways = {new.row.phone, new.row.email} - {""}
+        return next((contact for contact in alike if ways & {contact.phone, contact.email}), None)
+
+    def has_nothing_to_do(self, item: ContactItem) -> bool:
+        return bool(item.void)
+
+    def after_saving(self, saved: list[Upserted[ContactItem, Contact]]) -> None:
+        removed = [each for each in saved if each.item.void]
+        for each in removed:
+            each.parts_changed = True
+        Contact.objects.filter(pk__in=[each.row.pk for each in removed]).delete()

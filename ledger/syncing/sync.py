@@ -1,0 +1,43 @@
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ledger.models import Invoice, Party, PurchaseOrder
+from ledger.syncing.lookups import by_external_id
+from ledger.syncing.problems import Problem
+from ledger.syncing.records import Batch
+
+Key = tuple[str, str]  # A section of the batch, and an external id.
+
+_REFERRED_TO: dict[str, Any] = {"parties": Party, "invoices": Invoice, "purchase_orders": PurchaseOrder}
+
+
+@dataclass
+class Sync:
+    """One batch, in progress."""
+
+    batch: Batch
+    problems: list[Problem]
+    warnings: list[Problem] = field(default_factory=list)
+    places: dict[Key, str] = field(default_factory=dict)
+    refused: set[Key] = field(default_factory=set)
+    counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    affected: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))  # Parties' ids, by section.
+    rows: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))  # By section and external id.
+
+    def refuse(self, key: Key, name: str, message: str) -> None:
+        self.refused.add(key)
+        self.problems.append(Problem(self.places[key], key[1], name, message))
+
+    def warn(self, key: Key, name: str | None, message: str) -> None:
+        self.warnings.append(Problem(self.places[key], key[1], name, message))
+
+    def fetch(self, section: str, external_ids: Iterable[str]) -> dict[str, Any]:
+        """The records that items refer to, whether they came in this batch or an earlier one."""
+        known = self.rows[section]
+        known |= by_external_id(_REFERRED_TO[section], self.batch.source, set(external_ids) - known.keys())
+        return known
+
+    def unknown(self, noun: str) -> str:
+        return f"No {noun} with that external id has come from {self.batch.source}."

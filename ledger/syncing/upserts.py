@@ -1,0 +1,229 @@
+"""What every section of a batch has in common: find each item's record, or the one it was before it had an id."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django.db.models import Q
+
+from ledger.bulk import insert_all, update_all
+from ledger.models import Party
+from ledger.models.base import Reversible, Sourced
+from ledger.money import to_minor
+from ledger.syncing.lookups import UNSYNCED, by_external_id
+from ledger.syncing.problems import BadFieldError
+from ledger.syncing.records import Item
+from ledger.syncing.sync import Sync
+from tenants.context import current_tenant
+from tenants.errors import MunshiError
+from tenants.saving import assign
+
+Sent = TypeVar("Sent", bound=Item)
+Row = TypeVar("Row", bound=Sourced)
+Fault = tuple[str, str]  # A field, and what is wrong with it.
+
+NOT_YET = "That date has not come yet."
+VOID = "Void in the books"
+NARROWED_BY = 3  # The database compares this many fields of a likeness. Later ones may be long, or null.
+BOOKKEEPING = {"source", "external_id", "source_version", "batch_id", "stated_on"}  # Changing these corrects nothing.
+
+
+@dataclass
+class Upserted(Generic[Sent, Row]):
+    item: Sent
+    row: Row
+    parent: Any  # The party or order that the item names, if it names one.
+    is_new: bool
+    changes: dict[str, Any]  # The old and new value of each field, for a record that is not new.
+    adopted: bool = False
+    parts_changed: bool = False  # Its instalments or allocations.
+
+    @property
+    def corrections(self) -> dict[str, Any]:
+        return {name: values for name, values in self.changes.items() if name not in BOOKKEEPING}
+
+    @property
+    def outcome(self) -> str:
+        if self.is_new:
+            return "created"
+        return "updated" if self.adopted or self.parts_changed or self.corrections else "unchanged"
+
+
+class Section(Generic[Sent, Row]):
+    name: ClassVar[str]
+    model: type[Row]
+    required: ClassVar[tuple[str, ...]]  # Of a new record.
+    copied: ClassVar[tuple[str, ...]]  # The item's fields that are stored just as they come.
+    likeness: ClassVar[tuple[str, ...]]  # A typed or imported record that agrees on these may be the same one.
+    parent: ClassVar[tuple[str, str] | None] = ("party", "parties")  # The field that refers, and the section.
+    dated: ClassVar[str] = "date"
+
+    def __init__(self, sync: Sync) -> None:
+        self.sync, self.firm = sync, current_tenant()
+        self.today = self.firm.today()
+
+    def values(self, item: Sent, row: Row, parent: Any) -> dict[str, Any]:
+        """The fields that need working out. `row` is as it was, or empty. None changes nothing."""
+        return {}
+
+    def faults(self, item: Sent, row: Row) -> Iterator[Fault]:
+        """Of the record as it would now be."""
+        return iter(())
+
+    def has_nothing_to_do(self, item: Sent) -> bool:
+        """For an item that has no record."""
+        return False
+
+    def twins(self, fresh: list[Row]) -> dict[tuple[Any, ...], list[Row]]:
+        """The typed and imported records that look like any of these, by their likeness."""
+        alike = {f"{name}__in": {getattr(row, name) for row in fresh} for name in self.likeness[:NARROWED_BY]}
+        standing = Q(reversed_on=None) if issubclass(self.model, Reversible) else Q()
+        found = defaultdict(list)
+        for row in self.model._default_manager.filter(UNSYNCED, standing, **alike).order_by("pk"):
+            found[self._looks(row)].append(row)
+        return found
+
+    def choose_twin(self, new: Upserted[Sent, Row], alike: list[Row]) -> Row | None:
+        return alike[0]
+
+    def review(self, accepted: list[Upserted[Sent, Row]]) -> None:
+        """For checks that need the other items."""
+
+    def after_saving(self, saved: list[Upserted[Sent, Row]]) -> None:
+        pass
+
+    def parties_of(self, each: Upserted[Sent, Row]) -> list[int]:
+        return list(each.changes.get("party_id", [vars(each.row)["party_id"]]))
+
+    def upsert(self) -> list[Upserted[Sent, Row]]:
+        sync = self.sync
+        items = [each for each in getattr(sync.batch, self.name) if (self.name, each.external_id) not in sync.refused]
+        if not items:
+            return []
+        known = by_external_id(self.model, sync.batch.source, [item.external_id for item in items])
+        if self.parent:
+            sync.fetch(self.parent[1], filter(None, (getattr(item, self.parent[0]) for item in items)))
+        accepted = [each for item in items if (each := self._consider(item, known.get(item.external_id)))]
+        accepted = self._adopt_twins(accepted)
+        self.review(accepted)
+        saved = [each for each in accepted if (self.name, each.item.external_id) not in sync.refused]
+        insert_all(each.row for each in saved if each.is_new)
+        changed = [each for each in saved if each.changes]
+        update_all((each.row for each in changed), sorted({name for each in changed for name in each.changes}))
+        sync.rows[self.name] |= known | {each.item.external_id: each.row for each in saved}
+        self.after_saving(saved)
+        return saved
+
+    def count(self, saved: list[Upserted[Sent, Row]]) -> None:
+        for each in saved:
+            self.sync.counts[self.name][each.outcome] += 1
+            if each.outcome != "unchanged":
+                self.sync.affected[self.name].update(self.parties_of(each))
+
+    def _consider(self, item: Sent, row: Row | None) -> Upserted[Sent, Row] | None:
+        sync, key = self.sync, (self.name, item.external_id)
+        if row and item.source_version is not None and item.source_version < (row.source_version or 0):
+            sync.counts[self.name]["stale"] += 1
+            sync.warn(key, "source_version", f"Skipped, because version {row.source_version} has already come.")
+            return None
+        if row is None and self.has_nothing_to_do(item):
+            sync.counts[self.name]["unchanged"] += 1
+            return None
+        for name in () if row else self.required:
+            if getattr(item, name) is None:
+                sync.refuse(key, name, "A new record needs this.")
+        parent = None
+        if self.parent and (external_id := getattr(item, self.parent[0])):
+            name, section = self.parent
+            if (section, external_id) in sync.refused:
+                sync.refused.add(key)  # The problem has been reported where it lies.
+            elif not (parent := sync.rows[section].get(external_id)):
+                sync.refuse(key, name, sync.unknown(name))
+            while isinstance(parent, Party) and parent.merged_into:
+                parent = parent.merged_into
+        return None if key in sync.refused else self._apply(item, row or self.model(), parent)
+
+    def _apply(self, item: Sent, row: Row, parent: Any) -> Upserted[Sent, Row] | None:
+        key = self.name, item.external_id
+        values = {name: getattr(item, name) for name in ("external_id", "source_version", *self.copied)}
+        if self.parent and parent:
+            values[f"{self.parent[0]}_id"] = parent.pk
+        try:
+            values |= self.values(item, row, parent)
+        except BadFieldError as error:
+            self.sync.refuse(key, error.field, error.message)
+            return None
+        values = {name: value for name, value in values.items() if value is not None}
+        values |= {"source": self.sync.batch.source, "batch_id": None}
+        if isinstance(row, Reversible):
+            values |= self._reversal(item, row, values.get(self.dated) or getattr(row, self.dated))
+        is_new, changes = row.pk is None, {}
+        if is_new:
+            vars(row).update(values)
+        else:
+            changes = assign(row, values)
+        for fault in self.faults(item, row):
+            self.sync.refuse(key, *fault)
+        return None if key in self.sync.refused else Upserted(item, row, parent, is_new, changes)
+
+    def _reversal(self, item: Sent, row: Reversible, dated: date) -> dict[str, Any]:
+        void, void_date = getattr(item, "void", None), getattr(item, "void_date", None)
+        if void is False:
+            return {"reversed_on": None, "reversal_reason": ""}
+        if not (void or void_date or row.reversed_on):
+            return {}
+        if void_date is None and row.reversed_on not in (None, getattr(row, self.dated)):
+            void_date = row.reversed_on
+        return {"reversed_on": max(void_date or dated, dated), "reversal_reason": row.reversal_reason or VOID}
+
+    def _adopt_twins(self, accepted: list[Upserted[Sent, Row]]) -> list[Upserted[Sent, Row]]:
+        """A record that was typed or loaded from a file takes the item's id, and is not recorded a second time."""
+        fresh = [each.row for each in accepted if each.is_new]
+        taken = {each.row.pk for each in accepted}
+        found = self.twins(fresh) if fresh else {}
+        unclaimed = {looks: [row for row in rows if row.pk not in taken] for looks, rows in found.items()}
+        results = []
+        for each in accepted:
+            alike = unclaimed.get(self._looks(each.row)) if unclaimed and each.is_new else None
+            if not alike or (twin := self.choose_twin(each, alike)) is None:
+                results.append(each)
+                continue
+            alike.remove(twin)
+            if adopted := self._apply(each.item, twin, each.parent):
+                adopted.adopted = True
+                results.append(adopted)
+        return results
+
+    def _looks(self, row: Row) -> tuple[Any, ...]:
+        return tuple(getattr(row, name) for name in self.likeness)
+
+    def money(self, item: Any, row: Any) -> dict[str, Any]:
+        currency = item.currency or row.currency or self.firm.currency
+        if item.amount is None and row.amount is not None and currency != row.currency:
+            raise BadFieldError("amount", "Give the amount again when the currency changes.")
+        return {"currency": currency, "amount": None if item.amount is None else minor(item.amount, currency, "amount")}
+
+    def void_date_faults(self, item: Any) -> Iterator[Fault]:
+        if item.void_date and item.void is False:
+            yield "void_date", "It cannot have this unless it is void."
+        elif item.void_date and item.void_date > self.today:
+            yield "void_date", NOT_YET
+
+
+def minor(amount: Decimal, currency: str, field: str) -> int:
+    try:
+        return to_minor(amount, currency)
+    except MunshiError as error:
+        raise BadFieldError(field, str(error)) from None
+
+
+def as_it_was(each: Upserted[Any, Any], reason: str) -> Any:
+    """An unsaved copy with the old values, which counts on no day. The record itself keeps its id."""
+    model = type(each.row)
+    values = {field.attname: getattr(each.row, field.attname) for field in model._meta.concrete_fields}
+    values |= {name: old for name, (old, _) in each.changes.items()}
+    values |= {"id": None, "external_id": "", "batch_id": None}
+    return model(**values | {"reversed_on": values["date"], "reversal_reason": reason})
