@@ -142,6 +142,14 @@ def test_five_wrong_passwords_from_anywhere_close_an_account_for_five_minutes(st
     assert is_signed_in(stranger) == works
 
 
+def test_setting_a_new_password_clears_the_count(stranger, link):
+    for _ in range(5):
+        sign_in(stranger, "alice", "a wrong guess")
+    set_password(visitor(), link)
+    sign_in(stranger, "alice")
+    assert is_signed_in(stranger)
+
+
 def test_attempts_are_counted_in_the_database_which_every_process_shares(committed_db, stranger, owner_connection):
     give_password("alice")
     sign_in(stranger, "alice", "a wrong guess")
