@@ -24,7 +24,11 @@ _OTHERS = {
 
 
 class AuditSearchForm(forms.Form):
-    q = forms.CharField(label="Words", max_length=200, required=False, widget=forms.SearchInput)
+    q = forms.CharField(
+        max_length=200,
+        required=False,
+        widget=forms.SearchInput({"aria-label": "Words to find", "placeholder": "A name, a number or any words"}),
+    )
     person = forms.ChoiceField(required=False)
     change = forms.ChoiceField(label="Kind of change", required=False)
     since = DayField(label="From", required=False)
@@ -46,6 +50,10 @@ class AuditSearchForm(forms.Form):
         if len(words) > MOST_WORDS:
             raise forms.ValidationError(f"Search for up to {MOST_WORDS} words.")
         return words
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(set(self.changed_data) - {"q"})
 
     def entries(self) -> QuerySet[AuditEntry]:
         if not self.is_valid():

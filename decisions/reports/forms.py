@@ -19,13 +19,15 @@ class MemberField(forms.ChoiceField):
 
 
 class FindCustomersForm(forms.Form):
-    q = forms.CharField(label="Name", max_length=200, required=False, widget=forms.SearchInput)
-    member = MemberField(label="Assigned to", required=False)
+    q = forms.CharField(
+        max_length=200, required=False, widget=forms.SearchInput({"aria-label": "Name", "placeholder": "Name"})
+    )
+    member = MemberField(required=False, widget=forms.Select({"aria-label": "Assigned to"}))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         fields: dict[str, Any] = self.fields
-        fields["member"].offer(list(assignees()), blank="Anyone or nobody")
+        fields["member"].offer(list(assignees()), blank="All customers")
 
     def customers(self) -> QuerySet[Party]:
         if not self.is_valid():
@@ -38,7 +40,9 @@ class FindCustomersForm(forms.Form):
 
 
 class AssignForm(forms.Form):
-    to = MemberField(label="Assign to", error_messages={"required": "Choose whom to assign them to."})
+    to = MemberField(
+        widget=forms.Select({"aria-label": "Assign to"}), error_messages={"required": "Choose whom to assign them to."}
+    )
     parties = forms.ModelMultipleChoiceField(
         Party.objects.all(), error_messages={"required": "Tick at least one customer."}
     )
@@ -46,7 +50,7 @@ class AssignForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         fields: dict[str, Any] = self.fields
-        fields["to"].offer(list(assignees()), blank="Choose a member")
+        fields["to"].offer(list(assignees()), blank="Assign those ticked to…")
 
     def clean_to(self) -> User | None:
         chosen = self.cleaned_data["to"]
