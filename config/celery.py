@@ -31,6 +31,8 @@ def _broker() -> dict[str, Any]:
     options: dict[str, Any]
     if settings.REDIS_URL:
         options = {"socket_connect_timeout": BROKER_TIMEOUT_SECONDS, "socket_timeout": BROKER_TIMEOUT_SECONDS}
+        # With it, an acknowledgement that fails while Redis is down holds its place for ever, and the worker goes deaf.
+        options["ack_emulation"] = False
     else:
         options = {"pool_pre_ping": True, "connect_args": {"connect_timeout": BROKER_TIMEOUT_SECONDS}}
     return {

@@ -7,13 +7,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from tenants.accounts import password_link
 from tenants.actions import find_or_create_user, remove_member, set_role
 from tenants.changes import FirmChange, record_change
 from tenants.context import current_tenant, in_tenant_context, tenant_context
 from tenants.errors import MunshiError
 from tenants.jobs.runner import retry
 from tenants.models import AuditEntry, FailedJob, Job, JobFailure, Membership, Role, Tenant, User
+from tenants.people.admin import RescuesUsers
+from tenants.people.links import password_link
 from tenants.staff_site import OPEN_FIRM
 
 
@@ -91,7 +92,7 @@ class TenantAdmin(ReadOnly, admin.ModelAdmin[Tenant]):
 
 
 @admin.register(User)
-class UserAdmin(ReadOnly, admin.ModelAdmin[User]):
+class UserAdmin(ReadOnly, RescuesUsers):
     list_display = ["email", "is_active", "is_staff", "last_login"]
     exclude = ["password", "groups", "user_permissions"]
     search_fields = ordering = ["email"]

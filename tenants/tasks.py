@@ -10,6 +10,7 @@ from tenants.jobs.heartbeat import record_heartbeat
 from tenants.jobs.queues import Queue
 from tenants.jobs.runner import due_jobs, run_due_jobs
 from tenants.jobs.sweeper import recover_lost_jobs, start_days
+from tenants.people.links import wake_for_password_links
 
 logger = logging.getLogger(__name__)
 
@@ -50,3 +51,4 @@ def sweep() -> None:
     for queue in Queue:
         if due_jobs(queue).exists():
             queue.wake_worker()
+    wake_for_password_links()

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from config.cli import backups, files, firms, predict, replies, servers
+from config.cli import apikeys, backups, files, firms, predict, replies, servers
 from tenants.errors import MunshiError
 
 
@@ -15,7 +15,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.environ.setdefault(variable, "1")
     parser = argparse.ArgumentParser(prog="munshi", description="Whom to chase for payment today, and why.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (servers, backups, firms, files, predict, replies):
+    for module in (servers, backups, firms, apikeys, files, predict, replies):
         module.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:

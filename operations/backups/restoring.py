@@ -39,11 +39,12 @@ def load_backup(archive: ZipFile, manifest: Manifest, *, replace: bool) -> list[
         raise MunshiError(f"{archive.filename} was made by a newer release of Munshi. Upgrade, then restore it.")
     replaced = _clear(replace=replace)
     _create_tables(manifest)
-    if missing := set(catalogue.tables()) - LEFT_OUT - manifest.tables.keys():
+    tables = set(catalogue.tables()) - LEFT_OUT
+    if missing := tables - manifest.tables.keys():
         raise damaged(archive, f"it has no table {min(missing)}")
     try:
         # Of rows that migrations put there, since the backup has its own.
-        catalogue.database().execute(SQL("TRUNCATE {}").format(_listed(list(manifest.tables))))
+        catalogue.database().execute(SQL("TRUNCATE {} CASCADE").format(_listed(list(tables))))
         catalogue.database().execute("SET CONSTRAINTS ALL DEFERRED")
         for name, table in manifest.tables.items():
             _fill(archive, name, table)

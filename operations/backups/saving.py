@@ -13,7 +13,8 @@ from operations.backups import catalogue
 from operations.backups.archive import FORMAT, MANIFEST, Manifest, Table, member_name, new_archive
 from tenants.errors import MunshiError
 
-LEFT_OUT = {"django_migrations", "django_session"}  # The first is in the manifest. People can sign in again.
+# The first is in the manifest. The others would be out of date within hours.
+LEFT_OUT = {"django_migrations", "django_session", "tenants_cacheentry", "tenants_passwordmail"}
 
 
 @transaction.atomic

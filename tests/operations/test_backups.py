@@ -19,6 +19,7 @@ from ledger.actions.parties import add_party
 from ledger.models import Party
 from memory import gateway
 from operations.backups.archive import FORMAT, MANIFEST
+from operations.backups.saving import LEFT_OUT
 from tenants.actions import create_tenant
 from tenants.context import tenant_context
 from tenants.encryption import encrypt
@@ -29,7 +30,7 @@ from tests.support.commands import munshi
 from tests.support.furnished import furnish
 
 AWKWARD = "Tab\there, a \\N, a line\nthen \\.\nहिंदी"
-NOT_COPIED = ["django_migrations", "django_session", "kombu_message", "kombu_queue"]
+NOT_COPIED = [*LEFT_OUT, "kombu_message", "kombu_queue"]
 
 
 def on(postgres, database="munshi", **more):

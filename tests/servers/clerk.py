@@ -59,7 +59,7 @@ class Clerk:
 
     def submit(self, path: str, **typed) -> str:
         """Fill in the form that has those fields. Returns where it leads, which is the page's acknowledgement."""
-        page, first = self.request("GET", path), next(iter(typed), "csrfmiddlewaretoken")
+        page, first = self.request("GET", path), next(iter(typed))
         field = BeautifulSoup(page.text, "html.parser").select_one(f"main form [name={first}]")
         if field is None:
             raise NotAcknowledgedError(f"{path} answered {page.status_code}, with no form")

@@ -71,20 +71,6 @@ def test_the_main_loop_runs_on_separate_servers(servers, clerks, mail_server, hi
     assert all("Job done" in servers.log(worker) for worker in WORKERS)
 
 
-def test_slow_model_calls_hold_up_no_other_job(servers, clerks, model):
-    clerk, may_answer = clerks[0], threading.Event()
-    model.always(lambda _: may_answer.wait(60) and failure(400))
-    try:
-        for _ in WORKERS:
-            clerk.paste_reply(UNCLEAR_REPLY)
-        wait_for(lambda: len(model.requests) >= len(WORKERS), "as many calls as the workers have processes")
-        clerk.submit("export/")
-        wait_for(lambda: "is ready" in clerk.page("export/"), "a quick job")
-        assert ("collect.read_reply", "running") in servers.query(UNFINISHED)
-    finally:
-        may_answer.set()
-
-
 class Writer:
     """Keeps one firm busy, and notes each write that a page acknowledged."""
 

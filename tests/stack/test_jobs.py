@@ -1,10 +1,16 @@
 """A job's way from a command, through the embedded broker, to a real worker. Redis is in tests/servers."""
 
+import threading
+
 import pytest
 from django.db import connection
 
 from config.celery import purge_delivered_messages
 from config.stack.ports import LOOPBACK, free_port
+from tenants import tasks
+from tenants.context import tenant_context
+from tenants.jobs import outbox
+from tenants.models import Job
 from tests.support.commands import munshi, wait_for
 
 INVOICES = """invoice_number,customer,issue_date,due_date,amount,currency,paid_date
@@ -48,6 +54,28 @@ def test_a_change_is_kept_with_its_jobs_while_the_broker_is_down(committed_db, p
     import_into_new_firm(run, "no-broker", invoices)
 
     assert owner_connection.execute("SELECT 1 FROM tenants_job WHERE state <> 'done'").fetchall()
+
+
+def test_a_process_whose_slow_jobs_are_all_waiting_still_runs_quick_ones(committed_db, acme, monkeypatch):
+    began, may_end, subjects = [], threading.Event(), range(tasks.SLOW_JOBS_AT_ONCE + 1)
+    monkeypatch.setattr(outbox, "handlers", {})
+    monkeypatch.setattr("tenants.jobs.runner.handlers", outbox.handlers)
+    slow = outbox.job("slow", slow=True)(lambda _, subject: (began.append(subject), may_end.wait(60)))
+    with tenant_context(acme):
+        Job.objects.all().delete()
+        outbox.job("quick")(lambda *_: None).queue()
+        for subject in subjects:
+            slow.queue(subject)
+
+    for _ in subjects:
+        tasks.run_slow_jobs()
+    wait_for(lambda: len(began) >= tasks.SLOW_JOBS_AT_ONCE, "the slow jobs to begin")
+    tasks.run_quick_jobs()
+    states = list(Job.objects.order_by("pk").values_list("state", flat=True))
+    may_end.set()
+
+    wait_for(lambda: not Job.objects.exclude(state="done").exists(), "the slow job that had no place")
+    assert states == ["done", "running", "running", "queued"]
 
 
 def test_the_purge_deletes_delivered_messages_and_keeps_waiting_ones(db):

@@ -14,8 +14,10 @@ OWN_SETTINGS = (
     "METRICS_",
     "MUNSHI_",
     "PG",
+    "PROXY_COUNT",
     "REDIS_URL",
     "SECRET_KEY",
+    "SIGNUP_OPEN",
     "WEB_CONCURRENCY",
     "WORKER_CONCURRENCY",
 )
