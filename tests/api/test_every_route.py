@@ -62,7 +62,6 @@ def ids(acme, api):
         CustomerEvent.objects.create(party=party, kind="note", date=TODAY, note=secret_of(acme))
         store_cash_forecast(todays_plan())
     job = api.get("plan/", as_of=day(-1)).json()["id"]
-    acme.jobs.exclude(pk=job).delete()
 
     class Ids(dict):
         def __missing__(self, name):
