@@ -3,14 +3,14 @@
 As in `ledger.posting`, on no day is more allocated from a credit or to an invoice than its amount.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
 
 from ledger.bulk import insert_all, update_all
 from ledger.models import Allocation, Credit, Invoice
 from ledger.posting import copy_of
-from ledger.syncing.lookups import by_key
+from ledger.syncing.lookups import by_key, is_synced
 
 CORRECTED = "Corrected by the books"
 
@@ -30,6 +30,9 @@ class Accounts:
         self.invoices |= {each.pk: each for each in by_key(Invoice, "id", unseen)}
 
         self._counted: dict[Invoice | Credit, list[Allocation]] = defaultdict(list)  # Those that count on some day.
+        self._ended: dict[Invoice | Credit, list[Allocation]] = defaultdict(list)
+        self._allocated: Counter[Invoice | Credit] = Counter()
+        self._unsynced: dict[int, list[Allocation]] = defaultdict(list)  # By invoice.
         for row in sorted(set(rows), key=lambda row: (row.date, row.pk)):
             if row.reversed_on != row.date:
                 self._index(row)
@@ -38,8 +41,17 @@ class Accounts:
         self._cancelled: list[Credit] = []
 
     def _index(self, allocation: Allocation) -> None:
-        self._counted[self.invoices[allocation.invoice_id]].append(allocation)
-        self._counted[self.credits[allocation.credit_id]].append(allocation)
+        for document in self._sides(allocation):
+            self._counted[document].append(allocation)
+            if allocation.reversed_on:
+                self._ended[document].append(allocation)
+            else:
+                self._allocated[document] += allocation.amount
+        if not is_synced(self.credits[allocation.credit_id]):
+            self._unsynced[allocation.invoice_id].append(allocation)
+
+    def _sides(self, allocation: Allocation) -> tuple[Invoice, Credit]:
+        return self.invoices[allocation.invoice_id], self.credits[allocation.credit_id]
 
     def counted(self, document: Invoice | Credit) -> list[Allocation]:
         return [each for each in self._counted.get(document, ()) if each.reversed_on != each.date]
@@ -47,12 +59,17 @@ class Accounts:
     def held(self, document: Invoice | Credit) -> list[Allocation]:
         return [each for each in self._counted.get(document, ()) if not each.reversed_on]
 
+    def stand_ins(self, invoice: Invoice) -> list[Allocation]:
+        """What a file or a person has put on it."""
+        return [each for each in self._unsynced.get(invoice.pk, ()) if not each.reversed_on]
+
     def unallocated(self, document: Invoice | Credit) -> int:
-        return document.amount - sum(each.amount for each in self.held(document))
+        return document.amount - self._allocated[document]
 
     def post(self, credit: Credit, invoice: Invoice, amount: int, *, day: date | None = None) -> None:
         if day is None:
-            freed = (each.reversed_on for side in (credit, invoice) for each in self.counted(side) if each.reversed_on)
+            ended = (*self._ended.get(credit, ()), *self._ended.get(invoice, ()))
+            freed = (each.reversed_on for each in ended if each.reversed_on and each.reversed_on > each.date)
             day = max(credit.date, invoice.issue_date, *freed)
         allocation = Allocation(credit_id=credit.pk, invoice_id=invoice.pk, amount=amount, date=day)
         self._index(allocation)
@@ -61,6 +78,10 @@ class Accounts:
     def release(self, allocation: Allocation, *, on: date = date.min) -> None:
         """From that day; by default, as if it had never been made."""
         day = max(on, allocation.date)
+        for document in () if allocation.reversed_on else self._sides(allocation):
+            self._allocated[document] -= allocation.amount
+            if day > allocation.date:
+                self._ended[document].append(allocation)
         if allocation.reversed_on is None or allocation.reversed_on > day:
             allocation.reversed_on, allocation.reversal_reason = day, CORRECTED
             if allocation.pk:

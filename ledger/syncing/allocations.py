@@ -9,7 +9,6 @@ from ledger.models.base import TYPED
 from ledger.money import to_decimal
 from ledger.syncing.accounts import Accounts
 from ledger.syncing.credits import SUBSTANCE, could_be_typed_for
-from ledger.syncing.lookups import is_synced
 from ledger.syncing.problems import BadFieldError
 from ledger.syncing.records import CreditItem, InvoiceItem
 from ledger.syncing.sync import Key, Sync
@@ -176,10 +175,10 @@ def _post(sync: Sync, accounts: Accounts, stated: Stated, share: Share, before: 
 
 
 def _displace(accounts: Accounts, invoice: Invoice, amount: int, credit: Credit, *, only_likely: bool) -> None:
-    """What a file or a person put on the invoice gives way to the books' own record of that money."""
-    for allocation in accounts.held(invoice):
+    """Stand-ins give way to the books' own record of that money."""
+    for allocation in accounts.stand_ins(invoice):
         other = accounts.credits[allocation.credit_id]
-        if amount <= 0 or allocation.reversed_on or is_synced(other):
+        if amount <= 0 or allocation.reversed_on:
             continue
         if not only_likely or _may_be_the_same(other, credit):
             accounts.shrink(allocation, min(amount, allocation.amount), replaced_by=credit)

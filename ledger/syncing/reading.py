@@ -10,6 +10,7 @@ from ledger.syncing.records import SECTIONS, Batch
 from ledger.syncing.sync import Sync
 
 MOST_ITEMS = 10_000  # A few seconds' work, during which the firm's accounts are locked.
+MOST_PARTS = 30_000  # Allocations and instalments.
 
 _IN_OUR_WORDS = {
     "missing": "This is required.",
@@ -21,8 +22,7 @@ _IN_OUR_WORDS = {
 def read_batch(sent: Any) -> Sync:
     fields = sent if isinstance(sent, dict) else {}
     lists = {name: fields[name] for name in SECTIONS if isinstance(fields.get(name), list)}
-    if (count := sum(map(len, lists.values()))) > MOST_ITEMS:
-        raise LargeBatchError(f"A batch can hold {MOST_ITEMS:,} items, and this has {count:,}. Send several.")
+    _require_small([item for items in lists.values() for item in items])
     problems: list[Problem] = []
     malformed: set[tuple[str, int]] = set()
     try:
@@ -47,6 +47,14 @@ def read_batch(sent: Any) -> Sync:
     for section, items in lists.items():
         _note_places(sync, section, items, malformed)
     return sync
+
+
+def _require_small(items: list[Any]) -> None:
+    if len(items) > MOST_ITEMS:
+        raise LargeBatchError(f"A batch can hold {MOST_ITEMS:,} items, and this has {len(items):,}. Send several.")
+    values = (value for item in items if isinstance(item, dict) for value in item.values())
+    if sum(len(value) for value in values if isinstance(value, list)) > MOST_PARTS:
+        raise LargeBatchError(f"A batch can hold {MOST_PARTS:,} allocations and instalments. Send several.")
 
 
 def _note_places(sync: Sync, section: str, sent: list[Any], malformed: set[tuple[str, int]]) -> None:

@@ -7,8 +7,7 @@ import pytest
 import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.management import call_command
-from django.core.signals import request_finished, request_started
-from django.db import close_old_connections, transaction
+from django.db import transaction
 from django.test import Client
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
@@ -121,19 +120,9 @@ def test_another_firms_sync_changes_nothing_of_ours(acme, api, outsider):
     assert contents(acme) == before
 
 
-@pytest.fixture
-def application(settings):
-    """As Django's own test client does, it leaves the test's transaction open."""
+def test_schemathesis_finds_no_server_error_or_schema_violation(committed_db, api, ids, settings):
     settings.API_REQUESTS_A_MINUTE = 10**6
-    for signal in (request_started, request_finished):
-        signal.disconnect(close_old_connections)
-    yield WSGIHandler()
-    for signal in (request_started, request_finished):
-        signal.connect(close_old_connections)
-
-
-def test_schemathesis_finds_no_server_error_or_schema_violation(api, ids, application):
-    schema = schemathesis.openapi.from_wsgi(f"{ROOT}schema/", application)
+    schema = schemathesis.openapi.from_wsgi(f"{ROOT}schema/", WSGIHandler())
     for operation in (each.ok() for each in schema.get_all_operations()):
         route = re.sub(r"{\w+}", "{}", operation.path.removeprefix(ROOT))
         succeeded = call(api, operation.method, route, ids)  # Which random requests seldom do.
@@ -147,7 +136,8 @@ def test_schemathesis_finds_no_server_error_or_schema_violation(api, ids, applic
                 verify=False,
             )
         )
-        _probe(operation, api.token, ids)
+    for operation in schema.get_all_operations():
+        _probe(operation.ok(), api.token, ids)
 
 
 def _probe(operation, token, ids):

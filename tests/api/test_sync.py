@@ -140,6 +140,7 @@ def test_a_problem_with_the_batch_itself_names_its_field(api, field, value):
 
 def test_too_many_items_are_refused_unread(api):
     assert api.try_sync(invoices=[0] * (reading.MOST_ITEMS + 1)).status_code == 413
+    assert api.try_sync(receipts=[{"allocations": [0] * (reading.MOST_PARTS + 1)}]).status_code == 413
 
 
 def test_money_is_rounded_to_its_currency(api):
