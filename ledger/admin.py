@@ -95,6 +95,7 @@ class NoticeAdmin(PartyRecordAdmin):
 @admin.register(ImportBatch)
 class ImportBatchAdmin(FirmRecordAdmin):
     list_display = ["file_name", "uploaded_at", "state", "books_date", "counts"]
+    exclude = ImportBatch.LARGE
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).defer("content")
+        return super().get_queryset(request).defer(*ImportBatch.LARGE)

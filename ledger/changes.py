@@ -28,6 +28,9 @@ class LedgerChange(Change):
     NOTICE_RECORDED = auto()
     NOTICE_ENDED = auto()
     BOOKS_IMPORTED = auto()
+    CONTACTS_IMPORTED = auto()
+    IMPORT_UNDONE = auto()
+    PARTIES_MERGED = auto()  # The subject is the party that remains.
 
 
 class PurchaseChange(Change):
@@ -46,3 +49,11 @@ class EventChange(Change):
     EVENT_WITHDRAWN = auto()
     COMPLAINT_RESOLVED = auto()
     EVENTS_IMPORTED = auto()
+
+
+class TidyingChange(Change):
+    """For the audit trail alone: no fact has changed."""
+
+    COLUMNS_MAPPED = auto()
+    MAPPING_FORGOTTEN = auto()
+    PARTIES_KEPT_APART = auto()

@@ -1,6 +1,23 @@
+import re
 import unicodedata
+
+_TITLE = re.compile(r"^(m/s|messrs|the)\s+")
+_LEGAL_FORMS = {"and", "co", "company", "corp", "corporation", "gmbh", "inc", "limited", "llc", "llp", "ltd", "p", "plc", "private", "pte", "pty", "pvt"}
 
 
 def name_key(name: str) -> str:
     """Two names belong to one party when they differ only in letter case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def bare_name(name: str) -> str:
+    """Without its punctuation, spacing, title or legal form: "M/s. A.K. Steels Pvt Ltd" is "aksteels"."""
+    return "".join(name_words(name))
+
+
+def name_words(name: str) -> list[str]:
+    key = _TITLE.sub("", name_key(name).replace(".", " ").replace("&", " and "))
+    words = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in key).split()
+    while len(words) > 1 and words[-1] in _LEGAL_FORMS:
+        words.pop()
+    return words or [key]

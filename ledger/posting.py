@@ -3,12 +3,14 @@
 They keep one rule: on no day, past or future, is more allocated from a credit or to an invoice than its amount.
 """
 
+from collections.abc import Iterable
 from copy import copy
 from datetime import date
 
 from django.db.models import F, Max, Sum
 
 from ledger.models import Allocation, Credit, Invoice
+from ledger.models.base import TYPED
 
 
 def unallocated(document: Invoice | Credit) -> int:
@@ -26,7 +28,18 @@ def open_since(document: Invoice | Credit) -> date:
 def is_from_books(allocation: Allocation) -> bool:
     """Whether it and its credit are only what a file said had been settled of this invoice."""
     credit = allocation.credit
-    return bool(credit.batch_id) and credit.kind != Credit.Kind.CREDIT_NOTE and credit.amount == allocation.amount
+    unnamed = bool(credit.batch_id) and not credit.external_id
+    return unnamed and credit.kind != Credit.Kind.CREDIT_NOTE and credit.amount == allocation.amount
+
+
+def is_recorded(allocation: Allocation) -> bool:
+    """Whether it is the books' own record of a payment or a credit note, and of where that went."""
+    credit = allocation.credit
+    return bool(credit.external_id) and credit.source != TYPED and not allocation.by_hand
+
+
+def total(rows: Iterable[Allocation | Credit]) -> int:
+    return sum(each.amount for each in rows)
 
 
 def copy_of(credit: Credit, amount: int) -> Credit:
@@ -37,9 +50,9 @@ def copy_of(credit: Credit, amount: int) -> Credit:
     return part
 
 
-def post_allocation(credit: Credit, invoice: Invoice, amount: int) -> Allocation:
+def post_allocation(credit: Credit, invoice: Invoice, amount: int, *, by_hand: bool = False) -> Allocation:
     day = max(open_since(credit), open_since(invoice))
-    return Allocation.objects.create(credit=credit, invoice=invoice, amount=amount, date=day)
+    return Allocation.objects.create(credit=credit, invoice=invoice, amount=amount, date=day, by_hand=by_hand)
 
 
 def release(allocation: Allocation, *, on: date = date.min, reason: str) -> None:

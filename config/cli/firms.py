@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from config.cli.files import add_reading_options
 from tenants.errors import MunshiError
 
 if TYPE_CHECKING:
+    from ledger.loading.questions import Question
     from tenants.models import Tenant, User
 
 
@@ -31,11 +33,14 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("email", metavar="EMAIL")
     parser.set_defaults(run=create_staff)
 
-    parser = commands.add_parser("import", help="Load a list of invoices or purchase orders into a firm")
+    parser = commands.add_parser("import", help="Load an accounting export, or a list of orders or contacts, into a firm")
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--tenant", required=True, metavar="SLUG")
     parser.add_argument("--books-date", type=iso_date, metavar="DATE", help="default: the latest date in the file")
-    parser.add_argument("--all-unpaid", action="store_true", help="settle earlier files' invoices that it leaves out")
+    either = argparse.BooleanOptionalAction
+    parser.add_argument("--all-unpaid", action=either, help="settle earlier files' invoices that it leaves out")
+    parser.add_argument("--due-on-bill-date", action=either, help="believe due dates that all equal their bill dates")
+    parser.add_argument("--yes", action="store_true", help="ask nothing, and load even what looks like another firm's")
     add_reading_options(parser)
     parser.set_defaults(run=import_file)
 
@@ -99,20 +104,53 @@ def _find_tenant(slug: str) -> "Tenant":
 
 def import_file(arguments: argparse.Namespace) -> None:
     tenant = _find_tenant(arguments.tenant)
-    from ledger.actions.imports import load_batch, upload_file
-    from ledger.importing.orders import read_file
+    from ledger.actions.imports import answer_questions, load_batch, reading_options, upload_file
+    from ledger.importing.files import read_file
     from ledger.importing.reader import read_path
+    from ledger.importing.records import Books
+    from ledger.loading.questions import Topic, questions_about
+    from ledger.models import ImportBatch
     from tenants.context import tenant_context
 
-    path, currency = arguments.file, arguments.currency or tenant.currency
-    books = read_file(read_path(path), str(path), currency=currency, date_order=arguments.date_order)
+    path, content = arguments.file, read_path(arguments.file)
+    asked = ImportBatch(tenant=tenant, books_date=arguments.books_date, lists_all_unpaid=arguments.all_unpaid)
+    asked.date_order = arguments.date_order or ""
+    if arguments.due_on_bill_date is not None:
+        asked.answers[Topic.DUE_DATES] = arguments.due_on_bill_date
     with tenant_context(tenant):
-        batch = upload_file(name=path.name, content=b"", date_order=arguments.date_order or "")
-        batch.books_date, batch.lists_all_unpaid = arguments.books_date, arguments.all_unpaid
+        options = reading_options(asked, currency=arguments.currency)
+    books = read_file(content, str(path), options)
+    with tenant_context(tenant):
+        questions = questions_about(books, asked) if isinstance(books, Books) else []
+    # Outside any transaction, since a person may take their time.
+    answers = {question.topic: _answer(question, go_ahead=arguments.yes) for question in questions}
+    if answers.get(Topic.DUE_DATES):
+        books = read_file(content, str(path), replace(options, trust_due_dates=True))
+    with tenant_context(tenant):
+        batch = upload_file(name=path.name, content=b"", date_order=asked.date_order)
+        batch.books_date, batch.lists_all_unpaid = asked.books_date, asked.lists_all_unpaid
+        answer_questions(batch=batch, answers=asked.answers | answers)
         load_batch(batch=batch, books=books)
-    for notice in batch.notices:
+    for notice in [*batch.notices, *(f"Row {row}: nobody is called {name!r}." for row, name in batch.unmatched)]:
         print(f"Warning: {notice}", file=sys.stderr)
     print("\n".join(f"{name.capitalize()}: {count:,}" for name, count in batch.counts.items()) or "Nothing changed.")
+
+
+def _answer(question: "Question", *, go_ahead: bool) -> bool:
+    """A script is never kept waiting: it gets the cautious answer and a warning, or a refusal."""
+    if go_ahead and not question.no:
+        return True
+    if sys.stdin.isatty() and not go_ahead:
+        print(f"{question.doubt}\n{question.yes}? [y/N] ", end="", file=sys.stderr, flush=True)
+        answer = sys.stdin.readline().strip().lower() in ("y", "yes")
+        if not (answer or question.no):
+            raise MunshiError("nothing was loaded.")
+        return answer
+    if question.unattended is None:
+        raise MunshiError(f"{question.doubt} Nothing was loaded. To load it all the same, add --yes.")
+    taken = "It is loaded all the same." if question.unattended else f"Assumed: {question.no} ({question.flag} says otherwise)."
+    print(f"Warning: {question.doubt} {taken}", file=sys.stderr)
+    return question.unattended
 
 
 def print_plan(arguments: argparse.Namespace) -> None:

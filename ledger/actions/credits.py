@@ -9,7 +9,7 @@ from ledger.loading.provisional import may_be_in_books
 from ledger.models import Allocation, Credit, Invoice, Party
 from ledger.models.base import EVER, TYPED
 from ledger.money import format_money
-from ledger.posting import cancel, is_from_books, open_since, post_allocation, release, unallocated
+from ledger.posting import cancel, is_from_books, is_recorded, open_since, post_allocation, release, unallocated
 from ledger.queries.balances import open_items
 from tenants.changes import record_change
 from tenants.context import current_tenant
@@ -106,7 +106,7 @@ def allocate(*, credit: Credit, invoice: Invoice, amount: int | None = None) -> 
     if amount is None:
         amount = max(min(unallocated(credit), unallocated(invoice)), 1)  # If nothing fits, the check says why.
     _check_allocation(credit, invoice, amount)
-    allocation = post_allocation(credit, invoice, amount)
+    allocation = post_allocation(credit, invoice, amount, by_hand=True)
     record_change(
         LedgerChange.CREDIT_ALLOCATED, allocation, subject=credit.party_id, amount=amount, currency=credit.currency
     )
@@ -135,7 +135,7 @@ def reverse_allocation(*, allocation: Allocation) -> None:
     require_standing(allocation)
     if not allocation.credit.stands_alone:
         raise MunshiError(f"{allocation.credit} belongs to its invoice. Reverse it instead.")
-    if is_from_books(allocation):
+    if is_from_books(allocation) or is_recorded(allocation):
         # The next file would settle the invoice again, and the same money would then be here twice.
         raise MunshiError("The books set this payment against this invoice. Correct it there, and import them again.")
     release(allocation, reason="Allocated by mistake")

@@ -19,7 +19,8 @@ SECOND_TAP = timedelta(minutes=1)  # The same thing again within this long is a 
 
 def lock_account(party_id: int) -> None:
     """Changes to one party's money take turns, so that two cannot both spend the same open amount."""
-    Party.objects.select_for_update(no_key=True).get(pk=party_id)
+    if not Party.objects.select_for_update(no_key=True).filter(pk=party_id).values_list("pk"):
+        raise MunshiError("That customer or vendor has just been merged or removed. Find them again.")
 
 
 def just_recorded(twins: QuerySet[Record]) -> Record | None:

@@ -1,26 +1,35 @@
 from collections import Counter
-from datetime import date, timedelta
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
-from ledger.changes import LedgerChange, PurchaseChange
-from ledger.importing.errors import AmbiguousDates, BadFile
-from ledger.importing.orders import read_file
-from ledger.importing.records import Books, Orders
-from ledger.loading.credit_notes import load_credit_notes
-from ledger.loading.invoices import load_invoices
-from ledger.loading.load import Load
+from ledger.bulk import forget_plans
+from ledger.changes import LedgerChange, PurchaseChange, TidyingChange
+from ledger.importing.errors import BadFile
+from ledger.importing.files import read_file
+from ledger.importing.options import Options, check_mapping
+from ledger.importing.records import Books, Contacts, Orders
+from ledger.loading.books import load_books
+from ledger.loading.contacts import load_contact_sheet
+from ledger.loading.load import states_balances
 from ledger.loading.orders import load_orders
-from ledger.loading.parties import load_contacts, load_parties
-from ledger.loading.settlements import load_settlements
-from ledger.models import ImportBatch
+from ledger.loading.parties import lock_accounts
+from ledger.loading.progress import Stage, report
+from ledger.loading.questions import Topic
+from ledger.loading.tracing import traced
+from ledger.models import ColumnMapping, ImportBatch, ImportTrace
 from tenants.actions import advance_books_date
-from tenants.changes import record_change
+from tenants.changes import Change, record_change
 from tenants.context import current_actor, current_tenant
 from tenants.errors import MunshiError
 
+Contents = Books | Orders | Contacts
+
 UPLOADS_KEPT = timedelta(days=2)  # For a preview that nobody went on to load.
+UNDONE_WITHIN = timedelta(days=30)  # After a month's work on top of a file, a newer file is the better correction.
 
 
 def upload_file(*, name: str, content: bytes, date_order: str = "") -> ImportBatch:
@@ -30,94 +39,98 @@ def upload_file(*, name: str, content: bytes, date_order: str = "") -> ImportBat
     )
 
 
-def read_batch(batch: ImportBatch, *, currency: str | None = None) -> Books | Orders:
-    return read_file(
-        bytes(batch.content),
-        batch.file_name,
+def reading_options(batch: ImportBatch, *, currency: str | None = None) -> Options:
+    return Options(
         currency=currency or current_tenant().currency,
         date_order=batch.date_order or None,
+        mappings=dict(ColumnMapping.objects.values_list("signature", "columns")),
+        trust_due_dates=batch.answers.get(Topic.DUE_DATES, False),
     )
 
 
-def evident_books_date(books: Books) -> date:
-    """The latest day on which the file shows something happening: the books are complete at least that far."""
-    days = [day for each in books.invoices for day in (each.issue_date, each.paid_date) if day]
-    today = current_tenant().today()
-    return max((day for day in days + [each.date for each in books.credits] if day <= today), default=today)
+def read_batch(batch: ImportBatch) -> Contents:
+    report(batch, Stage.READING)
+    return read_file(bytes(batch.content), batch.file_name, reading_options(batch))
+
+
+def answer_questions(*, batch: ImportBatch, answers: Mapping[str, bool]) -> None:
+    batch.answers = batch.answers | dict(answers)
+    batch.lists_all_unpaid = answers.get(Topic.PARTIAL, batch.lists_all_unpaid)
+    batch.save(update_fields=["answers", "lists_all_unpaid"])
+
+
+def remember_mapping(*, signature: str, columns: Mapping[str, str]) -> None:
+    check_mapping(columns)
+    mapping, _ = ColumnMapping.objects.update_or_create(signature=signature, defaults={"columns": dict(columns)})
+    record_change(TidyingChange.COLUMNS_MAPPED, mapping)
+
+
+def forget_mapping(*, mapping: ColumnMapping) -> None:
+    record_change(TidyingChange.MAPPING_FORGOTTEN, mapping)
+    mapping.delete()
 
 
 @transaction.atomic
-def load_batch(*, batch: ImportBatch, books: Books | Orders) -> None:
+def load_batch(*, batch: ImportBatch, books: Contents) -> None:
     """All of the file or none of it. What the ledger already holds is left alone, so loading again changes nothing."""
-    with connection.cursor() as cursor:
-        # A plan that this connection made for a key or a trigger while the tables were small would scan them for
-        # every row loaded.
-        cursor.execute("DISCARD PLANS")
-    if isinstance(books, Orders):
-        _load_orders(batch, books)
-    else:
-        _load_books(batch, books)
-
-
-def _load_orders(batch: ImportBatch, orders: Orders) -> None:
-    """Orders say nothing of who has paid, so their batch has no books' date."""
-    counts, warnings = load_orders(orders, batch, current_tenant().today())
-    if batch.books_date or batch.lists_all_unpaid:
-        warnings.append("This is a list of orders, so the books' date and unpaid invoices were left as they were.")
-    batch.books_date, batch.lists_all_unpaid = None, False
-    _mark_loaded(batch, counts, orders.warnings + warnings)
-    if batch.counts:
-        record_change(PurchaseChange.ORDERS_IMPORTED, batch, **batch.counts)
-
-
-def _load_books(batch: ImportBatch, books: Books) -> None:
-    today = current_tenant().today()
-    batch.books_date = batch.books_date or evident_books_date(books)
-    if batch.books_date > today:
-        raise MunshiError("The books cannot be complete up to a day that has not come yet.")
-    load = Load(books, batch, batch.books_date, today)
-    parties = load_parties(load)
-    load_contacts(load, parties)
-    load_credit_notes(load, parties)
-    load_settlements(load, load_invoices(load, parties))
-    if future := sum(max(each.issue_date, each.paid_date or today) > today for each in books.invoices):
-        load.warnings.append(f"Dates after today, on {future:,} of the invoices, count only once those days come.")
-
-    _mark_loaded(batch, load.counts, books.warnings + load.warnings)
-    if (load.shows_debts and advance_books_date(to=batch.books_date)) or batch.counts:
-        record_change(LedgerChange.BOOKS_IMPORTED, batch, **batch.counts)
-
-
-def _mark_loaded(batch: ImportBatch, counts: Counter[str], warnings: list[str]) -> None:
-    batch.state, batch.content = ImportBatch.State.LOADED, b""
-    batch.counts, batch.notices = dict(+counts), warnings
+    lock_accounts()
+    with traced(batch):
+        change = apply_file(batch, books)
+        report(batch, Stage.FINISHING)
+    batch.state, batch.content, batch.preview = ImportBatch.State.LOADED, b"", {}
     batch.save()
+    if change:
+        record_change(change, batch, **batch.counts)
+
+
+def apply_file(batch: ImportBatch, contents: Contents) -> Change | None:
+    """Writes to the ledger, with its accounts locked, and sets the batch's counts and notices."""
+    forget_plans()
+    load, change = _LOADERS[type(contents)]
+    counts, warnings = load(contents, batch)
+    if not isinstance(contents, Books):
+        if batch.books_date or batch.lists_all_unpaid:
+            warnings.append("It lists no invoices, so the books' date and unpaid invoices were left as they were.")
+        batch.books_date, batch.lists_all_unpaid = None, False
+    batch.counts, batch.notices = dict(+counts), contents.warnings + warnings
+    has_moved = batch.books_date and _shows_payments(contents) and advance_books_date(to=batch.books_date)
+    return change if has_moved or batch.counts else None
+
+
+def _shows_payments(contents: Contents) -> bool:
+    """A list of sales does not, and so says nothing of how far the books are complete."""
+    return isinstance(contents, Books) and (states_balances(contents) or bool(contents.receipts))
+
+
+# For each kind of file: what loads it, returning what changed and the warnings; and the change that announces it.
+_LOADERS: dict[type, tuple[Callable[[Any, ImportBatch], tuple[Counter[str], list[str]]], Change]] = {
+    Books: (load_books, LedgerChange.BOOKS_IMPORTED),
+    Orders: (load_orders, PurchaseChange.ORDERS_IMPORTED),
+    Contacts: (load_contact_sheet, LedgerChange.CONTACTS_IMPORTED),
+}
 
 
 def refuse_batch(*, batch: ImportBatch, error: MunshiError) -> None:
-    batch.state, batch.content = ImportBatch.State.REFUSED, b""
+    batch.state, batch.content, batch.preview = ImportBatch.State.REFUSED, b"", {}
     batch.notices = error.problems if isinstance(error, BadFile) else [str(error)]
-    batch.save()
+    batch.save(update_fields=["state", "content", "preview", "notices"])
 
 
-def give_up_loading(*, batch: ImportBatch) -> None:
+def refuse_undoing(*, batch: ImportBatch, error: MunshiError) -> None:
+    batch.state, batch.preview = ImportBatch.State.LOADED, {"not_undone": str(error)}
+    batch.save(update_fields=["state", "preview"])
+
+
+def give_up(*, batch: ImportBatch) -> None:
     """For a batch whose job has ended. Unless that was just now, and well, it has failed for good."""
-    batch.refresh_from_db(fields=["state", "books_date", "counts", "notices"])
-    if batch.state == ImportBatch.State.LOADING:
-        refuse_batch(batch=batch, error=MunshiError("Loading failed through a fault in Munshi. Its staff can see why."))
+    waited_for = batch.state
+    batch.refresh_from_db()
+    if batch.state == waited_for:
+        refuse = refuse_undoing if batch.state == ImportBatch.State.UNDOING else refuse_batch
+        refuse(batch=batch, error=MunshiError("It failed through a fault in Munshi. Its staff can see why."))
 
 
-def preview_batch(*, batch: ImportBatch) -> Books | Orders | None:
-    """None if the file was refused. Raises AmbiguousDates, since that is a question and not a fault."""
-    try:
-        return read_batch(batch)
-    except AmbiguousDates:
-        raise
-    except BadFile as error:
-        refuse_batch(batch=batch, error=error)
-        return None
-
-
-def forget_abandoned_uploads() -> None:
-    unloaded = ImportBatch.objects.filter(state__in=[ImportBatch.State.PREVIEW, ImportBatch.State.LOADING])
-    unloaded.filter(uploaded_at__lt=timezone.now() - UPLOADS_KEPT).delete()
+def forget_old_uploads() -> None:
+    states = [ImportBatch.State.READING, ImportBatch.State.PREVIEW, ImportBatch.State.LOADING]
+    ImportBatch.objects.filter(state__in=states, uploaded_at__lt=timezone.now() - UPLOADS_KEPT).delete()
+    ImportTrace.objects.filter(made_at__lt=timezone.now() - UNDONE_WITHIN).delete()

@@ -1,12 +1,11 @@
 from typing import Any
 
-from django.db.models import Q
-
 from ledger.actions.guards import lock_account
 from ledger.changes import LedgerChange
-from ledger.models import Contact, Party
+from ledger.models import Contact, Party, RemovedContact
 from ledger.names import name_key
 from ledger.phones import normal_phone
+from ledger.queries.parties import party_named
 from tenants.changes import record_change
 from tenants.context import current_tenant, lock
 from tenants.errors import MunshiError
@@ -15,8 +14,8 @@ from tenants.saving import assign, require_storable, save_valid
 PARTY_NAMES = "party names"  # A lock, held by whatever may add a name.
 
 
-def add_party(*, name: str, credit_days: int | None = None, language: str = "") -> Party:
-    party = _save_named(Party(name=name, credit_days=credit_days, language=language))
+def add_party(*, name: str, credit_days: int | None = None, language: str = "", credit_limit: int | None = None) -> Party:
+    party = _save_named(Party(name=name, credit_days=credit_days, language=language, credit_limit=credit_limit))
     record_change(LedgerChange.PARTY_ADDED, party, subject=party.pk)
     return party
 
@@ -30,11 +29,10 @@ def _save_named(party: Party) -> Party:
     require_storable(party.name)
     lock(PARTY_NAMES)
     party.name = " ".join(party.name.split())
+    if party.name_key != name_key(party.name) and (twin := party_named(party.name)) and twin.pk != party.pk:
+        raise MunshiError(f"That name already belongs to {twin}.")
     party.name_key = name_key(party.name)
     party.books_key = party.books_key or party.name_key
-    twins = Party.objects.filter(Q(name_key=party.name_key) | Q(books_key=party.name_key))
-    if twin := twins.exclude(pk=party.pk).first():
-        raise MunshiError(f"That name already belongs to {twin}.")
     return save_valid(party)
 
 
@@ -59,4 +57,6 @@ def add_contact_once(*, party: Party, name: str, phone: str, email: str) -> Cont
 
 def remove_contact(*, contact: Contact) -> None:
     record_change(LedgerChange.CONTACT_REMOVED, contact, subject=contact.party_id)
+    for address in filter(None, [contact.phone, contact.email]):
+        RemovedContact.objects.create(party_id=contact.party_id, digest=RemovedContact.digest_of(address))
     contact.delete()

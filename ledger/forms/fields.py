@@ -30,7 +30,8 @@ class AmountField(forms.CharField):
 
     currency_sign = ""  # If one was typed with it.
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, *, allow_zero: bool = False, **kwargs: Any) -> None:
+        self.allow_zero = allow_zero
         widget = forms.TextInput({"inputmode": "decimal", "autocomplete": "off"})
         super().__init__(widget=widget, max_length=40, **kwargs)
 
@@ -43,7 +44,7 @@ class AmountField(forms.CharField):
         except BadValueError:
             readings = None
         amount = readings and (readings.comma if mark == "," else readings.point)
-        if readings is None or amount is None or amount <= 0:
+        if readings is None or amount is None or amount < 0 or not (amount or self.allow_zero):
             raise forms.ValidationError(f"Write an amount above zero, such as 1234{mark}50.")
         self.currency_sign = readings.currency_sign
         return amount

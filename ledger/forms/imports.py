@@ -1,19 +1,42 @@
 from datetime import date
+from typing import Any
 
 from django import forms
 
+from ledger.importing.options import MAPPABLE_FIELDS
 from tenants.context import current_tenant
 from tenants.forms import DayField
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(
-        label="List of invoices or past orders", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods"})
-    )
+    file = forms.FileField(widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods,.xml"}))
 
 
 class DateOrderForm(forms.Form):
     date_order = forms.ChoiceField(choices=[("dmy", "Day first"), ("mdy", "Month first")])
+
+
+class MappingForm(forms.Form):
+    def __init__(self, *args: Any, outline: dict[str, Any]) -> None:
+        super().__init__(*args, initial=outline["guesses"])
+        choices = [("", "Not in this file"), *((heading, heading) for heading in outline["headings"])]
+        for name, label in MAPPABLE_FIELDS.items():
+            self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
+
+    def columns(self) -> dict[str, str]:
+        return {name: heading for name, heading in self.cleaned_data.items() if heading}
+
+
+class QuestionsForm(forms.Form):
+    """Nothing is chosen beforehand, so that no question can be clicked past."""
+
+    def __init__(self, *args: Any, questions: list[dict[str, Any]]) -> None:
+        super().__init__(*args)
+        for each in questions:
+            choices = [(key, each[key]) for key in ("yes", "no") if each[key]]
+            self.fields[each["topic"]] = forms.TypedChoiceField(
+                label=each["doubt"], choices=choices, coerce=lambda key: key == "yes", widget=forms.RadioSelect
+            )
 
 
 class LoadForm(forms.Form):
@@ -27,6 +50,13 @@ class LoadForm(forms.Form):
         required=False,
         help_text="Invoices from earlier files that are missing from this one then count as settled.",
     )
+
+    def __init__(self, *args: Any, preview: dict[str, Any]) -> None:
+        super().__init__(*args, initial=preview)
+        if not preview.get("is_dated"):
+            del self.fields["books_date"]
+        if not preview.get("states_balances"):
+            del self.fields["lists_all_unpaid"]
 
     def clean_books_date(self) -> date | None:
         day: date | None = self.cleaned_data["books_date"]

@@ -5,17 +5,40 @@ from typing import Any
 from django import forms
 
 from ledger.actions.conversations import log_conversation, record_promise
+from ledger.actions.merging import merge_parties
 from ledger.actions.parties import add_contact_once, add_party, update_party
-from ledger.forms.fields import MoneyForm, note_field, today_field
+from ledger.forms.fields import AmountField, MoneyForm, note_field, today_field, typed_amount
 from ledger.models import Channel, Interaction, Party
 from ledger.models.conversations import MAX_NOTE_LENGTH
+from ledger.queries.parties import party_named
+from tenants.context import current_tenant
+from tenants.errors import MunshiError
 from tenants.forms import DayField
 
 
 class PartyForm(forms.ModelForm[Party]):
+    credit_limit = AmountField(required=False, allow_zero=True, help_text="Blank for no limit.")
+
     class Meta:
         model = Party
-        fields = ["name", "credit_days", "language"]
+        fields = ["name", "credit_days", "credit_limit", "language"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.currency = current_tenant().currency
+        self.fields["credit_limit"].label = f"Credit limit, in {self.currency}"
+        if self.instance.credit_limit is not None:
+            self.initial["credit_limit"] = typed_amount(self.instance.credit_limit, self.currency)
+
+    def clean_credit_limit(self) -> int | None:
+        if (limit := self.cleaned_data["credit_limit"]) is None:
+            return None
+        field: Any = self.fields["credit_limit"]
+        try:
+            minor: int = field.in_minor_units(limit, self.currency)
+        except MunshiError as error:
+            raise forms.ValidationError(str(error)) from error
+        return minor
 
     def save(self, commit: bool = True) -> Party:
         if self.instance.pk is None:
@@ -65,3 +88,19 @@ class PromiseForm(MoneyForm):
 
     def save(self) -> None:
         record_promise(party=self.party, **self.cleaned_data)
+
+
+class MergeForm(_AboutParty):
+    """The other party is named, unless the page was opened for a suggested pair."""
+
+    other = forms.ModelChoiceField(Party.objects.all(), required=False, widget=forms.HiddenInput)
+    name = forms.CharField(label="Merge them into", required=False, max_length=200, help_text="The name that stays.")
+
+    def clean(self) -> dict[str, Any]:
+        into = self.cleaned_data.get("other") or party_named(self.cleaned_data.get("name", ""))
+        if into is None or into == self.party:
+            raise forms.ValidationError("Give the full name of another customer or vendor.")
+        return {"into": into}
+
+    def save(self) -> None:
+        merge_parties(party=self.party, **self.cleaned_data)

@@ -3,8 +3,9 @@
 from datetime import date
 from typing import Any
 
+from ledger.bulk import insert_all
 from ledger.importing.errors import BadFile, quote
-from ledger.importing.records import InvoiceRecord
+from ledger.importing.records import InvoiceRecord, Standing
 from ledger.loading.load import Load
 from ledger.models import Allocation, Instalment, Invoice, InvoiceVersion
 from ledger.posting import cancel, copy_of, detach_credits, is_from_books, post_allocation, unallocated
@@ -53,7 +54,25 @@ def make_way(invoice: Invoice) -> None:
     freed = invoice.allocations.filter(credit__reversed_on=None).select_related("credit")
     _cancel_payments_from_books([each for each in freed if unallocated(each.credit) == each.credit.amount])
     detach_credits(invoice, reason=_CORRECTED)
-    invoice.mark_reversed(invoice.issue_date, "Issued again in the books")
+    invoice.external_id, invoice.reversed_on = "", invoice.issue_date
+    invoice.reversal_reason = "Issued again in the books"
+    invoice.save(update_fields=["external_id", "reversed_on", "reversal_reason"])
+
+
+def fill_in(record: InvoiceRecord, invoice: Invoice) -> bool:
+    """Add, unsaved, what the ledger never knew of it. No money has to move, and even an older file can tell."""
+    alike = record.standing == Standing.ISSUED and record.currency == invoice.currency
+    if invoice.amount_known or invoice.reversed_on or not alike or record.issue_date > invoice.issue_date:
+        return False
+    values: dict[str, Any] = {}
+    if invoice.implied:
+        due_date = invoice.due_date + (record.issue_date - invoice.issue_date)
+        values |= {"implied": False, "issue_date": record.issue_date, "due_date": due_date}
+    if record.due_date and invoice.due_assumed:
+        values |= {"due_date": last_due_date(record), "due_assumed": False}
+    if record.amount >= invoice.amount and (record.amount_known or invoice.implied):
+        values |= {"amount": record.amount, "amount_known": record.amount_known}
+    return bool(assign(invoice, values))
 
 
 def _held(invoice: Invoice) -> list[Allocation]:
@@ -72,6 +91,7 @@ def _corrections(record: InvoiceRecord, invoice: Invoice) -> dict[str, Any]:
         "kind": record.standing.value,
         "issue_date": record.issue_date,
         "currency": record.currency,
+        "implied": False,
     }
     if record.due_date:
         values |= {"due_date": last_due_date(record), "due_assumed": False}
@@ -88,7 +108,7 @@ def _reschedule(record: InvoiceRecord, invoice: Invoice) -> dict[str, Any]:
     if sorted(old) == new:
         return {}
     invoice.instalments.all().delete()
-    Instalment.objects.bulk_create(instalments_of(record, invoice))
+    insert_all(instalments_of(record, invoice))
     return {"instalments": [old, new]}
 
 
@@ -106,4 +126,4 @@ def _refit_credits(invoice: Invoice) -> None:
             if not credit.stands_alone:
                 credit.date = max(credit.date, invoice.issue_date)
             credit.save()
-        post_allocation(credit, invoice, share)
+        post_allocation(credit, invoice, share, by_hand=allocation.by_hand)

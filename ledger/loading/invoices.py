@@ -2,73 +2,178 @@
 
 import hashlib
 
-from django.db import connection
-
 from ledger.actions.invoices import assumed_due_date
+from ledger.bulk import insert_all, update_all
 from ledger.importing.errors import name_rows
-from ledger.importing.records import InvoiceRecord, Standing
-from ledger.loading.corrections import correct, instalments_of, last_due_date, make_way, void
-from ledger.loading.load import BULK_SIZE, Load, Statement
-from ledger.loading.matching import match_invoices
-from ledger.models import Allocation, Credit, Instalment, Invoice, Party
-from ledger.models.base import EVER
+from ledger.importing.records import Coverage, InvoiceRecord, Standing
+from ledger.loading.corrections import correct, fill_in, instalments_of, last_due_date, make_way, void
+from ledger.loading.load import Load, Statement
+from ledger.loading.matching import Match, Register
+from ledger.loading.omissions import STATED, UNLISTED
+from ledger.models import Allocation, Credit, Invoice, Party
+from ledger.models.base import TYPED
 from ledger.posting import unallocated
-from ledger.queries.balances import open_items
-from ledger.wording import counted
 
-_UNLISTED = "unlisted"  # In place of a digest: the invoice was missing from a list of all that is unpaid.
-
-# bulk_update would build a CASE with a branch for every row.
-_MARK_STATED = """
-    UPDATE ledger_invoice SET stated_on = %s, statement_digest = stated.digest
-    FROM unnest(%s::bigint[], %s::text[]) AS stated (id, digest) WHERE ledger_invoice.id = stated.id
-"""
+_IDENTITY = ("source", "external_id", "number", "issue_date", "due_date", "due_assumed")
+_AMOUNT = ("amount", "amount_known", "implied")
 
 
-def load_invoices(load: Load, parties: dict[str, Party]) -> list[Statement]:
-    statements, new, outdated = [], [], []
-    stated: dict[int, str] = {}
-    matches, unlisted = match_invoices(load, parties)
-    for record, invoice in matches:
-        digest = _digest(record)
+class InvoiceLoader:
+    """Sorts each record into what it means for the ledger, then writes them all together."""
+
+    def __init__(self, load: Load, register: Register, parties: dict[str, Party]) -> None:
+        self.load, self.register, self.parties = load, register, parties
+        self.statements: list[Statement] = []
+        self.new: list[tuple[InvoiceRecord, Invoice]] = []
+        self.stated: list[Invoice] = []
+        self.completed: dict[int, Invoice] = {}
+        self.outdated_rows: list[int] = []
+        recorded = Allocation.objects.exclude(credit__external_id="").exclude(credit__source=TYPED)
+        self.with_receipts = set(recorded.values_list("invoice", flat=True))
+
+    def run(self, matches: list[Match]) -> list[tuple[InvoiceRecord, Invoice]]:
+        """Returns each record that now has an invoice, and leaves what the file says of payment in `statements`."""
+        known = [(record, kept) for record, invoice in matches if (kept := self._sort(record, invoice))]
+        update_all(self.completed.values(), _IDENTITY + _AMOUNT)
+        update_all(self.stated, STATED)
+        insert_all(invoice for _, invoice in self.new)
+        insert_all(each for pair in self.new for each in instalments_of(*pair))
+        self.load.counts["new invoices"] += len(self.new)
+        for record, invoice in self.new:
+            self.register.add(invoice)
+            if record.settled and record.standing == Standing.ISSUED:
+                self.statements.append(Statement(invoice, record.settled, record.paid_date, None, is_new=True))
+        if self.outdated_rows:
+            self.load.warnings.append(
+                f"{name_rows(self.outdated_rows)}: left as they were, because newer books have already described these "
+                "invoices. If this file is the newer one, load it again and give the day that it is complete up to."
+            )
+        return known + self.new
+
+    def _sort(self, record: InvoiceRecord, invoice: Invoice | None) -> Invoice | None:
+        """Returns the invoice, unless a new one is to take its place."""
         if invoice is None:
-            if record.standing != Standing.VOID:
-                new.append((record, _new_invoice(load, record, parties[record.customer], digest)))
-        elif invoice.statement_digest == digest:  # Whatever a person has done to it since then stands.
-            if invoice.stated_on and invoice.stated_on < load.books_date:
-                stated[invoice.pk] = digest
+            self._add(record)
+            return None
+        if self._is_replaced(record, invoice):
+            make_way(invoice)
+            self._add(record)
+            return None
+        self._identify(record, invoice)
+        if self.load.books.coverage == Coverage.MOVEMENTS:
+            self._take_movement(record, invoice)
+        else:
+            self._take_statement(record, invoice)
+        return invoice
+
+    def _is_replaced(self, record: InvoiceRecord, invoice: Invoice) -> bool:
+        """It has moved to another customer, or it was void and is back."""
+        if record.standing in (Standing.VOID, Standing.SALE):
+            return False
+        if self.parties[record.customer].pk != invoice.party_id:
+            return not self._is_outdated(record, invoice)
+        is_back = bool(invoice.reversed_on) and self.load.books.coverage != Coverage.MOVEMENTS
+        return is_back and invoice.statement_digest != _digest(record) and not self._is_outdated(record, invoice)
+
+    def _is_outdated(self, record: InvoiceRecord, invoice: Invoice) -> bool:
+        if invoice.kind == Invoice.Kind.SALE and record.standing == Standing.ISSUED and not invoice.reversed_on:
+            return False  # However new, a list of sales said nothing of what is owed.
+        return invoice.stated_on is not None and invoice.stated_on > self.load.books_date
+
+    def _add(self, record: InvoiceRecord) -> None:
+        if record.standing == Standing.VOID:
+            return
+        party = self.parties[record.customer]
+        invoice = Invoice(
+            party_id=party.pk,
+            kind=record.standing.value,
+            number=record.number,
+            issue_date=record.issue_date,
+            due_date=last_due_date(record) or assumed_due_date(party, record.issue_date),
+            due_assumed=record.due_date is None,
+            currency=record.currency,
+            amount=record.amount,
+            amount_known=record.amount_known,
+            external_id=record.external_id,
+            **self.load.origin,
+        )
+        if self.load.books.coverage != Coverage.MOVEMENTS:
+            self._mark_stated(record, invoice)
+        self.new.append((record, invoice))
+
+    def _identify(self, record: InvoiceRecord, invoice: Invoice) -> None:
+        if record.external_id and not invoice.external_id:
+            invoice.source, invoice.external_id = self.load.source, record.external_id
+            self.completed[invoice.pk] = invoice
+        if record.number != invoice.number and not self._is_outdated(record, invoice):
+            invoice.number = record.number
+            self.register.add(invoice)
+            self.completed[invoice.pk] = invoice
+            self.load.counts["renumbered invoices"] += 1
+
+    def _fill_in(self, record: InvoiceRecord, invoice: Invoice) -> None:
+        name = "new invoices" if invoice.implied else "completed invoices"
+        if fill_in(record, invoice):
+            self.completed[invoice.pk] = invoice
+            self.load.counts[name] += 1
+            self.load.refit(invoice)
+
+    def _take_movement(self, record: InvoiceRecord, invoice: Invoice) -> None:
+        """A day book says what was billed, and nothing of what is left."""
+        self._fill_in(record, invoice)
+        if invoice.reversed_on or self._is_outdated(record, invoice):
+            return
+        if record.standing == Standing.VOID:
+            void(self.load, invoice)
+            return
+        before = invoice.amount
+        correct(self.load, record, invoice)
+        if invoice.amount != before and invoice.stated_balance is not None:
+            invoice.stated_balance = max(invoice.stated_balance + invoice.amount - before, 0)
+            self.stated.append(invoice)
+            self.load.refit(invoice)
+
+    def _take_statement(self, record: InvoiceRecord, invoice: Invoice) -> None:
+        last_stated_on = invoice.stated_on
+        if invoice.statement_digest == _digest(record):  # Whatever a person has done to it since then stands.
+            if last_stated_on and last_stated_on < self.load.books_date:
+                self.stated.append(self._mark_stated(record, invoice))
+                if invoice.pk in self.with_receipts:
+                    self.load.refit(invoice)
         elif record.standing == Standing.SALE and (invoice.kind == Invoice.Kind.ISSUED or invoice.reversed_on):
             pass  # A list of sales knows less about it than the ledger does.
-        elif _is_outdated(load, record, invoice):
-            if _dates_a_settlement(record, invoice):
-                statements.append(Statement(invoice, invoice.amount, record.paid_date, invoice.stated_on))
-            else:
-                outdated.append(record.row)
-        elif invoice.reversed_on and record.standing != Standing.VOID:
-            make_way(invoice)
-            new.append((record, _new_invoice(load, record, parties[record.customer], digest)))
+        elif not self._is_outdated(record, invoice):
+            self._restate(record, invoice)
+        elif _dates_a_settlement(record, invoice):
+            self.statements.append(Statement(invoice, invoice.amount, record.paid_date, last_stated_on))
         else:
-            stated[invoice.pk] = digest
-            statements += _restate(load, record, invoice)
-    gone = _settle_unlisted(load, unlisted)
-    stated |= {statement.invoice.pk: _UNLISTED for statement in gone}
+            self._fill_in(record, invoice)
+            self.outdated_rows.append(record.row)
 
-    Invoice.objects.bulk_create((invoice for _, invoice in new), BULK_SIZE)
-    Instalment.objects.bulk_create((each for pair in new for each in instalments_of(*pair)), BULK_SIZE)
-    with connection.cursor() as cursor:
-        cursor.execute(_MARK_STATED, [load.books_date, list(stated), list(stated.values())])
-    load.counts["new invoices"] += len(new)
-    if outdated:
-        load.warnings.append(
-            f"{name_rows(outdated)}: left as they were, because newer books have already described these invoices. "
-            "If this file is the newer one, load it again and give the day that it is complete up to."
-        )
-    first = [
-        Statement(invoice, record.settled, record.paid_date, None, is_new=True)
-        for record, invoice in new
-        if record.settled and record.standing == Standing.ISSUED
-    ]
-    return statements + gone + first
+    def _restate(self, record: InvoiceRecord, invoice: Invoice) -> None:
+        last_stated_on = invoice.stated_on if invoice.kind == Invoice.Kind.ISSUED else None
+        was_unlisted = invoice.statement_digest == UNLISTED
+        self.stated.append(self._mark_stated(record, invoice))
+        if record.standing == Standing.VOID:
+            if not invoice.reversed_on:
+                void(self.load, invoice)
+            return
+        if invoice.implied:
+            self._fill_in(record, invoice)
+        correct(self.load, record, invoice)
+        # With no original amount, the record's amount is a balance.
+        settled = record.settled if record.amount_known else invoice.amount - record.amount + (record.settled or 0)
+        if settled is None and was_unlisted:  # Only its absence had settled it.
+            settled, invoice.stated_balance = 0, None
+        if settled is not None and invoice.kind == Invoice.Kind.ISSUED:
+            self.statements.append(Statement(invoice, settled, record.paid_date, last_stated_on))
+
+    def _mark_stated(self, record: InvoiceRecord, invoice: Invoice) -> Invoice:
+        invoice.stated_on, invoice.statement_digest = self.load.books_date, _digest(record)
+        if record.settled is not None or not record.amount_known:
+            invoice.stated_balance = record.amount - (record.settled or 0)
+            invoice.stated_until = self.load.stated_until
+        return invoice
 
 
 def _digest(record: InvoiceRecord) -> str:
@@ -78,71 +183,9 @@ def _digest(record: InvoiceRecord) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
-def _is_outdated(load: Load, record: InvoiceRecord, invoice: Invoice) -> bool:
-    if invoice.kind == Invoice.Kind.SALE and record.standing == Standing.ISSUED and not invoice.reversed_on:
-        return False  # However new, a list of sales said nothing of what is owed.
-    return invoice.stated_on is not None and invoice.stated_on > load.books_date
-
-
 def _dates_a_settlement(record: InvoiceRecord, invoice: Invoice) -> bool:
     """An older file can still tell when money came, which a later list of balances could not."""
     if not record.paid_date or (record.currency, record.settled) != (invoice.currency, invoice.amount):
         return False
     since = Allocation.objects.filter(invoice=invoice, reversed_on=None, credit__date__gte=record.paid_date)
     return set(since.values_list("credit__kind", flat=True)) == {Credit.Kind.INFERRED} and not unallocated(invoice)
-
-
-def _new_invoice(load: Load, record: InvoiceRecord, party: Party, digest: str) -> Invoice:
-    return Invoice(
-        party_id=party.pk,
-        kind=record.standing.value,
-        number=record.number,
-        issue_date=record.issue_date,
-        due_date=last_due_date(record) or assumed_due_date(party, record.issue_date),
-        due_assumed=record.due_date is None,
-        currency=record.currency,
-        amount=record.amount,
-        amount_known=record.amount_known,
-        stated_on=load.books_date,
-        statement_digest=digest,
-        **load.origin,
-    )
-
-
-def _restate(load: Load, record: InvoiceRecord, invoice: Invoice) -> list[Statement]:
-    if record.standing == Standing.VOID:
-        if not invoice.reversed_on:
-            void(load, invoice)
-        return []
-    last_stated_on = invoice.stated_on if invoice.kind == Invoice.Kind.ISSUED else None
-    correct(load, record, invoice)
-    # With no original amount, the record's amount is a balance.
-    settled = record.settled if record.amount_known else invoice.amount - record.amount + (record.settled or 0)
-    if settled is None and invoice.statement_digest == _UNLISTED:
-        settled = 0  # Only its absence had settled it.
-    if settled is None or invoice.kind != Invoice.Kind.ISSUED:
-        return []
-    return [Statement(invoice, settled, record.paid_date, last_stated_on)]
-
-
-def _settle_unlisted(load: Load, unlisted: list[Invoice]) -> list[Statement]:
-    """A file may be one month's or one customer's, so a missing invoice means nothing unless a person says it does."""
-    earlier = [
-        invoice
-        for invoice in unlisted
-        if invoice.kind == Invoice.Kind.ISSUED and not invoice.reversed_on and invoice.statement_digest != _UNLISTED
-        if invoice.stated_on and invoice.stated_on <= load.books_date
-    ]
-    if not earlier or not load.shows_debts:
-        return []
-    unpaid = {item.invoice_id for item in open_items(EVER)}
-    if load.batch.lists_all_unpaid:
-        typed = Allocation.objects.filter(reversed_on=None, credit__provisional=True)
-        unpaid.update(typed.values_list("invoice", flat=True))
-        return [Statement(each, each.amount, None, each.stated_on) for each in earlier if each.pk in unpaid]
-    if missing := sum(invoice.pk in unpaid for invoice in earlier):
-        load.warnings.append(
-            f"Not in this file, and still counted as owed: {counted(missing, 'invoice')} from earlier files. "
-            "If this file lists everything that is unpaid, load it again and say so (--all-unpaid)."
-        )
-    return []

@@ -3,35 +3,85 @@
 from collections import defaultdict
 from datetime import date, timedelta
 
-from ledger.importing.records import InvoiceRecord
+from ledger.importing.records import AllocationRecord, InvoiceRecord
 from ledger.loading.load import BULK_SIZE, Load
 from ledger.models import Invoice, Party
 
 # The same number this near an unlisted invoice is that invoice, redated. A monthly "RENT" is further apart.
 REDATED_WITHIN_DAYS = 20
-_NEAREST_FIRST = [timedelta(sign * days) for days in range(1, REDATED_WITHIN_DAYS + 1) for sign in (-1, 1)]
+# Numbers start again each year, so a payment that gives only a number is not for a long-settled bill of last year.
+NUMBER_LASTS = timedelta(days=330)
 
 Match = tuple[InvoiceRecord, Invoice | None]
 
 
-def match_invoices(load: Load, parties: dict[str, Party]) -> tuple[list[Match], list[Invoice]]:
-    """Each record with its invoice, if it has one; and the invoices that the file does not list."""
-    unlisted: dict[tuple[int, str], dict[date, Invoice]] = defaultdict(dict)
-    # Of a void invoice and its successor, the successor comes last and is kept.
-    for invoice in Invoice.objects.order_by("pk").iterator(BULK_SIZE):
-        unlisted[invoice.party_id, invoice.number][invoice.issue_date] = invoice
+class Register:
+    """Every invoice of the firm, read once for the load, so that each has one copy in memory."""
 
-    def namesakes(record: InvoiceRecord) -> dict[date, Invoice]:
+    def __init__(self) -> None:
+        self.by_id: dict[int, Invoice] = {}
+        self.by_number: dict[tuple[int, str], list[Invoice]] = defaultdict(list)
+        for invoice in Invoice.objects.order_by("pk").iterator(BULK_SIZE):
+            self.add(invoice)
+
+    def add(self, invoice: Invoice) -> None:
+        self.by_number[invoice.party_id, invoice.number].append(invoice)
+        if invoice.pk:
+            self.by_id[invoice.pk] = invoice
+
+    def paid_by(self, allocation: AllocationRecord, party: Party, currency: str) -> Invoice | None:
+        """The invoice that the books set this money against, if the ledger has it. It may be void."""
+        namesakes = [
+            each
+            for each in reversed(self.by_number.get((party.pk, allocation.number), []))
+            if each.kind == Invoice.Kind.ISSUED and each.currency == currency
+            if not (each.implied and each.reversed_on)
+        ]
+        if dated := allocation.issue_date:
+            fitting = [each for each in namesakes if abs(each.issue_date - dated).days <= REDATED_WITHIN_DAYS]
+            found = min(fitting, key=lambda each: abs(each.issue_date - dated), default=None)
+        else:
+            fitting = [each for each in namesakes if _may_be_owed(each, allocation.date)]
+            found = max(fitting, key=lambda each: each.issue_date, default=None)
+        return found or next((each for each in namesakes if each.implied), None)
+
+
+def _may_be_owed(invoice: Invoice, day: date) -> bool:
+    long_settled = invoice.stated_balance == 0 and invoice.stated_on and invoice.stated_on < day
+    return invoice.issue_date <= day and not (long_settled and day - invoice.issue_date > NUMBER_LASTS)
+
+
+def match_invoices(load: Load, register: Register, parties: dict[str, Party]) -> tuple[list[Match], list[Invoice]]:
+    """Each record with its invoice, if it has one; and the invoices that the file does not list."""
+    unlisted = dict(register.by_id)
+    identified = {each.external_id: each for each in unlisted.values() if each.source == load.source}
+
+    def namesakes(record: InvoiceRecord) -> list[Invoice]:
+        """Latest first: of a void invoice and its successor, the successor is the one."""
         party = parties.get(record.customer)
-        return unlisted.get((party.pk, record.number), {}) if party else {}
+        known = register.by_number.get((party.pk, record.number), []) if party else []
+        return [each for each in reversed(known) if each.pk in unlisted]
+
+    def same_id(record: InvoiceRecord) -> Invoice | None:
+        return identified.get(record.external_id) if record.external_id else None
+
+    def same_date(record: InvoiceRecord) -> Invoice | None:
+        return next((each for each in namesakes(record) if each.issue_date == record.issue_date), None)
 
     def redated(record: InvoiceRecord) -> Invoice | None:
-        candidates = namesakes(record)
-        for shift in _NEAREST_FIRST if candidates else ():
-            if (invoice := candidates.get(record.issue_date + shift)) and invoice.amount == record.amount:
-                return candidates.pop(invoice.issue_date)
-        return None
+        near = [each for each in namesakes(record) if _is_redated(record, each)]
+        return min(near, key=lambda each: abs(each.issue_date - record.issue_date), default=None)
 
-    exact = [(record, namesakes(record).pop(record.issue_date, None)) for record in load.books.invoices]
-    matches = [(record, invoice or redated(record)) for record, invoice in exact]
-    return matches, [invoice for by_date in unlisted.values() for invoice in by_date.values()]
+    records = load.books.invoices
+    found: list[Invoice | None] = [None] * len(records)
+    for find in (same_id, same_date, redated):
+        for index, record in enumerate(records if unlisted else []):
+            if found[index] is None and (invoice := find(record)):
+                found[index] = unlisted.pop(invoice.pk, None)
+    return list(zip(records, found, strict=True)), list(unlisted.values())
+
+
+def _is_redated(record: InvoiceRecord, invoice: Invoice) -> bool:
+    if invoice.implied:  # It is dated by the first payment seen.
+        return not invoice.reversed_on and record.issue_date <= invoice.issue_date
+    return invoice.amount == record.amount and abs(invoice.issue_date - record.issue_date).days <= REDATED_WITHIN_DAYS

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import Model
 
+from ledger.bulk import insert_all, update_all
 from ledger.importing.errors import BadFile
 from ledger.importing.findings import Findings
 from ledger.importing.records import OrderRecord, Orders
@@ -18,14 +19,15 @@ from ledger.loading.parties import match_parties
 from ledger.models import Delivery, ImportBatch, PurchaseOrder
 from ledger.models.base import TYPED
 from ledger.names import name_key
+from tenants.context import current_tenant
 
 ORDER_FACTS = ("date", "quantity", "unit", "promised_date", "amount")
 DELIVERY_FACTS = ("date", "quantity", "rejected", "cause", "note")
 
 
-def load_orders(orders: Orders, batch: ImportBatch, today: date) -> tuple[Counter[str], list[str]]:
+def load_orders(orders: Orders, batch: ImportBatch) -> tuple[Counter[str], list[str]]:
     """What changed, by its name on the page, and the warnings."""
-    refuse_future_dates(orders, batch.file_name, today)
+    refuse_future_dates(orders, batch.file_name, current_tenant().today())
     origin = {"source": orders.layout, "batch_id": batch.pk}
     parties, new_parties = match_parties([record.vendor for record in orders.records], origin)
     stated = [(record, as_order(record, parties[name_key(record.vendor)].pk, origin)) for record in orders.records]
@@ -51,10 +53,10 @@ def load_orders(orders: Orders, batch: ImportBatch, today: date) -> tuple[Counte
     for delivery in replaced:
         delivery.reversed_on, delivery.reversal_reason = delivery.date, "Corrected by a later file"
 
-    PurchaseOrder.objects.bulk_create(new_orders, BULK_SIZE)
-    PurchaseOrder.objects.bulk_update(corrected_orders, [*ORDER_FACTS, "currency"], BULK_SIZE)
-    Delivery.objects.bulk_update(replaced, ["reversed_on", "reversal_reason"], BULK_SIZE)
-    Delivery.objects.bulk_create(deliveries, BULK_SIZE)
+    insert_all(new_orders)
+    update_all(corrected_orders, [*ORDER_FACTS, "currency"])
+    update_all(replaced, ["reversed_on", "reversal_reason"])
+    insert_all(deliveries)
     counts = {
         "new vendors": new_parties,
         "new orders": len(new_orders),

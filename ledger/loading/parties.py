@@ -1,57 +1,57 @@
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
-
 from ledger.actions.parties import PARTY_NAMES
-from ledger.importing.records import Standing
-from ledger.loading.load import BULK_SIZE, Load
-from ledger.models import Contact, Party
+from ledger.bulk import insert_all
+from ledger.importing.records import InvoiceRecord, ReceiptRecord, Standing
+from ledger.loading.load import Load
+from ledger.models import Party
 from ledger.names import name_key
-from ledger.phones import normal_phone
-from tenants.context import current_tenant, lock
-from tenants.errors import MunshiError
+from tenants.context import lock
+
+
+def lock_accounts() -> None:
+    """Until the transaction ends, nobody else adds a party or moves anyone's money."""
+    lock(PARTY_NAMES)
+    list(Party.objects.select_for_update(no_key=True).order_by("-pk").values_list("pk"))
+
+
+def known_parties() -> tuple[dict[str, Party], dict[tuple[str, str], Party]]:
+    """By `name_key`, and by source and external id. A merged party's names and id lead to the one that remains."""
+    parties = list(Party.everyone.filter(dropped=False).order_by("-pk"))
+    by_pk = {party.pk: party for party in parties}
+    merged_first = sorted(parties, key=lambda party: party.merged_into_id is None)
+    pairs = [(party, by_pk[party.merged_into_id or party.pk]) for party in merged_first]
+    by_name = {party.books_key: now for party, now in pairs} | {party.name_key: now for party, now in pairs}
+    return by_name, {(party.source, party.external_id): now for party, now in pairs if party.external_id}
 
 
 def load_parties(load: Load) -> dict[str, Party]:
-    """The party for each name as the file spells it, with its account locked."""
-    names = [each.customer for each in load.books.invoices if each.standing != Standing.VOID]
-    names += [each.customer for each in load.books.credits]
-    known, new = match_parties(names, load.origin)
+    """The party for each name as the file spells it."""
+    books = load.books
+    documents: list[InvoiceRecord | ReceiptRecord] = [*books.invoices, *books.receipts]
+    names = [each.customer for each in books.invoices if each.standing != Standing.VOID]
+    names += [each.customer for each in books.credits] + [each.customer for each in books.receipts]
+    ids = {each.customer: each.customer_id for each in documents if each.customer_id}
+    known, new = match_parties(names, load.origin, ids)
     load.counts["new customers"] += new
-    spellings = {*names, *(each.customer for each in load.books.invoices)}
+    spellings = {*names, *(each.customer for each in books.invoices)}
     return {name: known[key] for name in spellings if (key := name_key(name)) in known}
 
 
-def match_parties(names: list[str], origin: dict[str, Any]) -> tuple[dict[str, Party], int]:
-    """Every party by `name_key`, with its account locked, and how many of `names` had to be added."""
-    lock(PARTY_NAMES)
-    parties = Party.objects.select_for_update(no_key=True).order_by("-pk")
-    known = {party.books_key: party for party in parties} | {party.name_key: party for party in parties}
-    new: dict[str, Party] = {}
+def match_parties(
+    names: Iterable[str], origin: dict[str, Any], ids: Mapping[str, str] | None = None
+) -> tuple[dict[str, Party], int]:
+    """Every party by `name_key`, and how many of `names` had to be added. `ids` follow a renaming in the books."""
+    known, by_id = known_parties()
+    new = []
     for name in dict.fromkeys(names):
-        if (key := name_key(name)) not in known:
-            known[key] = new[key] = Party(name=name, name_key=key, books_key=key, **origin)
-    Party.objects.bulk_create(new.values(), BULK_SIZE)
+        key, external_id = name_key(name), (ids or {}).get(name, "")
+        if key not in known and (origin["source"], external_id) in by_id:
+            known[key] = by_id[origin["source"], external_id]
+        elif key not in known:
+            known[key] = Party(name=name, name_key=key, books_key=key, external_id=external_id, **origin)
+            by_id |= {(origin["source"], external_id): known[key]} if external_id else {}
+            new.append(known[key])
+    insert_all(new)
     return known, len(new)
-
-
-def load_contacts(load: Load, parties: dict[str, Party]) -> None:
-    """Only for parties that have none, so that a file never overrules a person."""
-    reachable = set(Contact.objects.values_list("party_id", flat=True))
-    contacts = []
-    for record in load.books.invoices:
-        party = parties.get(record.customer)
-        if party and party.pk not in reachable and (record.phone or record.email):
-            contact = Contact(party=party, **load.origin)
-            with suppress(MunshiError):
-                contact.phone = normal_phone(record.phone, current_tenant().locale)
-            with suppress(ValidationError):
-                validate_email(record.email)
-                contact.email = record.email if len(record.email) < 255 else ""
-            if contact.phone or contact.email:
-                contacts.append(contact)
-                reachable.add(party.pk)
-    Contact.objects.bulk_create(contacts, BULK_SIZE)
-    load.counts["new contacts"] += len(contacts)

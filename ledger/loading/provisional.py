@@ -1,16 +1,19 @@
 """Payments typed into Munshi give way to the same money when it arrives from the books."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db.models import Sum
 
-from ledger.loading.load import Load, Statement
+from ledger.loading.load import Arrival, Load, Statement
 from ledger.models import Credit, Invoice
+from ledger.models.base import TYPED
 from ledger.posting import cancel, copy_of, post_allocation, release, unallocated
 
 EARLIER_IN_BOOKS = timedelta(days=7)  # How long before the typed date the books may put the same payment.
+BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
 
 
 @dataclass(frozen=True)
@@ -20,23 +23,17 @@ class Typed:
     invoice_ids: set[int]  # All that it was allocated to.
 
 
-@dataclass
-class Arrival:
-    credit: Credit
-    invoice_id: int
-    unmatched: int
-
-
 def may_be_in_books(receipt: Credit) -> bool:
-    """Whether a file brought the same amount at about the same time, before this was typed."""
+    """Whether the books brought the same amount at about the same time, before this was typed."""
     near = (receipt.date - EARLIER_IN_BOOKS, receipt.date + EARLIER_IN_BOOKS)
-    imported = receipt.party.credits.filter(batch__isnull=False, reversed_on=None, replaces=None, date__range=near)
+    imported = receipt.party.credits.exclude(source=TYPED).filter(reversed_on=None, replaces=None, date__range=near)
     return imported.filter(currency=receipt.currency, amount=receipt.amount).exists()
 
 
-def set_aside_provisional(statements: list[Statement]) -> list[Typed]:
+def set_aside_provisional(statements: list[Statement], paid: Iterable[Invoice] = ()) -> list[Typed]:
     """Free the invoices that the file says more has been paid on, so that the books' money goes in first."""
     stated = {statement.invoice.pk: statement for statement in statements}
+    stated |= {invoice.pk: Statement(invoice, invoice.amount, None, None) for invoice in paid}
     typed = []
     for receipt in Credit.objects.filter(provisional=True, reversed_on=None).order_by("date", "pk"):
         allocations = list(receipt.allocations.filter(reversed_on=None))
@@ -60,6 +57,8 @@ def restore_provisional(load: Load, typed: list[Typed], new_money: list[tuple[Cr
     arrivals = defaultdict(list)
     for credit, invoice in new_money if typed else []:
         arrivals[credit.party_id, credit.currency].append(Arrival(credit, invoice.pk, credit.amount))
+    for arrival in load.arrivals if typed else []:
+        arrivals[arrival.credit.party_id, arrival.credit.currency].append(arrival)
     # Exact matches first, so that a near miss cannot take another receipt's money.
     inexact = [each for each in typed if not _match_exactly(load, each, arrivals[_account(each)])]
     for each in inexact:
@@ -77,10 +76,11 @@ def _recent(receipt: Credit, arrivals: list[Arrival]) -> list[Arrival]:
 def _match_exactly(load: Load, typed: Typed, arrivals: list[Arrival]) -> bool:
     """The same amount, as one payment or one day's payments, whichever invoices the books gave it to."""
     recent = sorted(_recent(typed.receipt, arrivals), key=lambda each: each.invoice_id not in typed.invoice_ids)
-    by_day = defaultdict(list)
+    by_credit, by_day = defaultdict(list), defaultdict(list)
     for arrival in recent:
         by_day[arrival.credit.date].append(arrival)
-    for group in [*([arrival] for arrival in recent), *by_day.values()]:
+        by_credit[arrival.credit.pk].append(arrival)
+    for group in [*by_credit.values(), *([arrival] for arrival in recent), *by_day.values()]:
         if sum(arrival.unmatched for arrival in group) == typed.receipt.amount:
             for arrival in group:
                 arrival.unmatched = 0
@@ -114,6 +114,23 @@ def _match_by_invoice(load: Load, typed: Typed, arrivals: list[Arrival]) -> None
     for invoice in sorted(shares, key=lambda invoice: invoice in typed.displaced):
         if (share := min(shares[invoice], unallocated(invoice), unallocated(receipt))) > 0:
             post_allocation(receipt, invoice, share)
+
+
+def retire_typed_twins(load: Load, documents: list[Credit]) -> None:
+    """Credit notes and write-offs typed in, and payments typed before any import, give way to an exact match."""
+    typed = defaultdict(list)
+    for credit in Credit.objects.filter(source=TYPED, provisional=False, reversed_on=None).order_by("date", "pk"):
+        typed[_likeness(credit)].append(credit)
+    for document in documents if typed else []:
+        twins = typed[_likeness(document)]
+        within = EARLIER_IN_BOOKS if document.kind == Credit.Kind.RECEIPT else BOOKED_WITHIN
+        if twin := next((each for each in twins if abs(each.date - document.date) <= within), None):
+            twins.remove(twin)
+            _retire(load, twin, document)
+
+
+def _likeness(credit: Credit) -> tuple[object, ...]:
+    return credit.party_id, credit.currency, credit.amount, credit.kind == Credit.Kind.RECEIPT
 
 
 def _retire(load: Load, receipt: Credit, successor: Credit) -> None:

@@ -1,94 +1,69 @@
 """Turning "this much of the invoice is settled" into receipts and inferred settlements, counting nothing twice."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-
-from ledger.loading.load import BULK_SIZE, Load, Statement
-from ledger.loading.provisional import restore_provisional, set_aside_provisional
+from ledger.bulk import insert_all
+from ledger.loading.fitting import allocations_by_invoice
+from ledger.loading.load import Load, Statement
 from ledger.models import Allocation, Credit, Invoice
-from ledger.posting import cancel, copy_of, is_from_books, open_since, post_allocation
+from ledger.posting import cancel, copy_of, is_from_books, is_recorded, open_since, post_allocation, total
 
 _CORRECTED = "Corrected by the books"
 
 
-def load_settlements(load: Load, statements: list[Statement]) -> None:
-    provisional = set_aside_provisional(statements)
-    past = defaultdict(list)
-    restated = [each.invoice.pk for each in statements if not each.is_new]
-    for allocation in Allocation.objects.filter(invoice__in=restated).select_related("credit").order_by("date", "pk"):
-        past[allocation.invoice_id].append(allocation)
-
+def load_settlements(load: Load, statements: list[Statement]) -> list[tuple[Credit, Invoice]]:
+    """Returns the money that was not known before. Invoices with the books' own receipts are left in `load.to_fit`."""
+    past = allocations_by_invoice([each.invoice.pk for each in statements if not each.is_new])
     first_money: list[tuple[Credit, Invoice]] = []
     news: list[tuple[Credit, Invoice]] = []
     for statement in statements:
         invoice = statement.invoice
-        if invoice.pk in past:
-            if credit := _reconcile(load, statement, [each for each in past[invoice.pk] if not each.reversed_on]):
-                news.append((credit, invoice))
-        elif statement.settled:
-            first_money.append((_credit_for(load, statement, statement.settled), invoice))
+        if invoice.pk not in past:
+            if statement.settled:
+                first_money.append((load.stand_in(statement, statement.settled), invoice))
+        elif any(map(is_recorded, past[invoice.pk])):
+            load.to_fit[invoice.pk] = statement
+        elif credit := _reconcile(load, statement, [each for each in past[invoice.pk] if not each.reversed_on]):
+            news.append((credit, invoice))
 
-    Credit.objects.bulk_create((credit for credit, _ in first_money), BULK_SIZE)
-    Allocation.objects.bulk_create(
-        (
-            Allocation(credit=credit, invoice=invoice, amount=credit.amount, date=max(credit.date, invoice.issue_date))
-            for credit, invoice in first_money
-        ),
-        BULK_SIZE,
+    insert_all(credit for credit, _ in first_money)
+    insert_all(
+        Allocation(
+            credit_id=credit.pk, invoice_id=invoice.pk, amount=credit.amount, date=max(credit.date, invoice.issue_date)
+        )
+        for credit, invoice in first_money
     )
-    restore_provisional(load, provisional, [*first_money, *news])
-
-
-def _credit_for(load: Load, statement: Statement, amount: int) -> Credit:
-    invoice = statement.invoice
-    credit = Credit(party_id=invoice.party_id, currency=invoice.currency, amount=amount, **load.origin)
-    if statement.paid_date:
-        credit.kind, credit.date = Credit.Kind.RECEIPT, statement.paid_date
-        load.counts["payments"] += 1
-        return credit
-    since = statement.last_stated_on or invoice.issue_date
-    # A balance has fallen though the books' date has not moved, so that date is no bound; today is.
-    until = load.today if statement.last_stated_on == load.books_date else load.books_date
-    credit.kind, credit.date = Credit.Kind.INFERRED, max(until, invoice.issue_date)
-    credit.earliest_date = min(max(since, invoice.issue_date), credit.date)
-    load.counts["settlements with no date"] += 1
-    return credit
+    return first_money + news
 
 
 def _reconcile(load: Load, statement: Statement, held: list[Allocation]) -> Credit | None:
     """Only what files put here is ever reversed. Returns the credit it added, if that is money not known before."""
     kept, replaced = _superseded(statement, [each for each in held if is_from_books(each)])
-    if _total(kept) >= statement.settled:  # Nothing takes their place, so they are owed again.
+    if total(kept) >= statement.settled:  # Nothing takes their place, so they are owed again.
         kept, replaced = kept + replaced, []
     for allocation in replaced:
         cancel(allocation.credit, reason=_CORRECTED)
-    if (excess := _total(kept) - statement.settled) > 0:
+    if (excess := total(kept) - statement.settled) > 0:
         _take_back(load, statement.invoice, kept, excess)
 
-    missing = _left_to_books(statement, [each for each in held if not is_from_books(each)]) - _total(kept)
+    missing = _left_to_books(statement, [each for each in held if not is_from_books(each)]) - total(kept)
     if missing <= 0:
         return None
-    credit = _credit_for(load, statement, missing)
+    credit = load.stand_in(statement, missing)
     if not credit.stands_alone:
         credit.date = max(credit.date, open_since(statement.invoice))
     credit.save()
     post_allocation(credit, statement.invoice, missing)
     if replaced:
         Credit.objects.filter(pk__in=[each.credit_id for each in replaced]).update(replaced_by=credit)
-    return credit if missing > _total(replaced) else None
-
-
-def _total(allocations: Iterable[Allocation]) -> int:
-    return sum(each.amount for each in allocations)
+    return credit if missing > total(replaced) else None
 
 
 def _left_to_books(statement: Statement, typed: list[Allocation]) -> int:
     """What people have entered counts towards the file's figure, except payments that the books have yet to show."""
-    room = statement.invoice.amount - _total(typed)
-    forgiven = _total(each for each in typed if each.credit.kind != Credit.Kind.RECEIPT)
+    room = statement.invoice.amount - total(typed)
+    forgiven = total(each for each in typed if each.credit.kind != Credit.Kind.RECEIPT)
     if statement.invoice.amount - statement.settled <= forgiven:
         return room  # The balance in the books is what was written off here, and it must not come back as debt.
-    return min(statement.settled - _total(each for each in typed if not each.credit.provisional), room)
+    return min(statement.settled - total(each for each in typed if not each.credit.provisional), room)
 
 
 def _take_back(load: Load, invoice: Invoice, held: list[Allocation], amount: int) -> None:
@@ -116,9 +91,9 @@ def _superseded(statement: Statement, held: list[Allocation]) -> tuple[list[Allo
         return list(held), []
     kept = [each for each in held if each.credit.date < paid_date]
     same_day = [each for each in held if each.credit.date == paid_date and each.credit.kind == Credit.Kind.RECEIPT]
-    if same_day and _total(kept + same_day) <= statement.settled:
+    if same_day and total(kept + same_day) <= statement.settled:
         kept += same_day
     else:
-        while kept and _total(kept) >= statement.settled:
+        while kept and total(kept) >= statement.settled:
             kept.pop()
     return kept, [each for each in held if each not in kept]

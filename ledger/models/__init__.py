@@ -1,10 +1,10 @@
 from ledger.models.conversations import Channel, Interaction, Promise, Reason, Tone
 from ledger.models.credits import Allocation, Credit
 from ledger.models.events import CustomerEvent
-from ledger.models.imports import ImportBatch
+from ledger.models.imports import ColumnMapping, ImportBatch, ImportTrace
 from ledger.models.invoices import Instalment, Invoice, InvoiceVersion
 from ledger.models.notices import Dispute, Notice
-from ledger.models.parties import Contact, Party
+from ledger.models.parties import Contact, Distinction, Party, RemovedContact
 from ledger.models.purchases import Delivery, PurchaseOrder
 
 __all__ = [
@@ -26,4 +26,5 @@ __all__ = [
     "PurchaseOrder",
     "Reason",
     "Tone",
+"ColumnMapping","ImportTrace","Distinction","RemovedContact",
 ]

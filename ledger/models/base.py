@@ -12,6 +12,9 @@ from tenants.models import TenantModel
 TYPED = "munshi"  # The source of whatever a person enters on a page.
 EVER = date.max  # As an as-of date: everything on record.
 
+# For a key of a large table that `isolated` already constrains and indexes. A second check would slow every import.
+SAME_TENANT_ONLY: dict[str, Any] = {"db_constraint": False, "db_index": False}
+
 
 class Sourced(TenantModel):
     """A record that may be a copy of one in the firm's accounting system."""
@@ -19,7 +22,7 @@ class Sourced(TenantModel):
     source = models.CharField(max_length=50, default=TYPED)
     external_id = models.CharField(max_length=200, blank=True)
     source_version = models.BigIntegerField(null=True, blank=True)
-    batch = models.ForeignKey(ImportBatch, models.RESTRICT, null=True, blank=True, related_name="+")
+    batch = models.ForeignKey(ImportBatch, models.RESTRICT, null=True, blank=True, related_name="+", **SAME_TENANT_ONLY)
     recorded_at = models.DateTimeField(default=timezone.now, editable=False)
     updated_at = models.DateTimeField(db_default=Now(), editable=False)
 

@@ -1,8 +1,9 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from ledger.models.base import Reversible, Sourced, one_per_external_id
+from ledger.models.base import SAME_TENANT_ONLY, Reversible, Sourced, one_per_external_id
 from ledger.models.invoices import Invoice
 from ledger.models.parties import Party
 from tenants.constraints import isolated
@@ -20,7 +21,7 @@ class Credit(Sourced, Reversible):
         # The books showed a lower balance, but no payment. It happened between `earliest_date` and `date`.
         INFERRED = "inferred", "Settlement seen in the books"
 
-    party = models.ForeignKey(Party, models.RESTRICT, related_name="credits")
+    party = models.ForeignKey(Party, models.RESTRICT, related_name="credits", **SAME_TENANT_ONLY)
     kind = models.CharField(max_length=12, choices=Kind)
     date = models.DateField()
     earliest_date = models.DateField(null=True, blank=True)
@@ -31,7 +32,9 @@ class Credit(Sourced, Reversible):
     provisional = models.BooleanField(default=False, help_text="Typed in, and not yet seen in the imported books.")
     doubtful = models.BooleanField(default=False, help_text="Provisional, and the books show other money instead.")
     reviewed_on = models.DateField(null=True, blank=True, help_text="When a person vouched for it.")
-    replaced_by = models.ForeignKey("self", models.RESTRICT, null=True, blank=True, related_name="replaces")
+    replaced_by = models.ForeignKey("self", models.RESTRICT, null=True, blank=True, related_name="replaces", **SAME_TENANT_ONLY)
+    statement_digest = models.CharField(max_length=32, blank=True, help_text="Of what the books last said about it.")
+    advances = ArrayField(models.TextField(), null=True, blank=True, help_text="The books' names for what is unapplied.")
 
     class Meta:
         constraints = [
@@ -65,10 +68,11 @@ class Allocation(TenantModel, Reversible):
     A trigger refuses one that mixes parties or currencies, predates either document, or overdraws either.
     """
 
-    credit = models.ForeignKey(Credit, models.RESTRICT, related_name="allocations")
-    invoice = models.ForeignKey(Invoice, models.RESTRICT, related_name="allocations")
+    credit = models.ForeignKey(Credit, models.RESTRICT, related_name="allocations", **SAME_TENANT_ONLY)
+    invoice = models.ForeignKey(Invoice, models.RESTRICT, related_name="allocations", **SAME_TENANT_ONLY)
     date = models.DateField()
     amount = models.BigIntegerField(help_text="In minor units.")
+    by_hand = models.BooleanField(default=False, help_text="A person made it, of money that was unapplied.")
     recorded_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:

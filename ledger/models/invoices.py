@@ -2,7 +2,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 
-from ledger.models.base import Reversible, Sourced, one_per_external_id
+from ledger.models.base import SAME_TENANT_ONLY, Reversible, Sourced, one_per_external_id
 from ledger.models.parties import Party
 from tenants.constraints import NeverEdited, isolated
 from tenants.models import TenantModel
@@ -17,7 +17,7 @@ class Invoice(Sourced, Reversible):
         DRAFT = "draft"
         SALE = "sale", "Sales history"  # Like a draft, never owed or chased.
 
-    party = models.ForeignKey(Party, models.RESTRICT, related_name="invoices")
+    party = models.ForeignKey(Party, models.RESTRICT, related_name="invoices", **SAME_TENANT_ONLY)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ISSUED)
     number = models.CharField(max_length=100)
     issue_date = models.DateField()
@@ -28,6 +28,9 @@ class Invoice(Sourced, Reversible):
     amount_known = models.BooleanField(default=True, help_text="If not, the amount is the highest balance seen.")
     stated_on = models.DateField(null=True, blank=True, help_text="The date of the latest books that listed it.")
     statement_digest = models.CharField(max_length=32, blank=True, help_text="Of what those books said about it.")
+    stated_balance = models.BigIntegerField(null=True, blank=True, help_text="What the books last said was open.")
+    stated_until = models.DateField(null=True, blank=True, help_text="That balance allows for payments up to then.")
+    implied = models.BooleanField(default=False, help_text="Known only from the money that was set against it.")
 
     class Meta:
         constraints = [

@@ -1,9 +1,16 @@
 from django.core.validators import MaxValueValidator
 from django.db import models
+from django.utils.crypto import salted_hmac
 
 from ledger.models.base import Sourced, one_per_external_id
 from tenants.constraints import isolated
-from tenants.models import Language, User
+from tenants.context import current_tenant
+from tenants.models import Language, TenantModel, User
+
+
+class CurrentParties(models.Manager["Party"]):
+    def get_queryset(self) -> models.QuerySet["Party"]:
+        return super().get_queryset().filter(merged_into=None, dropped=False)
 
 
 class Party(Sourced):
@@ -26,6 +33,10 @@ class Party(Sourced):
     credit_limit = models.BigIntegerField(null=True, blank=True, help_text="In minor units of the firm's currency.")
     assigned_to = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     merged_into = models.ForeignKey("self", models.RESTRICT, null=True, editable=False, related_name="merged")
+    dropped = models.BooleanField(default=False, editable=False, help_text="The import that added it was undone.")
+
+    objects = CurrentParties()
+    everyone = models.Manager["Party"]()  # Merged and dropped ones too.
 
     class Meta:
         verbose_name_plural = "parties"
@@ -51,3 +62,33 @@ class Contact(Sourced):
 
     def __str__(self) -> str:
         return self.name or self.phone or self.email
+
+
+class RemovedContact(TenantModel):
+    """Keeps a file from bringing back what a person removed, without keeping the number or address itself."""
+
+    party = models.ForeignKey(Party, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = isolated("party")
+
+    def __str__(self) -> str:
+        return f"Contact removed from {self.party}"
+
+    @staticmethod
+    def digest_of(address: str) -> str:
+        return salted_hmac("removed contact", address.lower(), str(current_tenant().uid), algorithm="sha256").hexdigest()
+
+
+class Distinction(TenantModel):
+    """A person has said that two parties with like names are not the same."""
+
+    party = models.ForeignKey(Party, models.CASCADE, related_name="+")
+    other = models.ForeignKey(Party, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = isolated("party", "other")
+
+    def __str__(self) -> str:
+        return f"{self.party} is not {self.other}"

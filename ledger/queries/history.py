@@ -22,7 +22,7 @@ PROVISIONAL_FOR = timedelta(days=7)  # By then the books should show a payment t
 def billing_history(as_of: date, parties: PartyIds = None) -> list[Billed]:
     """Oldest first. Sales history is included, as invoices that were never open."""
     invoices = of_parties(
-        Invoice.objects.filter(standing(as_of, "issue_date")).exclude(kind=Invoice.Kind.DRAFT), parties
+        Invoice.objects.filter(standing(as_of, "issue_date"), implied=False).exclude(kind=Invoice.Kind.DRAFT), parties
     )
     allocations = Allocation.objects.filter(standing(as_of))
     if parties is not None:

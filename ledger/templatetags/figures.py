@@ -38,3 +38,8 @@ def near_day(value: date, reference: date) -> str:
     if abs(value - reference).days > 150:
         return day(value)
     return format_skeleton("MMMd", value, locale=current_tenant().locale)
+
+
+@register.filter
+def days_ago(value: date) -> int:
+    return (current_tenant().today() - value).days

@@ -1,24 +1,26 @@
-from decimal import Decimal
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from ledger.actions.imports import evident_books_date, give_up_loading, preview_batch, upload_file
-from ledger.forms.imports import DateOrderForm, LoadForm, UploadForm
-from ledger.handlers import load_file
-from ledger.importing.errors import AmbiguousDates
-from ledger.importing.limits import MAX_FILE_BYTES
-from ledger.importing.records import Orders
-from ledger.importing.summary import summarise, summarise_orders
-from ledger.models import ImportBatch
-from ledger.money import decimals
+from ledger.actions import imports as actions
+from ledger.actions.undoing import can_be_undone
+from ledger.forms.imports import DateOrderForm, LoadForm, MappingForm, QuestionsForm, UploadForm
+from ledger.handlers import load_file, preview_file, undo_file
+from ledger.importing.limits import MAX_FILE_BYTES, MAX_ROWS
+from ledger.loading.progress import Stage, stage_of
+from ledger.models import ColumnMapping, ImportBatch
 from tenants.access import FirmRequest, firm_view
-from tenants.forms import posted
+from tenants.forms import posted, refusals_shown_on
 from tenants.models import Role
 
 RECENT_IMPORTS = 20
+
+State = ImportBatch.State
+_JOBS = {State.READING: preview_file, State.LOADING: load_file, State.UNDOING: undo_file}
 
 
 @firm_view(Role.MEMBER)
@@ -26,51 +28,75 @@ def imports(request: FirmRequest) -> HttpResponse:
     form = UploadForm(posted(request), request.FILES or None)
     if form.is_valid():
         file = form.cleaned_data["file"]
-        return redirect("import", request.tenant.slug, upload_file(name=file.name, content=file.read()).pk)
-    batches = ImportBatch.objects.defer("content").select_related("uploaded_by").order_by("-pk")[:RECENT_IMPORTS]
-    return render(request, "ledger/imports.html", {"form": form, "batches": batches, "limit": MAX_FILE_BYTES})
+        return _start(request, actions.upload_file(name=file.name, content=file.read()), State.READING)
+    context = {
+        "form": form,
+        "batches": ImportBatch.objects.defer(*ImportBatch.LARGE).order_by("-pk")[:RECENT_IMPORTS],
+        "mappings": ColumnMapping.objects.order_by("-pk"),
+        "limit": MAX_FILE_BYTES,
+        "most_rows": MAX_ROWS,
+    }
+    return render(request, "ledger/imports.html", context)
 
 
 @firm_view(Role.MEMBER)
 def one_import(request: FirmRequest, batch_id: int) -> HttpResponse:
-    batch = get_object_or_404(ImportBatch.objects.defer("content"), pk=batch_id)
-    if batch.state == ImportBatch.State.LOADING and not load_file.is_pending(batch.pk):
-        give_up_loading(batch=batch)
-    if request.htmx:  # The page is following the load.
-        return HttpResponse(status=204) if batch.state == ImportBatch.State.LOADING else HttpResponseClientRefresh()
-    if batch.state != ImportBatch.State.PREVIEW:
-        return render(request, "ledger/import.html", {"batch": batch})
+    batch = get_object_or_404(ImportBatch.objects.defer(*ImportBatch.LARGE), pk=batch_id)
+    if batch.is_busy and not _JOBS[State(batch.state)].is_pending(batch.pk):
+        actions.give_up(batch=batch)
+    if batch.is_busy:
+        page = "ledger/import_progress.html" if request.htmx else "ledger/import.html"
+        return render(request, page, {"batch": batch, "stage": stage_of(batch), "stages": len(Stage)})
+    if request.htmx:  # The page was following a job.
+        return HttpResponseClientRefresh()
+    if batch.state == State.PREVIEW:
+        return _preview(request, batch)
+    is_snapshot = ImportBatch.objects.filter(pk=batch.pk, balances__isnull=False).exists()
+    context = {"batch": batch, "can_be_undone": can_be_undone(batch), "is_snapshot": is_snapshot}
+    return render(request, "ledger/import.html", context)
 
-    unloaded = ImportBatch.objects.filter(pk=batch.pk, state=ImportBatch.State.PREVIEW)
-    order, form = DateOrderForm(posted(request)), LoadForm(posted(request))
-    if "date_order" in request.POST:
-        if order.is_valid():
-            unloaded.update(date_order=order.cleaned_data["date_order"])
-    elif form.is_valid():
-        if unloaded.update(state=ImportBatch.State.LOADING, **form.cleaned_data):
-            load_file.queue(batch.pk)
-    else:
-        return render(request, "ledger/import.html", {"batch": batch, "form": form, **_preview(batch, form)})
+
+def _preview(request: FirmRequest, batch: ImportBatch) -> HttpResponse:
+    """Each question that is answered sends the file back to the worker, until it only remains to load it."""
+    preview, data = batch.preview, posted(request)
+    form: Any
+    if "ambiguous_date" in preview:
+        if (form := DateOrderForm(data)).is_valid():
+            return _start(request, batch, State.READING, **form.cleaned_data)
+    elif "outline" in preview:
+        if (form := MappingForm(data, outline=preview["outline"])).is_valid():
+            with refusals_shown_on(form):
+                actions.remember_mapping(signature=preview["outline"]["signature"], columns=form.columns())
+                return _start(request, batch, State.READING)
+    elif preview["questions"]:
+        if (form := QuestionsForm(data, questions=preview["questions"])).is_valid():
+            actions.answer_questions(batch=batch, answers=form.cleaned_data)
+            return _start(request, batch, State.READING)
+    elif (form := LoadForm(data, preview=preview)).is_valid():
+        return _start(request, batch, State.LOADING, **form.cleaned_data)
+    return render(request, "ledger/import.html", {"batch": batch, "preview": preview, "form": form})
+
+
+def _start(request: FirmRequest, batch: ImportBatch, state: State, **values: Any) -> HttpResponse:
+    """Only from the state that the page saw, so that a second click starts nothing."""
+    unchanged = ImportBatch.objects.filter(pk=batch.pk, state=batch.state)
+    if unchanged.update(state=state, asked_by=request.user, **values):
+        _JOBS[state].queue(batch.pk)
     return redirect("import", request.tenant.slug, batch.pk)
 
 
-def _preview(batch: ImportBatch, form: LoadForm) -> dict[str, Any]:
-    try:
-        books = preview_batch(batch=batch)
-    except AmbiguousDates as question:
-        return {"ambiguous_date": question.example}
-    if books is None:
-        return {}
-    columns = {heading: field.replace("_", " ") for heading, field in books.columns.items()}
-    if isinstance(books, Orders):
-        return {"summary": summarise_orders(books), "columns": columns.items(), "first_orders": books.records[:3]}
-    form.initial["books_date"] = evident_books_date(books)
-    summary = summarise(books)
-    amounts = {
-        name: [
-            (int(Decimal(amount).scaleb(decimals(currency))), currency)  # A total may be more than `to_minor` allows.
-            for currency, amount in summary[f"{name}_by_currency"].items()
-        ]
-        for name in ("invoice_open", "unapplied_credit", "received")
-    }
-    return {"summary": summary, "amounts": amounts, "columns": columns.items(), "first_invoices": books.invoices[:3]}
+@firm_view(Role.MEMBER)
+@require_POST
+def undo_import(request: FirmRequest, batch_id: int) -> HttpResponse:
+    batch = get_object_or_404(ImportBatch.objects.defer(*ImportBatch.LARGE), pk=batch_id)
+    if batch.state == State.LOADED:
+        return _start(request, batch, State.UNDOING)
+    return redirect("import", request.tenant.slug, batch.pk)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def forget_mapping(request: FirmRequest, mapping_id: int) -> HttpResponse:
+    actions.forget_mapping(mapping=get_object_or_404(ColumnMapping, pk=mapping_id))
+    messages.success(request, "Forgotten. Munshi will ask about those columns next time.")
+    return redirect("imports", request.tenant.slug)

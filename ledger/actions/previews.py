@@ -1,0 +1,63 @@
+from copy import copy
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+
+from ledger.actions.imports import Contents, apply_file, read_batch
+from ledger.importing.errors import AmbiguousDates, UnknownLayout
+from ledger.importing.records import Books
+from ledger.loading.descriptions import describe
+from ledger.loading.parties import lock_accounts
+from ledger.loading.questions import questions_about
+from ledger.models import ImportBatch
+from ledger.models.base import EVER
+from ledger.queries.balances import ageing
+from tenants.context import current_tenant
+
+
+def preview_batch(*, batch: ImportBatch) -> None:
+    """Store what its page shows: a question about how to read the file, or what it holds and would change."""
+    try:
+        contents = read_batch(batch)
+    except AmbiguousDates as question:
+        batch.preview = {"ambiguous_date": question.example}
+    except UnknownLayout as question:
+        batch.preview = {"outline": asdict(question.outline), "problems": question.problems}
+    else:
+        questions = questions_about(contents, batch) if isinstance(contents, Books) else []
+        batch.preview = describe(contents) | {"questions": [asdict(each) for each in questions]}
+        if not questions:
+            batch.preview |= _rehearse(batch, contents)
+    batch.state = ImportBatch.State.PREVIEW
+    batch.save(update_fields=["state", "preview"])
+
+
+def _rehearse(batch: ImportBatch, contents: Contents) -> dict[str, Any]:
+    """Load it and roll back, so that the preview cannot differ from the load."""
+    trial = copy(batch)
+    try:
+        with transaction.atomic():
+            lock_accounts()
+            before = _owed()
+            apply_file(trial, contents)
+            after = _owed()
+            transaction.set_rollback(True)
+    finally:
+        current_tenant().refresh_from_db()
+    owed = [
+        {"currency": currency, "before": before.get(currency, 0), "after": after.get(currency, 0)}
+        for currency in sorted(before.keys() | after.keys())
+    ]
+    return {
+        "changes": list(trial.counts.items()),
+        "owed": [each for each in owed if each["before"] != each["after"]],
+        "warnings": trial.notices,
+        "unmatched": trial.unmatched,
+        "books_date": trial.books_date,
+        "lists_all_unpaid": trial.lists_all_unpaid,
+    }
+
+
+def _owed() -> dict[str, int]:
+    return {currency: line["total"] for currency, line in ageing(EVER).items()}

@@ -1,0 +1,160 @@
+"""Loading the books' own receipts, credit notes and journals, each with the invoices that it was set against."""
+
+import hashlib
+from collections import defaultdict
+from datetime import date
+
+from ledger.actions.invoices import assumed_due_date
+from ledger.bulk import insert_all
+from ledger.importing.records import AllocationRecord, CreditKind, InvoiceRecord, ReceiptRecord
+from ledger.loading.corrections import void
+from ledger.loading.load import Arrival, Load
+from ledger.loading.matching import Register
+from ledger.loading.provisional import retire_typed_twins
+from ledger.models import Allocation, Credit, ImportBatch, Invoice, Party
+from ledger.models.base import TYPED
+from ledger.posting import cancel
+
+ADVANCE_USED = "advance used "  # Begins the external id of a credit that stands for an advance from before its file.
+_REASONS = {CreditKind.WITHHELD: "Tax withheld", CreditKind.ADJUSTMENT: "Adjusted in the books"}
+
+
+class ReceiptLoader:
+    """Saves the credits. Their allocations are left unsaved in `placements`, to be fitted to each invoice."""
+
+    def __init__(self, load: Load, register: Register, parties: dict[str, Party]) -> None:
+        self.load, self.register, self.parties = load, register, parties
+        self.placements: dict[int, list[Allocation]] = defaultdict(list)
+        self.restated: set[str] = set()  # The external ids of credits that are no news, though they are saved anew.
+        self.known: dict[str, Credit] = {}
+
+    def run(self, invoices: list[tuple[InvoiceRecord, Invoice]]) -> None:
+        books = self.load.books
+        drawing = [(record, invoice) for record, invoice in invoices if record.advances and not invoice.reversed_on]
+        if not (books.receipts or books.voided_ids or drawing):
+            return
+        identified = Credit.objects.filter(source=self.load.source).exclude(external_id="")
+        self.known = {credit.external_id: credit for credit in identified}
+        self._void(tuple(books.voided_ids))
+        new = [(record, self._credit(record)) for record in self._news()]
+        insert_all(credit for _, credit in new)
+        retire_typed_twins(self.load, [credit for _, credit in new if self._is_new_money(credit)])
+        self._place(new)
+        self._draw_advances(drawing)
+
+    def _is_new_money(self, credit: Credit) -> bool:
+        return credit.external_id not in self.restated and not credit.reversed_on
+
+    def _void(self, prefixes: tuple[str, ...]) -> None:
+        for credit in self.known.values() if prefixes else []:
+            if credit.external_id.startswith(prefixes) and not credit.reversed_on:
+                self._withdraw(credit, "Cancelled in the books")
+                self.load.counts["cancelled payments and credits"] += 1
+        for invoice in self.register.by_id.values() if prefixes else []:
+            if invoice.source == self.load.source and invoice.external_id.startswith(prefixes):
+                if not invoice.reversed_on:
+                    void(self.load, invoice)
+
+    def _withdraw(self, credit: Credit, reason: str) -> None:
+        for invoice_id in credit.allocations.values_list("invoice", flat=True):
+            self.load.refit(self.register.by_id[invoice_id])
+        cancel(credit, reason=reason)
+
+    def _news(self) -> list[ReceiptRecord]:
+        """The records that the ledger lacks, once any earlier version of them has been withdrawn."""
+        newer = set(ImportBatch.objects.filter(books_date__gt=self.load.books_date).values_list("pk", flat=True))
+        synced = Credit.objects.filter(batch=None, reversed_on=None).exclude(source=TYPED)
+        from_sync = set(synced.values_list("party", "date", "currency", "amount"))
+        news = []
+        for record in self.load.books.receipts:
+            if (old := self.known.get(record.external_id)) is None:
+                if (self.parties[record.customer].pk, record.date, record.currency, record.amount) not in from_sync:
+                    news.append(record)
+            elif old.batch_id and old.batch_id not in newer and old.statement_digest != _digest(record):
+                self._withdraw(old, "Restated by the books")
+                Credit.objects.filter(pk=old.pk).update(external_id=f"restated {old.pk}")
+                self.restated.add(record.external_id)
+                news.append(record)
+        return news
+
+    def _credit(self, record: ReceiptRecord) -> Credit:
+        is_cash = record.kind == CreditKind.RECEIPT
+        name = "payments" if is_cash else "credit notes and deductions"
+        self.load.counts[f"restated {name}" if record.external_id in self.restated else name] += 1
+        return Credit(
+            party_id=self.parties[record.customer].pk,
+            kind=Credit.Kind.RECEIPT if is_cash else Credit.Kind.CREDIT_NOTE,
+            date=record.date,
+            currency=record.currency,
+            amount=record.amount,
+            reference=(record.reference or record.number if is_cash else record.number)[:100],
+            reason=_REASONS.get(record.kind, ""),
+            external_id=record.external_id,
+            statement_digest=_digest(record),
+            advances=[each.number for each in record.advances] or None,
+            reversed_on=record.reversed_on and max(record.reversed_on, record.date),
+            reversal_reason="Bounced" if record.reversed_on else "",
+            **self.load.origin,
+        )
+
+    def _place(self, new: list[tuple[ReceiptRecord, Credit]]) -> None:
+        placed, implied = [], []
+        for record, credit in sorted(new, key=lambda pair: pair[0].date):
+            party = self.parties[record.customer]
+            for each in record.allocations:
+                if (invoice := self.register.paid_by(each, party, record.currency)) is None:
+                    invoice = implied_invoice(self.load, party, each.number, _issued_by(each), record.currency)
+                    self.register.add(invoice)
+                    implied.append(invoice)
+                if not invoice.reversed_on:
+                    placed.append((credit, invoice, each))
+            if record.unapplied and self._is_new_money(credit):
+                self.load.arrivals.append(Arrival(credit, None, record.unapplied))
+        insert_all(implied)
+        self.register.by_id |= {invoice.pk: invoice for invoice in implied}
+        self.load.counts["bills known only from their payments"] += len(implied)
+        for credit, invoice, each in placed:
+            self._set_against(invoice, credit, each.amount, each.date)
+
+    def _draw_advances(self, drawing: list[tuple[InvoiceRecord, Invoice]]) -> None:
+        """The money is in some other file, or in none. Until it is found, a credit that is no cash takes its place."""
+        drawn = [
+            (invoice, advance, key)
+            for record, invoice in drawing
+            for advance in record.advances
+            if (key := f"{ADVANCE_USED}{invoice.pk} {advance.number}"[:200]) not in self.known
+        ]
+        for invoice, advance, key in drawn:
+            credit = Credit(party_id=invoice.party_id, kind=Credit.Kind.INFERRED, external_id=key, **self.load.origin)
+            credit.date = credit.earliest_date = invoice.issue_date
+            credit.currency, credit.amount, credit.reference = invoice.currency, advance.amount, advance.number[:100]
+            credit.save()
+            self.restated.add(key)
+            self._set_against(invoice, credit, advance.amount, invoice.issue_date)
+
+    def _set_against(self, invoice: Invoice, credit: Credit, amount: int, day: date) -> None:
+        day = max(day, credit.date, invoice.issue_date)
+        allocation = Allocation(credit=credit, invoice_id=invoice.pk, amount=amount, date=day)
+        if credit.reversed_on:
+            allocation.reversed_on, allocation.reversal_reason = max(credit.reversed_on, day), credit.reversal_reason
+        self.placements[invoice.pk].append(allocation)
+        self.load.refit(invoice)
+
+
+def implied_invoice(load: Load, party: Party, number: str, day: date, currency: str) -> Invoice:
+    """Unsaved. Without it, money for a bill that no file has shown would look like a credit, and lower the total."""
+    invoice = Invoice(party_id=party.pk, number=number, issue_date=day, currency=currency, amount=0, **load.origin)
+    invoice.due_date, invoice.due_assumed = assumed_due_date(party, day), True
+    invoice.amount_known, invoice.implied = False, True
+    return invoice
+
+
+def _issued_by(allocation: AllocationRecord) -> date:
+    return allocation.issue_date or allocation.date
+
+
+def _digest(record: ReceiptRecord) -> str:
+    """Without what depends on the period exported, such as whether the invoice's date is given."""
+    shares = sorted((each.number, each.amount) for each in record.allocations)
+    said = (record.kind, record.customer, record.date, record.currency, record.amount, record.reversed_on, shares)
+    return hashlib.blake2b(repr(said).encode(), digest_size=16).hexdigest()

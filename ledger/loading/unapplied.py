@@ -1,0 +1,120 @@
+"""Making unapplied money agree with the latest snapshot, where the books' own receipts are loaded too.
+
+A snapshot's remainders and the unapplied part of those receipts are the same money, so the receipts stand and the
+remainders cover only the rest. What the receipts hold beyond the snapshot has been used, though no file says where.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import date
+
+from django.db.models import F, Q, QuerySet, Sum
+
+from ledger.loading.credit_notes import RESTATED, USED_UP, new_remainder, remainders
+from ledger.loading.fitting import REPLACED
+from ledger.loading.load import Load
+from ledger.loading.receipts import ADVANCE_USED, implied_invoice
+from ledger.models import Credit
+from ledger.models.base import TYPED, standing
+from ledger.posting import cancel, copy_of, post_allocation, total, unallocated
+from ledger.queries.snapshots import Balance, Snapshot, snapshots
+
+USED_ELSEWHERE = "Used in the books"  # As the number of an implied invoice.
+
+Account = tuple[int, str]  # A party's id, and a currency.
+
+
+def fit_unapplied(load: Load) -> None:
+    waiting = set(_recorded().values_list("party", flat=True))
+    stated_on: dict[int, date] = {}
+    for snapshot in map(Snapshot, snapshots().filter(shows_credits=True) if waiting else []):
+        if parties := {party for party in waiting if snapshot.gives_credits_of(party)}:
+            _fit_to(load, snapshot, parties)
+            stated_on |= dict.fromkeys(parties, snapshot.date)
+            waiting -= parties
+        if not waiting:
+            break
+    for drawn in _recorded().filter(external_id__startswith=ADVANCE_USED, reversed_on=None).order_by("date", "pk"):
+        if drawn.date > stated_on.get(drawn.party_id, date.min):  # Or the snapshot has allowed for it.
+            _find_advance(drawn)
+
+
+def _recorded() -> QuerySet[Credit]:
+    return Credit.objects.exclude(source=TYPED).exclude(external_id="")
+
+
+def _fit_to(load: Load, snapshot: Snapshot, parties: Collection[int]) -> None:
+    day = snapshot.date
+    held: dict[Account, dict[Credit, int]] = defaultdict(dict)
+    by_books = standing(day, via="allocations__") & Q(allocations__by_hand=False)
+    left = F("amount") - Sum("allocations__amount", filter=by_books, default=0)
+    for credit in _recorded().filter(standing(day), party__in=parties).annotate(left=left).filter(left__gt=0):
+        held[credit.party_id, credit.currency][credit] = credit.left
+    rows = defaultdict(list)
+    for note in remainders().filter(party__in=parties):
+        rows[note.party_id, note.reference, note.date].append(note)
+    lines: dict[Account, list[Balance]] = defaultdict(list)
+    for line in (line for party in parties for line in snapshot.balances.get(party, []) if line.amount < 0):
+        lines[line.party_id, line.currency].append(line)
+
+    for account in held.keys() | lines.keys():
+        names = {name for credit in held[account] for name in credit.advances or []}
+        unmatched = sum(held[account].values())
+        for line in sorted(lines[account], key=lambda line: line.number not in names):
+            same = min(unmatched, -line.amount)
+            unmatched -= same
+            _resize(load, line, rows[line.party_id, line.number, line.day], -line.amount - same, day)
+        listed = {line.number for line in lines[account]}
+        for credit in sorted(held[account], key=lambda each: (bool(listed & {*(each.advances or [])}), each.date, each.pk)):
+            # One of that very day may be later than the export.
+            if unmatched and credit.batch_id and credit.date < day:
+                unmatched -= _use(load, credit, min(unmatched, held[account][credit]), held[account][credit], day)
+
+
+def _resize(load: Load, line: Balance, rows: list[Credit], amount: int, day: date) -> None:
+    if rows and rows[-1].reversed_on and rows[-1].reversal_reason not in (REPLACED, RESTATED, USED_UP):
+        return  # A person reversed it.
+    counted = [each for each in rows if not each.reversed_on or each.reversed_on > max(day, each.date)]
+    if total(counted) != amount:
+        for each in counted:
+            cancel(each, reason=REPLACED)
+        if amount:
+            note = new_remainder(load, line.party_id, line.number, line.day, line.currency, -line.amount)
+            note.amount, note.batch_id = amount, rows[-1].batch_id if rows else note.batch_id
+            note.save()
+        load.counts["credits explained by the books"] += 1
+
+
+def _use(load: Load, credit: Credit, used: int, held: int, day: date) -> int:
+    """What a person has already set against invoices is taken to be where it went. Returns `used`."""
+    free = unallocated(credit)
+    if (amount := min(used - (held - free), free)) > 0:
+        invoice = implied_invoice(load, credit.party, USED_ELSEWHERE, day, credit.currency)
+        invoice.amount = amount
+        invoice.save()
+        post_allocation(credit, invoice, amount)
+        load.counts["used advances"] += 1
+    return used
+
+
+def _find_advance(drawn: Credit) -> None:
+    """An invoice drew on an advance from before its file. Take it from wherever the ledger holds that advance."""
+    account = Q(party=drawn.party_id, currency=drawn.currency, reversed_on=None, date__lte=drawn.date)
+    allocation = drawn.allocations.filter(reversed_on=None).select_related("invoice").first()
+    if allocation is None:
+        return
+    for receipt in _recorded().filter(account, advances__contains=[drawn.reference]).order_by("date", "pk"):
+        if unallocated(receipt) >= allocation.amount:
+            cancel(drawn, reason=REPLACED, replaced_by=receipt)
+            post_allocation(receipt, allocation.invoice, allocation.amount)
+            return
+    if drawn.replaces.filter(reversed_on__gt=F("date")).exists():
+        return
+    if note := remainders().filter(account, reference=drawn.reference, date__lt=drawn.date).last():
+        used = copy_of(note, min(note.amount, drawn.amount))
+        rest = copy_of(note, note.amount - used.amount)
+        cancel(note, reason=RESTATED)
+        used.save()
+        cancel(used, on=drawn.date, reason=USED_UP, replaced_by=drawn)
+        if rest.amount:
+            rest.save()

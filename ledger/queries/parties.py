@@ -1,0 +1,69 @@
+"""Finding a party by name, and finding the parties that are probably one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from django.db.models import F, Q
+
+from ledger.models import Contact, Distinction, Party
+from ledger.names import name_key, name_words
+
+LONG_ENOUGH = 9  # Letters. Shorter names that differ by one are usually different firms.
+TOO_COMMON = 4  # What more parties than this share, such as an agent's phone, is no sign that they are one.
+
+
+class Duplicate(NamedTuple):
+    older: Party
+    newer: Party
+    reason: str
+
+
+def party_named(name: str) -> Party | None:
+    """By their name, their first name on record, or the name of a party that was merged into them."""
+    key = name_key(name)
+    named = Party.everyone.filter(Q(name_key=key) | Q(books_key=key), dropped=False)
+    party = named.order_by(F("merged_into").asc(nulls_first=True), "pk").first()
+    return party and (party.merged_into or party)
+
+
+def likely_duplicates() -> list[Duplicate]:
+    """The surest first. It looks for shared signs rather than comparing every pair, so it stays quick."""
+    parties = Party.objects.in_bulk()
+    sharing: dict[tuple[int, str], set[int]] = defaultdict(set)
+    for party in parties.values():
+        for sign in _signs_of(party.name):
+            sharing[sign].add(party.pk)
+    for party_id, phone, email in Contact.objects.filter(party__in=Party.objects.all()).values_list("party", "phone", "email"):
+        for address in filter(None, [phone, email.lower()]):
+            sharing[_SAME_CONTACT, address].add(party_id)
+    apart = {tuple(sorted(pair)) for pair in Distinction.objects.values_list("party", "other")}
+    found: dict[tuple[int, int], str] = {}
+    for (rank, _), ids in sorted(each for each in sharing.items() if 1 < len(each[1]) <= TOO_COMMON):
+        for pair in combinations(sorted(ids & parties.keys()), 2):
+            if pair not in apart:
+                found.setdefault(pair, _REASONS[rank])
+    return [Duplicate(parties[older], parties[newer], reason) for (older, newer), reason in found.items()]
+
+
+_SAME_NAME, _SAME_WORDS, _ONE_LETTER, _SAME_CONTACT = range(4)
+_REASONS = (
+    "The same name, but for its punctuation or legal form",
+    "The same words in another order",
+    "The names differ by one letter",
+    "They share a phone number or an e-mail address",
+)
+
+
+def _signs_of(name: str) -> Iterator[tuple[int, str]]:
+    words = name_words(name)
+    bare = "".join(words)
+    yield _SAME_NAME, bare
+    yield _SAME_WORDS, " ".join(sorted(words))
+    if len(bare) >= LONG_ENOUGH:
+        # A number or an initial is there to tell two firms apart, so it must match.
+        marks = " ".join(re.findall(r"\d+", bare) + [word for word in words if len(word) <= 2])
+        for spelling in {bare, *(bare[:index] + bare[index + 1 :] for index in range(len(bare)))}:
+            yield _ONE_LETTER, f"{spelling} {marks}"

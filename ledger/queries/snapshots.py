@@ -1,0 +1,60 @@
+"""What each loaded file said was owed on its day."""
+
+from collections import defaultdict
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from ledger.models import ImportBatch, Party
+
+
+class Balance(NamedTuple):
+    """What is open on an invoice or, below zero, what is left of a credit."""
+
+    party_id: int
+    currency: str
+    number: str
+    day: date
+    amount: int
+
+
+def snapshots() -> QuerySet[ImportBatch]:
+    """The loaded files that state balances, newest books first."""
+    loaded = ImportBatch.objects.filter(state=ImportBatch.State.LOADED, balances__isnull=False)
+    return loaded.defer(*ImportBatch.LARGE).order_by("-books_date", "-pk")
+
+
+class Snapshot:
+    def __init__(self, batch: ImportBatch) -> None:
+        assert batch.books_date
+        self.batch, self.date = batch, batch.books_date
+
+    @cached_property
+    def balances(self) -> dict[int, list[Balance]]:
+        """By party, as the parties are now."""
+        survivors = dict(Party.everyone.exclude(merged_into=None).values_list("pk", "merged_into"))
+        by_party = defaultdict(list)
+        for party, currency, number, day, amount in self.batch.balances or []:
+            party = survivors.get(party, party)
+            by_party[party].append(Balance(party, currency, number, date.fromisoformat(day), amount))
+        return dict(by_party)
+
+    def covers(self, party_id: int) -> bool:
+        """Whether its silence about that party means that they owed nothing."""
+        return bool(self.batch.lists_all_unpaid) and (self._group_members is None or party_id in self._group_members)
+
+    def gives_credits_of(self, party_id: int) -> bool:
+        if not self.batch.shows_credits:
+            return False
+        return self.covers(party_id) or any(each.amount < 0 for each in self.balances.get(party_id, []))
+
+    @cached_property
+    def _group_members(self) -> set[int] | None:
+        """None for everyone, unless the firm exports its ledgers group by group."""
+        group = self.batch.group
+        if not group or not snapshots().exclude(group="").exclude(group__iexact=group).exists():
+            return None
+        alike = snapshots().filter(group__iexact=group)
+        return set(self.balances).union(*(Snapshot(each).balances for each in alike))

@@ -1,0 +1,38 @@
+"""Memory follows the ledger when parties are merged, and when an undone import takes some away."""
+
+from ledger.changes import LedgerChange
+from ledger.models import Party
+from ledger.relations import move_rows
+from memory.actions import refresh_parties
+from memory.handlers import retain
+from memory.models import Episode, Reflection
+from memory.reflections import drop_outdated_reflections
+from tenants.context import lock, tenant_context
+from tenants.jobs.outbox import job
+from tenants.models import Tenant
+
+
+@job("memory.merge", on=[LedgerChange.PARTIES_MERGED])
+def merge(tenant: Tenant, party_id: int) -> None:
+    """Deriving the episodes again gives each the remaining party's tag, and withdraws the other's digests."""
+    with tenant_context(tenant):
+        if (party := Party.objects.filter(pk=party_id).first()) is None:
+            return  # Merged in its turn, and that job moves everything.
+        lock("episodes")
+        merged = Party.everyone.filter(merged_into=party)
+        Reflection.objects.filter(party__in=merged).delete()  # They judged half of a history.
+        for derived in move_rows("memory", merged, party):
+            derived.delete()
+        refresh_parties(parties=[party.pk])
+        drop_outdated_reflections([party.pk])
+        retain.queue()
+
+
+@job("memory.forget_dropped", on=[LedgerChange.IMPORT_UNDONE])
+def forget_dropped(tenant: Tenant, _: int) -> None:
+    with tenant_context(tenant):
+        remembered = Episode.objects.filter(party__dropped=True, withdrawn=False)
+        parties = set(remembered.values_list("party", flat=True))
+        refresh_parties(parties=parties, backfill=True)
+        drop_outdated_reflections(parties)
+        retain.queue()
