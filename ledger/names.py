@@ -2,7 +2,25 @@ import re
 import unicodedata
 
 _TITLE = re.compile(r"^(m/s|messrs|the)\s+")
-_LEGAL_FORMS = {"and", "co", "company", "corp", "corporation", "gmbh", "inc", "limited", "llc", "llp", "ltd", "p", "plc", "private", "pte", "pty", "pvt"}
+_LEGAL_FORMS = {
+    "and",
+    "co",
+    "company",
+    "corp",
+    "corporation",
+    "gmbh",
+    "inc",
+    "limited",
+    "llc",
+    "llp",
+    "ltd",
+    "p",
+    "plc",
+    "private",
+    "pte",
+    "pty",
+    "pvt",
+}
 
 
 def name_key(name: str) -> str:

@@ -33,7 +33,9 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("email", metavar="EMAIL")
     parser.set_defaults(run=create_staff)
 
-    parser = commands.add_parser("import", help="Load an accounting export, or a list of orders or contacts, into a firm")
+    parser = commands.add_parser(
+        "import", help="Load an accounting export, or a list of orders or contacts, into a firm"
+    )
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--tenant", required=True, metavar="SLUG")
     parser.add_argument("--books-date", type=iso_date, metavar="DATE", help="default: the latest date in the file")
@@ -148,7 +150,11 @@ def _answer(question: "Question", *, go_ahead: bool) -> bool:
         return answer
     if question.unattended is None:
         raise MunshiError(f"{question.doubt} Nothing was loaded. To load it all the same, add --yes.")
-    taken = "It is loaded all the same." if question.unattended else f"Assumed: {question.no} ({question.flag} says otherwise)."
+    taken = (
+        "It is loaded all the same."
+        if question.unattended
+        else f"Assumed: {question.no} ({question.flag} says otherwise)."
+    )
     print(f"Warning: {question.doubt} {taken}", file=sys.stderr)
     return question.unattended
 

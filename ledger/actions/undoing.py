@@ -82,7 +82,9 @@ def _require_untouched(added: dict[Any, QuerySet[Any]]) -> None:
         raise MunshiError(f"{dispute} has been noted since, and would be lost. Resolve it first.")
     later = Delivery.objects.filter(reversed_on=None).exclude(pk__in=added[Delivery])
     if delivery := later.filter(order__in=added[PurchaseOrder]).first():
-        raise MunshiError(f"What became of {delivery.order} has been recorded since, and would be lost. Withdraw it first.")
+        raise MunshiError(
+            f"What became of {delivery.order} has been recorded since, and would be lost. Withdraw it first."
+        )
 
 
 def _detach(added: dict[Any, QuerySet[Any]]) -> None:

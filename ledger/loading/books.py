@@ -21,9 +21,7 @@ from ledger.models import ImportBatch, Party
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
 
-NO_CREDITS = (
-    "This layout cannot show credit notes or money paid on account. A customer who has either may owe less than it says."
-)
+NO_CREDITS = "This layout cannot show credit notes or money paid on account. Customers may owe less."
 
 
 def evident_books_date(books: Books, today: date) -> date:

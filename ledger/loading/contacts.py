@@ -24,7 +24,9 @@ from tenants.errors import MunshiError
 def load_contacts_of_books(load: Load, parties: dict[str, Party]) -> None:
     """Only for parties that have none, so that an export never overrules a person."""
     books = load.books
-    on_invoices = {(each.customer, each.phone, each.email): each.row for each in books.invoices if each.phone or each.email}
+    on_invoices = {
+        (each.customer, each.phone, each.email): each.row for each in books.invoices if each.phone or each.email
+    }
     records = [ContactRecord(row, name, "", phone, email) for (name, phone, email), row in on_invoices.items()]
     by_key = known_parties()[0] if books.contacts else {}
     reachable, directory = set(Contact.objects.values_list("party_id", flat=True)), _Directory(load.origin)

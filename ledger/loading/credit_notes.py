@@ -29,7 +29,9 @@ def new_remainder(load: Load, party_id: int, number: str, day: date, currency: s
 def load_credit_notes(load: Load, parties: dict[str, Party]) -> None:
     """When a remainder changes, the old figure is reversed and the new recorded."""
     imported = remainders().annotate(listed_on=F("batch__books_date"))
-    unlisted: dict[tuple[int, str, date], Credit] = {(note.party_id, note.reference, note.date): note for note in imported}
+    unlisted: dict[tuple[int, str, date], Credit] = {
+        (note.party_id, note.reference, note.date): note for note in imported
+    }
     newer = [Snapshot(each) for each in snapshots().filter(books_date__gt=load.books_date, lists_all_unpaid=True)]
 
     def is_outdated(party_id: int, note: Credit | None) -> bool:

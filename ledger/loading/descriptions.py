@@ -60,7 +60,13 @@ def _orders(orders: Orders) -> dict[str, Any]:
         "facts": _counts(summarise_orders(orders), orders="Order lines", vendors="Vendors", deliveries="Delivered"),
         "headings": ["Number", "Vendor", "Item", "Ordered", "Promised", "Delivered", "Amount"],
         "sample": [
-            [each.number, each.vendor, each.item, *map(_day, (each.order_date, each.promised_date, each.delivered_date)), _money(each)]
+            [
+                each.number,
+                each.vendor,
+                each.item,
+                *map(_day, (each.order_date, each.promised_date, each.delivered_date)),
+                _money(each),
+            ]
             for each in orders.records[:SAMPLE_ROWS]
         ],
     }

@@ -58,10 +58,10 @@ def _doubts(books: Books, batch: ImportBatch) -> Iterator[Question]:
         ours, theirs = (format_day(each, tenant.locale) for each in (latest.books_date, day))
         doubt = f"This file goes up to {theirs}, and Munshi already has books up to {ours}."
         yield Question(Topic.OLDER, doubt, "Load it, leaving alone what newer books have described", unattended=True)
-    elif books.coverage == Coverage.OPEN_ITEMS and batch.lists_all_unpaid is None:
-        if doubt := _why_partial(books, day, named, latest):
-            yes, no = "It lists all that is unpaid, so settle what it leaves out", "It is only a part, so settle nothing that it leaves out"
-            yield Question(Topic.PARTIAL, doubt, yes, no, unattended=False, flag="--all-unpaid")
+    elif batch.lists_all_unpaid is None and (doubt := _why_partial(books, day, named, latest)):
+        yes = "It lists all that is unpaid, so settle what it leaves out"
+        no = "It is only a part, so settle nothing that it leaves out"
+        yield Question(Topic.PARTIAL, doubt, yes, no, unattended=False, flag="--all-unpaid")
     if books.due_dates_are_bill_dates:
         doubt = "Every due date in this file is its bill date, as when the books hold no credit period."
         yes, no = "The bills really are due on their own dates", "Use each customer's credit terms instead"
@@ -74,12 +74,18 @@ def _another_firms(books: Books, customers: int, named: set[int]) -> Iterator[Qu
     yes = "These are our own books"
     if books.company and companies:
         if _company_key(books.company) not in map(_company_key, companies):
-            yield Question(Topic.OTHER_FIRM, f"This file is from “{books.company}”, and earlier ones were from “{companies[0]}”.", yes)
+            yield Question(
+                Topic.OTHER_FIRM,
+                f"This file is from “{books.company}”, and earlier ones were from “{companies[0]}”.",
+                yes,
+            )
         return
     billed = set(Invoice.objects.values_list("party", flat=True).distinct())
     fewer, shared = min(customers, len(billed)), len(named & billed)
     if fewer >= ENOUGH_CUSTOMERS and shared < FAMILIAR_SHARE * fewer:
-        doubt = f"Munshi knows {shared or 'none'} of the {customers:,} customers in this file. It may be another firm's."
+        doubt = (
+            f"Munshi knows {shared or 'none'} of the {customers:,} customers in this file. It may be another firm's."
+        )
         yield Question(Topic.OTHER_FIRM, doubt, yes, unattended=True)
 
 
@@ -89,6 +95,8 @@ def _company_key(company: str) -> str:
 
 
 def _why_partial(books: Books, day: date, named: set[int], latest: ImportBatch | None) -> str:
+    if books.coverage != Coverage.OPEN_ITEMS:
+        return ""  # Its silence settles nothing anyway.
     unpaid = receivables(day).filter(open_amount__gt=0).exclude(batch=None)
     owing = set(unpaid.values_list("party", flat=True))
     if missing := len(owing - named):
@@ -98,8 +106,7 @@ def _why_partial(books: Books, day: date, named: set[int], latest: ImportBatch |
         if missing >= MISSING_SHARE * len(owing):
             return f"This file may be only a part of the books. {left_out}"
     start = books.period_start
-    if start and all(each.issue_date >= start for each in books.invoices):
-        if before := unpaid.filter(issue_date__lt=start).count():
-            since = format_day(start, current_tenant().locale)
-            return f"This file starts on {since}, and leaves out {counted(before, 'unpaid invoice')} from before then."
-    return ""
+    if not start or any(each.issue_date < start for each in books.invoices):
+        return ""
+    before, since = unpaid.filter(issue_date__lt=start).count(), format_day(start, current_tenant().locale)
+    return f"This file starts on {since}, and leaves out {counted(before, 'earlier unpaid invoice')}." if before else ""

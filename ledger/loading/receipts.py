@@ -51,9 +51,9 @@ class ReceiptLoader:
                 self._withdraw(credit, "Cancelled in the books")
                 self.load.counts["cancelled payments and credits"] += 1
         for invoice in self.register.by_id.values() if prefixes else []:
-            if invoice.source == self.load.source and invoice.external_id.startswith(prefixes):
-                if not invoice.reversed_on:
-                    void(self.load, invoice)
+            is_named = invoice.source == self.load.source and invoice.external_id.startswith(prefixes)
+            if is_named and not invoice.reversed_on:
+                void(self.load, invoice)
 
     def _withdraw(self, credit: Credit, reason: str) -> None:
         for invoice_id in credit.allocations.values_list("invoice", flat=True):

@@ -65,7 +65,9 @@ def _fit_to(load: Load, snapshot: Snapshot, parties: Collection[int]) -> None:
             unmatched -= same
             _resize(load, line, rows[line.party_id, line.number, line.day], -line.amount - same, day)
         listed = {line.number for line in lines[account]}
-        for credit in sorted(held[account], key=lambda each: (bool(listed & {*(each.advances or [])}), each.date, each.pk)):
+        for credit in sorted(
+            held[account], key=lambda each: (bool(listed & {*(each.advances or [])}), each.date, each.pk)
+        ):
             # One of that very day may be later than the export.
             if unmatched and credit.batch_id and credit.date < day:
                 unmatched -= _use(load, credit, min(unmatched, held[account][credit]), held[account][credit], day)

@@ -10,12 +10,15 @@ from ledger.models.purchases import Delivery, PurchaseOrder
 __all__ = [
     "Allocation",
     "Channel",
+    "ColumnMapping",
     "Contact",
     "Credit",
     "CustomerEvent",
     "Delivery",
     "Dispute",
+    "Distinction",
     "ImportBatch",
+    "ImportTrace",
     "Instalment",
     "Interaction",
     "Invoice",
@@ -25,6 +28,6 @@ __all__ = [
     "Promise",
     "PurchaseOrder",
     "Reason",
+    "RemovedContact",
     "Tone",
-"ColumnMapping","ImportTrace","Distinction","RemovedContact",
 ]

@@ -32,9 +32,13 @@ class Credit(Sourced, Reversible):
     provisional = models.BooleanField(default=False, help_text="Typed in, and not yet seen in the imported books.")
     doubtful = models.BooleanField(default=False, help_text="Provisional, and the books show other money instead.")
     reviewed_on = models.DateField(null=True, blank=True, help_text="When a person vouched for it.")
-    replaced_by = models.ForeignKey("self", models.RESTRICT, null=True, blank=True, related_name="replaces", **SAME_TENANT_ONLY)
+    replaced_by = models.ForeignKey(
+        "self", models.RESTRICT, null=True, blank=True, related_name="replaces", **SAME_TENANT_ONLY
+    )
     statement_digest = models.CharField(max_length=32, blank=True, help_text="Of what the books last said about it.")
-    advances = ArrayField(models.TextField(), null=True, blank=True, help_text="The books' names for what is unapplied.")
+    advances = ArrayField(
+        models.TextField(), null=True, blank=True, help_text="The books' names for what is unapplied."
+    )
 
     class Meta:
         constraints = [

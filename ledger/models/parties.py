@@ -78,7 +78,9 @@ class RemovedContact(TenantModel):
 
     @staticmethod
     def digest_of(address: str) -> str:
-        return salted_hmac("removed contact", address.lower(), str(current_tenant().uid), algorithm="sha256").hexdigest()
+        return salted_hmac(
+            "removed contact", address.lower(), str(current_tenant().uid), algorithm="sha256"
+        ).hexdigest()
 
 
 class Distinction(TenantModel):

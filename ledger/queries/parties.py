@@ -36,7 +36,9 @@ def likely_duplicates() -> list[Duplicate]:
     for party in parties.values():
         for sign in _signs_of(party.name):
             sharing[sign].add(party.pk)
-    for party_id, phone, email in Contact.objects.filter(party__in=Party.objects.all()).values_list("party", "phone", "email"):
+    for party_id, phone, email in Contact.objects.filter(party__in=Party.objects.all()).values_list(
+        "party", "phone", "email"
+    ):
         for address in filter(None, [phone, email.lower()]):
             sharing[_SAME_CONTACT, address].add(party_id)
     apart = {tuple(sorted(pair)) for pair in Distinction.objects.values_list("party", "other")}

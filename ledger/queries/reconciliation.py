@@ -144,7 +144,9 @@ def _causes_in_credit(snapshot: Snapshot, line: Line, credits: list[Any]) -> Ite
         yield Cause("Credit in this file that Munshi has allocated or reversed", gap)
     elif gap < 0:
         shown = snapshot.batch.shows_credits
-        yield Cause(f"Credit from other records, which {'this file leaves out' if shown else 'this layout cannot show'}", gap)
+        yield Cause(
+            f"Credit from other records, which {'this file leaves out' if shown else 'this layout cannot show'}", gap
+        )
 
 
 def _totals(snapshot: Snapshot, lines: list[Line]) -> list[Total]:

@@ -9,8 +9,8 @@ from ledger.models import ImportBatch, Invoice
 from tenants.context import tenant_context
 from tenants.models import AuditEntry, Job
 from tests.support.balances import owed
-from tests.support.cast import day, work
-from tests.support.files import as_csv, row
+from tests.support.cast import day
+from tests.support.files import as_csv, row, work_on_imports
 
 HTMX = {"HX-Request": "true"}
 
@@ -18,7 +18,9 @@ HTMX = {"HX-Request": "true"}
 @pytest.fixture
 def upload(bob):
     def upload(content, name="invoices.csv"):
-        return bob.post("/t/acme/imports/", {"file": SimpleUploadedFile(name, content)})["Location"]
+        page = bob.post("/t/acme/imports/", {"file": SimpleUploadedFile(name, content)})["Location"]
+        work_on_imports()
+        return page
 
     return upload
 
@@ -34,8 +36,9 @@ def test_a_file_is_previewed_then_loaded_once_by_the_worker(acme, bob, upload):
     assert all(text in preview for text in ("₹8,000.00", f'value="{day(-9)}"'))
     for _ in range(2):
         bob.post(page, {"books_date": day(-1)})
-    assert (stored(acme, Invoice, "number"), bob.get(page, headers=HTMX).status_code) == ([], 204)
-    work()
+    assert stored(acme, Invoice, "number") == []
+    assert "Loading: " in bob.get(page, headers=HTMX).text
+    work_on_imports()
     load_file.work(acme, int(page.split("/")[-2]))
     assert bob.get(page, headers=HTMX)["HX-Refresh"] == "true"
     assert "New invoices" in bob.get(page).text
@@ -47,18 +50,16 @@ def test_a_file_is_previewed_then_loaded_once_by_the_worker(acme, bob, upload):
 def test_the_page_asks_whether_the_day_or_the_month_comes_first(acme, bob, upload, order, issued):
     page = upload(b"Bill No,Party,Date,Due Date,Amount\n1,Kaveri,03/04/2026,05/05/2026,100\n")
     assert "Which comes first" in bob.post(page, {"date_order": "neither"}, follow=True).text
-    assert "Load this file" in bob.post(page, {"date_order": order}, follow=True).text
+    assert "Preparing the preview" in bob.post(page, {"date_order": order}, follow=True).text
+    work_on_imports()
+    assert "Load this file" in bob.get(page).text
     bob.post(page)
-    work()
+    work_on_imports()
     assert stored(acme, Invoice, "issue_date") == [(issued,)]
 
 
-@pytest.mark.parametrize("previewed", [True, False])
-def test_a_bad_row_is_named_and_nothing_loads(acme, bob, upload, previewed):
+def test_a_bad_row_is_named_and_nothing_loads(acme, bob, upload):
     page = upload(as_csv(row("S/1", 8000), row("S/2", "<b>lots</b>")))
-    if not previewed:
-        bob.post(page)
-        work()
     refusal = bob.get(page).text
     assert all(text in refusal for text in ("Nothing was loaded", "Row 3", "&lt;b&gt;lots"))
     assert (stored(acme, Invoice, "number"), stored(acme, ImportBatch, "content")) == ([], [(b"",)])
@@ -75,7 +76,7 @@ def test_totals_larger_than_any_one_amount_can_be_previewed_loaded_and_shown(bob
     page = upload(as_csv(*(row(f"S/{number}", 9 * 10**12) for number in range(3))))
     assert "₹2,70,00,00,00,00,000.00" in bob.get(page).text
     bob.post(page)
-    work()
+    work_on_imports()
     assert "₹2,70,00,00,00,00,000.00" in bob.get("/t/acme/ageing/").text
 
 
@@ -87,7 +88,7 @@ def test_the_books_cannot_be_complete_up_to_tomorrow(bob, upload):
 def test_a_tick_says_that_the_file_lists_all_that_is_unpaid(acme, bob, upload, ticked, left):
     for listed in (row("S/1", 80), row("S/2", 50)):
         bob.post(upload(as_csv(listed)), ticked)
-        work()
+        work_on_imports()
     with tenant_context(acme):
         assert owed() == left
 
@@ -96,7 +97,7 @@ def test_the_page_stops_waiting_for_a_load_that_has_failed_for_good(bob, upload)
     bob.post(page := upload(as_csv(row("S/1", 80))))
     Job.objects.filter(handler=load_file.name).update(state=Job.State.FAILED)
     assert bob.get(page, headers=HTMX)["HX-Refresh"] == "true"
-    assert "Loading failed" in bob.get(page).text
+    assert "It failed" in bob.get(page).text
 
 
 def test_an_upload_that_nobody_loads_is_forgotten(acme, upload, clock):

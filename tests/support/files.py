@@ -4,6 +4,8 @@ import csv
 import io
 
 from ledger.actions.imports import load_batch, read_batch, upload_file
+from tenants.jobs.outbox import handlers
+from tenants.models import Job
 from tests.support.cast import day
 
 
@@ -26,3 +28,18 @@ def load(*rows, up_to=0, all_unpaid=False, without=()):
     batch.books_date, batch.lists_all_unpaid = None if up_to is None else day(up_to), all_unpaid
     load_batch(batch=batch, books=read_batch(batch))
     return batch
+
+
+def load_records(contents, *, up_to=None, all_unpaid=None):
+    """Of any kind, as a reader would have returned them."""
+    batch = upload_file(name=f"{contents.layout}.csv", content=b"")
+    batch.books_date, batch.lists_all_unpaid = None if up_to is None else day(up_to), all_unpaid
+    load_batch(batch=batch, books=contents)
+    return batch
+
+
+def work_on_imports():
+    """The ledger's own jobs, and none of the far slower ones that follow from them."""
+    for job in Job.objects.filter(handler__startswith="ledger.", state=Job.State.QUEUED):
+        handlers[job.handler].work(job.tenant, job.subject)
+        job.delete()
