@@ -1,7 +1,7 @@
 import argparse
 
 from config.cli.arguments import Commands
-from config.cli.firms import _find_tenant
+from config.cli.firms import find_tenant
 
 
 def add_commands(commands: Commands) -> None:
@@ -14,7 +14,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def create(arguments: argparse.Namespace) -> None:
-    tenant = _find_tenant(arguments.tenant)
+    tenant = find_tenant(arguments.tenant)
     from api.actions import create_key
     from api.models import ApiKey
     from tenants.context import tenant_context

@@ -83,7 +83,7 @@ def _print_way_in(user: "User", news: str, path: str) -> None:
     """Standard output gets only the link."""
     from django.conf import settings
 
-    from tenants.accounts import password_link
+    from tenants.people.links import password_link
 
     if user.has_usable_password():
         print(f"{news} {user} already has a password, and can go straight to:", file=sys.stderr)
@@ -93,7 +93,7 @@ def _print_way_in(user: "User", news: str, path: str) -> None:
         print(password_link(user))
 
 
-def _find_tenant(slug: str) -> "Tenant":
+def find_tenant(slug: str) -> "Tenant":
     setup_django()
     from tenants.models import Tenant
     from tenants.saving import require_storable
@@ -105,7 +105,7 @@ def _find_tenant(slug: str) -> "Tenant":
 
 
 def import_file(arguments: argparse.Namespace) -> None:
-    tenant = _find_tenant(arguments.tenant)
+    tenant = find_tenant(arguments.tenant)
     from ledger.actions.imports import answer_questions, load_batch, reading_options, upload_file
     from ledger.importing.files import read_file
     from ledger.importing.reader import read_path
@@ -160,7 +160,7 @@ def _answer(question: "Question", *, go_ahead: bool) -> bool:
 
 
 def print_plan(arguments: argparse.Namespace) -> None:
-    tenant = _find_tenant(arguments.tenant)
+    tenant = find_tenant(arguments.tenant)
     from decisions.collect.planning import build_plan
     from decisions.collect.report import describe_plan
     from memory.banks import notice_lost_banks
@@ -192,7 +192,7 @@ def _as_text(plan: dict[str, Any]) -> str:
 
 
 def rebuild_memory(arguments: argparse.Namespace) -> None:
-    tenant = _find_tenant(arguments.tenant)
+    tenant = find_tenant(arguments.tenant)
     from memory.rebuilding import rebuild
 
     print(f"Retained {rebuild(tenant):,} episodes.")

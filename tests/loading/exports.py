@@ -20,12 +20,16 @@ def sale(number, amount, *, on=-60, balance=None, customer=KAVERI, advances=(), 
     known = amount is not None
     more |= {"amount_known": known, "settled": (amount - balance) * 100 if known and balance is not None else None}
     more["advances"] = tuple(Advance(name, share * 100) for name, share in advances)
-    return InvoiceRecord(2, number, customer, day(on), day(on + 30), "INR", (amount if known else balance) * 100, **more)
+    return InvoiceRecord(
+        2, number, customer, day(on), day(on + 30), "INR", (amount if known else balance) * 100, **more
+    )
 
 
 def receipt(key, amount, *, on, against=(), customer=KAVERI, kind=CreditKind.RECEIPT, advance="", bounced=None):
     """`against` has the number and share of each invoice, and the day it was allocated if that was later."""
-    shares = tuple(AllocationRecord(number, None, day(max([on, *later])), share * 100) for number, share, *later in against)
+    shares = tuple(
+        AllocationRecord(number, None, day(max([on, *later])), share * 100) for number, share, *later in against
+    )
     left = amount * 100 - sum(each.amount for each in shares)
     more = {"advances": (Advance(advance, left),) if advance and left else (), "reversed_on": bounced and day(bounced)}
     return ReceiptRecord(3, key, kind, key, customer, day(on), "INR", amount * 100, shares, **more)

@@ -8,6 +8,7 @@ import pytest
 from django.db import transaction
 
 from ledger.actions.credits import record_receipt, spread
+from ledger.actions.parties import add_party
 from ledger.actions.undoing import undo_batch
 from ledger.importing.records import CreditKind
 from ledger.models import Credit, Invoice
@@ -51,7 +52,9 @@ class Trade:
             elif happens == "sale" or not owed:
                 self.bills[key] = (customer, on, chance.randrange(500, 2000))
                 if held := [each for each in self.payments if each.customer == customer and self.left(each, 0)]:
-                    held[0].against.append((key, chance.choice([self.left(held[0], 0), min(self.left(held[0], 0), 30)]), on))
+                    held[0].against.append(
+                        (key, chance.choice([self.left(held[0], 0), min(self.left(held[0], 0), 30)]), on)
+                    )
             else:
                 numbers = chance.sample(sorted(owed), min(len(owed), chance.choice([1, 1, 2])))
                 against = [(each, chance.choice([owed[each], owed[each] // 3 + 1]), on) for each in numbers]
@@ -85,7 +88,9 @@ class Trade:
     def day_book(self, start, end, *, sales=True):
         earlier = [(each.key, *share) for each in self.payments if each.on < start for share in each.against]
         bills = [
-            self.bill(number, advances=[(key, share) for key, to, share, _ in earlier if to == number], external_id=number)
+            self.bill(
+                number, advances=[(key, share) for key, to, share, _ in earlier if to == number], external_id=number
+            )
             for number, (_, on, _) in self.bills.items()
             if sales and start <= on <= end
         ]
@@ -120,7 +125,9 @@ def exports_of(trade, chance):
     files = {f"snapshot {last}": trade.snapshot(PERIODS[last][1], known=chance.random() < 0.6)}
     files |= {f"day book {index}": trade.day_book(*PERIODS[index]) for index in range(last + 1, len(PERIODS))}
     others = {f"day book {index}": trade.day_book(*PERIODS[index]) for index in range(last + 1)}
-    others |= {f"snapshot {index}": trade.snapshot(PERIODS[index][1], known=chance.random() < 0.6) for index in range(last)}
+    others |= {
+        f"snapshot {index}": trade.snapshot(PERIODS[index][1], known=chance.random() < 0.6) for index in range(last)
+    }
     others["whole day book"] = trade.day_book(-90, 0)
     return files | dict(chance.sample(sorted(others.items()), 2))
 
@@ -162,7 +169,11 @@ def test_typed_payments_give_way_to_the_books_and_undoing_brings_them_back(seed,
     load_records(trade.snapshot(-31))
     typed = [each for each in trade.payments if each.on > -31 and each.kind == CreditKind.RECEIPT and not each.bounced]
     for each in typed:
-        money = {"party": party_named(each.customer), "amount": each.amount * 100, "currency": "INR"}
+        money = {
+            "party": party_named(each.customer) or add_party(name=each.customer),
+            "amount": each.amount * 100,
+            "currency": "INR",
+        }
         record_receipt(day=day(each.on), shares=spread(**money), **money)
     before = open_items(TODAY), list(unapplied_credits(TODAY).values_list("pk", "unapplied"))
     batches = [load_records(books) for books in [trade.snapshot(0), trade.day_book(-30, 0)][::step]]

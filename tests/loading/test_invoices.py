@@ -21,7 +21,7 @@ SALES_LIST = ["due_date", "paid_date"]
 
 
 def ledger_of(firm):
-    return contents(firm) | {"ledger_importbatch": None}
+    return contents(firm) | {"ledger_importbatch": None, "ledger_importtrace": None}
 
 
 def test_importing_again_changes_nothing_and_queues_nothing(in_acme, clock):

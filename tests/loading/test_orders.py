@@ -108,8 +108,9 @@ def test_a_delivery_after_today_refuses_the_whole_file(firm):
 def test_the_page_previews_orders_loads_them_and_leads_to_buy(acme, bob):
     file = SimpleUploadedFile("orders.csv", as_csv(line(delivered=-18, amount=8000), line("PO-8")))
     page = bob.post("/t/acme/imports/", {"file": file})["Location"]
+    work_on_imports()
     preview = bob.get(page).text
-    assert all(text in preview for text in ("Read as purchase orders", "MetalWorks", "₹8,000.00"))
+    assert all(text in preview for text in ("List of purchase orders", "MetalWorks", "₹8,000.00"))
     assert "books_date" not in preview
     bob.post(page)
     work()
