@@ -50,6 +50,15 @@ def as_xlsx(rows: list[Row]) -> bytes:
     return buffer.getvalue()
 
 
+def as_tally_bills(rows: list[Row]) -> bytes:
+    bills = (
+        f"<BILLFIXED><BILLDATE>{issued:%d-%b-%y}</BILLDATE><BILLREF>{number}</BILLREF><BILLPARTY>{party}</BILLPARTY>"
+        f"</BILLFIXED><BILLCL>-{amount}</BILLCL><BILLDUE>{due:%d-%b-%y}</BILLDUE><BILLOVERDUE></BILLOVERDUE>\n"
+        for number, party, issued, due, amount, *_ in rows
+    )
+    return f"<ENVELOPE>\n{''.join(bills)}</ENVELOPE>".encode()
+
+
 def seconds_to_read(content: bytes, count: int) -> float:
     start = time.perf_counter()
     books = read_books(content, "benchmark")
@@ -64,6 +73,7 @@ def main() -> None:
         "CSV, plain": as_csv(rows),
         "CSV, 31/03/2026 and Rs. 1,234.50": as_csv([[as_typed(cell) for cell in row] for row in rows]),
         "Excel": as_xlsx(rows),
+        "Tally's Bills Receivable, XML": as_tally_bills(rows),
     }
     for label, content in files.items():
         best = min(seconds_to_read(content, count) for _ in range(REPEATS))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from ledger.importing.currencies import currencies_for
@@ -43,13 +44,20 @@ def stored_amount(number: float) -> Amount:
     return Amount(value, value)
 
 
+def plain_amount(text: str) -> Amount | None:
+    """The quick way, for digits with nothing to doubt."""
+    if len(text) > MAX_AMOUNT_LENGTH or not PLAIN.fullmatch(text):
+        return None
+    value = Decimal(text)
+    return Amount(value, None if "." in text else value)
+
+
 def parse_amount(text: str) -> Amount:
     """A minus on either side, brackets and Cr each make it negative. A lone dash is the accountant's zero."""
     if len(text) > MAX_AMOUNT_LENGTH:
         raise BadValueError(NOT_AN_AMOUNT)
-    if PLAIN.fullmatch(text):
-        value = Decimal(text)
-        return Amount(value, None if "." in text else value)
+    if plain := plain_amount(text):
+        return plain
     text = (
         unicodedata.normalize("NFKC", text)
         .casefold()
@@ -67,12 +75,14 @@ def parse_amount(text: str) -> Amount:
     if not figure:
         raise BadValueError(NOT_AN_AMOUNT)
     negative, sign = read_marks(figure["before"], figure["after"])
-    point, comma = (read_digits(figure["digits"], style, negative) for style in (WITH_POINT, WITH_COMMA))
+    digits = figure["digits"]
+    point, comma = read_digits(digits, WITH_POINT, negative), read_digits(digits, WITH_COMMA, negative)
     if point is None and comma is None:
         raise BadValueError(NOT_AN_AMOUNT)
     return Amount(point, comma, sign)
 
 
+@lru_cache(maxsize=256)
 def read_marks(before: str, after: str) -> tuple[bool, str]:
     """Whether what surrounds the digits makes them negative, and the currency sign in it."""
     marks = f"{before} {after}"

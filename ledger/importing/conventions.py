@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from datetime import date
 from decimal import Decimal
+from itertools import compress
 from typing import TypeVar
 
-from ledger.importing.amounts import Amount, parse_amount, stored_amount
+from ledger.importing.amounts import Amount, parse_amount, plain_amount, stored_amount
 from ledger.importing.currencies import groups_by_comma
 from ledger.importing.dates import Readings, parse_date
 from ledger.importing.errors import AmbiguousDates, BadFile
@@ -30,6 +31,8 @@ def date_in(cell: Cell) -> Readings | None:
 def amount_in(cell: Cell) -> Amount | None:
     if isinstance(cell, float):
         return stored_amount(cell)
+    if isinstance(cell, str) and (amount := plain_amount(cell)):
+        return amount
     text = cell_text(cell)
     if is_blank(text):
         return None
@@ -38,9 +41,7 @@ def amount_in(cell: Cell) -> Amount | None:
 
 
 def first_place(columns: Mapping[str, Mapping[int, Value]], test: Callable[[Value], bool]) -> Place | None:
-    firsts = (
-        (next((row for row, value in cells.items() if test(value)), 0), field) for field, cells in columns.items()
-    )
+    firsts = ((next(compress(cells, map(test, cells.values())), 0), field) for field, cells in columns.items())
     return min((place for place in firsts if place[0]), default=None)
 
 
@@ -58,6 +59,8 @@ def settle_dates(grid: Grid, columns: dict[str, dict[int, Readings]], given: str
 
 
 def date_order(grid: Grid, columns: dict[str, dict[int, Readings]]) -> str:
+    if all(readings.dmy == readings.mdy for cells in columns.values() for readings in set(cells.values())):
+        return "dmy"
     day_first = first_place(columns, lambda readings: readings.mdy is None)
     month_first = first_place(columns, lambda readings: readings.dmy is None)
     if day_first and month_first:

@@ -161,7 +161,7 @@ def received_on(grid: Grid, entry: Entry, amount: int) -> int | None:
 
 
 def received_by_status(grid: Grid, entry: Entry, amount: int) -> int | None:
-    field = "payment_status" if grid.text(entry.row, "payment_status") else "status"
+    field = "payment_status" if entry.status and grid.text(entry.row, "payment_status") else "status"
     if entry.status == "part_paid":
         grid.refuse(entry.row, field, "does not say how much is left. Give a balance or an amount paid")
     elif entry.status == "unpaid":

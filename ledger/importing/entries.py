@@ -27,6 +27,7 @@ from tenants.errors import MunshiError
 
 EMAIL = re.compile(r"[\w.%+'-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 PHONE = re.compile(r"\+?\(?\d[\d ().-]{4,}\d")
+PLAIN_NUMBER = re.compile(rf"[A-Za-z0-9/_-]{{1,{MAX_NUMBER_LENGTH}}}")
 ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+E\+\d\d", re.IGNORECASE)
 # A column that holds something else would give a warning for every row.
 MAX_UNKNOWN_STATUSES = 5
@@ -78,7 +79,9 @@ def read_entries(grid: Grid, options: Options, dialect: Dialect) -> Entries:
     status = read_statuses(grid, body.documents, {**meanings("values", "statuses"), **dialect.statuses})
     kinds = {**meanings("values", "kinds"), **dialect.kinds}
     kind = grid.parse(body.documents, "kind", lambda cell: kinds.get(word_key(cell_text(cell))))
-    rows = [row for row in body.documents if is_wanted(grid, row, status.get(row, ""), kind.get(row, ""))]
+    rows = body.documents
+    if status or kind:
+        rows = [row for row in rows if is_wanted(grid, row, status.get(row, ""), kind.get(row, ""))]
 
     numbers = grid.parse(rows, "number", number_in)
     customers = grid.parse(rows, "customer", name_in)
@@ -154,6 +157,8 @@ def require(grid: Grid, rows: list[int], found: Mapping[int, object], *fields: s
 
 
 def number_in(cell: Cell) -> str | None:
+    if isinstance(cell, str) and PLAIN_NUMBER.fullmatch(cell):
+        return cell
     text = limited_text(cell, MAX_NUMBER_LENGTH).removeprefix("'")
     if ROUNDED_BY_EXCEL.fullmatch(text) or (isinstance(cell, float) and abs(cell) >= 10**EXCEL_DIGITS):
         raise BadValueError("has been rounded by Excel. Export it again, with the column formatted as text")

@@ -8,7 +8,7 @@ from ledger.importing.options import Options
 from ledger.importing.orders import holds_orders, orders_in
 from ledger.importing.reader import books_in, holds_export
 from ledger.importing.records import Books, Contacts, Orders
-from ledger.importing.source import Source, open_source
+from ledger.importing.source import Source, open_source, without_collecting
 
 Contents: TypeAlias = Books | Orders | Contacts
 
@@ -20,6 +20,7 @@ KINDS: tuple[tuple[Callable[[Source], bool], Callable[[Source], Contents]], ...]
 )
 
 
+@without_collecting()
 def read_file(content: bytes, name: str, options: Options) -> Contents:
     """All of the file or `BadFile`. `name` is only for messages."""
     source = open_source(content, name, options)

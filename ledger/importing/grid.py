@@ -25,7 +25,7 @@ class Grid:
     findings: Findings
 
     def has(self, *fields: str) -> bool:
-        return any(field in self.header.columns for field in fields)
+        return not self.header.columns.keys().isdisjoint(fields)
 
     def cell(self, row: int, field: str) -> Cell:
         column, cells = self.header.columns.get(field), self.table.rows[row - 1]

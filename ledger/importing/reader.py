@@ -12,7 +12,7 @@ from ledger.importing.layouts.mapped_list import MappedList, outline_of
 from ledger.importing.limits import MAX_FILE_BYTES
 from ledger.importing.options import Options
 from ledger.importing.records import Books
-from ledger.importing.source import Source, check_file_size, open_source
+from ledger.importing.source import Source, check_file_size, open_source, without_collecting
 from ledger.importing.tally.envelope import read_envelope
 
 
@@ -31,6 +31,7 @@ def read_path(path: Path) -> bytes:
     return content
 
 
+@without_collecting()
 def read_books(content: bytes, name: str, *, currency: str | None = None, date_order: str | None = None) -> Books:
     """All of the file or `BadFile`. `name` is only for messages, and `currency` only for rows that state none."""
     return books_in(open_source(content, name, Options(currency, date_order)))

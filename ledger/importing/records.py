@@ -1,5 +1,6 @@
 """What a file says, whatever its layout. Amounts are minor units, and None means that the file does not say."""
 
+import datetime
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -114,7 +115,7 @@ class ReceiptRecord:
     advances: tuple[Advance, ...] = ()  # The names that the unapplied part goes by, where the books give any.
     reference: str = ""  # A cheque number or the like.
     customer_id: str = ""
-    reversed_on: date | None = None  # The day it bounced, from when none of it counts.
+    reversed_on: datetime.date | None = None  # The day it bounced, from when none of it counts.
 
     @property
     def unapplied(self) -> int:

@@ -36,6 +36,8 @@ def join_invoices(grid: Grid, invoices: list[InvoiceRecord], repeats: Repeats) -
         return invoices
     party = cache(name_key)
     groups = grouped(invoices, lambda invoice: (party(invoice.customer), invoice.number, invoice.issue_date))
+    if repeats is Repeats.LINES:
+        check_one_customer(grid, [rows[0] for rows in groups if rows[0].standing is Standing.ISSUED])
     # With items, and no other column for a line's amount, amounts that vary within an invoice are those of its lines.
     itemised = (
         grid.has("item")
@@ -43,6 +45,13 @@ def join_invoices(grid: Grid, invoices: list[InvoiceRecord], repeats: Repeats) -
         and any(len({row.amount for row in rows}) > 1 for rows in groups)
     )
     return [rows[0] if len(rows) == 1 else join_invoice(grid, rows, repeats, itemised) for rows in groups]
+
+
+def check_one_customer(grid: Grid, invoices: list[InvoiceRecord]) -> None:
+    """A name corrected on one line of an invoice would otherwise count its total twice."""
+    for alike in grouped(invoices, lambda invoice: (invoice.number, invoice.issue_date, invoice.amount)):
+        if len(alike) > 1:
+            refuse_repeat(grid, alike, "customer")
 
 
 def join_invoice(grid: Grid, rows: list[InvoiceRecord], repeats: Repeats, itemised: bool) -> InvoiceRecord:

@@ -1,6 +1,8 @@
 """A file once it is opened, and before anyone knows what kind it is."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
@@ -30,6 +32,18 @@ class Source:
         if others := ", ".join(quote(table.sheet) for _, table in fitting if table is not chosen):
             self.findings.warn(f"Only the sheet {quote(chosen.sheet)} was read. These also hold {holding}: {others}.")
         return chosen
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles, and looking for cycles would take a quarter of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def open_source(content: bytes, name: str, options: Options) -> Source:

@@ -4,6 +4,7 @@ Calamine allots memory for the whole rectangle that a sheet spans, and aborts th
 cell in a 5 KB file can ask for 3 GB and end a web worker, so workbooks are opened in a child with a memory limit.
 """
 
+import gc
 import io
 import pickle
 import resource
@@ -20,6 +21,7 @@ from ledger.importing.limits import MAX_WORKBOOK_MEMORY, MAX_WORKBOOK_SECONDS
 from ledger.importing.table import Cell, Table, check_cell_lengths, check_size
 
 COMPOUND_FILE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+PLAIN_TYPES = (str, float, date)
 DAMAGED = "It is damaged, or is not a workbook. Save it again as Excel (.xlsx) or CSV."
 TOO_LARGE = "It is too large to open, or is damaged. Delete any stray cells far from the list, or save it as CSV."
 
@@ -55,7 +57,7 @@ def open_sheets(content: bytes) -> list[Table]:
         height, width = sheet.end[0] + 1, sheet.end[1] + 1
         check_size(about.name, height, width, cells_before=cells)
         cells += height * width
-        rows = [[plain_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+        rows = [list(map(plain_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
         for row_number, row in enumerate(rows, 1):
             check_cell_lengths(about.name, row_number, row)
         tables.append(Table(rows, about.name))
@@ -65,12 +67,13 @@ def open_sheets(content: bytes) -> list[Table]:
 def plain_cell(value: object) -> Cell:
     if isinstance(value, datetime):
         return value.date()
-    if isinstance(value, str | float | date):
+    if isinstance(value, PLAIN_TYPES):
         return value
     return str(value)
 
 
 def answer_parent() -> None:
+    gc.disable()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # macOS does not offer this limit, and a container may have set a lower one.
     with suppress(ValueError, OSError):

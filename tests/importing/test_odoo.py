@@ -43,3 +43,7 @@ def test_an_unsigned_amount_due_on_a_credit_note_is_a_credit():
 )
 def test_an_export_that_does_not_say_what_is_owed_is_refused(heading, cell, cause):
     assert cause in refusal(f"{START},{heading}", f"{EXPORTED},{cell}")
+
+
+def test_the_company_is_never_taken_for_the_customer():
+    assert "no column for customer" in refusal("Number,Company,Invoice/Bill Date,Amount Due Signed", "1,Us,2026-04-01,5")

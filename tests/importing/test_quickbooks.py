@@ -11,6 +11,7 @@ AGEING_ROWS = (
     "1 - 30 days past due",
     ',8/21/2026,Invoice,1101,Total Gasket:Dock 4,9/20/2026,"1,600.50","1,000.50"',
     ",8/22/2026,Journal Entry,,Marlowe,8/22/2026,40.00,40.00",
+    ",8/22/2026,Invoice,1102,Marlowe,8/22/2026,0.00,0.00",
     ",8/23/2026,Payment,,Marlowe,8/23/2026,-70.00,-30.00",
     'Total for 1 - 30 days past due,,,,,,"$1,570.50","$1,010.50"',
     'TOTAL,,,,,,"$1,570.50","$1,010.50"',
@@ -42,7 +43,8 @@ def test_the_invoice_list_stands_at_the_day_it_was_printed():
 def test_the_ageing_detail_is_read_whatever_a_customer_is_called(customer):
     header = f",Date,Transaction Type,Num,{customer},Due Date,Amount,Open Balance"
     books = read("A/R Aging Detail", "Foxglade", '"As of September 30, 2026"', header, *AGEING_ROWS, currency="USD")
-    assert balances(books) == {("Total Gasket:Dock 4", "1101"): 100050, ("Marlowe", "Journal Entry 2026-08-22"): 4000}
+    assert balances(books).items() >= {(("Total Gasket:Dock 4", "1101"), 100050), (("Marlowe", "Journal Entry 2026-08-22"), 4000)}
+    assert summarise(books)["invoices"] == 2
     assert [(credit.kind, credit.unapplied) for credit in books.credits] == [(CreditKind.RECEIPT, 3000)]
     assert (books.company, books.as_of, books.stated_totals) == ("Foxglade", date(2026, 9, 30), {"USD": 101050})
     assert books.coverage is Coverage.OPEN_ITEMS

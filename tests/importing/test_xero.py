@@ -46,6 +46,11 @@ def test_the_order_of_day_and_month_comes_from_the_file_and_is_never_assumed():
     assert "--date-order" in refusal(HEADER, doubtful)
 
 
+def test_lines_of_one_invoice_under_two_names_are_refused():
+    first = line("1", "8", "8", part="4")
+    assert "different customer" in refusal(HEADER, first, first.replace("Pellam", "Pellam LLP"))
+
+
 def test_the_import_template_is_refused():
     header = "*ContactName,*InvoiceNumber,*InvoiceDate,*DueDate,Total,*Quantity,*UnitAmount,*AccountCode"
     assert "no balance" in refusal(header, "Pellam,1,16/04/2026,16/05/2026,5,1,5,200")

@@ -62,6 +62,8 @@ class OdooInvoices(Layout):
         header = header.reading(
             IN_COMPANY_CURRENCY if header.names("Amount Due Signed") and not own else IN_OWN_CURRENCY
         )
+        if (customer := header.columns.get("customer")) and word_key(customer.heading) == "company":
+            header = header.reading({"customer": []})  # That is the firm itself.
         columns = dict(header.columns)
         if columns.get("company_total") == columns.get("amount"):
             columns.pop("company_total", None)

@@ -10,14 +10,13 @@ from ledger.importing.header import MAX_TITLE_ROWS, Header
 from ledger.importing.layouts.base import Layout, refuse
 from ledger.importing.records import Books, Coverage
 from ledger.importing.repeats import Repeats
-from ledger.importing.table import Table
+from ledger.importing.table import Table, cell_text
 from ledger.importing.titles import company_in, day_in, line_of, period_in, title_lines
 
 # A firm chooses what QuickBooks calls its customers.
 CUSTOMERS = ("Customer", "Client", "Member", "Donor", "Tenant", "Patient", "Guest")
 AGEING = re.compile(r".*\bage?ing detail.*|current|[\d -]+(?:or more )?days past due", re.IGNORECASE)
 PAYABLES = re.compile(r"\bA/P\b|accounts payable|unpaid bills", re.IGNORECASE)
-FOOTER_ROWS = 10
 
 
 class QuickBooksInvoices(Layout):
@@ -43,12 +42,14 @@ class QuickBooksInvoices(Layout):
     def adjust(self, grid: Grid, entries: Entries) -> None:
         number_the_unnumbered(grid, entries.rows)
         for entry in entries.rows:
+            if self.coverage is Coverage.OPEN_ITEMS and entry.amount == entry.balance == 0:
+                entry.status = "void"  # This report has no memo to say so.
             if ":" in entry.customer:
                 grid.findings.warn("a sub-customer, kept apart from its parent. Merge them if one pays.", entry.row)
 
     def describe(self, grid: Grid, entries: Entries, books: Books) -> Books:
         """Balances in the list are those of the day it was printed, whatever period it covers."""
-        footers = (day_in(line_of(cells)) for cells in grid.table.rows[-FOOTER_ROWS:])
+        footers = (day_in(cell_text(cell)) for cells in grid.table.rows[entries.rows[-1].row :] for cell in cells)
         shows_credits = self.shows_credits or bool(books.credits)
         company = company_in(title_lines(grid))
         return replace(books, company=company, as_of=next(filter(None, footers), None), shows_credits=shows_credits)

@@ -168,8 +168,10 @@ class Rows:
     def take_bill(self, row: int) -> None:
         grid = self.grid
         self.under_a_bill = True
-        if not grid.text(row, "customer"):
+        if not (party := grid.text(row, "customer")):
             grid.put(row, "customer", self.party)
+        elif party != self.party:
+            self.party = ""
         if not grid.text(row, "number") and self.is_dated(row):
             grid.put(row, "number", ON_ACCOUNT)
         if not grid.text(row, "balance") and grid.text(row, "amount") and self.is_dated(row):

@@ -92,7 +92,7 @@ def value_of(element: Element, tag: str, parser: Callable[[str], Value]) -> Valu
 
 def figure_of(element: Element, tag: str) -> Figure:
     figure = value_of(element, tag, parse_figure)
-    if max(abs(figure.home), abs(figure.foreign or 0)) >= MAX_FIGURE:
+    if max(abs(figure.home), abs(figure.foreign or figure.home)) >= MAX_FIGURE:
         raise UnreadableError(f"{tag}: {quote(text_of(element, tag))} is too large to be an amount of money")
     return figure
 
