@@ -46,4 +46,6 @@ def test_an_export_that_does_not_say_what_is_owed_is_refused(heading, cell, caus
 
 
 def test_the_company_is_never_taken_for_the_customer():
-    assert "no column for customer" in refusal("Number,Company,Invoice/Bill Date,Amount Due Signed", "1,Us,2026-04-01,5")
+    assert "no column for customer" in refusal(
+        "Number,Company,Invoice/Bill Date,Amount Due Signed", "1,Us,2026-04-01,5"
+    )

@@ -43,7 +43,10 @@ def test_the_invoice_list_stands_at_the_day_it_was_printed():
 def test_the_ageing_detail_is_read_whatever_a_customer_is_called(customer):
     header = f",Date,Transaction Type,Num,{customer},Due Date,Amount,Open Balance"
     books = read("A/R Aging Detail", "Foxglade", '"As of September 30, 2026"', header, *AGEING_ROWS, currency="USD")
-    assert balances(books).items() >= {(("Total Gasket:Dock 4", "1101"), 100050), (("Marlowe", "Journal Entry 2026-08-22"), 4000)}
+    assert balances(books).items() >= {
+        (("Total Gasket:Dock 4", "1101"), 100050),
+        (("Marlowe", "Journal Entry 2026-08-22"), 4000),
+    }
     assert summarise(books)["invoices"] == 2
     assert [(credit.kind, credit.unapplied) for credit in books.credits] == [(CreditKind.RECEIPT, 3000)]
     assert (books.company, books.as_of, books.stated_totals) == ("Foxglade", date(2026, 9, 30), {"USD": 101050})
