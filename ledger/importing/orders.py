@@ -5,8 +5,7 @@ from ledger.importing.header import find_header
 from ledger.importing.layouts import order_list
 from ledger.importing.layouts.base import missing_columns
 from ledger.importing.options import Options
-from ledger.importing.reader import books_in, holds_export
-from ledger.importing.records import Books, Orders
+from ledger.importing.records import Orders
 from ledger.importing.source import Source, open_source
 from ledger.importing.table import Table
 
@@ -14,13 +13,6 @@ from ledger.importing.table import Table
 def read_orders(content: bytes, name: str, *, currency: str | None = None, date_order: str | None = None) -> Orders:
     """All of the file or `BadFile`. `name` is only for messages, and `currency` only for rows that state none."""
     return orders_in(open_source(content, name, Options(currency, date_order)))
-
-
-def read_file(
-    content: bytes, name: str, *, currency: str | None = None, date_order: str | None = None
-) -> Books | Orders:
-    source = open_source(content, name, Options(currency, date_order))
-    return orders_in(source) if not holds_export(source) and holds_orders(source) else books_in(source)
 
 
 def orders_in(source: Source) -> Orders:
