@@ -5,10 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from tenants.people import views
-from tenants.people.links import password_link
 from tenants.team.joining import join
-
-__all__ = ["password_link", "urlpatterns"]
 
 _FROM_ALLAUTH = {
     "account_change_password",
