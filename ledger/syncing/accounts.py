@@ -10,7 +10,7 @@ from datetime import date
 from ledger.bulk import insert_all, update_all
 from ledger.models import Allocation, Credit, Invoice
 from ledger.posting import copy_of
-from ledger.syncing.lookups import by_key, is_synced
+from ledger.syncing.lookups import by_key, is_synced, new_like
 
 CORRECTED = "Corrected by the books"
 
@@ -36,6 +36,7 @@ class Accounts:
         for row in sorted(set(rows), key=lambda row: (row.date, row.pk)):
             if row.reversed_on != row.date:
                 self._index(row)
+        self._blank = Allocation()
         self._posted: list[Allocation] = []
         self._released: set[Allocation] = set()
         self._cancelled: list[Credit] = []
@@ -71,7 +72,7 @@ class Accounts:
             ended = (*self._ended.get(credit, ()), *self._ended.get(invoice, ()))
             freed = (each.reversed_on for each in ended if each.reversed_on and each.reversed_on > each.date)
             day = max(credit.date, invoice.issue_date, *freed)
-        allocation = Allocation(credit_id=credit.pk, invoice_id=invoice.pk, amount=amount, date=day)
+        allocation = new_like(self._blank, credit_id=credit.pk, invoice_id=invoice.pk, amount=amount, date=day)
         self._index(allocation)
         self._posted.append(allocation)
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.db import transaction
 
-from ledger.actions.parties import PARTY_NAMES
 from ledger.bulk import forget_plans
 from ledger.changes import EventChange, LedgerChange, PurchaseChange
-from ledger.models import Invoice, Party
+from ledger.loading.parties import lock_accounts
+from ledger.models import Invoice
 from ledger.syncing.activity import Events, Interactions
 from ledger.syncing.allocations import allocate
 from ledger.syncing.control import check_control
@@ -22,7 +22,7 @@ from ledger.syncing.sync import Sync
 from ledger.syncing.upserts import NOT_YET, Section, Upserted
 from tenants.actions import advance_books_date
 from tenants.changes import Change, announce, record_change
-from tenants.context import current_tenant, lock
+from tenants.context import current_tenant
 
 OUTCOMES = ("created", "updated", "unchanged", "stale")
 FEW_RECORDS = 20  # Up to this many, only their parties are looked at again, and not the whole firm.
@@ -60,7 +60,7 @@ def sync_batch(*, sent: Any) -> Synced:
     batch = sync.batch
     if batch.books_date and batch.books_date > firm.today():
         sync.problems.append(Problem(None, None, "books_date", NOT_YET))
-    _lock_accounts()
+    lock_accounts()
     forget_plans()
     sections = [section(sync) for section in _SECTIONS]
     saved = {section.name: section.upsert() for section in sections}
@@ -81,12 +81,6 @@ def sync_batch(*, sent: Any) -> Synced:
     counts = {name: {outcome: own[outcome] for outcome in OUTCOMES} for name, own in sync.counts.items()}
     books_date = max(filter(None, (firm.books_date, complete_to)), default=None)
     return Synced(batch.dry_run, books_date, counts, sync.warnings)
-
-
-def _lock_accounts() -> None:
-    """All of them, as an import does: which ones an item touches is known only once its record has been read."""
-    lock(PARTY_NAMES)
-    list(Party.objects.select_for_update(no_key=True).order_by("-pk").values_list("pk"))
 
 
 def _evident_books_date(saved: dict[str, list[Upserted[Any, Any]]]) -> date | None:

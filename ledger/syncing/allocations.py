@@ -7,6 +7,7 @@ from typing import Any
 from ledger.models import Allocation, Credit, Invoice
 from ledger.models.base import TYPED
 from ledger.money import to_decimal
+from ledger.posting import is_from_books
 from ledger.syncing.accounts import Accounts
 from ledger.syncing.credits import SUBSTANCE, could_be_typed_for
 from ledger.syncing.problems import BadFieldError
@@ -117,12 +118,6 @@ def _clear_if_different(accounts: Accounts, stated: Stated, unsettled: set[Any])
     return before
 
 
-def _belongs_to_invoice(credit: Credit, allocation: Allocation) -> bool:
-    """A write-off, or only a file's word that so much of this invoice was settled. It cannot be unapplied money."""
-    from_file = credit.batch_id and credit.kind == Credit.Kind.RECEIPT and credit.amount == allocation.amount
-    return not credit.stands_alone or bool(from_file)
-
-
 def _refit(sync: Sync, accounts: Accounts, key: Key, document: Invoice | Credit) -> None:
     """Allocate its money again, earliest first, as far as it still fits."""
     room, freed = document.amount, False
@@ -131,7 +126,8 @@ def _refit(sync: Sync, accounts: Accounts, key: Key, document: Invoice | Credit)
             accounts.release(allocation)  # It had ended, and might not fit the days on which it counted.
     for allocation in accounts.counted(document):
         credit, invoice = accounts.credits[allocation.credit_id], accounts.invoices[allocation.invoice_id]
-        bound = _belongs_to_invoice(credit, allocation)
+        allocation.credit = credit
+        bound = not credit.stands_alone or is_from_books(allocation)  # It cannot become unapplied money.
         if ended_on := min(filter(None, (credit.reversed_on, invoice.reversed_on)), default=None):
             on = ended_on if _still_fitted(accounts, allocation, room) else allocation.date
             room -= allocation.amount
@@ -188,6 +184,8 @@ def _displace(accounts: Accounts, invoice: Invoice, amount: int, credit: Credit,
 def _may_be_the_same(stand_in: Credit, credit: Credit) -> bool:
     if stand_in.kind not in (credit.kind, Credit.Kind.INFERRED):
         return False
-    if stand_in.source != TYPED:
-        return credit.date <= stand_in.date  # A file's figure cannot include money that came later.
-    return could_be_typed_for(stand_in, credit.date)
+    if stand_in.source == TYPED:
+        return could_be_typed_for(stand_in, credit.date)
+    if stand_in.external_id and stand_in.stands_alone:  # One payment from a file of payments, whose date is exact.
+        return credit.date == stand_in.date
+    return credit.date <= stand_in.date  # A file's balance cannot allow for money that came later.

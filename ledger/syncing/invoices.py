@@ -5,6 +5,7 @@ from typing import Any
 
 from ledger.actions.invoices import assumed_due_date
 from ledger.bulk import insert_all
+from ledger.loading.matching import NUMBER_LASTS
 from ledger.models import Instalment, Invoice, InvoiceVersion, Party
 from ledger.syncing.lookups import by_key
 from ledger.syncing.records import InvoiceItem
@@ -15,13 +16,15 @@ class Invoices(Section[InvoiceItem, Invoice]):
     name, model, dated = "invoices", Invoice, "issue_date"
     required = ("party", "number", "issue_date", "amount")
     copied = ("number", "kind", "issue_date")
-    likeness = ("party_id", "number", "issue_date")
+    likeness = ("party_id", "number")
 
     def values(self, item: InvoiceItem, row: Invoice, parent: Party | None) -> dict[str, Any]:
         values = self.money(item, row)
         schedule = _schedule(item, values["currency"])
         if item.amount is not None:
-            values["amount_known"] = True
+            values |= {"amount_known": True, "implied": False}
+            if row.stated_balance is not None:  # What a file said had been paid stays the same.
+                values["stated_balance"] = max(row.stated_balance + values["amount"] - row.amount, 0)
         if due_date := max((day for day, _ in schedule), default=item.due_date):
             values |= {"due_date": due_date, "due_assumed": False}
         elif row.pk is None:
@@ -36,6 +39,13 @@ class Invoices(Section[InvoiceItem, Invoice]):
         if item.instalments and sum(amount for _, amount in _schedule(item, row.currency)) != row.amount:
             yield "instalments", "They must add up to the invoice's amount."
         yield from self.void_date_faults(item)
+
+    def choose_twin(self, new: Upserted[InvoiceItem, Invoice], alike: list[Invoice]) -> Invoice | None:
+        """One that is known only from a payment has that payment's date."""
+        issued = new.row.issue_date
+        same_day = [each for each in alike if each.issue_date == issued]
+        implied = [each for each in alike if each.implied and issued <= each.issue_date <= issued + NUMBER_LASTS]
+        return next(iter(same_day + implied), None)
 
     def after_saving(self, saved: list[Upserted[InvoiceItem, Invoice]]) -> None:
         """A schedule that no longer agrees with its invoice goes. What each invoice said before is kept."""

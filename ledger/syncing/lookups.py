@@ -1,9 +1,11 @@
-"""Finding a batch's rows at a cost that does not grow with the ledger."""
+"""Finding a batch's rows at a cost that does not grow with the ledger, and making new ones cheaply."""
 
 from collections.abc import Collection
 from typing import Any, TypeVar
 
 from django.db.models import Model, Q
+
+from django.db.models.base import ModelState
 
 from ledger.models.base import TYPED, Sourced
 
@@ -18,6 +20,13 @@ _EACH = """
     SELECT found.* FROM unnest(%s::{type}[]) AS wanted,
     LATERAL (SELECT * FROM {table} WHERE {column} = wanted {more} OFFSET 0) AS found
 """
+
+
+def new_like(template: Row, **values: Any) -> Row:
+    """A model's own constructor works out every default afresh, which is a third of the work on a large batch."""
+    row = object.__new__(type(template))
+    vars(row).update(vars(template), _state=ModelState(), **values)
+    return row
 
 
 def is_synced(row: Sourced) -> bool:

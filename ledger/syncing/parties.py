@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
-from django.db.models import Q
+from django.db.models import F, Q
 
-from ledger.models import Contact, Party
+from ledger.models import Contact, Party, RemovedContact
 from ledger.names import name_key
 from ledger.phones import normal_phone
 from ledger.syncing.lookups import UNSYNCED
@@ -22,10 +22,10 @@ class Parties(Section[PartyItem, Party]):
     likeness = ("books_key",)
 
     def values(self, item: PartyItem, row: Party, parent: None) -> dict[str, Any]:
-        values: dict[str, Any] = {}
+        values: dict[str, Any] = {"dropped": False}
         if item.name:
             key = name_key(item.name)
-            values = {"name": " ".join(item.name.split()), "name_key": key, "books_key": row.books_key or key}
+            values |= {"name": " ".join(item.name.split()), "name_key": key, "books_key": row.books_key or key}
         if item.credit_limit is not None:
             values["credit_limit"] = minor(item.credit_limit, self.firm.currency, "credit_limit")
         return values
@@ -33,7 +33,8 @@ class Parties(Section[PartyItem, Party]):
     def twins(self, fresh: list[Party]) -> dict[tuple[Any, ...], list[Party]]:
         """By its present name, or by the one that it had before a person renamed it."""
         keys = {party.name_key for party in fresh}
-        named = Party.objects.filter(UNSYNCED, Q(name_key__in=keys) | Q(books_key__in=keys)).order_by("-pk")
+        named = Party.everyone.filter(UNSYNCED, Q(name_key__in=keys) | Q(books_key__in=keys), dropped=False)
+        named = named.order_by(F("merged_into").asc(nulls_last=True), "-pk")  # The last of a name is the one kept.
         return {(party.name_key if party.name_key in keys else party.books_key,): [party] for party in named}
 
     def parties_of(self, each: Upserted[PartyItem, Party]) -> list[int]:
@@ -67,6 +68,18 @@ class Contacts(Section[ContactItem, Contact]):
 
     def has_nothing_to_do(self, item: ContactItem) -> bool:
         return bool(item.void)
+
+    def review(self, accepted: list[Upserted[ContactItem, Contact]]) -> list[Upserted[ContactItem, Contact]]:
+        removed = set(RemovedContact.objects.values_list("party", "digest"))
+        kept = []
+        for each in accepted:
+            ways = filter(None, (each.row.phone, each.row.email)) if removed and each.is_new else ()
+            if any((each.row.party_id, RemovedContact.digest_of(way)) in removed for way in ways):
+                self.sync.counts[self.name]["stale"] += 1
+                self.sync.warn((self.name, each.item.external_id), None, "Skipped, because a person has removed it.")
+            else:
+                kept.append(each)
+        return kept
 
     def after_saving(self, saved: list[Upserted[ContactItem, Contact]]) -> None:
         removed = [each for each in saved if each.item.void]

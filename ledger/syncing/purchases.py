@@ -55,7 +55,7 @@ class Deliveries(Section[DeliveryItem, Delivery]):
             return next((each for each in alike if (each.kind, each.date) == (Kind.PART, new.row.date)), None)
         return next((each for each in alike if each.kind != Kind.PART), None)
 
-    def review(self, accepted: list[Upserted[DeliveryItem, Delivery]]) -> None:
+    def review(self, accepted: list[Upserted[DeliveryItem, Delivery]]) -> list[Upserted[DeliveryItem, Delivery]]:
         order_ids = {each.row.order_id for each in accepted}
         self.orders = {order.pk: order for order in by_key(PurchaseOrder, "id", order_ids)}
         resent = {each.row.pk for each in accepted}
@@ -68,6 +68,7 @@ class Deliveries(Section[DeliveryItem, Delivery]):
             others = [delivery for delivery in standing[each.row.order_id] if delivery is not each.row]
             for fault in self._faults_among(each, others):
                 self.sync.refuse((self.name, each.item.external_id), *fault)
+        return accepted
 
     def _faults_among(self, each: Upserted[DeliveryItem, Delivery], others: list[Delivery]) -> Iterator[Fault]:
         delivery, order = each.row, self.orders[each.row.order_id]

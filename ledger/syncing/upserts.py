@@ -13,7 +13,7 @@ from ledger.bulk import insert_all, update_all
 from ledger.models import Party
 from ledger.models.base import Reversible, Sourced
 from ledger.money import to_minor
-from ledger.syncing.lookups import UNSYNCED, by_external_id
+from ledger.syncing.lookups import UNSYNCED, by_external_id, new_like
 from ledger.syncing.problems import BadFieldError
 from ledger.syncing.records import Item
 from ledger.syncing.sync import Sync
@@ -28,7 +28,8 @@ Fault = tuple[str, str]  # A field, and what is wrong with it.
 NOT_YET = "That date has not come yet."
 VOID = "Void in the books"
 NARROWED_BY = 3  # The database compares this many fields of a likeness. Later ones may be long, or null.
-BOOKKEEPING = {"source", "external_id", "source_version", "batch_id", "stated_on"}  # Changing these corrects nothing.
+# Changing these corrects nothing.
+BOOKKEEPING = {"source", "external_id", "source_version", "batch_id", "stated_on", "stated_balance"}
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Section(Generic[Sent, Row]):
 
     def __init__(self, sync: Sync) -> None:
         self.sync, self.firm = sync, current_tenant()
-        self.today = self.firm.today()
+        self.today, self.blank = self.firm.today(), self.model()
 
     def values(self, item: Sent, row: Row, parent: Any) -> dict[str, Any]:
         """The fields that need working out. `row` is as it was, or empty. None changes nothing."""
@@ -89,8 +90,9 @@ class Section(Generic[Sent, Row]):
     def choose_twin(self, new: Upserted[Sent, Row], alike: list[Row]) -> Row | None:
         return alike[0]
 
-    def review(self, accepted: list[Upserted[Sent, Row]]) -> None:
-        """For checks that need the other items."""
+    def review(self, accepted: list[Upserted[Sent, Row]]) -> list[Upserted[Sent, Row]]:
+        """For checks that need other records. Returns those to go on with."""
+        return accepted
 
     def after_saving(self, saved: list[Upserted[Sent, Row]]) -> None:
         pass
@@ -107,8 +109,7 @@ class Section(Generic[Sent, Row]):
         if self.parent:
             sync.fetch(self.parent[1], filter(None, (getattr(item, self.parent[0]) for item in items)))
         accepted = [each for item in items if (each := self._consider(item, known.get(item.external_id)))]
-        accepted = self._adopt_twins(accepted)
-        self.review(accepted)
+        accepted = self.review(self._adopt_twins(accepted))
         saved = [each for each in accepted if (self.name, each.item.external_id) not in sync.refused]
         insert_all(each.row for each in saved if each.is_new)
         changed = [each for each in saved if each.changes]
@@ -144,7 +145,7 @@ class Section(Generic[Sent, Row]):
                 sync.refuse(key, name, sync.unknown(name))
             while isinstance(parent, Party) and parent.merged_into:
                 parent = parent.merged_into
-        return None if key in sync.refused else self._apply(item, row or self.model(), parent)
+        return None if key in sync.refused else self._apply(item, row or new_like(self.blank), parent)
 
     def _apply(self, item: Sent, row: Row, parent: Any) -> Upserted[Sent, Row] | None:
         key = self.name, item.external_id

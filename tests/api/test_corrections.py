@@ -9,7 +9,9 @@ import pytest
 
 from ledger.actions.credits import write_off
 from ledger.actions.imports import load_batch, read_batch, upload_file
-from ledger.models import Allocation, Credit, Invoice, InvoiceVersion, Party
+from ledger.actions.parties import remove_contact
+from ledger.importing.records import AllocationRecord, Books, ReceiptRecord
+from ledger.models import Allocation, Contact, Credit, Invoice, InvoiceVersion, Party
 from ledger.models.base import standing
 from tenants.context import tenant_context
 from tests.api.calls import KAVERI, invoice, problems, receipt, shares
@@ -113,6 +115,32 @@ def test_a_void_contact_is_removed(api):
     for outcome in ("updated", "unchanged"):
         assert api.sync(contacts=[{"external_id": "c1", "void": True}])["counts"]["contacts"][outcome] == 1
     assert api.one("parties/", "p1")["contacts"] == []
+
+
+def test_a_contact_that_a_person_removed_does_not_come_back(acme, api):
+    batch = {"parties": [KAVERI], "contacts": [{"external_id": "c1", "party": "p1", "phone": "98765 43210"}]}
+    api.sync(**batch)
+    with tenant_context(acme):
+        remove_contact(contact=Contact.objects.get())
+    assert (len(api.sync(**batch)["warnings"]), api.one("parties/", "p1")["contacts"]) == (1, [])
+
+
+def test_an_invoice_known_only_from_a_file_of_payments_is_completed(acme, api):
+    paid = ReceiptRecord(
+        row=2,
+        external_id="z1",
+        customer="Kaveri Castings",
+        date=date(2026, 5, 9),
+        currency="INR",
+        amount=300000,
+        allocations=(AllocationRecord(number="S/i1", amount=300000, date=date(2026, 5, 9)),),
+    )
+    with tenant_context(acme):
+        load_batch(batch=upload_file(name="payments.csv", content=b""), books=Books("payments", [], receipts=[paid]))
+    api.sync(parties=[KAVERI], invoices=[invoice()], receipts=[receipt("r0", "500", {"i1": "500"}, date="2026-04-20")])
+    assert api.open_amounts() == {"S/i1": "4500.00"}
+    api.part_paid()
+    assert api.owed() == ("4500.00", "0.00")
 
 
 @pytest.mark.parametrize("paid", [("balance", "5000"), ("balance,paid_date", "5000,2026-05-09")])

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection
 
+from ledger.actions.merging import merge_parties
 from ledger.models import Party
 from tenants.context import tenant_context
 from tests.api.calls import KAVERI, invoice, receipt
@@ -73,8 +74,8 @@ def test_updated_since_reports_balances_voids_and_merges_and_nothing_else(commit
 
     since = watermark(api)
     with tenant_context(acme):
-        Party.objects.filter(external_id="p1").update(merged_into=Party.objects.get(external_id="p2"))
-    assert changed(api, since) == {"p1"}
+        merge_parties(party=Party.objects.get(external_id="p1"), into=Party.objects.get(external_id="p2"))
+    assert changed(api, since) == {"p1", "p2", "i1", "r1"}
 
 
 def test_a_change_that_commits_after_a_poll_is_in_the_next_one(committed_db, acme, api):

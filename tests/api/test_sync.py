@@ -1,5 +1,6 @@
 import pytest
 
+from ledger.actions.merging import merge_parties
 from ledger.models import Invoice, Party
 from ledger.syncing import reading
 from memory.models import Episode
@@ -175,7 +176,7 @@ def test_items_for_a_merged_party_go_to_the_one_that_remains(acme, api):
     api.sync(parties=[KAVERI, {"external_id": "p2", "name": "Kaveri Castings Pvt Ltd"}])
     kept = api.one("parties/", "p1")["id"]
     with tenant_context(acme):
-        Party.objects.filter(external_id="p2").update(merged_into=kept)
+        merge_parties(party=Party.objects.get(external_id="p2"), into=Party.objects.get(pk=kept))
     api.sync(invoices=[invoice(party="p2")])
     assert (api.one("invoices/", "i1")["party"], api.one("parties/", "p2")["merged_into"]) == (kept, kept)
 

@@ -38,7 +38,7 @@ def _unallocated(document: str, counts: Q) -> Case:
 class Parties(Records):
     """Customers and vendors, with their contacts and balances. One that has been merged stays, and says into whom."""
 
-    queryset = Party._base_manager.prefetch_related("contacts")
+    queryset = Party.everyone.filter(dropped=False).prefetch_related("contacts")
     serializer_class, filterset_class = shapes.PartySerializer, filters.PartyFilter
 
     @extend_schema(parameters=[CreditCheckAsked], responses=shapes.CreditCheckSerializer)
