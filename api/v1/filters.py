@@ -13,7 +13,9 @@ from tenants.forms import DayField
 
 
 class _MomentField(filters.fields.IsoDateTimeField):
-    default_error_messages = {"invalid": "Give a time such as 2026-04-01T09:30:00Z. In an address, a + must be escaped."}
+    default_error_messages = {
+        "invalid": "Give a time such as 2026-04-01T09:30:00Z. In an address, a + must be escaped."
+    }
 
     def to_python(self, value: Any) -> datetime | None:
         moment: datetime | None = super().to_python(value)

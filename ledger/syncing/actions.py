@@ -7,6 +7,7 @@ from django.db import transaction
 
 from ledger.bulk import forget_plans
 from ledger.changes import EventChange, LedgerChange, PurchaseChange
+from ledger.importing.source import without_collecting
 from ledger.loading.parties import lock_accounts
 from ledger.models import Invoice
 from ledger.syncing.activity import Events, Interactions
@@ -53,6 +54,7 @@ class Synced:
     warnings: list[Problem]
 
 
+@without_collecting()
 @transaction.atomic
 def sync_batch(*, sent: Any) -> Synced:
     """All of it or none. A dry run does the same work and takes it back, so it finds exactly the same problems."""

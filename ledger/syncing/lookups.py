@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import Any, TypeVar
 
 from django.db.models import Model, Q
-
 from django.db.models.base import ModelState
 
 from ledger.models.base import TYPED, Sourced

@@ -10,7 +10,7 @@ import pytest
 from ledger.actions.credits import write_off
 from ledger.actions.imports import load_batch, read_batch, upload_file
 from ledger.actions.parties import remove_contact
-from ledger.importing.records import AllocationRecord, Books, ReceiptRecord
+from ledger.importing.records import AllocationRecord, Books, CreditKind, ReceiptRecord
 from ledger.models import Allocation, Contact, Credit, Invoice, InvoiceVersion, Party
 from ledger.models.base import standing
 from tenants.context import tenant_context
@@ -129,11 +129,13 @@ def test_an_invoice_known_only_from_a_file_of_payments_is_completed(acme, api):
     paid = ReceiptRecord(
         row=2,
         external_id="z1",
+        kind=CreditKind.RECEIPT,
+        number="1",
         customer="Kaveri Castings",
         date=date(2026, 5, 9),
         currency="INR",
         amount=300000,
-        allocations=(AllocationRecord(number="S/i1", amount=300000, date=date(2026, 5, 9)),),
+        allocations=(AllocationRecord(number="S/i1", issue_date=None, amount=300000, date=date(2026, 5, 9)),),
     )
     with tenant_context(acme):
         load_batch(batch=upload_file(name="payments.csv", content=b""), books=Books("payments", [], receipts=[paid]))

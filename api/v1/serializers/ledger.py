@@ -19,8 +19,11 @@ VOIDABLE = [*SOURCED, "void", "void_date"]
 
 
 class Record(serializers.ModelSerializer[Any]):
-    def get_extra_kwargs(self) -> dict[str, Any]:
-        return {name: {"read_only": True} for name in self.Meta.fields}
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for field in fields.values():  # `read_only_fields` would drop the blank from each list of choices.
+            field.read_only, field.required = True, False
+        return fields
 
     def on_this_page(self) -> list[Any]:
         """The records being shown together, so that what they need can be read for all of them at once."""
