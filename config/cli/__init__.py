@@ -6,10 +6,12 @@ import sys
 from collections.abc import Sequence
 
 from config.cli import apikeys, backups, files, firms, predict, replies, servers
+from config.collector import collect_less_often
 from tenants.errors import MunshiError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    collect_less_often()
     # The models are small, and threads that spin while workers share the cores made a backtest three times slower.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")

@@ -5,7 +5,10 @@ from functools import partial
 
 import django
 
+from config.collector import collect_less_often
+
 if __name__ == "__main__":
+    collect_less_often()
     django.setup()
     from config.samples import ensure_samples
 

@@ -44,7 +44,7 @@ def become_hindsight(name: str) -> None:
     os.environ["HINDSIGHT_API_EMBEDDINGS_ONNX_MODEL_PATH"] = str(folder / WEIGHTS)
     os.environ["HINDSIGHT_API_EMBEDDINGS_ONNX_TOKENIZER_NAME_OR_PATH"] = str(folder)
     os.environ["HF_HUB_OFFLINE"] = "1"
-    os.execv(sys.executable, python_module("hindsight_api.main"))
+    os.execv(sys.executable, python_module("config.stack.hindsight_server"))
 
 
 if __name__ == "__main__":

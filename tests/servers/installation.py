@@ -18,7 +18,7 @@ from tests.support.environment import clean_environment
 from tests.support.processes import family, kill
 
 WORKERS = ("worker-1", "worker-2")
-PARTS = ("web-1", "web-2", *WORKERS, "beat")
+PARTS = (*WORKERS, "beat", "web-1", "web-2")
 
 
 def find_program(name: str) -> str:
@@ -68,11 +68,10 @@ class Installation:
         admin_url = self._database_url("postgres", "postgres")
         self.run("database", "create", DATABASE_OWNER_URL=self.owner_url, DATABASE_ADMIN_URL=admin_url)
         self.run("migrate", DATABASE_OWNER_URL=self.owner_url)
-        commands = [*(["serve", f"--port={port}"] for port in self.web_ports), ["worker"], ["worker"], ["beat"]]
+        commands = [["worker"], ["worker"], ["beat"], *(["serve", f"--port={port}"] for port in self.web_ports)]
         for name, command in zip(PARTS, commands, strict=True):
-            environment = clean_environment(**self.settings)
-            self.supervisor.start(Service(name, python_module("config.cli", *command), environment))
-        wait_for(lambda: all(answers(LOOPBACK, port, "/healthz") for port in self.web_ports), "the web servers")
+            service = Service(name, python_module("config.cli", *command), clean_environment(**self.settings))
+            self.supervisor.start(service, self._pages_are_up if name == PARTS[-1] else lambda: True)
 
     def run(self, *arguments, **settings) -> str:
         result = munshi(*arguments, **self.settings, **settings)
@@ -103,6 +102,9 @@ class Installation:
 
     def postgres_is_up(self) -> bool:
         return psycopg.pq.PGconn.ping(self._database_url("postgres", "postgres").encode()) == psycopg.pq.Ping.OK
+
+    def _pages_are_up(self) -> bool:
+        return all(answers(LOOPBACK, port, "/healthz") for port in self.web_ports)
 
     def _database_url(self, role: str, database: str) -> str:
         return f"postgresql://{role}:{self.password}@{LOOPBACK}:{self.database_port}/{database}"

@@ -2,6 +2,7 @@
 
 import os
 
+from config.collector import collect_less_often
 from tests.support.environment import clean_environment
 
 _environment = clean_environment(
@@ -14,6 +15,7 @@ _environment = clean_environment(
 )
 os.environ.clear()
 os.environ.update(_environment)
+collect_less_often()
 
 from config.settings import *  # noqa: E402, F403
 
