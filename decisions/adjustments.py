@@ -18,9 +18,9 @@ class Evidence(Stored):
 
 
 class Adjustment(Stored):
-    """One thing that memory moved."""
+    """One thing that was moved: by memory, by a rule of the playbook, or by what another desk knows."""
 
-    source: Literal["record", "precedents", "reflection"]
+    source: Literal["record", "precedents", "reflection", "rule", "relationship"]
     moved: str
     change: str
     because: str

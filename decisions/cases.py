@@ -13,6 +13,13 @@ def gives_same_advice(earlier: Decision, later: Decision) -> bool:
     return all(getattr(earlier, field) == getattr(later, field) for field in _ADVICE)
 
 
+def supersede(previous: Decision | None, decision: Decision) -> None:
+    """Save the decision, if its advice differs."""
+    if previous is None or not gives_same_advice(previous, decision):
+        decision.supersedes = previous
+        decision.save()
+
+
 def record_decisions(
     desk: Desk,
     answers: Mapping[int, Decision],

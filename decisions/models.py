@@ -12,6 +12,7 @@ from tenants.models import TenantModel, User
 class Desk(models.TextChoices):
     COLLECT = "collect"
     BUY = "buy"
+    KEEP = "keep"
 
 
 class Case(TenantModel):
@@ -81,6 +82,9 @@ class Choice(TenantModel, Reversible):
         HOLD = "hold", "Noted"
         APPROVED = "approved", "Vendor approved"
         PAYMENT = "payment", "Payment logged"
+        ACCEPTED = "accepted"
+        CHANGED = "changed"
+        DISMISSED = "dismissed"
 
     decision = models.ForeignKey(Decision, models.CASCADE, related_name="choices")
     kind = models.CharField(max_length=12, choices=Kind)

@@ -6,6 +6,7 @@ urlpatterns = [
     path("customers/<int:party_id>/", views.customer, name="customer"),
     path("", include("decisions.sending.urls")),
     path("", include("decisions.reports.urls")),
+    path("", include("decisions.keep.urls")),
     path("buy/", include("decisions.buy.urls")),
     path("collect/", include("decisions.collect.urls")),
 ]

@@ -6,7 +6,7 @@ from django.db.models import F
 
 from ledger.models import Party
 from memory.episodes import write_episodes
-from memory.facts import gather
+from memory.facts import gather_everything
 from memory.models import Episode, Profile
 from memory.profiles import evidence_date, profile_lines
 from tenants.context import current_tenant, lock, tenant_context
@@ -19,7 +19,7 @@ def refresh_parties(*, parties: Collection[int], backfill: bool = False) -> None
     """Derive their episodes and profiles again, and write only what differs."""
     lock("episodes")
     today = current_tenant().today()
-    facts = gather(today, parties)
+    facts = gather_everything(today, parties)
     stale = {episode.document_id: episode for episode in Episode.objects.filter(party__in=parties)}
     profiles = {profile.party_id: profile for profile in Profile.objects.filter(party__in=parties)}
     changed_episodes, changed_profiles = [], []

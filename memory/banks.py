@@ -7,13 +7,19 @@ from django.db.models import F
 from memory import gateway
 from memory.changes import MemoryChange
 from memory.gateway import Bank, Document
-from memory.models import Episode, Recall
+from memory.models import Episode, Recall, Study
 from tenants.changes import announce
 from tenants.context import lock, tenant_context
 from tenants.models import Tenant
 
 BATCH_SIZE = 50  # Hindsight retains no faster in larger ones, and other firms wait for each batch.
-_CONVERSATION = (Episode.Kind.PROMISE, Episode.Kind.INTERACTION, Episode.Kind.ORDER)
+_CONVERSATION = (
+    Episode.Kind.PROMISE,
+    Episode.Kind.INTERACTION,
+    Episode.Kind.ORDER,
+    Episode.Kind.EVENT,
+    Episode.Kind.PLAY,
+)
 
 
 def ensure_banks(tenant: Tenant) -> bool:
@@ -37,6 +43,8 @@ def mark_all_unsent(tenant: Tenant) -> None:
         lock("episodes")
         # A new version, so that a batch already on its way cannot mark itself as sent.
         Episode.objects.update(version=F("version") + 1)
+        Study.objects.all().delete()
+        announce(MemoryChange.BANKS_LOST)
         # What the lost bank once said is no longer memory, so decisions go without it until it is refilled.
         if Recall.objects.all().delete()[0]:
             announce(MemoryChange.PRECEDENTS_FOUND)

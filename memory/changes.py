@@ -9,3 +9,11 @@ class MemoryChange(Change):
     EPISODES_RETAINED = auto()  # The bank has caught up with a party who has more than routine invoices.
     PRECEDENTS_FOUND = auto()
     REFLECTED = auto()
+    PLAY_SETTLED = auto()
+    # These concern the whole firm.
+    EPISODES_WANTED = auto()
+    BANKS_LOST = auto()
+
+
+class BanksChange(Change):
+    EXTRACTION_CHANGED = auto()

@@ -9,6 +9,7 @@ from ledger.models import Interaction, Reason
 from ledger.positions import Billed, timeliness, was_followed_by_payment
 from ledger.wording import counted
 from memory.facts import SENTENCES, Facts, habits, is_remark
+from memory.journeys import JOURNEY, SAY, Phase, read_journey, speaks_of_origin
 from memory.models import Episode, party_tag
 
 SAID = "said"  # The tag of an episode that holds the party's own words.
@@ -33,8 +34,9 @@ def write_episodes(party_id: int, facts: Facts, today: date) -> Iterator[Episode
             tags += [SAID, *([f"reason:{reason}"] if reason else [])]
         return Episode(party_id=party_id, kind=kind, document_id=f"{kind}-{key}", date=day, text=text, tags=tags)
 
+    first_sale = facts.invoices[0].issue_date if facts.invoices else date.min
     if facts.invoices:
-        yield episode(Episode.Kind.ORIGIN, party_id, facts.invoices[0].issue_date, _SAY["origin"])
+        yield episode(Episode.Kind.ORIGIN, party_id, first_sale, _SAY["origin"])
     for key, day, text in _digests(facts.invoices, today):
         yield episode(Episode.Kind.DIGEST, f"{party_id}-{key}", day, text)
     for verdict in facts.promises:
@@ -47,7 +49,21 @@ def write_episodes(party_id: int, facts: Facts, today: date) -> Iterator[Episode
         if each.kind == Interaction.Kind.REMINDER and was_followed_by_payment(each.date, facts.invoices):
             sentence += " " + _SAY["worked"]
         words = each.note if is_remark(each) else ""
-        yield episode(Episode.Kind.INTERACTION, each.pk, each.date, sentence, words, each.reason)
+        told = episode(Episode.Kind.INTERACTION, each.pk, each.date, sentence, words, each.reason)
+        if each.kind == Interaction.Kind.NOTE and (speaks_of_origin(words) or (words and each.date < first_sale)):
+            told.tags += [JOURNEY, Phase.ORIGIN.tag]
+        yield told
+    for reading in read_journey(facts.events, [invoice.issue_date for invoice in facts.invoices]):
+        key = "-".join(filter(None, [str(reading.event.pk), reading.aspect]))
+        text = " ".join(filter(None, [reading.words and gist(reading.words, ""), reading.sentence]))
+        told = episode(Episode.Kind.EVENT, key, reading.event.date, text)
+        told.tags += [JOURNEY, reading.phase.tag]
+        yield told
+    for result in facts.results:
+        sentence = SAY["result"]["came_back" if result.came_back else "stayed_away"].format(play=result.title)
+        told = episode(Episode.Kind.PLAY, result.case_number, result.date, sentence)
+        told.tags.append(JOURNEY)
+        yield told
     for order in facts.purchases:
         # Of orders with nothing noted, only the latest few: the ledger has the figures of the rest.
         if order.ended_on and (order.note or order in facts.purchases[-PLAIN_ORDERS:]):

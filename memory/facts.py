@@ -10,15 +10,17 @@ from importlib.resources import files
 
 from django.db.models import F, Q
 
-from ledger.models import Channel, Credit, Interaction
+from ledger.models import Channel, Credit, CustomerEvent, Interaction
 from ledger.models.base import standing
 from ledger.orders import Purchase
 from ledger.positions import HABIT_INVOICES, Billed
 from ledger.promises import Status, Verdict
 from ledger.queries.balances import PartyIds, of_parties
+from ledger.queries.buying import customer_events
 from ledger.queries.history import billing_history, promise_verdicts
 from ledger.queries.purchases import purchase_history
 from ledger.withholding import TDS_REASON
+from memory.models import PlayResult
 from memory.remarks import Remark
 
 SENTENCES = tomllib.loads((files("memory") / "data/sentences.toml").read_text("utf-8"))
@@ -34,6 +36,8 @@ class Facts:
     bounced: list[Credit] = field(default_factory=list)
     write_offs: list[Credit] = field(default_factory=list)
     purchases: list[Purchase] = field(default_factory=list)  # Those that have ended, unless by our own cancellation.
+    events: list[CustomerEvent] = field(default_factory=list)
+    results: list[PlayResult] = field(default_factory=list)
 
     @property
     def talk(self) -> list[Interaction]:
@@ -83,6 +87,7 @@ def is_remark(interaction: Interaction) -> bool:
 
 
 def gather(as_of: date, parties: PartyIds) -> dict[int, Facts]:
+    """What bears on how they pay."""
     facts: dict[int, Facts] = defaultdict(Facts)
     for invoice in billing_history(as_of, parties):
         facts[invoice.party_id].invoices.append(invoice)
@@ -96,6 +101,15 @@ def gather(as_of: date, parties: PartyIds) -> dict[int, Facts]:
     for credit in of_parties(Credit.objects.filter(bounced | written_off), parties):
         known = facts[credit.party_id]
         (known.write_offs if credit.kind == Credit.Kind.WRITE_OFF else known.bounced).append(credit)
+    return facts
+
+
+def gather_everything(as_of: date, parties: PartyIds) -> dict[int, Facts]:
+    facts = gather(as_of, parties)
+    for event in customer_events(as_of, parties):
+        facts[event.party_id].events.append(event)
+    for result in of_parties(PlayResult.objects.filter(date__lte=as_of), parties):
+        facts[result.party_id].results.append(result)
     for purchase in purchase_history(as_of, parties):
         if purchase.ended_on and not purchase.withdrawn:
             facts[purchase.party_id].purchases.append(purchase)

@@ -2,15 +2,16 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from ledger.changes import LedgerChange, PurchaseChange
+from ledger.changes import EventChange, LedgerChange, PurchaseChange
 from memory import gateway, reflection_jobs  # noqa: F401 (importing it declares its jobs)
 from memory.actions import refresh_firm, refresh_parties
 from memory.banks import ensure_banks, send_batch
-from memory.changes import MemoryChange
+from memory.changes import BanksChange, MemoryChange
 from memory.gateway import Bank, MemoryDownError, MissingError
 from memory.models import Episode, Search, party_tag
 from memory.precedents import find_precedents
 from memory.reflections import drop_outdated_reflections
+from memory.studies import forget_outdated_studies
 from tenants.changes import FirmChange
 from tenants.context import tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
@@ -23,7 +24,7 @@ SEARCHES_KEPT = timedelta(days=1)
 _FIRM_CHANGES = [FirmChange.FIRM_CREATED, FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED]
 
 
-@job("memory.refresh", on=[*LedgerChange, *PurchaseChange, *_FIRM_CHANGES])
+@job("memory.refresh", on=[*LedgerChange, *PurchaseChange, *EventChange, MemoryChange.PLAY_SETTLED, *_FIRM_CHANGES])
 def refresh(tenant: Tenant, party_id: int) -> None:
     if party_id == WHOLE_FIRM:
         refresh_firm(tenant)
@@ -34,7 +35,7 @@ def refresh(tenant: Tenant, party_id: int) -> None:
         retain.queue()
 
 
-@job("memory.retain")
+@job("memory.retain", on=[MemoryChange.EPISODES_WANTED, BanksChange.EXTRACTION_CHANGED])
 def retain(tenant: Tenant, _: int) -> None:
     """One batch at a time, and one writer for each firm: more writers make Hindsight no faster."""
     if not gateway.is_configured():
@@ -42,6 +43,7 @@ def retain(tenant: Tenant, _: int) -> None:
     try:
         ensure_banks(tenant)
         send_batch(tenant)
+        forget_outdated_studies(tenant)
     except MemoryDownError as error:
         raise TryLater(WHILE_DOWN) from error
     with tenant_context(tenant):

@@ -60,24 +60,25 @@ def _claims(offers: object, party: int, episodes: Sequence[Episode], names: Name
             offered = _Offered.model_validate(each)
         except ValidationError:
             continue
-        if offered.topic not in _TOPICS or not _is_a_sentence(offered.text):
+        if offered.topic not in _TOPICS or not is_a_sentence(offered.text):
             continue
-        quoted = _quoted(offered.quotes, episodes)
-        source = "\n".join(f"{episode.date:%d %B %Y}. {episode.text}" for episode in quoted)
-        if (
-            _can_show(offered.topic, quoted)
-            and figures_in(offered.text) <= figures_in(source)
-            and not names.others_in(offered.text, party=party, source=source)
-        ):
+        quoted = quoted_episodes(offered.quotes, episodes)
+        if _can_show(offered.topic, quoted) and is_grounded(offered.text, quoted, party=party, names=names):
             evidence = [Cited(document_id=each.document_id, day=each.date, text=each.text) for each in quoted]
             yield Claim.model_validate({"topic": offered.topic, "text": offered.text, "evidence": evidence})
 
 
-def _is_a_sentence(text: str) -> bool:
+def is_grounded(text: str, episodes: Sequence[Episode], *, party: int, names: Names) -> bool:
+    """It has no figure, and names no other party, that the episodes do not."""
+    source = "\n".join(f"{episode.date:%d %B %Y}. {episode.text}" for episode in episodes)
+    return figures_in(text) <= figures_in(source) and not names.others_in(text, party=party, source=source)
+
+
+def is_a_sentence(text: str) -> bool:
     return 0 < len(text) <= LONGEST_CLAIM and not any(unicodedata.category(each) in ("Cc", "Cs") for each in text)
 
 
-def _quoted(quotes: list[str], episodes: Sequence[Episode]) -> list[Episode]:
+def quoted_episodes(quotes: list[str], episodes: Sequence[Episode]) -> list[Episode]:
     """Latest first. Hindsight may put a date around a memory, so a quotation may also contain the whole episode."""
     spaced = [_spaced(quote) for quote in quotes if len(folded_words(quote)) >= SHORTEST_QUOTE]
     texts = ((episode, _spaced(episode.text)) for episode in episodes)

@@ -13,10 +13,11 @@ from ledger.models import Party
 from ledger.queries.balances import PartyIds, of_parties
 from memory import gateway
 from memory.changes import MemoryChange
-from memory.gateway import Bank, MemoryDownError, MissingError, RefusedError
+from memory.gateway import Bank, MemoryDownError, MissingError
 from memory.grounding.names import Names
 from memory.models import DueReflection, Episode, Reflection, party_tag
 from memory.reflection_checks import validate
+from memory.spending import REFLECT_TOKENS, WithoutModelError, can_reflect, has_given_up, spend
 from tenants import budget, provider
 from tenants.changes import FirmChange, announce
 from tenants.context import current_tenant, lock, tenant_context
@@ -25,18 +26,16 @@ from tenants.models import Job, Priority, Purpose, Setback, Tenant
 
 logger = logging.getLogger(__name__)
 
-USUAL_TOKENS = 25_000  # Hindsight makes five calls or more, whose prompts come to about 95 KB.
 FEWEST_EPISODES = 2  # Beyond routine invoices. One remark is never a pattern.
-REFUSALS_A_DAY = 2  # A key that is too small for one reflection is too small for the next, and each try costs.
 WHILE_WAITING = timedelta(seconds=30)
-_ROUTINE = (Episode.Kind.ORIGIN, Episode.Kind.DIGEST)
+_ROUTINE = (Episode.Kind.ORIGIN, Episode.Kind.DIGEST, Episode.Kind.EVENT, Episode.Kind.PLAY)  # As far as paying goes.
 _ASK = tomllib.loads((files("memory") / "data/reflection.toml").read_text("utf-8"))
 
 
 @job("memory.notice_news", on=[MemoryChange.EPISODES_RETAINED, FirmChange.DAY_STARTED])
 def notice_news(tenant: Tenant, party_id: int) -> None:
     """A new day takes up those who had to wait, and those whose news came before there was a model."""
-    if not _can_reflect():
+    if not can_reflect():
         return
     with tenant_context(tenant):
         if party_id == WHOLE_FIRM:
@@ -46,15 +45,15 @@ def notice_news(tenant: Tenant, party_id: int) -> None:
         _queue_next()
 
 
-@job("memory.reflect")
+@job("memory.reflect", slow=True)
 def reflect(tenant: Tenant, _: int) -> None:
     """One party at a time."""
-    if not _can_reflect():
+    if not can_reflect():
         return
     _wait_for_turn(tenant)
     with tenant_context(tenant):
         due = _due_today().order_by("-news_date", "-pk").first()
-        if due is None or budget.setbacks_today(Purpose.PROFILES).get(Setback.UNAVAILABLE, 0) >= REFUSALS_A_DAY:
+        if due is None or has_given_up(Purpose.PROFILES):
             return
         episodes = _episodes(due.party_id)
         if Reflection.objects.filter(party=due.party_id, episodes_digest=_digest(episodes)).exists() or not episodes:
@@ -62,32 +61,25 @@ def reflect(tenant: Tenant, _: int) -> None:
             return
     is_vendor = any(episode.kind == Episode.Kind.ORDER for episode in episodes)
     query = _ASK["query"] + ("\n\n" + _ASK["as_vendor"] if is_vendor else "")
-    reservation = budget.reserve(tenant, Purpose.PROFILES, tokens=USUAL_TOKENS)
-    if reservation is None:
-        return  # They stay due, and tomorrow has a new budget.
     try:
-        answer = gateway.reflect(
-            tenant, Bank.RELATIONSHIPS, query, schema=_ASK["schema"], tags=[party_tag(due.party_id)]
-        )
+        with spend(tenant, Purpose.PROFILES, REFLECT_TOKENS) as cost:
+            tags = [party_tag(due.party_id)]
+            answer = gateway.reflect(tenant, Bank.RELATIONSHIPS, query, schema=_ASK["schema"], tags=tags)
+            cost.tokens = answer.tokens
     except MissingError:
-        budget.cancel(reservation)
         return  # Refilling the bank announces them again.
     except MemoryDownError as error:
-        budget.cancel(reservation)
         raise TryLater(WHILE_WAITING) from error
-    except RefusedError as error:  # What it spent is unknown, so the estimate stands.
-        logger.warning("No reflection on party %s: %s", due.party_id, error)
-        _put_off(tenant, due, Setback.UNAVAILABLE)
+    except WithoutModelError as error:
+        if error.setback != Setback.OVER_BUDGET:  # Then they stay due, and tomorrow has a new budget.
+            logger.warning("No reflection on party %s: %s", due.party_id, str(error.__cause__))
+            _put_off(tenant, due)
         return
-    budget.settle(reservation, tokens=answer.tokens or USUAL_TOKENS)
     if answer.output is None:
-        _put_off(tenant, due, Setback.MALFORMED)
+        budget.record_setback(tenant, Purpose.PROFILES, Setback.MALFORMED)
+        _put_off(tenant, due)
     else:
         _store(tenant, due, episodes, answer.output, answer.documents)
-
-
-def _can_reflect() -> bool:
-    return provider.is_configured() and gateway.is_configured()
 
 
 def _wait_for_turn(tenant: Tenant) -> None:
@@ -132,8 +124,7 @@ def _finish(due: DueReflection) -> None:
     _queue_next()
 
 
-def _put_off(tenant: Tenant, due: DueReflection, setback: Setback) -> None:
-    budget.record_setback(tenant, Purpose.PROFILES, setback)
+def _put_off(tenant: Tenant, due: DueReflection) -> None:
     with tenant_context(tenant):
         DueReflection.objects.filter(pk=due.pk).update(not_before=tenant.today() + timedelta(1))
         _queue_next()

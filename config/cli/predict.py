@@ -43,6 +43,15 @@ def add_commands(commands: Commands) -> None:
     add_reading_options(parser)
     parser.set_defaults(run=predict_deliveries)
 
+    about = "Print the chance that each customer buys nothing in the next 90 days, as CSV"
+    parser = subjects.add_parser("churn", help=about, description=f"{about}.")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a list of sales or invoices, as CSV or Excel")
+    parser.add_argument(
+        "--as-of", type=iso_date, required=True, metavar="DATE", help="ignore everything after this day"
+    )
+    add_reading_options(parser)
+    parser.set_defaults(run=predict_churn)
+
     about = "Show how wrong payment forecasts would have been on a file's past, beside the simple rules"
     parser = commands.add_parser("backtest", help=about, description=f"{about}.")
     parser.add_argument("file", type=Path, metavar="FILE", help="a list of invoices, as CSV or Excel")
@@ -82,6 +91,24 @@ def predict_deliveries(arguments: argparse.Namespace) -> None:
     writer.writerow(["line_id", "vendor", "p_late"])
     for line, chance in zip(questions, chances_late(fit(lines, as_of), questions, lines, as_of), strict=True):
         writer.writerow([as_text(line.id), as_text(line.vendor), f"{chance:.4f}"])
+
+
+def predict_churn(arguments: argparse.Namespace) -> None:
+    from decisions.forecasting.churn import chances_of_silence, fit
+    from ledger.importing.records import Standing
+    from ledger.names import name_key
+
+    names: dict[str, str] = {}
+    days: dict[str, set[date]] = {}
+    for invoice in read_file(arguments).invoices:
+        if invoice.issue_date <= arguments.as_of and invoice.standing in (Standing.ISSUED, Standing.SALE):
+            name = names.setdefault(name_key(invoice.customer), invoice.customer)
+            days.setdefault(name, set()).add(invoice.issue_date)
+    customers = list(days.values())
+    chances = chances_of_silence(fit(customers, arguments.as_of), customers, arguments.as_of)
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["customer", "p_no_purchase"])
+    writer.writerows([as_text(name), f"{chance:.4f}"] for name, chance in zip(days, chances, strict=True))
 
 
 def run_backtest(arguments: argparse.Namespace) -> None:

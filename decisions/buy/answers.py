@@ -45,6 +45,7 @@ class Risk(Stored):
     rejected: float
     cost: int | None  # The price, grossed up for rejections.
     reasons: tuple[str, ...] = ()
+    tips: tuple[str, ...] = ()  # The playbook's plays that apply.
 
     @property
     def level(self) -> Literal["low", "medium", "high"]:

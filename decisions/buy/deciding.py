@@ -8,12 +8,13 @@ from decisions.buy.answers import Answer, Need
 from decisions.buy.evaluation import METHOD, evaluate
 from decisions.buy.models import PurchaseRequest
 from decisions.buy.risks import Vendor
-from decisions.cases import gives_same_advice
+from decisions.cases import supersede
 from decisions.forecasting.deliveries import DeliveryModel, chances_late
-from decisions.models import Case, Decision, Outcome
+from decisions.models import Case, Decision, Desk, Outcome
 from ledger.orders import Purchase
 from ledger.purchases import Line
 from ledger.queries.purchases import purchase_history
+from memory.playbook.queries import guidance_for
 
 
 def as_lines(history: Sequence[Purchase]) -> list[Line]:
@@ -60,10 +61,11 @@ def decide(
     ]
     need = Need.model_validate({name: getattr(request, name) for name in Need.model_fields})
     noted = any(each.note for vendor in vendors for each in vendor.purchases)
-    evaluation = evaluate(need, vendors, history, today, awaits_memory=noted and recalled is None)
+    evaluation = evaluate(
+        need, vendors, history, today, awaits_memory=noted and recalled is None, guidance=guidance_for(Desk.BUY)
+    )
     decision = Decision(
         case_id=request.case_id,
-        supersedes=(previous := request.decision()),
         as_of=today,
         method=METHOD,
         situation=evaluation.situation.model_dump(mode="json"),
@@ -75,8 +77,7 @@ def decide(
             *(["Compared the request with the notes on them."] if noted and recalled else []),
         ],
     )
-    if previous is None or not gives_same_advice(previous, decision):
-        decision.save()
+    supersede(request.decision(), decision)
 
 
 def settle_requests(today: date, party_id: int | None) -> None:

@@ -11,13 +11,15 @@ from decisions.buy.answers import Answer, Need, Risk, Scorecard, Situation
 from decisions.buy.risks import Vendor, from_figures, from_precedents, from_record, precedents, scorecard, their_delay
 from ledger.orders import Purchase
 from ledger.wording import counted
+from memory.playbook.rules import Guidance, in_force, tips, vendor_standing
 
-METHOD = "buy-2"  # Stored with each decision. Change it whenever the same inputs would give other advice.
+METHOD = "buy-3"  # Stored with each decision. Change it whenever the same inputs would give other advice.
 # An assumption: what missing the date costs, as a share of the order's price.
 COST_OF_MISSING = {"high": 1.0, "normal": 0.35, "low": 0.05}
 THIN_BELOW = 4  # Orders.
 WORTH_SAYING = 0.02  # A smaller change in a chance or a share is not shown as an adjustment.
 ORDERS_CITED = 6
+PLACES = {"rank_first": (-1, "first, among quotes that are in time and in budget"), "rank_last": (1, "last")}
 VENDOR = "[VENDOR]"  # Stands for the name in an assessment, which a language model may be given.
 
 
@@ -30,39 +32,60 @@ class Evaluation:
 
 
 def evaluate(
-    need: Need, vendors: Sequence[Vendor], everyone: Sequence[Purchase], as_of: date, *, awaits_memory: bool = False
+    need: Need,
+    vendors: Sequence[Vendor],
+    everyone: Sequence[Purchase],
+    as_of: date,
+    *,
+    awaits_memory: bool = False,
+    guidance: Sequence[Guidance] = (),
 ) -> Evaluation:
     cards = {vendor.party_id: scorecard(vendor, need, as_of) for vendor in vendors}
     plain, recorded, informed = [], [], []
     adjustments: list[Adjustment] = []
+    places: dict[int, int] = {}
     for vendor in vendors:
         card = cards[vendor.party_id]
         plain.append(from_figures(vendor, card))
         recorded.append(from_record(vendor, card, everyone))
         recalled = from_precedents(recorded[-1], vendor, card)
-        informed.append(recalled.model_copy(update={"reasons": tuple(_reasons(vendor, card, need, as_of))}))
+        figures = vendor_standing(vendor.party_id, vendor.purchases, as_of)
+        words = {"reasons": tuple(_reasons(vendor, card, need, as_of)), "tips": tips(guidance, figures)}
+        informed.append(recalled.model_copy(update=words))
         adjustments += _adjustments(vendor, as_of, plain[-1], recorded[-1], recalled)
-    ranking = _ranked(informed, cards, need)
+        rules = in_force(guidance, figures)
+        if rule := rules.get("rank_last") or rules.get("rank_first"):
+            places[vendor.party_id], change = PLACES[rule.effect]
+            moved = {"moved": "rank", "change": change, "because": rule.because, "party_id": vendor.party_id}
+            adjustments.append(Adjustment.model_validate({"source": "rule", "evidence": (), **moved}))
+    ranking = _ranked(informed, cards, need, places)
     miss_after = {
         source: {risk.party_id: risk.miss for risk in risks}
         for source, risks in (("record", recorded), ("precedents", informed))
     }
     return Evaluation(
         Situation(need=need, vendors=tuple(cards.values()), awaits_memory=awaits_memory),
-        Answer(ranking=_ranked(plain, cards, need)),
+        Answer(ranking=_ranked(plain, cards, need, {})),
         Answer(ranking=ranking, miss_after=miss_after, assessment=_assessment(ranking[0]) if ranking else ""),
         adjustments,
     )
 
 
-def _ranked(risks: Sequence[Risk], cards: dict[int, Scorecard], need: Need) -> tuple[Risk, ...]:
+def _ranked(risks: Sequence[Risk], cards: dict[int, Scorecard], need: Need, places: dict[int, int]) -> tuple[Risk, ...]:
     """By cost after rejections, with the chance of missing the date priced in. A flagged quote goes last."""
     unquoted = median([card.price for card in cards.values() if card.price is not None] or [1])
 
-    def order(risk: Risk) -> tuple[bool, bool, float]:
+    def order(risk: Risk) -> tuple[bool, bool, bool, int, float]:
         card = cards[risk.party_id]
         cost = unquoted / (1 - risk.rejected) if risk.cost is None else risk.cost
-        return card.too_late, card.over_budget, cost * (1 + COST_OF_MISSING[need.priority] * risk.miss)
+        place = places.get(risk.party_id, 0)
+        return (
+            place > 0,
+            card.too_late,
+            card.over_budget,
+            place,
+            cost * (1 + COST_OF_MISSING[need.priority] * risk.miss),
+        )
 
     return tuple(sorted(risks, key=order))
 

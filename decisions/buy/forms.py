@@ -3,15 +3,14 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Q
 
 from decisions.buy import actions
 from decisions.buy.models import PurchaseRequest
 from ledger.actions.parties import add_party
 from ledger.actions.purchases import record_delivery
 from ledger.forms.fields import AmountField, note_field, today_field
-from ledger.models import Delivery, Party, PurchaseOrder
-from ledger.names import name_key
+from ledger.models import Delivery, PurchaseOrder
+from ledger.queries.parties import party_named
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
 from tenants.forms import DayField
@@ -52,8 +51,8 @@ class QuoteForm(forms.Form):
         self.request = request
 
     def save(self) -> PurchaseRequest:
-        name, key = self.cleaned_data["vendor"], name_key(self.cleaned_data["vendor"])
-        party = Party.objects.filter(Q(name_key=key) | Q(books_key=key)).first() or add_party(name=name)
+        name = self.cleaned_data["vendor"]
+        party = party_named(name) or add_party(name=name)
         if (
             not self.fields["vendor"].disabled
             and self.request.candidates.filter(party=party).exclude(price=None, promised_date=None).exists()

@@ -14,6 +14,7 @@ from memory import gateway
 from memory.changes import MemoryChange
 from memory.grounding.names import Names
 from memory.orders import similar_orders
+from memory.playbook.changes import PlaybookChange
 from tenants.changes import FirmChange
 from tenants.context import tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
@@ -22,7 +23,7 @@ from tenants.models import Priority, Tenant
 WHILE_DOWN = timedelta(seconds=15)
 
 
-@job("buy.notice_news", on=[*PurchaseChange, MemoryChange.EPISODES_RETAINED, FirmChange.DAY_STARTED])
+@job("buy.notice_news", on=[*PurchaseChange, *PlaybookChange, MemoryChange.EPISODES_RETAINED, FirmChange.DAY_STARTED])
 def notice_news(tenant: Tenant, party_id: int) -> None:
     with tenant_context(tenant):
         settle_requests(tenant.today(), party_id or None)
@@ -54,7 +55,7 @@ def evaluate(tenant: Tenant, request_id: int) -> None:
         raise TryLater(WHILE_DOWN) from down
 
 
-@job("buy.word_assessment")
+@job("buy.word_assessment", slow=True)
 def word_assessment(tenant: Tenant, request_id: int) -> None:
     """Only the wording: the ranking has been stored already, and no answer from the model can change it."""
     with tenant_context(tenant):

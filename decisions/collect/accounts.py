@@ -7,12 +7,14 @@ from datetime import date
 from decisions.collect.advice.baseline import measure_baseline
 from decisions.collect.advice.inputs import Account, Approach, Baseline, Disputed, Firm, Pause, Told
 from decisions.forecasting.payments import PaymentModel, fit, forecast
+from decisions.keep.queries import valuable_and_slipping
 from decisions.models import Choice, Desk
 from ledger.models import Contact, Credit, Dispute, Interaction, Notice, Party
 from ledger.models.base import standing
 from ledger.positions import Unapplied
 from ledger.queries.balances import PartyIds, open_items, unapplied_credits
 from memory import facts
+from memory.playbook.queries import guidance_for
 from memory.precedents import stored_recalls
 from memory.reflections import insights_as_of
 from tenants.context import current_tenant
@@ -47,6 +49,7 @@ def _firm(as_of: date, baseline: Baseline) -> Firm:
         books_date=tenant.books_cover(as_of),
         books_are_stale=tenant.books_are_stale(as_of),
         baseline=baseline,
+        guidance=guidance_for(Desk.COLLECT),
     )
 
 
@@ -70,6 +73,7 @@ def _debtors(firm: Firm, everyone: Accounts, parties: PartyIds) -> Accounts:
     debtors = {}
     for party in Party.objects.filter(pk__in={item.party_id for item in items}).order_by("name_key", "pk"):
         account = debtors[party.pk] = everyone[party.pk]
+        account.party_id = party.pk
         account.name, account.language = party.name, party.language or current_tenant().language
     history = [invoice for account in debtors.values() for invoice in account.history]
     for item, expected in zip(items, forecast(firm.baseline.model, items, history, firm.as_of), strict=True):
@@ -83,6 +87,8 @@ def _debtors(firm: Firm, everyone: Accounts, parties: PartyIds) -> Accounts:
         debtors[contact.party_id].has_phone |= bool(contact.phone)
         debtors[contact.party_id].has_email |= bool(contact.email)
     _add_reasons_to_hold(debtors, firm.as_of)
+    for party_id in valuable_and_slipping(firm.as_of, debtors.keys()):
+        debtors[party_id].is_slipping = True
     for party_id, insight in insights_as_of(firm.as_of, debtors.keys()).items():
         debtors[party_id].insight = insight
     return debtors

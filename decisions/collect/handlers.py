@@ -3,8 +3,10 @@ from decisions.collect import wording  # noqa: F401 (importing it declares its j
 from decisions.collect.models import Plan
 from decisions.collect.planning import build_plan, forget_old_plans, revisit
 from decisions.collect.replies import handlers  # noqa: F401  Declares its jobs.
+from decisions.keep.changes import KeepChange, WatchChange
 from ledger.changes import LedgerChange
 from memory.changes import MemoryChange
+from memory.playbook.changes import PlaybookChange
 from tenants.changes import FirmChange
 from tenants.context import tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, job
@@ -12,9 +14,10 @@ from tenants.models import Tenant
 
 _FROM_MEMORY = [MemoryChange.PRECEDENTS_FOUND, MemoryChange.REFLECTED]
 _FROM_FIRM = [FirmChange.SETTINGS_CHANGED, FirmChange.STALE_BOOKS_ACCEPTED, FirmChange.DAY_STARTED]
+_FROM_KEEP = [WatchChange.VALUABLE_SLIPPING_CHANGED, KeepChange.SIGNAL_RAISED]
 
 
-@job("collect.update", on=[*LedgerChange, *DecisionChange, *_FROM_MEMORY, *_FROM_FIRM])
+@job("collect.update", on=[*LedgerChange, *DecisionChange, *_FROM_MEMORY, *_FROM_FIRM, *_FROM_KEEP, *PlaybookChange])
 def update(tenant: Tenant, party_id: int) -> None:
     with tenant_context(tenant):
         if party_id == WHOLE_FIRM:

@@ -98,6 +98,11 @@ class PlanRow(TenantModel):
         return [change for differs, change in changes if differs]
 
     @property
+    def changed_by(self) -> str:
+        by_rule = {adjustment.source == "rule" for adjustment in self.adjustments}
+        return "Your playbook" if by_rule == {True} else "Memory and your playbook" if True in by_rule else "Memory"
+
+    @property
     def expects_money(self) -> bool:
         """Not where what is overdue will be settled in the ledger, rather than paid."""
         hold = self.situation.hold
@@ -106,7 +111,9 @@ class PlanRow(TenantModel):
     @property
     def is_guess(self) -> bool:
         """Whether the expected date rests on due dates alone."""
-        return not self.adjustments and all(bill.basis == Basis.GUESS for bill in self.situation.bills)
+        return self.advice.expected == self.figures_alone.expected and all(
+            bill.basis == Basis.GUESS for bill in self.situation.bills
+        )
 
     @cached_property
     def adjustments(self) -> list[Adjustment]:

@@ -34,7 +34,7 @@ def notice_drafts(tenant: Tenant, _: int) -> None:
             word_drafts.queue(priority=Priority.BACKFILL)
 
 
-@job("collect.word_drafts")
+@job("collect.word_drafts", slow=True)
 def word_drafts(tenant: Tenant, _: int) -> None:
     if not gateway.is_configured() or _provider_has_just_failed():
         return

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from ledger.importing.records import Books, InvoiceRecord, Standing
+from ledger.importing.summary import settled_invoices
 from ledger.names import name_key
 from ledger.positions import Billed
 
@@ -14,7 +15,7 @@ def history_of(books: Books) -> list[Billed]:
     parties: dict[str, int] = {}
     return [
         _billed(record, position, parties.setdefault(name_key(record.customer), len(parties) + 1))
-        for position, record in enumerate(books.invoices, start=1)
+        for position, record in enumerate(settled_invoices(books), start=1)
         if record.standing is Standing.ISSUED
     ]
 

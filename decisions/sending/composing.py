@@ -1,10 +1,14 @@
 """What is put around the words that a person approved, and the links that hand them to another program."""
 
 import tomllib
+from email.utils import formataddr, parseaddr
 from importlib.resources import files
 from urllib.parse import quote
 
-from decisions.sending.models import Message
+from django.conf import settings
+from django.core.mail import EmailMessage
+
+from decisions.sending.models import Message, Sender
 from ledger.models import Channel, Party
 from tenants.context import current_tenant
 
@@ -17,8 +21,8 @@ def _wording_for(party: Party) -> dict[str, str]:
     return wording
 
 
-def usual_subject(party: Party) -> str:
-    return _wording_for(party)["subject"].format(firm=" ".join(current_tenant().name.split()))
+def usual_subject(party: Party, kind: str = "subject") -> str:
+    return _wording_for(party)[kind].format(firm=" ".join(current_tenant().name.split()))
 
 
 def with_link_mark(body: str, party: Party) -> str:
@@ -47,3 +51,15 @@ def opening_link(message: Message, text: str) -> str:
         return f"https://wa.me/{message.to.removeprefix('+')}?text={quote(text, safe='')}"
     body = quote(text.replace("\n", "\r\n"), safe="")
     return f"mailto:{quote(message.to, safe='@')}?subject={quote(message.subject, safe='')}&body={body}"
+
+
+def address_email(message: Message, text: str, sender: Sender) -> EmailMessage:
+    """From the installation's own address, the only one that its server can vouch for, under the firm's name."""
+    name = " ".join((sender.name or current_tenant().name).split())
+    return EmailMessage(
+        subject=message.subject,
+        body=text,
+        from_email=formataddr((name, parseaddr(settings.DEFAULT_FROM_EMAIL)[1])),
+        to=[message.to],
+        reply_to=[sender.reply_to or message.approved_by.email],
+    )

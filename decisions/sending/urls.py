@@ -4,6 +4,7 @@ from decisions.sending.views import batch, outbox, panel, senders, statements
 
 urlpatterns = [
     path("collect/send/<int:party_id>/", panel.send, name="send"),
+    path("keep/cases/<int:signal_id>/send/", panel.send_play, name="send-play"),
     path("collect/emails/", batch.emails, name="emails"),
     path("collect/sent/", outbox.outbox, name="outbox"),
     path("collect/sent/<int:message_id>/", outbox.follow, name="follow-message"),

@@ -21,6 +21,8 @@ class Episode(TenantModel):
         REVERSAL = "reversal", "Payment reversed"
         ORDER = "order"
         WRITE_OFF = "write_off", "Write-off"
+        EVENT = "event", "How they buy"
+        PLAY = "play", "A play's result"
 
     class Urgency(models.IntegerChoices):
         ASKED_FOR = 0

@@ -78,7 +78,7 @@ def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_respon
     assert page.evaluate("window.sameLoad")
     assert fits_its_width(page)
 
-    page.get_by_text("Another day").click()
+    page.locator(".heading").get_by_text("More", exact=True).click()
     page.get_by_label("As of").fill(str(today + timedelta(1)))
     page.get_by_role("button", name="Show").click()
     expect(page.locator("article h2 a")).to_have_text(["Bela Stores"])

@@ -12,8 +12,9 @@ from memory.grounding.names import Names
 from memory.models import Episode
 from memory.rebuilding import rebuild
 from memory.reflection_checks import validate
-from memory.reflection_jobs import REFUSALS_A_DAY, reflect
+from memory.reflection_jobs import reflect
 from memory.reflections import insights_as_of
+from memory.spending import REFUSALS_A_DAY
 from tenants.changes import FirmChange, announce
 from tenants.context import tenant_context
 from tenants.jobs.outbox import Handler, handlers

@@ -11,12 +11,12 @@ from decisions.collect.queries import todays_row
 from decisions.models import Choice
 from decisions.sending.handlers import deliver_email
 from decisions.sending.models import Message
-from decisions.sending.smtp import transmit
 from ledger.actions.notices import record_notice
 from ledger.actions.parties import remove_contact
 from ledger.models import Notice
 from tenants.actions import find_or_create_user, update_settings
 from tenants.jobs.outbox import TryLater
+from tenants.mail import transmit
 from tests.sending.desk import ADDRESS, HTMX, Desk, deliver
 from tests.support.cast import TODAY, bill, day, pay, promise, signed_in
 from tests.support.threads import at_once

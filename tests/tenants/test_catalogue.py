@@ -18,6 +18,8 @@ GLOBAL_TABLES = {
     "kombu_message",
     "kombu_queue",
     "mfa_authenticator",
+    "playbook_libraryentry",
+    "playbook_libraryversion",
     "tenants_cacheentry",
     "tenants_heartbeat",
     "tenants_job",

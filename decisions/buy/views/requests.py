@@ -108,6 +108,7 @@ def _advice(wanted: PurchaseRequest, decision: Decision) -> dict[str, Any]:
         "best": best,
         "plain_best": cards[plain.ranking[0].party_id],
         "assessment": (worded or informed.assessment).replace(VENDOR, best.name),
+        "by_rule": any(each.source == "rule" for each in adjustments),
         "worded": bool(worded),
         "awaits_memory": situation.awaits_memory,
         "choice": decision.choices.first(),

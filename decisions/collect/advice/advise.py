@@ -3,11 +3,12 @@ from datetime import date, timedelta
 from statistics import median
 
 from decisions.adjustments import Adjustment
-from decisions.collect.advice.answers import Answer, Bill, Debt, HoldKind, Situation
+from decisions.collect.advice.answers import Answer, Bill, Debt, Hold, HoldKind, Situation
 from decisions.collect.advice.asking import asks, to_chase
 from decisions.collect.advice.figures import Stance, answer, from_figures, in_focus, priority_of, stake
 from decisions.collect.advice.holds import call_back_is_due, find_hold
 from decisions.collect.advice.inputs import Account, Firm
+from decisions.collect.advice.playbook import follow_rules, soften_if_slipping, standing
 from decisions.collect.advice.precedents import adjust_for_precedents, awaits_memory
 from decisions.collect.advice.promise_record import PromiseRecord
 from decisions.collect.advice.reflection import adjust_for_insight
@@ -15,8 +16,9 @@ from decisions.collect.advice.responses import adjust_for_responses
 from decisions.forecasting.outlook import Outlook
 from ledger.positions import HABIT_INVOICES, timeliness
 from ledger.wording import counted, listed
+from memory.playbook.rules import in_force, tips
 
-METHOD = "collect-1"  # Stored with each decision. Change it whenever the same inputs would give other advice.
+METHOD = "collect-2"  # Stored with each decision. Change it whenever the same inputs would give other advice.
 
 
 @dataclass(frozen=True)
@@ -54,16 +56,20 @@ def advise(account: Account, firm: Firm) -> Advice:
     decided = {each.moved for each in adjustments} | ({"tone", "channel"} if record.unreliable else set())
     informed, priority, more = adjust_for_insight(recalled, priority, account, decided=decided)
     adjustments += more
+    informed, more = soften_if_slipping(informed, account)
+    adjustments += more
+    figures = standing(account, firm)
+    informed, hold, more = follow_rules(informed, find_hold(account, firm), in_force(firm.guidance, figures))
+    adjustments += more
 
     days_after = {"record": _days(recorded, firm), "precedents": _days(recalled, firm)}
-    situation = _situation(account, firm)
-    hold = situation.hold  # Stale books are the whole firm's reason, so the plan gives it once.
     return Advice(
-        situation=situation,
+        situation=_situation(account, firm, hold, tips(firm.guidance, figures)),
         figures_alone=figures_alone,
         with_memory=answer(informed, account, firm).model_copy(update={"priority": priority, "days_after": days_after}),
         adjustments=adjustments,
         steps=_steps(account, firm),
+        # Stale books are the whole firm's reason, so the plan gives it once.
         reason=hold.reason if hold and hold.kind != HoldKind.STALE_BOOKS else _reason(account, firm, record),
         stake=stake(informed, account, firm),
         days_overdue=max(account.items[0].days_overdue(firm.as_of), 0),
@@ -91,7 +97,7 @@ def _steps(account: Account, firm: Firm) -> list[str]:
     return steps
 
 
-def _situation(account: Account, firm: Firm) -> Situation:
+def _situation(account: Account, firm: Firm, hold: Hold | None, plays: tuple[str, ...]) -> Situation:
     debts = []
     for currency in sorted({item.currency for item in account.items}):
         items = [item for item in account.items if item.currency == currency]
@@ -119,8 +125,9 @@ def _situation(account: Account, firm: Firm) -> Situation:
         )
         for ask, forecast in zip(asks(account, firm), account.forecasts, strict=True)
     ]
-    hold = find_hold(account, firm)
-    return Situation(debts=tuple(debts), bills=tuple(bills), hold=hold, awaits_memory=awaits_memory(account, firm))
+    return Situation(
+        debts=tuple(debts), bills=tuple(bills), hold=hold, awaits_memory=awaits_memory(account, firm), tips=plays
+    )
 
 
 def _reason(account: Account, firm: Firm, record: PromiseRecord) -> str:

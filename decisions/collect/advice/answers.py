@@ -70,6 +70,7 @@ class HoldKind(StrEnum):
     GRACE = "grace"
     VERY_OLD = "very_old"
     REMINDED = "reminded"
+    RULE = "rule"
 
 
 class Hold(Stored):
@@ -82,3 +83,4 @@ class Situation(Stored):
     bills: tuple[Bill, ...]
     hold: Hold | None
     awaits_memory: bool = False  # Their latest remark has not been compared with earlier ones.
+    tips: tuple[str, ...] = ()  # The playbook's plays that apply.

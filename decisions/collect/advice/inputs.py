@@ -9,6 +9,7 @@ from ledger.positions import Billed, OpenItem, Unapplied
 from ledger.promises import Verdict
 from ledger.wording import format_day
 from memory.insights import Insight
+from memory.playbook.rules import Guidance
 from memory.remarks import Precedent, Remark, precedents
 
 
@@ -68,6 +69,8 @@ class Account:
     remarks: list[Remark] = field(default_factory=list)
     recalls: dict[str, dict[str, float]] = field(default_factory=dict)  # What memory found for each remark.
     insight: Insight | None = None
+    party_id: int = 0
+    is_slipping: bool = False  # And valuable.
     has_phone: bool = False
     has_email: bool = False
 
@@ -114,6 +117,7 @@ class Firm:
     books_date: date
     books_are_stale: bool
     baseline: Baseline
+    guidance: tuple[Guidance, ...] = ()
 
     def money(self, amount: int, currency: str) -> str:
         return format_money(amount, currency, self.locale)

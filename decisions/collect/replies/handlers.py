@@ -7,7 +7,7 @@ from tenants.jobs.outbox import job
 from tenants.models import Tenant
 
 
-@job("collect.read_reply")
+@job("collect.read_reply", slow=True)
 def read_with_model(tenant: Tenant, reply_id: int) -> None:
     with tenant_context(tenant):
         waiting = PendingReply.objects.filter(pk=reply_id, awaits_model=True, interaction=None)

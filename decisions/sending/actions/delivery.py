@@ -7,18 +7,18 @@ from django.utils import timezone
 
 from decisions.sending.actions.links import fill_in_link
 from decisions.sending.actions.states import lock_message, move, record_sent
-from decisions.sending.checks import fresh_row, require_sendable
+from decisions.sending.composing import address_email
+from decisions.sending.drafts import cleared_draft
 from decisions.sending.models import Message
 from decisions.sending.queries import firms_sender
-from decisions.sending.smtp import NoAnswerError, RefusedError, UnavailableError, address_email, transmit
 from ledger.models import Party
 from tenants.context import current_tenant, tenant_context
 from tenants.errors import MunshiError
 from tenants.jobs.outbox import TryLater
+from tenants.mail import RETRY_AFTER, NoAnswerError, RefusedError, UnavailableError, transmit
 from tenants.models import Tenant
 
 LONGEST_SEND = timedelta(minutes=5)  # More than every step of an SMTP exchange can take before it times out.
-RETRY_AFTER = timedelta(minutes=5)  # What greylisting servers usually ask for.
 GIVE_UP_AFTER = timedelta(days=1)  # Then the customer is better back on the list, where a person sees them.
 
 State = Message.State
@@ -74,7 +74,7 @@ def _claim(message: Message) -> EmailMessage | None:
 
 def _reason_to_stop(message: Message, party: Party) -> str:
     try:
-        require_sendable(fresh_row(party.pk), figures=message.figures)
+        cleared_draft(message.desk, party.pk, figures=message.figures)
     except MunshiError as error:
         return str(error)
     if not party.contacts.filter(email__iexact=message.to).exists():

@@ -7,11 +7,12 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
 
+from decisions.models import Desk
 from decisions.sending.actions.links import revoke_links_in
 from decisions.sending.actions.states import lock_message, move, record_sent
 from decisions.sending.changes import SendingChange
-from decisions.sending.checks import fresh_row, require_sendable
 from decisions.sending.composing import signed, usual_subject, with_link_mark, with_plain_line_ends
+from decisions.sending.drafts import cleared_draft
 from decisions.sending.models import Message
 from decisions.sending.queries import firms_sender, start_of_today, unsettled_message
 from ledger.actions.parties import add_contact
@@ -37,6 +38,7 @@ def approve(
     subject: str = "",
     with_statement: bool = False,
     send_at: datetime | None = None,
+    desk: Desk = Desk.COLLECT,
 ) -> Message:
     """An e-mail is queued if there is a mail server. Anything else is for the person to open and send.
 
@@ -51,13 +53,13 @@ def approve(
     if channel == Channel.EMAIL:
         message.subject = subject or usual_subject(party)
         message.body = signed(message.body, firms_sender().signature)
-    return _approve(message, party, send_at)
+    return _approve(message, party, desk, send_at)
 
 
-def _approve(message: Message, party: Party, send_at: datetime | None) -> Message:
+def _approve(message: Message, party: Party, desk: str, send_at: datetime | None) -> Message:
     if (approver := current_actor()) is None:
         raise MunshiError("Only a person can approve a message.")
-    row = require_sendable(fresh_row(party.pk), figures=message.figures)
+    draft = cleared_draft(desk, party.pk, figures=message.figures)
     if earlier := unsettled_message(party.pk):
         same = (earlier.to, earlier.subject, earlier.body) == (message.to, message.subject, message.body)
         if same and earlier.state != State.UNKNOWN:
@@ -72,7 +74,7 @@ def _approve(message: Message, party: Party, send_at: datetime | None) -> Messag
             raise MunshiError(f"An e-mail has already gone to {message.to} today.")
         message.send_at = _checked_time(send_at)
     message.state = State.QUEUED if by_server else State.OPENED
-    message.decision, message.tone, message.approved_by = row.decision, row.advice.tone, approver
+    message.decision, message.tone, message.approved_by = draft.decision, draft.tone, approver
     change = SendingChange.MESSAGE_APPROVED if by_server else SendingChange.MESSAGE_OPENED
     record_change(change, save_valid(message), subject=message.pk)
     keep_address(party=party, channel=Channel(message.channel), to=message.to)
@@ -132,7 +134,7 @@ def send_again(*, message: Message) -> None:
     if _still_to_do(message, State.REPEATED, allowed=(State.UNKNOWN, State.FAILED)):
         move(message=message, to=State.REPEATED, why=message.why)
         copied = {name: getattr(message, name) for name in ("party", "channel", "to", "subject", "body", "figures")}
-        _approve(Message(**copied), message.party, None)
+        _approve(Message(**copied), message.party, message.desk, None)
 
 
 def _still_to_do(message: Message, wanted: State, *, allowed: tuple[State, ...]) -> bool:

@@ -2,9 +2,8 @@
 
 from django.utils import timezone
 
-from decisions.collect.actions import mark_done
-from decisions.collect.models import PlanRow
 from decisions.sending.changes import SendingChange
+from decisions.sending.drafts import record_contact
 from decisions.sending.models import Message
 from ledger.models import Channel
 from tenants.changes import record_change
@@ -36,5 +35,4 @@ def move(*, message: Message, to: State, why: str = "") -> None:
 def record_sent(*, message: Message) -> None:
     move(message=message, to=State.SENT)
     if message.party and message.decision:
-        # The advice that was approved, whose tone the words have. Today's row may have moved on from it.
-        mark_done(row=PlanRow(party=message.party, decision=message.decision), channel=Channel(message.channel))
+        record_contact(party=message.party, decision=message.decision, channel=Channel(message.channel))

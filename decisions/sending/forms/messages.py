@@ -6,11 +6,10 @@ from django import forms
 from django.conf import settings
 from django.http import QueryDict
 
-from decisions.collect.actions import mark_done
 from decisions.collect.models import PlanRow
+from decisions.models import Desk
 from decisions.sending.actions.messages import approve, keep_address
-from decisions.sending.checks import figures_of, may_be_sent_to
-from decisions.sending.composing import usual_subject
+from decisions.sending.drafts import Draft, record_contact, reminder_draft
 from decisions.sending.models import Message
 from decisions.sending.models.messages import MAX_BODY_LENGTH, MAX_SUBJECT_LENGTH
 from decisions.sending.queries import newest_address
@@ -33,31 +32,42 @@ class DraftForm(forms.Form):
     body = forms.CharField(label="Message", max_length=MAX_BODY_LENGTH, widget=forms.Textarea({"rows": 11}))
     with_statement = forms.BooleanField(label="Add a link to their statement", required=False)
 
-    def __init__(self, data: QueryDict | None, *, row: PlanRow, **kwargs: Any) -> None:
+    def __init__(self, data: QueryDict | None, *, draft: Draft, **kwargs: Any) -> None:
         super().__init__(data and data.copy(), **kwargs)
-        self.row = row
-        draft = {"figures": figures_of(row), "body": row.message}
-        self.initial.update(draft, email=newest_address(row.party_id, "email"), subject=usual_subject(row.party))
-        self.is_outdated = self.is_bound and may_be_sent_to(row) and self["figures"].data != draft["figures"]
+        self.draft = draft
+        words = {"figures": draft.figures, "body": draft.body}
+        self.initial.update(words, email=newest_address(draft.party.pk, "email"), subject=draft.subject)
+        if draft.desk != Desk.COLLECT:
+            del self.fields["with_statement"]
+        self.is_outdated = self.is_bound and not draft.is_held and self["figures"].data != draft.figures
         self.typed_before = self["body"].data if self.is_outdated else ""
         if self.is_outdated:
-            for name, value in draft.items():
+            for name, value in words.items():
                 self.data[self.add_prefix(name)] = value  # type: ignore[index]
 
     def clean(self) -> dict[str, Any]:
         if self.is_outdated:
-            raise forms.ValidationError("The figures changed while this was open. Check the new draft, and approve it.")
+            what = "figures" if self.draft.desk == Desk.COLLECT else "play"
+            raise forms.ValidationError(f"The {what} changed while this was open. Check the new draft, and approve it.")
         return self.cleaned_data
 
     def approve(self, channel: Channel, to: str) -> Message:
         names = {"body", "figures", "subject", "with_statement", "send_at"} & self.cleaned_data.keys()
         return approve(
-            party=self.row.party, channel=channel, to=to, **{name: self.cleaned_data[name] for name in names}
+            desk=self.draft.desk,
+            party=self.draft.party,
+            channel=channel,
+            to=to,
+            **{name: self.cleaned_data[name] for name in names},
         )
 
 
 class BatchForm(DraftForm):
     chosen = forms.BooleanField(required=False)
+
+    def __init__(self, data: QueryDict | None, *, row: PlanRow, **kwargs: Any) -> None:
+        super().__init__(data, draft=reminder_draft(row), **kwargs)
+        self.row = row
 
     def save(self) -> Message:
         return self.approve(Channel.EMAIL, self.cleaned_data["email"])
@@ -78,9 +88,9 @@ class SendForm(DraftForm):
     send_at = forms.DateTimeField(label="Send later", required=False, widget=MomentInput)
     note = note_field("What did they say?", MAX_NOTE_LENGTH)
 
-    def __init__(self, data: QueryDict | None, *, row: PlanRow, **kwargs: Any) -> None:
-        super().__init__(data, row=row, **kwargs)
-        self.initial.update(channel=row.advice.channel, phone=newest_address(row.party_id, "phone"))
+    def __init__(self, data: QueryDict | None, *, draft: Draft, **kwargs: Any) -> None:
+        super().__init__(data, draft=draft, **kwargs)
+        self.initial.update(channel=draft.channel, phone=newest_address(draft.party.pk, "phone"))
         if not settings.MAIL_CONFIGURED:
             del self.fields["send_at"]
 
@@ -102,6 +112,6 @@ class SendForm(DraftForm):
         if channel != Channel.CALL:
             return self.approve(channel, values["email" if channel == Channel.EMAIL else "phone"])
         if phone := values.get("phone"):
-            keep_address(party=self.row.party, channel=channel, to=phone)
-        mark_done(row=self.row, channel=channel, note=values["note"])
+            keep_address(party=self.draft.party, channel=channel, to=phone)
+        record_contact(party=self.draft.party, decision=self.draft.decision, channel=channel, note=values["note"])
         return None

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from decisions.models import Decision
+from decisions.models import Decision, Desk
 from decisions.sending.validators import validate_one_line
 from ledger.models import Channel, Party
 from ledger.models.conversations import Tone
@@ -55,6 +55,10 @@ class Message(TenantModel):
 
     def __str__(self) -> str:
         return f"{self.get_channel_display()} to {self.party}" if self.party_id else "Test e-mail"
+
+    @property
+    def desk(self) -> str:
+        return self.decision.case.desk if self.decision else Desk.COLLECT
 
     @property
     def is_unsettled(self) -> bool:

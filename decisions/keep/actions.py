@@ -1,0 +1,128 @@
+"""What a person does at the Keep desk."""
+
+from datetime import date
+
+from decisions.forecasting.rhythm import Yardstick, rhythm_of
+from decisions.keep.changes import KeepChange, WatchChange
+from decisions.keep.listing import KEEP, open_case
+from decisions.keep.models import Signal
+from decisions.keep.outcomes import settle_signals
+from decisions.keep.queries import Options, hold_out, open_signal, todays_watch
+from decisions.models import Choice, Decision
+from ledger.actions.events import record_event
+from ledger.actions.guards import require_not_future, require_reason
+from ledger.models import Channel, CustomerEvent, Party
+from ledger.queries.buying import sales_history
+from tenants.changes import record_change
+from tenants.context import current_actor, current_tenant, lock
+from tenants.errors import MunshiError
+from tenants.saving import assign, save_valid
+
+State = Signal.State
+
+
+def raise_signal(*, party: Party, note: str = "") -> Signal:
+    """A customer has one open case at a time, so if there is one, this returns it. It is never held out."""
+    today = current_tenant().today()
+    settle_signals(today, [party.pk])
+    if signal := open_signal(party.pk):
+        return signal
+    sales = sales_history(today, [party.pk]).get(party.pk)
+    if not sales:
+        raise MunshiError(f"{party} has not bought from you yet.")
+    rhythm, watch = rhythm_of(sales), todays_watch()
+    valuable = bool(rhythm and watch and Yardstick.model_validate(watch.yardstick).is_valuable(rhythm))
+    signal = open_case(party.pk, Signal(raised_by=current_actor(), last_purchase=sales[-1].day, valuable=valuable))
+    signal.note = note.strip()
+    record_change(KeepChange.SIGNAL_RAISED, save_valid(signal), subject=party.pk)
+    return signal
+
+
+def choose_play(*, signal: Signal, key: str, note: str = "") -> Choice:
+    """The advised play accepts the advice, and any other changes it."""
+    decision, options = _open_for_choice(signal), Options(signal.case.about)
+    if (play := options.all_plays().get(key)) is None:
+        raise MunshiError("That play is not in the playbook, or is not for this customer.")
+    if concern := options.obstacle(play):
+        raise MunshiError(concern.because)
+    signal.chosen, signal.chosen_on = play.model_dump(mode="json"), current_tenant().today()
+    signal.state = State.DONE if play.approach == "nothing" else State.CHOSEN
+    kind = Choice.Kind.ACCEPTED if key == decision.with_memory["play"]["key"] else Choice.Kind.CHANGED
+    return _replace_choice(signal, decision, kind, note, KeepChange.PLAY_CHOSEN, play=play.title)
+
+
+def dismiss_play(*, signal: Signal, note: str) -> Choice:
+    """The case stays open, to see whether they come back by themselves."""
+    decision = _open_for_choice(signal)
+    signal.chosen, signal.chosen_on, signal.state = None, None, State.DISMISSED
+    return _replace_choice(signal, decision, Choice.Kind.DISMISSED, require_reason(note), KeepChange.PLAY_DISMISSED)
+
+
+def lock_open(signal: Signal) -> None:
+    settle_signals(current_tenant().today(), [signal.case.about])
+    signal.refresh_from_db()
+    signal.case.refresh_from_db()
+    if signal.case.closed_on:
+        raise MunshiError("This case has been settled.")
+
+
+def _open_for_choice(signal: Signal) -> Decision:
+    lock_open(signal)
+    if signal.state == State.HELD_OUT:
+        raise MunshiError("This case is held out, so it gets no play.")
+    if signal.state == State.DONE and signal.play and signal.play.approach != "nothing":
+        raise MunshiError("The play has already been carried out.")
+    if (decision := signal.decision()) is None:
+        raise MunshiError("The play is still being chosen. Try again in a moment.")
+    return decision
+
+
+def _replace_choice(
+    signal: Signal, decision: Decision, kind: Choice.Kind, note: str, change: KeepChange, **details: str
+) -> Choice:
+    today = current_tenant().today()
+    for earlier in Choice.objects.filter(decision__case=signal.case_id, reversed_on=None):
+        earlier.mark_reversed(today, "Changed")
+    choice = save_valid(Choice(decision=decision, kind=kind, date=today, note=note.strip(), made_by=current_actor()))
+    signal.save(update_fields=["chosen", "chosen_on", "state"])
+    record_change(change, signal, subject=signal.case.about, **details)
+    return choice
+
+
+def mark_carried_out(*, decision: Decision, channel: Channel, note: str = "") -> None:
+    """It has happened, so this is recorded whatever has become of the case. What they said joins their story."""
+    lock(KEEP)
+    signal, today = Signal.objects.get(case=decision.case_id), current_tenant().today()
+    if note.strip():
+        record_event(party=signal.party, kind=CustomerEvent.Kind.NOTE, day=today, note=note)
+    if signal.state == State.CHOSEN:
+        signal.state = State.DONE
+        signal.save(update_fields=["state"])
+        Choice.objects.create(
+            decision=decision, kind=Choice.Kind.DONE, date=today, note=channel.label, made_by=current_actor()
+        )
+        record_change(KeepChange.PLAY_CARRIED_OUT, signal, subject=signal.case.about, channel=channel.label)
+
+
+def record_outcome(*, signal: Signal, came_back: bool, day: date) -> None:
+    """For what the books do not show yet. An order within the case's 90 days still overrides giving up."""
+    lock_open(signal)
+    require_not_future(day)
+    if not signal.case.opened_on <= day <= signal.ends_on:
+        raise MunshiError("Give a day within the 90 days from when the case opened.")
+    if came_back and day == signal.last_purchase:
+        raise MunshiError("They had already bought on that day when the case opened. Only a later order settles it.")
+    if came_back:
+        record_event(party=signal.party, kind=CustomerEvent.Kind.ORDER, day=day)
+    else:
+        signal.given_up_on = day
+        signal.save(update_fields=["given_up_on"])
+        record_change(KeepChange.CUSTOMER_GIVEN_UP, signal, subject=signal.case.about)
+    settle_signals(current_tenant().today(), [signal.case.about])
+
+
+def set_hold_out(*, percent: int) -> None:
+    lock(KEEP)
+    setting = hold_out()
+    if changes := assign(setting, {"percent": percent}):
+        record_change(WatchChange.HOLD_OUT_CHANGED, save_valid(setting), **changes)

@@ -1,0 +1,109 @@
+"""What the rest of the relationship rules out. It comes from the ledger, so it holds with no memory and no model."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+
+from decisions.adjustments import Evidence
+from decisions.keep.answers import Concern
+from decisions.models import Desk
+from ledger.models import Dispute, Notice
+from ledger.models.base import standing
+from ledger.money import format_money, to_minor
+from ledger.positions import OpenItem
+from ledger.promises import MISSED
+from ledger.queries.balances import open_items, unapplied_credits
+from ledger.queries.buying import open_complaints
+from ledger.queries.history import promise_verdicts
+from ledger.withholding import is_withheld
+from ledger.wording import format_day
+from memory.playbook.queries import guidance_for
+from memory.playbook.rules import Standing, in_force
+from tenants.context import current_tenant
+
+SERIOUSLY_OVERDUE_DAYS = 60
+PROMISE_COUNTS_FOR = timedelta(days=180)  # Once the money has come. Until then, a broken promise always counts.
+
+
+def concerns_about(figures: Standing, today: date) -> list[Concern]:
+    """In order of precedence."""
+    party_id, items = figures.party_id, open_items(today, [figures.party_id])
+    rules = in_force(guidance_for(Desk.KEEP), figures)
+    by_rule = [
+        Concern.model_validate({"effect": effect, "source": "rule", "because": rules[effect].because})
+        for effect in ("leave_alone", "no_offer")
+        if effect in rules
+    ]
+    return [
+        *_opted_out(party_id, today),
+        *_unresolved(party_id, items, today),
+        *by_rule,
+        *_broken_promises(party_id, items, today),
+        *_overdue(party_id, items, today),
+    ]
+
+
+def _day(day: date) -> str:
+    return format_day(day, current_tenant().locale)
+
+
+def _opted_out(party_id: int, today: date) -> Iterator[Concern]:
+    for notice in Notice.objects.filter(standing(today), party=party_id, kind=Notice.Kind.OPT_OUT)[:1]:
+        evidence = Evidence(record=f"notice-{notice.pk}", day=notice.date, text=f"{notice}.", words=notice.note)
+        yield Concern(effect="opted_out", because="They asked not to be contacted.", evidence=(evidence,))
+
+
+def _unresolved(party_id: int, items: list[OpenItem], today: date) -> Iterator[Concern]:
+    """A dispute that nobody closed has still ended once its hold is over and what it covered is no longer owed."""
+    complaints = [
+        Evidence(record=f"event-{each.pk}", day=each.date, text="Complained.", words=each.note)
+        for each in open_complaints(today, [party_id])
+    ]
+    disputes = [
+        Evidence(record=f"dispute-{each.pk}", day=each.date, text=f"{each}.", words=each.note)
+        for each in Dispute.objects.filter(standing(today), party=party_id).select_related("invoice").order_by("pk")
+        if each.hold_until >= today
+        or any(
+            item.invoice_id == each.invoice_id if each.invoice_id else item.issue_date <= each.date for item in items
+        )
+    ]
+    if evidence := (*complaints, *disputes):
+        because = f"Their {'complaint' if complaints else 'dispute'} of {_day(evidence[0].day)} is still open."
+        yield Concern(effect="complaint", because=f"{because} That comes first.", evidence=evidence)
+
+
+def _broken_promises(party_id: int, items: list[OpenItem], today: date) -> Iterator[Concern]:
+    broken = [
+        each.terms
+        for each in promise_verdicts(today, [party_id]).get(party_id, [])
+        if each.status in MISSED
+        and (each.terms.due_date > today - PROMISE_COUNTS_FOR or any(i.issue_date <= each.terms.made_on for i in items))
+    ]
+    if broken:
+        evidence = [
+            Evidence(record=f"promise-{each.id}", day=each.due_date, text="Promise broken.", words=each.note)
+            for each in reversed(broken)
+        ]
+        because = f"They broke their promise to pay by {_day(broken[-1].due_date)}, so they get no offer."
+        yield Concern(effect="no_offer", because=because, evidence=tuple(evidence))
+
+
+def _overdue(party_id: int, items: list[OpenItem], today: date) -> Iterator[Concern]:
+    """Tax that they withheld, a few coins, and a debt that their own unapplied money covers are not serious."""
+    tenant, credits = current_tenant(), list(unapplied_credits(today, [party_id]))
+    old = [each for each in items if each.days_overdue(today) > SERIOUSLY_OVERDUE_DAYS and not is_withheld(each, items)]
+    for currency in sorted({item.currency for item in old}):
+        debts = [item for item in old if item.currency == currency]
+        owed = sum(item.open_amount for item in debts) - sum(
+            each.unapplied for each in credits if each.currency == currency
+        )
+        if owed >= max(to_minor(Decimal(tenant.smallest_chased if currency == tenant.currency else 1), currency), 1):
+            evidence = [
+                Evidence(
+                    record=f"invoice-{item.invoice_id}", day=item.due_date, text=f"Invoice {item.number} fell due."
+                )
+                for item in debts
+            ]
+            money = format_money(owed, currency, tenant.locale)
+            because = f"{money} is over {SERIOUSLY_OVERDUE_DAYS} days overdue, so they get no offer."
+            yield Concern(effect="no_offer", because=because, evidence=tuple(evidence))

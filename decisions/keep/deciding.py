@@ -1,0 +1,166 @@
+"""Choosing the play for a case, and writing down each step as it is taken. Call these outside any transaction."""
+
+import hashlib
+from dataclasses import replace
+
+from django.db.models import Count, Q
+
+from decisions.adjustments import Evidence
+from decisions.cases import supersede
+from decisions.keep.answers import Reflection, Situation
+from decisions.keep.choosing import METHOD, Inputs, Recalled, choose, nudges
+from decisions.keep.listing import KEEP
+from decisions.keep.models import Signal
+from decisions.keep.queries import Options
+from decisions.keep.steps import as_evidence, step
+from decisions.models import Decision
+from ledger.wording import format_day
+from memory import gateway
+from memory.banks import notice_lost_banks
+from memory.journeys import Phase
+from memory.models import Banks, PlayResult
+from memory.playbook.actions import follow_library
+from memory.playbook.changes import SyncChange
+from memory.playbook.matching import score_plays
+from memory.playbook.models import Entry
+from memory.playbook.syncing import is_ready_to_match
+from memory.stories import digest_of, phases_held, recall_story, story_episodes
+from tenants.changes import announce
+from tenants.context import current_tenant, lock, tenant_context
+from tenants.models import Tenant
+
+_NO_OBSERVATIONS = "Full extraction is off, so there are no observations or mental models."
+
+
+def digest_for(signal: Signal, options: Options) -> str:
+    """Of everything that a reflection on the case would see."""
+    seen = [
+        digest_of(story_episodes(signal.case.about)),
+        options.versions,
+        [*options.plays],
+        Banks.current().full_extraction,
+    ]
+    return hashlib.blake2b(repr(seen).encode(), digest_size=16).hexdigest()
+
+
+class Deliberation:
+    """One look at an undecided case. If memory fails it decides without, and keeps the failure in `down`."""
+
+    def __init__(self, tenant: Tenant, signal: Signal) -> None:
+        self.tenant, self.signal, self.party_id = tenant, signal, signal.case.about
+        self.steps: list[str] = []
+        self.down: Exception | None = None
+        self.wants_reflection = False
+
+    def run(self) -> None:
+        with tenant_context(self.tenant):
+            if not Entry.objects.exists():
+                follow_library()
+            options = Options(self.party_id)
+            inputs = _from_records(self.signal, options)
+            phases = phases_held(self.party_id) if gateway.is_configured() else []
+        self._take("Plays considered", [self._considered(options, key) for key in options.plays])
+        recalled = None
+        try:
+            recalled = self._with_memory(inputs, options, phases)
+        except (gateway.MemoryDownError, gateway.MissingError) as error:
+            self.down = error
+        if recalled is None:
+            self._take("Memory is catching up, or out of reach", ["This will be redone when it is back."])
+        with tenant_context(self.tenant):
+            lock(KEEP)
+            if signal := Signal.objects.filter(Signal.UNDECIDED, pk=self.signal.pk).first():
+                self._record(signal, options, recalled or inputs, awaits_memory=recalled is None)
+
+    def _take(self, title: str, lines: list[str]) -> None:
+        self.steps.append(step(title, lines))
+        with tenant_context(self.tenant):
+            Signal.objects.filter(pk=self.signal.pk).update(steps=self.steps)
+
+    @staticmethod
+    def _considered(options: Options, key: str) -> str:
+        play = options.plays[key]
+        return f"{play.title} (ruled out)" if options.obstacle(play) else play.title
+
+    def _with_memory(self, inputs: Inputs, options: Options, phases: list[Phase] | None) -> Inputs | None:
+        """None while a bank is behind. It announces when it has caught up."""
+        if phases == []:
+            held = "Nothing is on record of how they came to buy." if gateway.is_configured() else "Memory is off."
+            self._take("No memories to recall", [held])
+            return inputs
+        if not gateway.is_up():
+            raise gateway.MemoryDownError
+        if phases is None or notice_lost_banks(self.tenant) or not is_ready_to_match(self.tenant):
+            with tenant_context(self.tenant):
+                Banks.change(playbook_in_use=True)
+                announce(SyncChange.PLAYBOOK_WANTED)
+            return None
+        story = recall_story(self.tenant, self.party_id, phases)
+        told = {Phase.ORIGIN: as_evidence(story.origin), Phase.SINCE: as_evidence(story.since)}
+        episodes = (*told[Phase.ORIGIN], *told[Phase.SINCE])
+        self._take(
+            "Memories recalled", [f"{format_day(each.day, self.tenant.locale)}: {each.text}" for each in episodes]
+        )
+        if not story:
+            return inputs
+        fits = score_plays(self.tenant, story, options.entries, [entry.baseline or 0 for entry in options.entries])
+        recalled = {
+            entry.key: Recalled(fit.score, told[fit.phase], fit.phase == Phase.ORIGIN)
+            for entry, fit in zip(options.entries, fits, strict=True)
+        }
+        moved = nudges(inputs)
+        lines = [
+            f"{options.plays[key].title}: {recalled[key].score:.2f}"
+            + (f", and {moved[key]:+.3f} for its results" if moved[key] else "")
+            for key in sorted(recalled, key=lambda key: -recalled[key].score)
+        ]
+        self._take("How well each play fits their story", lines)
+        return replace(inputs, story=episodes, recalled=recalled)
+
+    def _record(self, signal: Signal, options: Options, inputs: Inputs, *, awaits_memory: bool) -> None:
+        reflection, today = signal.reflection, current_tenant().today()
+        if reflection and not _still_counts(reflection, digest_for(signal, options)):
+            reflection = signal.reflected = None
+        self.wants_reflection = bool(inputs.story) and not (reflection and reflection.finished)
+        if inputs.story and not Banks.current().full_extraction:
+            self.steps.append(step("No observations", [_NO_OBSERVATIONS]))
+        signal.steps = self.steps
+        signal.save(update_fields=["steps", "reflected"])
+        standard, answer, adjustments = choose(replace(inputs, reflection=reflection))
+        situation = Situation(
+            last_purchase=signal.last_purchase, concerns=tuple(options.concerns), awaits_memory=awaits_memory
+        )
+        decision = Decision(
+            case_id=signal.case_id,
+            as_of=today,
+            method=METHOD,
+            situation=situation.model_dump(mode="json"),
+            figures_alone=standard.model_dump(mode="json"),
+            with_memory=answer.model_dump(mode="json"),
+            adjustments=[each.model_dump(mode="json") for each in adjustments],
+            steps=[*self.steps, *(reflection.steps if reflection else ())],
+        )
+        supersede(signal.decision(), decision)
+
+
+def _still_counts(reflection: Reflection, digest: str) -> bool:
+    """One that failed is tried again on another day."""
+    return reflection.digest == digest and not (reflection.failed and reflection.day < current_tenant().today())
+
+
+def _from_records(signal: Signal, options: Options) -> Inputs:
+    tallies = PlayResult.objects.values_list("key").annotate(
+        back=Count("pk", filter=Q(came_back=True)), cases=Count("pk")
+    )
+    in_vain = {
+        each.key: Evidence(record=f"play-{each.case_number}", day=each.date, text=f"{each}.")
+        for each in PlayResult.objects.filter(party=signal.case.about, came_back=False).order_by("date")
+    }
+    return Inputs(
+        plays=options.plays,
+        fixed=options.fixed,
+        valuable=signal.valuable,
+        concerns=options.concerns,
+        results={key: (came_back, cases) for key, came_back, cases in tallies},
+        tried_in_vain=in_vain,
+    )

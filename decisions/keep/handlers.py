@@ -1,0 +1,83 @@
+from datetime import timedelta
+
+from decisions.keep.changes import WatchChange
+from decisions.keep.deciding import Deliberation
+from decisions.keep.listing import build_watch, forget_old_lists, open_cases, revisit
+from decisions.keep.models import Signal, Watch
+from decisions.keep.outcomes import settle_signals
+from decisions.keep.reflecting import Reflecting
+from ledger.changes import EventChange, LedgerChange
+from memory import gateway
+from memory.changes import MemoryChange
+from memory.playbook.changes import PlaybookChange, SyncChange
+from memory.spending import can_reflect
+from tenants import provider
+from tenants.changes import FirmChange
+from tenants.context import tenant_context
+from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
+from tenants.models import Priority, Tenant
+
+WHILE_DOWN = timedelta(seconds=15)
+
+
+@job("keep.update", on=[*LedgerChange, *EventChange, FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED])
+def update(tenant: Tenant, party_id: int) -> None:
+    with tenant_context(tenant):
+        watch = build_watch(tenant.today()) if party_id == WHOLE_FIRM else revisit(party_id)
+        settle_signals(tenant.today(), None if party_id == WHOLE_FIRM else [party_id])
+        open_cases(watch)
+        _look_again(party_id)
+        if party_id == WHOLE_FIRM:
+            forget_old_lists()
+
+
+@job("keep.notice_news", on=[*PlaybookChange, SyncChange.PLAYBOOK_IN_STEP, MemoryChange.EPISODES_RETAINED])
+def notice_news(tenant: Tenant, party_id: int) -> None:
+    with tenant_context(tenant):
+        _look_again(party_id)
+
+
+def _look_again(party_id: int) -> None:
+    undecided = Signal.objects.filter(Signal.UNDECIDED).order_by("pk")
+    for signal in undecided if party_id == WHOLE_FIRM else undecided.filter(case__party=party_id):
+        choose.queue(signal.pk)
+
+
+@job("keep.replay")
+def replay(tenant: Tenant, watch_id: int) -> None:
+    """Another day's list, which someone has asked to see. It opens no cases."""
+    with tenant_context(tenant):
+        if watch := Watch.objects.filter(pk=watch_id).first():
+            build_watch(watch.as_of)
+
+
+def _undecided(tenant: Tenant, signal_id: int) -> Signal | None:
+    with tenant_context(tenant):
+        return Signal.objects.filter(Signal.UNDECIDED, pk=signal_id).select_related("case").first()
+
+
+@job("keep.choose", on=[WatchChange.CASE_OPENED])
+def choose(tenant: Tenant, signal_id: int) -> None:
+    if (signal := _undecided(tenant, signal_id)) is None:
+        return
+    deliberation = Deliberation(tenant, signal)
+    deliberation.run()
+    if deliberation.down:
+        raise TryLater(WHILE_DOWN) from deliberation.down
+    if deliberation.wants_reflection and can_reflect():
+        with tenant_context(tenant):
+            reflect.queue(signal_id, priority=Priority.CLICK if signal.raised_by_id else Priority.ROUTINE)
+
+
+@job("keep.reflect", slow=True)
+def reflect(tenant: Tenant, signal_id: int) -> None:
+    if (signal := _undecided(tenant, signal_id)) is None or not can_reflect():
+        return
+    if wait := provider.rate_limit_left():
+        raise TryLater(wait)
+    try:
+        Reflecting(tenant, signal).run()
+    except (gateway.MemoryDownError, gateway.MissingError) as error:
+        raise TryLater(WHILE_DOWN) from error
+    with tenant_context(tenant):
+        choose.queue(signal_id)

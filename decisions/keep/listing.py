@@ -1,0 +1,99 @@
+"""Building a day's list of who is slipping, and opening cases for those at its top."""
+
+from datetime import date, timedelta
+from secrets import randbelow
+
+from django.db.models import Max
+from django.utils import timezone
+
+from decisions.forecasting.churn import chances_of_silence
+from decisions.forecasting.rhythm import Yardstick, at_stake, measure_firm, rhythm_of
+from decisions.keep.changes import WatchChange
+from decisions.keep.models import Signal, Watch, WatchRow
+from decisions.keep.queries import Options, hold_out, todays_watch
+from decisions.models import Case, Desk
+from ledger.queries.balances import PartyIds, of_parties
+from ledger.queries.buying import sales_history, sales_known_to
+from ledger.sales import Sale
+from tenants.changes import announce
+from tenants.context import current_tenant, lock
+from tenants.jobs.outbox import WHOLE_FIRM
+
+KEEP = "keep"  # A lock, held for every change to the desk.
+LISTS_KEPT = timedelta(days=2)
+
+
+def build_watch(as_of: date) -> Watch:
+    known_to = sales_known_to(as_of)
+    sales = sales_history(as_of)
+    yardstick = measure_firm(sales.values(), as_of)
+    lock(KEEP)
+    values = {"known_to": known_to, "yardstick": yardstick.model_dump(mode="json")}
+    watch = Watch.objects.update_or_create(as_of=as_of, defaults=values)[0]
+    _write_rows(watch, sales, None)
+    return watch
+
+
+def revisit(party_id: int) -> Watch:
+    """Bring one customer's place on today's list up to date."""
+    lock(KEEP)
+    watch = todays_watch()
+    if watch is None or not watch.yardstick["valuable_from"]:  # With no regulars yet, there was nothing to measure by.
+        return build_watch(current_tenant().today())
+    _write_rows(watch, sales_history(watch.as_of, [party_id]), [party_id])
+    return watch
+
+
+def _write_rows(watch: Watch, sales: dict[int, list[Sale]], considered: PartyIds) -> None:
+    assert watch.known_to
+    day, yardstick = watch.known_to, Yardstick.model_validate(watch.yardstick)
+    slipping = {party: each for party, own in sales.items() if (each := rhythm_of(own)) and each.is_slipping(day)}
+    chances = chances_of_silence(yardstick.model, [[sale.day for sale in sales[party]] for party in slipping], day)
+    rows = []
+    for (party, rhythm), chance in zip(slipping.items(), chances, strict=True):
+        row = WatchRow(watch=watch, party_id=party, rhythm=rhythm.model_dump(mode="json"), chance_of_silence=chance)
+        row.stake, row.valuable = at_stake(rhythm, chance, (day - rhythm.last).days), yardstick.is_valuable(rhythm)
+        row.weight = yardstick.weigh(row.stake, rhythm.currency)
+        rows.append(row)
+    old = of_parties(watch.rows.all(), considered)
+    changed = set(old.filter(valuable=True).values_list("party", flat=True)) ^ {r.party_id for r in rows if r.valuable}
+    old.delete()
+    WatchRow.objects.bulk_create(rows, batch_size=500)
+    if changed and watch.as_of == current_tenant().today():
+        announce(WatchChange.VALUABLE_SLIPPING_CHANGED, subject=changed.pop() if len(changed) == 1 else WHOLE_FIRM)
+
+
+def is_stale(watch: Watch) -> bool:
+    """Then those who seem silent may have ordered since."""
+    return watch.known_to is None or (watch.as_of - watch.known_to).days > current_tenant().stale_after_days
+
+
+def open_cases(watch: Watch) -> None:
+    """Keep a day's worth waiting, and open no more than that in a day. One silence gets one case."""
+    if is_stale(watch):
+        return
+    cases = Case.objects.filter(desk=Desk.KEEP)
+    busy = max(Signal.objects.filter(Signal.UNDECIDED).count(), cases.filter(opened_on=watch.as_of).count())
+    room = current_tenant().daily_list_size - busy
+    if room <= 0:
+        return
+    latest = dict(cases.values_list("party").annotate(Max("signal__last_purchase")))
+    rows = watch.rows.exclude(party__in=cases.filter(closed_on=None).values("party"))
+    for row in [row for row in rows if (latest.get(row.party_id) or date.min) < row.habit.last][:room]:
+        signal = Signal(last_purchase=row.habit.last, valuable=row.valuable)
+        # Nobody's complaint is left unanswered for the sake of a comparison.
+        if (percent := hold_out().percent) and all(c.effect == "no_offer" for c in Options(row.party_id).concerns):
+            signal.drawn = True
+            signal.state = Signal.State.HELD_OUT if randbelow(100) < percent else Signal.State.NEW
+        open_case(row.party_id, signal)
+
+
+def open_case(party_id: int, signal: Signal) -> Signal:
+    signal.case = Case.objects.create(desk=Desk.KEEP, party_id=party_id, opened_on=current_tenant().today())
+    signal.save()
+    announce(WatchChange.CASE_OPENED, subject=signal.pk)
+    return signal
+
+
+def forget_old_lists() -> None:
+    Watch.objects.filter(asked_at__lt=timezone.now() - LISTS_KEPT).exclude(as_of=current_tenant().today()).delete()

@@ -1,0 +1,67 @@
+"""A later order settles a case, and so does the lack of one. A correction in the ledger settles it again."""
+
+from datetime import date, timedelta
+
+from django.db.models import Q
+
+from decisions.keep.changes import WatchChange
+from decisions.keep.listing import KEEP
+from decisions.keep.models import Signal
+from decisions.models import Case, Desk, Outcome
+from ledger.queries.balances import PartyIds
+from ledger.queries.buying import sales_history, sales_known_to
+from memory.changes import MemoryChange
+from memory.models import PlayResult
+from tenants.changes import announce
+from tenants.context import lock
+
+CORRECTED_WITHIN = timedelta(days=120)
+
+
+def settle_signals(today: date, parties: PartyIds) -> None:
+    lock(KEEP)
+    signals = Signal.objects.filter(Signal.OPEN | Q(case__closed_on__gte=today - CORRECTED_WITHIN))
+    signals = signals if parties is None else signals.filter(case__party__in=parties)
+    recent = list(signals.select_related("case", "case__outcome").order_by("pk"))
+    if not recent:
+        return
+    sales, known_to = sales_history(today, {signal.case.about for signal in recent}), sales_known_to(today)
+    for signal in recent:
+        days = (sale.day for sale in sales.get(signal.case.about, ()))
+        result = _result(
+            signal, next((day for day in days if day > (signal.last_purchase or date.min)), None), known_to
+        )
+        recorded = getattr(signal.case, "outcome", None)
+        if result != (recorded and recorded.result):
+            _record(signal, result, today)
+
+
+def _result(signal: Signal, ordered_on: date | None, known_to: date) -> dict[str, object] | None:
+    """`came_back` is None if they had ordered before the case opened, and the books only caught up later."""
+    if ordered_on and ordered_on <= signal.ends_on:
+        return {"came_back": True if ordered_on >= signal.case.opened_on else None, "day": ordered_on.isoformat()}
+    if signal.given_up_on or ordered_on or known_to >= signal.ends_on:
+        return {"came_back": False, "day": (signal.given_up_on or signal.ends_on).isoformat()}
+    return None
+
+
+def _record(signal: Signal, result: dict[str, object] | None, today: date) -> None:
+    case, play = signal.case, signal.play
+    Outcome.objects.filter(case=case).delete()
+    PlayResult.objects.filter(case_number=case.pk).delete()
+    this = Case.objects.filter(pk=case.pk)
+    if result:
+        day, decision = date.fromisoformat(str(result["day"])), signal.decision()
+        # An order that came before the play was chosen owes it nothing.
+        play = play if result["came_back"] is not None and signal.chosen_on and signal.chosen_on <= day else None
+        followed = bool(play and decision and play.key == decision.with_memory["play"]["key"])
+        Outcome.objects.create(case=case, date=day, result=result, errors={}, followed=followed)
+        this.filter(closed_on=None).update(closed_on=today)
+        if play:
+            told = {"key": play.key, "title": play.title, "date": day, "came_back": bool(result["came_back"])}
+            PlayResult.objects.create(party_id=case.about, case_number=case.pk, **told)
+    elif not Case.objects.filter(desk=Desk.KEEP, party=case.party_id, closed_on=None).exists():
+        this.update(closed_on=None)
+    announce(MemoryChange.PLAY_SETTLED, subject=case.about)
+    if signal.valuable:
+        announce(WatchChange.VALUABLE_SLIPPING_CHANGED, subject=case.about)

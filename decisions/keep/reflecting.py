@@ -1,0 +1,77 @@
+"""The language model's look at a case. It comes after the scored match, which stands if this fails."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from decisions.keep.answers import Reflection
+from decisions.keep.deciding import digest_for
+from decisions.keep.models import Signal
+from decisions.keep.queries import Options
+from decisions.keep.steps import as_evidence, step
+from ledger.wording import format_day
+from memory.models import Banks
+from memory.playbook.reflecting import mental_model, pick_play, portray
+from memory.spending import WithoutModelError
+from memory.studies import observe
+from tenants.context import tenant_context
+from tenants.models import Tenant
+
+PATIENCE = timedelta(minutes=4)  # For what Hindsight does in the background.
+LONGEST_SHOWN = 1200
+
+
+class Reflecting:
+    """Call `run` outside any transaction. After TryLater it starts again, and pays for nothing twice."""
+
+    def __init__(self, tenant: Tenant, signal: Signal) -> None:
+        self.tenant, self.signal, self.party_id = tenant, signal, signal.case.about
+        with tenant_context(tenant):
+            self.options, self.in_full = Options(self.party_id), Banks.current().full_extraction
+            digest, self.decision = digest_for(signal, self.options), signal.decision()
+        earlier = signal.reflection
+        resumed = earlier if earlier and earlier.digest == digest else None
+        self.reflection = resumed or Reflection(digest=digest, started_at=timezone.now(), day=tenant.today())
+        self.steps: list[str] = []
+
+    def run(self) -> None:
+        if self.reflection.finished or self.decision is None:
+            return
+        try:
+            self._reflect(likeliest=self.decision.with_memory["play"]["key"])
+        except WithoutModelError as error:
+            why = f"The scored match stands, because {error.setback.label}."
+            self._take("Went on without the language model", [why], finished=True, failed=True)
+
+    def _reflect(self, *, likeliest: str) -> None:
+        summary = ""
+        if self.in_full:
+            found = [
+                f"{each.text} [{', '.join(each.labels)}]".removesuffix(" []")
+                for each in observe(self.tenant, self.party_id)
+            ]
+            self._take("Observations about them", found or ["None were drawn."])
+            summary = mental_model(self.tenant, likeliest, wait=timezone.now() < self.reflection.started_at + PATIENCE)
+        if summary:
+            title = self.options.all_plays()[likeliest].title
+            self._take(f"Mental model of “{title}”", summary[:LONGEST_SHOWN].strip().split("\n\n"))
+        portrait = portray(self.tenant, self.party_id)
+        quoted = [f"{format_day(each.day, self.tenant.locale)}: {each.text}" for each in portrait.evidence]
+        self._take("Asked who this customer is", [portrait.text, *quoted])
+        play, why = pick_play(self.tenant, self.party_id, portrait, self.options.entries)
+        self._take(
+            "Asked the playbook which play fits",
+            [f"{play.title}. {why}" if play else "None fits, so the scored match stands."],
+            finished=True,
+            key=play.key if play else "",
+            because=f"{portrait.text} {why}".strip(),
+            evidence=as_evidence(portrait.evidence),
+        )
+
+    def _take(self, title: str, lines: list[str], **conclusions: Any) -> None:
+        self.steps.append(step(title, lines))
+        self.reflection = self.reflection.model_copy(update={"steps": tuple(self.steps), **conclusions})
+        with tenant_context(self.tenant):
+            undecided = Signal.objects.filter(Signal.UNDECIDED, pk=self.signal.pk)
+            undecided.update(reflected=self.reflection.model_dump(mode="json"))

@@ -1,0 +1,16 @@
+from django.urls import path
+
+from decisions.keep.views import cases, desk, events
+
+urlpatterns = [
+    path("keep/", desk.desk, name="keep"),
+    path("keep/hold-out/", desk.edit_hold_out, name="hold-out"),
+    path("keep/raise/<int:party_id>/", cases.raise_signal, name="raise-signal"),
+    path("keep/cases/<int:signal_id>/", cases.one_case, name="keep-case"),
+    path("keep/cases/<int:signal_id>/choose/", cases.choose_play, name="choose-play"),
+    path("keep/cases/<int:signal_id>/dismiss/", cases.dismiss_play, name="dismiss-play"),
+    path("keep/cases/<int:signal_id>/outcome/", cases.add_outcome, name="settle-case"),
+    path("customers/<int:party_id>/events/add/", events.add_event, name="add-event"),
+    path("events/<int:event_id>/withdraw/", events.withdraw, name="withdraw-event"),
+    path("events/<int:event_id>/resolve/", events.resolve, name="resolve-complaint"),
+]

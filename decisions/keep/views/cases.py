@@ -1,0 +1,123 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from decisions.adjustments import Adjustment
+from decisions.forecasting.rhythm import rhythm_of
+from decisions.keep import actions, handlers
+from decisions.keep.answers import Answer, Situation
+from decisions.keep.drafts import draft_of
+from decisions.keep.forms import OutcomeForm
+from decisions.keep.models import Signal
+from decisions.keep.queries import Options
+from decisions.models import Choice, Decision
+from decisions.sending.models import Message
+from ledger.models import Party
+from ledger.queries.buying import sales_history
+from ledger.views.forms import back_to
+from tenants.access import FirmRequest, firm_view
+from tenants.forms import posted, refusals_as_messages, refusals_shown_on
+from tenants.models import Role
+
+
+def _signal(signal_id: int) -> Signal:
+    return get_object_or_404(Signal.objects.select_related("case__party"), pk=signal_id)
+
+
+def _back(request: FirmRequest, signal: Signal) -> HttpResponse:
+    return redirect("keep-case", request.tenant.slug, signal.pk)
+
+
+@firm_view(Role.VIEWER)
+def one_case(request: FirmRequest, signal_id: int) -> HttpResponse:
+    signal = _signal(signal_id)
+    decision, reflection = signal.decision(), signal.reflection
+    undecided = signal.state == Signal.State.NEW and not signal.case.closed_on
+    awaited = decision is None or decision.situation["awaits_memory"]
+    context: dict[str, Any] = {
+        "signal": signal,
+        "shown": str(decision.pk if decision else 0),
+        "busy": undecided
+        and (awaited or handlers.choose.is_pending(signal.pk) or handlers.reflect.is_pending(signal.pk)),
+        "steps": [step.split("\n") for step in (*signal.steps, *(reflection.steps if reflection else ()))],
+    }
+    if request.htmx:
+        is_same = request.GET.get("shown") == context["shown"]
+        return render(request, "keep/steps.html", context) if is_same else HttpResponseClientRefresh()
+    sales = sales_history(request.tenant.today(), [signal.case.about]).get(signal.case.about, [])
+    context |= {
+        "today": request.tenant.today(),
+        "rhythm": rhythm_of(sales),
+        "outcome": getattr(signal.case, "outcome", None),
+        "choices": Choice.objects.filter(decision__case=signal.case_id, reversed_on=None)
+        .select_related("made_by")
+        .order_by("pk"),
+        "message": Message.objects.filter(decision__case=signal.case_id)
+        .exclude(state=Message.State.CANCELLED)
+        .order_by("pk")
+        .last(),
+    }
+    return render(request, "keep/case.html", context | (_advice(signal, decision) if decision else {}))
+
+
+def _advice(signal: Signal, decision: Decision) -> dict[str, Any]:
+    answer, options = Answer.model_validate(decision.with_memory), Options(signal.case.about)
+    play = signal.play or answer.play
+    can_choose = not signal.case.closed_on and (signal.state != Signal.State.DONE or play.approach == "nothing")
+    return {
+        "answer": answer,
+        "standard": Answer.model_validate(decision.figures_alone),
+        "awaits_memory": Situation.model_validate(decision.situation).awaits_memory,
+        "adjustments": [Adjustment.model_validate(each) for each in decision.adjustments],
+        "play": play,
+        "draft": draft_of(play, signal.party),
+        "obstacle": can_choose and options.obstacle(play),
+        "can_choose": can_choose,
+        "others": [
+            each
+            for each in options.all_plays().values()
+            if each.key != (signal.play and signal.play.key) and not options.obstacle(each)
+        ],
+    }
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def raise_signal(request: FirmRequest, party_id: int) -> HttpResponse:
+    party = get_object_or_404(Party, pk=party_id)
+    with refusals_as_messages(request):
+        return _back(request, actions.raise_signal(party=party, note=request.POST.get("note", "")))
+    return back_to(request, party.pk)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def choose_play(request: FirmRequest, signal_id: int) -> HttpResponse:
+    signal = _signal(signal_id)
+    with refusals_as_messages(request):
+        actions.choose_play(signal=signal, key=request.POST.get("play", ""))
+    return _back(request, signal)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def dismiss_play(request: FirmRequest, signal_id: int) -> HttpResponse:
+    signal = _signal(signal_id)
+    with refusals_as_messages(request):
+        actions.dismiss_play(signal=signal, note=request.POST.get("note", ""))
+    return _back(request, signal)
+
+
+@firm_view(Role.MEMBER)
+def add_outcome(request: FirmRequest, signal_id: int) -> HttpResponse:
+    signal, form = _signal(signal_id), OutcomeForm(posted(request))
+    if form.is_valid():
+        with refusals_shown_on(form):
+            form.record(signal)
+            messages.success(request, "The case is settled.")
+            return _back(request, signal)
+    return render(request, "keep/outcome.html", {"form": form, "signal": signal})

@@ -1,0 +1,50 @@
+"""Full extraction: Hindsight's language model draws facts from a document, and then observations from the facts."""
+
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+from memory.gateway.client import Bank, bank_id, call, call_with_model
+from memory.gateway.documents import Document
+from tenants.models import Tenant
+
+MOST_OBSERVATIONS = 20
+_STRATEGY = "study"
+_CONFIGURATION: dict[str, Any] = {
+    "enable_observations": True,
+    "enable_auto_consolidation": False,  # Or every routine episode in the bank would be sent to the model.
+    "retain_strategies": {_STRATEGY: tomllib.loads((files("memory") / "data/extraction.toml").read_text("utf-8"))},
+}
+
+
+def extract(tenant: Tenant, document: Document) -> str:
+    """Observations follow in the background, pooled by the document's tags. Returns the id of that operation."""
+    bank, scopes = bank_id(tenant, Bank.RELATIONSHIPS), [list(document.tags)]
+
+    async def ask(client: Any) -> str:
+        await client.aupdate_bank_config(bank, **_CONFIGURATION)
+        await client.aretain_batch(bank, [document.as_item() | {"strategy": _STRATEGY, "observation_scopes": scopes}])
+        return str((await client.banks.trigger_consolidation(bank, {"observation_scopes": scopes})).operation_id)
+
+    return call_with_model(ask)
+
+
+def is_running(tenant: Tenant, operation: str) -> bool:
+    bank = bank_id(tenant, Bank.RELATIONSHIPS)
+    status = call(lambda client: client.operations.get_operation_status(bank, operation)).status
+    return status in ("pending", "processing")
+
+
+def observations(tenant: Tenant, *, tags: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """The text and the entity labels of each one that has all the tags."""
+    if not tags:
+        raise ValueError("With no tags, Hindsight would list every party's observations.")
+    bank = bank_id(tenant, Bank.RELATIONSHIPS)
+    held = call(lambda client: client.alist_memories(bank, tags=list(tags), tags_match="all_strict", limit=200)).items
+    entities = {each.id: (each.entities or "").split(", ") for each in held}
+    found = []
+    for each in (each for each in held if each.fact_type == "observation"):
+        named = (entity for source in (each.id, *(each.source_memory_ids or ())) for entity in entities.get(source, ()))
+        found.append((each.text or "", sorted({entity for entity in named if ":" in entity})))
+    return found[:MOST_OBSERVATIONS]

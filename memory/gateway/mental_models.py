@@ -1,0 +1,32 @@
+"""The playbook bank's mental models, which Hindsight's language model writes in the background."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memory.gateway.client import Bank, MissingError, bank_id, call, call_with_model
+from memory.gateway.documents import PAGE
+from tenants.models import Tenant
+
+LENGTH_TOKENS = 400
+
+
+def texts(tenant: Tenant) -> dict[str, str | None]:
+    """By id. None while one is being written, and empty if that failed."""
+    held = call(lambda client: client.alist_mental_models(bank_id(tenant, Bank.PLAYBOOK), detail="full", limit=PAGE))
+    return {
+        each.id: (each.content or "") if each.reflect_response else "" if each.last_refresh_failed_at else None
+        for each in held.items
+    }
+
+
+def create(tenant: Tenant, model_id: str, *, name: str, question: str, tags: Sequence[str]) -> None:
+    """It is written from the documents that have all the tags."""
+    options = {"tags": list(tags), "max_tokens": LENGTH_TOKENS, "id": model_id}
+    options["trigger"] = {"exclude_mental_models": True, "tags_match": "all_strict"}
+    bank = bank_id(tenant, Bank.PLAYBOOK)
+    call_with_model(lambda client: client.acreate_mental_model(bank, name, question, **options))
+
+
+def delete(tenant: Tenant, model_id: str) -> None:
+    with suppress(MissingError):
+        call(lambda client: client.adelete_mental_model(bank_id(tenant, Bank.PLAYBOOK), model_id))

@@ -1,0 +1,27 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from memory.gateway.client import Bank, bank_id, call_with_model
+from tenants.models import Tenant
+
+
+@dataclass(frozen=True)
+class Reflected:
+    output: dict[str, Any] | None  # Not validated: Hindsight does not enforce the schema.
+    documents: frozenset[str]  # Those that the model cited or, if it cited none, all that it was shown.
+    tokens: int
+
+
+def reflect(tenant: Tenant, bank: Bank, query: str, *, schema: dict[str, Any], tags: Sequence[str]) -> Reflected:
+    """The model sees only documents with all the tags."""
+    if not tags:
+        raise ValueError("With no tags, Hindsight would reflect on every party's memories.")
+    options = {"response_schema": schema, "tags": list(tags), "tags_match": "all_strict", "include_facts": True}
+    # A mental model can keep the text of a document that was deleted, so only the playbook has any.
+    options["exclude_mental_models"] = bank != Bank.PLAYBOOK
+    response = call_with_model(lambda client: client.areflect(bank_id(tenant, bank), query, **options))
+    facts = (response.based_on and response.based_on.memories) or []
+    usage = response.usage
+    tokens = (usage.total_tokens or 0) + (usage.thoughts_tokens or 0) if usage else 0
+    return Reflected(response.structured_output, frozenset(fact.document_id for fact in facts), tokens)

@@ -1,0 +1,117 @@
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from ledger.models import Party
+from ledger.names import name_key
+from ledger.queries.parties import party_named
+from memory.playbook import actions, trials
+from memory.playbook.models import Entry, Trial
+from memory.playbook.queries import in_use
+from memory.playbook.rules import CONDITIONS, EFFECTS
+from tenants.errors import MunshiError
+
+Kind = Entry.Kind
+LONG_FIELDS = {
+    name: forms.Textarea({"rows": rows})
+    for name, rows in {"body": 3, "fits": 2, "examples": 5, "template": 8, "source": 2}.items()
+}
+_BODY = {Kind.PLAY: "What to do", Kind.RULE: "Why, or what else to bear in mind", Kind.FINDING: "What was found"}
+
+
+class PartyField(forms.CharField):
+    """A name, or enough of one to tell whom it means."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(max_length=200, **kwargs)
+
+    def clean(self, value: Any) -> Any:
+        if not (name := super().clean(value)):
+            return None
+        exact = party_named(name)
+        found = [exact] if exact else list(Party.objects.filter(name_key__contains=name_key(name))[:4])
+        if len(found) != 1:
+            names = ", ".join(party.name for party in found)
+            raise forms.ValidationError(f"Which one? {names}…" if found else "Nobody has that name.")
+        return found[0]
+
+
+class EntryForm(forms.ModelForm[Entry]):
+    """Only the fields that this kind of entry has, on this desk."""
+
+    seen_version = forms.IntegerField(widget=forms.HiddenInput)
+    findings = forms.MultipleChoiceField(
+        label="Findings behind it", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    only_for = PartyField(label="Only for", required=False, help_text="The name of one customer or vendor.")
+    try_on = PartyField(required=False)
+
+    class Meta:
+        model = Entry
+        fields = [
+            "title",
+            "fits",
+            "examples",
+            "body",
+            "approach",
+            "is_offer",
+            "template",
+            "source",
+            "strength",
+            "condition",
+            "threshold",
+            "effect",
+        ]
+        widgets = LONG_FIELDS
+
+    def __init__(self, data: QueryDict | None, *, instance: Entry) -> None:
+        initial = {"seen_version": instance.version, "findings": instance.findings, "only_for": instance.party}
+        super().__init__(data, instance=instance, initial=initial)
+        fields: dict[str, Any] = self.fields
+        desk = instance.desk
+        fields["body"].label = _BODY[Kind(instance.kind)]
+        fields["try_on"].label = f"Try it on a {'vendor' if desk == Entry.Desk.BUY else 'customer'} first"
+        fields["findings"].choices = list(in_use().filter(kind=Kind.FINDING, desk=desk).values_list("key", "title"))
+        conditions = [(name, label) for name, label in fields["condition"].choices if name]
+        fields["condition"].choices = [
+            ("", "Always"),
+            *(each for each in conditions if desk in CONDITIONS[each[0]].desks),
+        ]
+        fields["effect"].choices = [each for each in fields["effect"].choices if each[0] in ("", *EFFECTS[desk])]
+        shown = self._shown()
+        self.fields = {name: fields[name] for name in ["title", *shown, "seen_version"]}
+        for name in instance.needed_fields():
+            self.fields[name].required = True
+
+    def _shown(self) -> list[str]:
+        if self.instance.kind == Kind.FINDING:
+            return ["body", "source", "strength"]
+        if self.instance.kind == Kind.RULE:
+            return ["condition", "threshold", "effect", "only_for", "body", "findings", "try_on"]
+        matched = ["fits", "examples", "body", "approach", "is_offer", "template"]
+        return [*(matched if self.instance.is_matched else ["body"]), "condition", "threshold", "findings", "try_on"]
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        for errors in self.errors.values():
+            del errors[1:]  # The model repeats, in other words, that a field is needed.
+
+    def _content(self) -> dict[str, Any]:
+        content = self.instance.content() | {"findings": self.cleaned_data.get("findings", [])}
+        return {
+            name: value.replace("\r\n", "\n") if isinstance(value, str) else value for name, value in content.items()
+        }
+
+    def publish(self) -> Entry:
+        party = self.cleaned_data.get("only_for")
+        if self.instance.pk is None:
+            return actions.add_entry(party=party, **self._content())
+        entry, seen = Entry.objects.get(pk=self.instance.pk), self.cleaned_data["seen_version"]
+        return actions.edit_entry(entry=entry, seen_version=seen, party=party, **self._content())
+
+    def try_out(self) -> Trial:
+        if (party := self.cleaned_data.get("try_on")) is None:
+            raise MunshiError("Say whom to try it on.")
+        only_for = self.cleaned_data.get("only_for")
+        return trials.start_trial(party=party, replaces=self.instance.key, only_for=only_for, **self._content())

@@ -1,0 +1,43 @@
+from datetime import date
+
+from django.db.models import Q, QuerySet
+
+from ledger.queries.balances import open_items
+from ledger.queries.history import billing_history, promise_verdicts
+from ledger.queries.purchases import purchase_history
+from memory.playbook.library import SHIPPED
+from memory.playbook.models import Entry
+from memory.playbook.rules import Guidance, Standing, customer_standing, vendor_standing
+from tenants.context import current_tenant
+
+
+def in_use() -> QuerySet[Entry]:
+    return Entry.objects.filter(retired=False).order_by("pk")
+
+
+def keep_plays() -> list[Entry]:
+    return list(in_use().filter(desk=Entry.Desk.KEEP, kind=Entry.Kind.PLAY))
+
+
+def shipped_play(key: str) -> Entry:
+    """For a play that a fixed rule needs, even if the firm has retired it."""
+    return Entry(key=key, version=0, **SHIPPED[key])
+
+
+def guidance_for(desk: str) -> tuple[Guidance, ...]:
+    """The rules that code enforces there, and the plays that apply by their condition."""
+    by_condition = Q(kind=Entry.Kind.PLAY) & ~Q(desk=Entry.Desk.KEEP)
+    return tuple(entry.guidance for entry in in_use().filter(by_condition | ~Q(effect=""), desk=desk))
+
+
+def standing_of(party_id: int, desk: str, as_of: date) -> Standing:
+    if desk == Entry.Desk.BUY:
+        return vendor_standing(party_id, purchase_history(as_of, [party_id]), as_of)
+    return customer_standing(
+        party_id,
+        items=open_items(as_of, [party_id]),
+        history=billing_history(as_of, [party_id]),
+        promises=promise_verdicts(as_of, [party_id]).get(party_id, []),
+        currency=current_tenant().currency,
+        as_of=as_of,
+    )

@@ -1,0 +1,139 @@
+"""When an entry applies to a party. Pure, so that a rule holds with no model and with memory down."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from operator import ge, gt, lt
+from statistics import fmean
+
+from ledger.money import to_decimal
+from ledger.orders import Purchase
+from ledger.positions import Billed, OpenItem
+from ledger.promises import MISSED, Verdict
+
+YEAR = timedelta(days=365)
+RECENT_ORDERS = 5
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The figures that a condition can test. Money is in whole units of the firm's currency, and leaves out others."""
+
+    party_id: int
+    days_overdue: int = 0
+    owes: float = 0
+    broken_promises: int = 0
+    bought: float = 0
+    days_as_customer: int = 0
+    orders: int = 0
+    late_orders: int = 0
+    overdue_orders: int = 0
+    rejected_percent: float = 0
+
+
+@dataclass(frozen=True)
+class Condition:
+    label: str  # With {} for the number.
+    desks: tuple[str, ...]
+    figure: str  # A field of Standing.
+    compare: Callable[[float, float], bool]
+
+    def holds(self, standing: Standing, threshold: int) -> bool:
+        return self.compare(getattr(standing, self.figure), threshold)
+
+
+_CUSTOMERS, _VENDORS = ("collect", "keep"), ("buy",)
+CONDITIONS = {
+    "overdue_more": Condition("they are more than {} days overdue", _CUSTOMERS, "days_overdue", gt),
+    "overdue_less": Condition("they are less than {} days overdue", _CUSTOMERS, "days_overdue", lt),
+    "owes_more": Condition("they owe more than {}", _CUSTOMERS, "owes", gt),
+    "owes_less": Condition("they owe less than {}", _CUSTOMERS, "owes", lt),
+    "broke": Condition("they broke {} or more promises in a year", _CUSTOMERS, "broken_promises", ge),
+    "bought_more": Condition("they bought more than {} in a year", _CUSTOMERS, "bought", gt),
+    "new": Condition("they first bought less than {} days ago", _CUSTOMERS, "days_as_customer", lt),
+    "late": Condition("{} or more of their last five orders were late", _VENDORS, "late_orders", ge),
+    "undelivered": Condition("they have {} or more orders overdue", _VENDORS, "overdue_orders", ge),
+    "rejected": Condition("more than {}% of their goods are rejected", _VENDORS, "rejected_percent", gt),
+    "untried": Condition("they have finished fewer than {} orders", _VENDORS, "orders", lt),
+}
+# By desk. Where two rules conflict, the one that is earlier here wins.
+EFFECTS = {
+    "collect": {
+        "do_not_chase": "do not chase them",
+        "gentle": "keep the tone gentle",
+        "firm": "use a firm tone, at least",
+        "call": "call them",
+        "email": "write by e-mail",
+    },
+    "buy": {"rank_last": "rank them last", "rank_first": "rank them first"},
+    "keep": {"leave_alone": "leave them alone", "no_offer": "make them no offer"},
+}
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """A rule or a play, as a desk sees it. A play has no effect."""
+
+    title: str
+    body: str
+    condition: str = ""
+    threshold: int | None = None
+    effect: str = ""
+    party_id: int | None = None
+
+    def applies_to(self, standing: Standing) -> bool:
+        if self.party_id not in (None, standing.party_id):
+            return False
+        return not self.condition or CONDITIONS[self.condition].holds(standing, self.threshold or 0)
+
+    @property
+    def because(self) -> str:
+        return f"Your playbook's rule “{self.title}”."
+
+
+def in_force(guidance: Iterable[Guidance], standing: Standing) -> dict[str, Guidance]:
+    """The rules that apply, by their effect."""
+    return {each.effect: each for each in guidance if each.effect and each.applies_to(standing)}
+
+
+def tips(guidance: Iterable[Guidance], standing: Standing) -> tuple[str, ...]:
+    """The plays that apply, in words."""
+    return tuple(f"{each.title}. {each.body}" for each in guidance if not each.effect and each.applies_to(standing))
+
+
+def customer_standing(
+    party_id: int,
+    *,
+    items: Sequence[OpenItem],
+    history: Sequence[Billed],
+    promises: Sequence[Verdict],
+    currency: str,
+    as_of: date,
+) -> Standing:
+    recent = [each for each in history if each.currency == currency and each.issue_date > as_of - YEAR]
+    return Standing(
+        party_id,
+        days_overdue=max((item.days_overdue(as_of) for item in items), default=0),
+        owes=float(to_decimal(sum(item.open_amount for item in items if item.currency == currency), currency)),
+        broken_promises=sum(each.status in MISSED and each.terms.due_date > as_of - YEAR for each in promises),
+        bought=float(to_decimal(sum(each.amount for each in recent), currency)),
+        days_as_customer=(as_of - history[0].issue_date).days if history else 0,
+    )
+
+
+def vendor_standing(party_id: int, purchases: Sequence[Purchase], as_of: date) -> Standing:
+    """An order counts once, however many lines it has, and a delay of our own making does not count."""
+    ended = sorted(
+        (each for each in purchases if each.ended_on and not each.withdrawn), key=lambda each: each.order_date
+    )
+    late: dict[str, bool] = {}
+    for line in ended:
+        late[line.number] = late.get(line.number, False) or (bool(line.days_late) and line.cause != "ours")
+    shares = [each.rejected_share for each in ended if each.rejected_share is not None]
+    return Standing(
+        party_id,
+        orders=len(late),
+        late_orders=sum(list(late.values())[-RECENT_ORDERS:]),
+        overdue_orders=len({each.number for each in purchases if each.is_overdue(as_of)}),
+        rejected_percent=100 * fmean(shares) if shares else 0,
+    )

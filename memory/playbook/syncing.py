@@ -1,0 +1,131 @@
+"""Keeping the playbook bank in step with the database. Only one job for each firm writes to it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from statistics import fmean
+
+from memory import gateway
+from memory.banks import BATCH_SIZE, ensure_banks
+from memory.gateway import Bank, Document
+from memory.gateway.directives import Directive
+from memory.models import Banks
+from memory.playbook.asking import ASK
+from memory.playbook.library import FIXED_RULES
+from memory.playbook.matching import CUE, cues, similarities
+from memory.playbook.models import Entry, Trial
+from memory.playbook.queries import in_use
+from memory.spending import REFLECT_TOKENS, WithoutModelError, spend
+from tenants.context import tenant_context
+from tenants.models import Purpose, Tenant
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the bank should hold."""
+
+    documents: dict[str, Document]
+    directives: dict[str, Directive]
+    summed_up: dict[str, Entry]  # The plays that may have a mental model, by its id.
+
+
+def desk_tag(desk: str) -> str:
+    return f"desk:{desk}"
+
+
+def wanted(today: date) -> Wanted:
+    entries = list(in_use())
+    documents = [document for entry in entries for document in _documents(entry, entries, today)]
+    for trial in Trial.objects.filter(verdict=""):
+        documents += [Document(name, text, today, [trial.name_in_bank]) for name, text in cues(trial).items()]
+    directives = {
+        f"fixed-{key}": Directive(rule["text"], desk_tag(rule["desk"])) for key, rule in FIXED_RULES.items()
+    } | {
+        # A rule for one party is left to code, so that no party is named in this bank.
+        entry.name_in_bank: Directive(f"{entry.rule_in_words} {entry.body}".strip(), desk_tag(entry.desk))
+        for entry in entries
+        if entry.kind == Entry.Kind.RULE and entry.party_id is None
+    }
+    summed_up = [entry for entry in entries if entry.is_matched] if Banks.current().full_extraction else []
+    return Wanted(
+        {each.id: each for each in documents}, directives, {_model_id(each, entries): each for each in summed_up}
+    )
+
+
+def _behind(play: Entry, entries: list[Entry]) -> list[Entry]:
+    return [each for each in entries if each.kind == Entry.Kind.FINDING and each.key in play.findings]
+
+
+def _model_id(play: Entry, entries: list[Entry]) -> str:
+    """A mental model keeps the words of what it was written from, so it must go when a finding changes."""
+    return "-".join([play.name_in_bank, *(f"f{each.pk}v{each.version}" for each in _behind(play, entries))])
+
+
+def _documents(entry: Entry, entries: list[Entry], today: date) -> Iterator[Document]:
+    desk = desk_tag(entry.desk)
+    if entry.kind == Entry.Kind.FINDING:
+        text = ASK["finding"].format(**entry.content() | {"strength": entry.get_strength_display()})
+        yield Document(entry.name_in_bank, text, today, [desk])
+    elif entry.kind == Entry.Kind.PLAY:
+        fits = entry.fits or entry.when or "always"
+        text = ASK["play"].format(title=entry.title, fits=fits, body=entry.body)
+        yield Document(entry.name_in_bank, text, today, [desk])
+        for name, cue in cues(entry).items():
+            yield Document(name, cue, today, [CUE])
+
+
+def is_ready_to_match(tenant: Tenant) -> bool:
+    """Call it, and everything below, outside any transaction."""
+    with tenant_context(tenant):
+        documents = wanted(tenant.today()).documents
+        if any(entry.is_matched and entry.baseline is None for entry in in_use()):
+            return False
+    return documents.keys() == gateway.document_ids(tenant, Bank.PLAYBOOK)
+
+
+def bring_into_step(tenant: Tenant) -> None:
+    ensure_banks(tenant)
+    with tenant_context(tenant):
+        should = wanted(tenant.today())
+        unmeasured = [entry for entry in in_use() if entry.is_matched and entry.baseline is None]
+    held = gateway.document_ids(tenant, Bank.PLAYBOOK)
+    for name in held - should.documents.keys():
+        gateway.forget(tenant, Bank.PLAYBOOK, name)
+    missing = [document for name, document in should.documents.items() if name not in held]
+    for start in range(0, len(missing), BATCH_SIZE):
+        gateway.retain(tenant, Bank.PLAYBOOK, missing[start : start + BATCH_SIZE])
+    gateway.directives.replace_all(tenant, should.directives)
+    for name in gateway.mental_models.texts(tenant).keys() - should.summed_up.keys():
+        gateway.mental_models.delete(tenant, name)
+    if unmeasured := [entry for entry in unmeasured if entry.name_in_bank in should.documents]:
+        measured = baselines(tenant, unmeasured, CUE)
+        with tenant_context(tenant):
+            for entry, baseline in zip(unmeasured, measured, strict=True):
+                Entry.objects.filter(pk=entry.pk, version=entry.version).update(baseline=baseline)
+
+
+def baselines(tenant: Tenant, plays: list[Entry] | list[Trial], tag: str) -> list[float]:
+    """Some plays are a little like everything. This is how much, so that it can be taken off."""
+    each_query = [similarities(tenant, routine, plays, tag) for routine in ASK["routine"]]
+    return [fmean(found) for found in zip(*each_query, strict=True)]
+
+
+def sum_up(tenant: Tenant, model_id: str, play: Entry, purpose: Purpose) -> None:
+    """Have Hindsight start on the play's mental model."""
+    with spend(tenant, purpose, REFLECT_TOKENS):
+        question = ASK["mental_model"].format(title=play.title)
+        gateway.mental_models.create(tenant, model_id, name=play.title, question=question, tags=[desk_tag(play.desk)])
+
+
+def sum_up_the_rest(tenant: Tenant) -> None:
+    """As many as today's budget has room for."""
+    with tenant_context(tenant):
+        plays = wanted(tenant.today()).summed_up
+    held = gateway.mental_models.texts(tenant)
+    with suppress(WithoutModelError):
+        for model_id, play in plays.items():
+            if held.get(model_id) == "":
+                gateway.mental_models.delete(tenant, model_id)
+            if held.get(model_id, "") == "":
+                sum_up(tenant, model_id, play, Purpose.PLAYBOOK)
