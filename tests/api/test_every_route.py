@@ -154,8 +154,8 @@ def _probe(operation, token, ids):
     @given(case=cases, of_our_records=st.booleans())
     def probe(case, of_our_records):
         if of_our_records:
-            own = operation.path.removeprefix(ROOT).partition("/")[0]
-            case.path_parameters = dict.fromkeys(case.path_parameters or (), ids[own])
+            for name in case.path_parameters or ():
+                case.path_parameters[name] = ids[operation.path.removeprefix(ROOT).partition("/")[0]]
             if isinstance(case.body, dict) and "party" in case.body:
                 case.body["party"] = ids["parties"]
         case.call_and_validate(headers={"Authorization": f"Bearer {token}"}, checks=CHECKS)
