@@ -12,6 +12,7 @@ from decisions.collect import actions as collect
 from decisions.collect.models import PlanRow
 from decisions.collect.queries import todays_row
 from decisions.collect.replies.actions import owed_on
+from decisions.keep import actions as keep
 from decisions.models import Choice, Decision, Desk
 from ledger.actions.credits import record_receipt, spread
 from ledger.actions.purchases import record_delivery
@@ -65,6 +66,19 @@ def _delivered(decision: Decision, sent: Sent) -> None:
     record_delivery(order=order, day=sent["date"], kind=Delivery.Kind(sent["kind"]), **facts)
 
 
+def _play(decision: Decision, sent: Sent) -> None:
+    key = sent.get("play", decision.with_memory["play"]["key"])
+    keep.choose_play(signal=decision.case.signal, key=key, note=sent["note"])
+
+
+def _dismiss(decision: Decision, sent: Sent) -> None:
+    keep.dismiss_play(signal=decision.case.signal, note=_needed(sent, "note"))
+
+
+def _returned_or_not(decision: Decision, sent: Sent) -> None:
+    keep.record_outcome(signal=decision.case.signal, came_back=sent["kind"] == "came_back", day=sent["date"])
+
+
 CHOICES: dict[str, dict[str, Act]] = {
     Desk.COLLECT: {
         "done": _reminded,
@@ -73,8 +87,10 @@ CHOICES: dict[str, dict[str, Act]] = {
         "never_chase": lambda decision, sent: collect.never_chase(row=_row(decision), reason=_needed(sent, "note")),
     },
     Desk.BUY: {"approved": _approve},
+    Desk.KEEP: {"play": _play, "dismissed": _dismiss},
 }
 OUTCOMES: dict[str, dict[str, Act]] = {
     Desk.COLLECT: {"paid": _paid},
     Desk.BUY: dict.fromkeys(Delivery.Kind.values, _delivered),
+    Desk.KEEP: dict.fromkeys(["came_back", "stayed_away"], _returned_or_not),
 }

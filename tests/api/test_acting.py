@@ -1,6 +1,9 @@
 import pytest
 
+from decisions.keep.actions import raise_signal
+from tenants.context import tenant_context
 from tests.api.calls import KAVERI, invoice, problems
+from tests.keep.customers import quiet
 from tests.support.cast import TODAY, day, work
 
 
@@ -69,3 +72,17 @@ def test_a_purchase_from_request_to_outcome(api):
     work()
     assert api.read(decision)["outcome"]["followed"]
     assert [each["amount"] for each in api.listed("purchase-orders/")] == ["700.00"]
+
+
+def test_a_play_is_chosen_and_the_customer_comes_back(acme, api):
+    with tenant_context(acme):
+        party = quiet("Quiet Traders")
+        raise_signal(party=party)
+    work()
+    [advice] = api.listed("decisions/", desk="keep", party=party.pk, current="true")
+    decision = f"decisions/{advice['id']}/"
+    api.act(f"{decision}choice/", 400, kind="play", play="no-such-play")
+    api.act(f"{decision}choice/", kind="dismissed", note="They have closed for the summer")
+    choices = api.act(f"{decision}choice/", kind="play")["choices"]
+    assert {each["kind"]: each["void"] for each in choices} == {"dismissed": True, "accepted": False}
+    assert api.act(f"{decision}outcome/", kind="came_back")["outcome"]["date"] == str(TODAY)

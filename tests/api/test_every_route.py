@@ -25,7 +25,7 @@ from tests.support.cast import TODAY, day
 from tests.support.furnished import contents, furnish, secret_of
 from tests.support.routes import PARAMETER, routes
 
-EXAMPLES = int(os.environ.get("HYPOTHESIS_EXAMPLES", "3"))  # For each operation.
+EXAMPLES = int(os.environ.get("API_EXAMPLES", "3"))  # For each operation. Raise it after changing a route.
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -60,6 +60,7 @@ def ids(acme, api):
         write_off(invoice=Invoice.objects.get(number=secret_of(acme)), day=TODAY, amount=1, reason=secret_of(acme))
         CustomerEvent.objects.create(party=party, kind="note", date=TODAY, note=secret_of(acme))
         store_cash_forecast(todays_plan())
+    acme.jobs.update(state="done", attempts=1)  # Or the plan would be waiting for them.
     job = api.get("plan/", as_of=day(-1)).json()["id"]
 
     class Ids(dict):

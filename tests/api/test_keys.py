@@ -17,7 +17,8 @@ PAGE = "/t/acme/api-keys/"
 def test_an_admin_sees_a_key_once_and_can_revoke_it(acme, alice):
     token = re.search(r"munshi_\w+", alice.post(PAGE, {"name": "Tally", "access": "member"}).text).group()
     assert Caller(token).get("invoices/").status_code == 200
-    assert token not in alice.get(PAGE).text
+    page = alice.get(PAGE).text
+    assert (token in page, "last used" in page) == (False, True)
     with tenant_context(acme):
         [stored] = ApiKey.objects.values()
         assert token[-40:] not in f"{stored} {list(AuditEntry.objects.values())}"
