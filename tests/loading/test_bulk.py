@@ -1,8 +1,10 @@
 import pytest
+from django.apps import apps
 from django.db import IntegrityError, ProgrammingError, connection, transaction
 
 from ledger.bulk import FEW, insert_all, update_all
 from ledger.models import Invoice, InvoiceVersion, Party
+from tenants.constraints import SameTenant
 from tenants.context import tenant_context
 from tests.support.cast import TODAY
 
@@ -40,3 +42,9 @@ def test_the_database_still_keeps_firms_apart(other):
     with pytest.raises(IntegrityError), transaction.atomic():  # noqa: PT012
         insert_all(invoices(party=theirs))
         connection.check_constraints()
+
+
+def test_a_key_with_no_constraint_of_its_own_has_the_firms():
+    for model in apps.get_models():
+        unconstrained = {each.name for each in model._meta.fields if each.is_relation and not each.db_constraint}
+        assert unconstrained <= {each.field for each in model._meta.constraints if isinstance(each, SameTenant)}, model

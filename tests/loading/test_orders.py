@@ -7,8 +7,8 @@ from ledger.importing.errors import BadFile
 from ledger.models import Delivery, Party, PurchaseOrder
 from tenants.context import tenant_context
 from tenants.models import AuditEntry
-from tests.support.cast import day, work
-from tests.support.files import as_csv, load, row
+from tests.support.cast import day
+from tests.support.files import as_csv, load, row, work_on_imports
 
 
 def line(number="PO-7", *, ordered=-40, promised=-20, delivered=None, **more):
@@ -113,7 +113,7 @@ def test_the_page_previews_orders_loads_them_and_leads_to_buy(acme, bob):
     assert all(text in preview for text in ("List of purchase orders", "MetalWorks", "₹8,000.00"))
     assert "books_date" not in preview
     bob.post(page)
-    work()
+    work_on_imports()
     assert all(text in bob.get(page).text for text in ("New orders", "Go to Buy"))
 
 
