@@ -4,17 +4,36 @@ PostgreSQL refuses COPY into a table with row-level security, so rows are copied
 from there. Policies, keys and triggers all still apply.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection, transaction
 from django.db.models import JSONField, Model
+from django.db.models.base import ModelState
+
+Record = TypeVar("Record", bound=Model)
 
 FEW = 50  # Up to this many, making the temporary table costs more than it saves.
 
 quoted = connection.ops.quote_name
+
+
+def copier(pattern: Record) -> Callable[..., Record]:
+    """Makes unsaved records like this one, given the values that differ, with relations by their `_id`.
+
+    Calling the model works out every default again for each record, which is half the time of a large import.
+    """
+    model, shared = type(pattern), vars(pattern)
+
+    def make(**values: Any) -> Record:
+        record = object.__new__(model)
+        record.__dict__ = shared | values
+        record._state = ModelState()
+        return record
+
+    return make
 
 
 def insert_all(records: Iterable[Model]) -> None:
@@ -73,7 +92,7 @@ def _complete(records: list[Model], fields: list[Any]) -> None:
             for record in records:
                 field.pre_save(record, True)
         elif field.is_relation:
-            for record in records:
+            for record in (each for each in records if "fields_cache" in vars(each._state)):
                 if vars(record)[field.attname] is None and (related := field.get_cached_value(record, None)):
                     vars(record)[field.attname] = related.pk
 

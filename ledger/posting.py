@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from copy import copy
 from datetime import date
 
-from django.db.models import F, Max, Sum
+from django.db.models import F, Max, QuerySet, Sum
 
 from ledger.models import Allocation, Credit, Invoice
 from ledger.models.base import TYPED
@@ -36,6 +36,11 @@ def is_recorded(allocation: Allocation) -> bool:
     """Whether it is the books' own record of a payment or a credit note, and of where that went."""
     credit = allocation.credit
     return bool(credit.external_id) and credit.source != TYPED and not allocation.by_hand
+
+
+def recorded_credits() -> QuerySet[Credit]:
+    """The books' own, as opposed to those typed in and those that a balance implied."""
+    return Credit.objects.exclude(source=TYPED).exclude(external_id="")
 
 
 def total(rows: Iterable[Allocation | Credit]) -> int:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from ledger.bulk import forget_plans, insert_all, update_all
@@ -11,8 +11,9 @@ from ledger.changes import LedgerChange, PurchaseChange
 from ledger.loading.parties import lock_accounts
 from ledger.loading.tracing import TRACED
 from ledger.models import Allocation, Credit, Delivery, Dispute, ImportBatch, ImportTrace, Invoice, Party, PurchaseOrder
-from ledger.models.base import TYPED
+from ledger.models.base import EVER, TYPED
 from ledger.posting import cancel
+from ledger.queries.balances import left_after_allocations
 from ledger.relations import keys_to_party
 from tenants.actions import update_settings
 from tenants.changes import announce, record_change
@@ -90,8 +91,8 @@ def _require_untouched(added: dict[Any, QuerySet[Any]]) -> None:
 def _detach(added: dict[Any, QuerySet[Any]]) -> None:
     """Cut every link from a row that stays to one that goes."""
     going = Allocation.objects.filter(Q(invoice__in=added[Invoice]) | Q(credit__in=added[Credit]))
-    for allocation in going.exclude(credit__in=added[Credit]).filter(credit__reversed_on=None).select_related("credit"):
-        if not allocation.credit.stands_alone:
+    for allocation in going.exclude(credit__in=added[Credit]).prefetch_related("credit"):
+        if not (allocation.credit.stands_alone or allocation.credit.reversed_on):
             cancel(allocation.credit, reason="Its invoice's import was undone")
     Invoice.objects.filter(pk__in=going.values("invoice")).exclude(pk__in=added[Invoice]).update(updated_at=Now())
     Credit.objects.filter(replaced_by__in=added[Credit]).update(replaced_by=None)
@@ -100,12 +101,11 @@ def _detach(added: dict[Any, QuerySet[Any]]) -> None:
 
 def _require_balanced(restored: dict[Any, list[Any]]) -> None:
     """Work done since can have used the room that the old allocations need."""
-    for model, side in ((Invoice, "invoice_id"), (Credit, "credit_id")):
-        ids = {row.pk for row in restored[model]} | {getattr(row, side) for row in restored[Allocation]}
-        allocated = Sum("allocations__amount", filter=Q(allocations__reversed_on=None), default=0)
-        rows: Any = model._base_manager.filter(pk__in=ids)
-        overdrawn = Q(allocated__gt=F("amount")) | Q(allocated__gt=0, reversed_on__isnull=False)
-        if row := rows.annotate(allocated=allocated).filter(overdrawn).first():
+    for model, side in ((Invoice, "invoice"), (Credit, "credit")):
+        ids = {getattr(row, f"{side}_id") for row in restored[Allocation]}
+        ids |= {row.pk for row in restored[model]}
+        rows: Any = model._base_manager.filter(pk__in=ids).alias(left=left_after_allocations(side, EVER))
+        if row := rows.filter(Q(left__lt=0) | Q(left__lt=F("amount"), reversed_on__isnull=False)).first():
             raise MunshiError(f"{row}, of {row.party}, has been paid, allocated or reversed since. {_INSTEAD}")
 
 

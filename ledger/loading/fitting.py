@@ -23,9 +23,9 @@ REPLACED = "Replaced by the books' own record"
 
 def allocations_by_invoice(invoice_ids: Collection[int]) -> dict[int, list[Allocation]]:
     found = defaultdict(list)
-    for allocation in (
-        Allocation.objects.filter(invoice__in=invoice_ids).select_related("credit").order_by("date", "pk")
-    ):
+    # No join: until the tables have statistics, the planner may pair every allocation with every credit.
+    held = Allocation.objects.filter(invoice__in=invoice_ids).prefetch_related("credit")
+    for allocation in held.order_by("date", "pk"):
         found[allocation.invoice_id].append(allocation)
     return dict(found)
 

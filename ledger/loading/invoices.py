@@ -3,7 +3,7 @@
 import hashlib
 
 from ledger.actions.invoices import assumed_due_date
-from ledger.bulk import insert_all, update_all
+from ledger.bulk import copier, insert_all, update_all
 from ledger.importing.errors import name_rows
 from ledger.importing.records import Coverage, InvoiceRecord, Standing
 from ledger.loading.corrections import correct, fill_in, instalments_of, last_due_date, make_way, void
@@ -11,8 +11,7 @@ from ledger.loading.load import Load, Statement
 from ledger.loading.matching import Match, Register
 from ledger.loading.omissions import STATED, UNLISTED
 from ledger.models import Allocation, Credit, Invoice, Party
-from ledger.models.base import TYPED
-from ledger.posting import unallocated
+from ledger.posting import recorded_credits, unallocated
 
 _IDENTITY = ("source", "external_id", "number", "issue_date", "due_date", "due_assumed")
 _AMOUNT = ("amount", "amount_known", "implied")
@@ -28,8 +27,9 @@ class InvoiceLoader:
         self.stated: list[Invoice] = []
         self.completed: dict[int, Invoice] = {}
         self.outdated_rows: list[int] = []
-        recorded = Allocation.objects.exclude(credit__external_id="").exclude(credit__source=TYPED)
-        self.with_receipts = set(recorded.values_list("invoice", flat=True))
+        self.new_invoice = copier(Invoice(**load.origin))
+        recorded = list(recorded_credits().values_list("pk", flat=True))
+        self.with_receipts = set(Allocation.objects.filter(credit__in=recorded).values_list("invoice", flat=True))
 
     def run(self, matches: list[Match]) -> list[tuple[InvoiceRecord, Invoice]]:
         """Returns each record that now has an invoice, and leaves what the file says of payment in `statements`."""
@@ -84,7 +84,7 @@ class InvoiceLoader:
         if record.standing == Standing.VOID:
             return
         party = self.parties[record.customer]
-        invoice = Invoice(
+        invoice = self.new_invoice(
             party_id=party.pk,
             kind=record.standing.value,
             number=record.number,
@@ -95,7 +95,6 @@ class InvoiceLoader:
             amount=record.amount,
             amount_known=record.amount_known,
             external_id=record.external_id,
-            **self.load.origin,
         )
         if self.load.books.coverage != Coverage.MOVEMENTS:
             self._mark_stated(record, invoice)

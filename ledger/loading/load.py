@@ -1,9 +1,11 @@
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from typing import Any
 
+from ledger.bulk import copier
 from ledger.importing.records import Books, Coverage, Standing
 from ledger.models import Credit, ImportBatch, Invoice
 
@@ -58,6 +60,10 @@ class Load:
         """The fields that say where a new record came from."""
         return {"source": self.source, "batch_id": self.batch.pk}
 
+    @cached_property
+    def new_credit(self) -> Callable[..., Credit]:
+        return copier(Credit(**self.origin))
+
     @property
     def stated_until(self) -> date:
         """The last day whose payments the file's balances may allow for. Too early a day would count one twice."""
@@ -69,7 +75,7 @@ class Load:
     def stand_in(self, statement: Statement, amount: int) -> Credit:
         """An unsaved credit for money that a balance implies."""
         invoice = statement.invoice
-        credit = Credit(party_id=invoice.party_id, currency=invoice.currency, amount=amount, **self.origin)
+        credit = self.new_credit(party_id=invoice.party_id, currency=invoice.currency, amount=amount)
         if statement.paid_date:
             credit.kind, credit.date = Credit.Kind.RECEIPT, statement.paid_date
             self.counts["payments"] += 1

@@ -81,7 +81,7 @@ class ReceiptLoader:
         is_cash = record.kind == CreditKind.RECEIPT
         name = "payments" if is_cash else "credit notes and deductions"
         self.load.counts[f"restated {name}" if record.external_id in self.restated else name] += 1
-        return Credit(
+        return self.load.new_credit(
             party_id=self.parties[record.customer].pk,
             kind=Credit.Kind.RECEIPT if is_cash else Credit.Kind.CREDIT_NOTE,
             date=record.date,
@@ -94,7 +94,6 @@ class ReceiptLoader:
             advances=[each.number for each in record.advances] or None,
             reversed_on=record.reversed_on and max(record.reversed_on, record.date),
             reversal_reason="Bounced" if record.reversed_on else "",
-            **self.load.origin,
         )
 
     def _place(self, new: list[tuple[ReceiptRecord, Credit]]) -> None:

@@ -1,6 +1,6 @@
 """Turning "this much of the invoice is settled" into receipts and inferred settlements, counting nothing twice."""
 
-from ledger.bulk import insert_all
+from ledger.bulk import copier, insert_all
 from ledger.loading.fitting import allocations_by_invoice
 from ledger.loading.load import Load, Statement
 from ledger.models import Allocation, Credit, Invoice
@@ -25,8 +25,9 @@ def load_settlements(load: Load, statements: list[Statement]) -> list[tuple[Cred
             news.append((credit, invoice))
 
     insert_all(credit for credit, _ in first_money)
+    new_allocation = copier(Allocation())
     insert_all(
-        Allocation(
+        new_allocation(
             credit_id=credit.pk, invoice_id=invoice.pk, amount=credit.amount, date=max(credit.date, invoice.issue_date)
         )
         for credit, invoice in first_money

@@ -8,15 +8,16 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
 
-from django.db.models import F, Q, QuerySet, Sum
+from django.db.models import F, Q
 
 from ledger.loading.credit_notes import RESTATED, USED_UP, new_remainder, remainders
 from ledger.loading.fitting import REPLACED
 from ledger.loading.load import Load
 from ledger.loading.receipts import ADVANCE_USED, implied_invoice
 from ledger.models import Credit
-from ledger.models.base import TYPED, standing
-from ledger.posting import cancel, copy_of, post_allocation, total, unallocated
+from ledger.models.base import standing
+from ledger.posting import cancel, copy_of, post_allocation, recorded_credits, total, unallocated
+from ledger.queries.balances import left_after_allocations
 from ledger.queries.snapshots import Balance, Snapshot, snapshots
 
 USED_ELSEWHERE = "Used in the books"  # As the number of an implied invoice.
@@ -25,7 +26,7 @@ Account = tuple[int, str]  # A party's id, and a currency.
 
 
 def fit_unapplied(load: Load) -> None:
-    waiting = set(_recorded().values_list("party", flat=True))
+    waiting = set(recorded_credits().values_list("party", flat=True))
     stated_on: dict[int, date] = {}
     for snapshot in map(Snapshot, snapshots().filter(shows_credits=True) if waiting else []):
         if parties := {party for party in waiting if snapshot.gives_credits_of(party)}:
@@ -34,21 +35,16 @@ def fit_unapplied(load: Load) -> None:
             waiting -= parties
         if not waiting:
             break
-    for drawn in _recorded().filter(external_id__startswith=ADVANCE_USED, reversed_on=None).order_by("date", "pk"):
+    for drawn in recorded_credits().filter(external_id__startswith=ADVANCE_USED, reversed_on=None).order_by("date", "pk"):
         if drawn.date > stated_on.get(drawn.party_id, date.min):  # Or the snapshot has allowed for it.
             _find_advance(drawn)
-
-
-def _recorded() -> QuerySet[Credit]:
-    return Credit.objects.exclude(source=TYPED).exclude(external_id="")
 
 
 def _fit_to(load: Load, snapshot: Snapshot, parties: Collection[int]) -> None:
     day = snapshot.date
     held: dict[Account, dict[Credit, int]] = defaultdict(dict)
-    by_books = standing(day, via="allocations__") & Q(allocations__by_hand=False)
-    left = F("amount") - Sum("allocations__amount", filter=by_books, default=0)
-    for credit in _recorded().filter(standing(day), party__in=parties).annotate(left=left).filter(left__gt=0):
+    left = left_after_allocations("credit", day, by_hand=False)
+    for credit in recorded_credits().filter(standing(day), party__in=parties).annotate(left=left).filter(left__gt=0):
         held[credit.party_id, credit.currency][credit] = credit.left
     rows = defaultdict(list)
     for note in remainders().filter(party__in=parties):
@@ -105,7 +101,7 @@ def _find_advance(drawn: Credit) -> None:
     allocation = drawn.allocations.filter(reversed_on=None).select_related("invoice").first()
     if allocation is None:
         return
-    for receipt in _recorded().filter(account, advances__contains=[drawn.reference]).order_by("date", "pk"):
+    for receipt in recorded_credits().filter(account, advances__contains=[drawn.reference]).order_by("date", "pk"):
         if unallocated(receipt) >= allocation.amount:
             cancel(drawn, reason=REPLACED, replaced_by=receipt)
             post_allocation(receipt, allocation.invoice, allocation.amount)

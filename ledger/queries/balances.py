@@ -25,8 +25,9 @@ def of_parties(rows: QuerySet[Row], parties: PartyIds) -> QuerySet[Row]:
     return rows if parties is None else rows.filter(party__in=parties)
 
 
-def _left_after_allocations(document: str, as_of: date) -> Any:
-    allocations = Allocation.objects.filter(standing(as_of), **{document: OuterRef("pk")})
+def left_after_allocations(document: str, as_of: date, **conditions: Any) -> Any:
+    """An expression for an "invoice" or a "credit"."""
+    allocations = Allocation.objects.filter(standing(as_of), **conditions, **{document: OuterRef("pk")})
     allocated = Subquery(allocations.values(document).annotate(total=Sum("amount")).values("total"))
     return F("amount") - Coalesce(allocated, 0, output_field=BigIntegerField())
 
@@ -34,14 +35,14 @@ def _left_after_allocations(document: str, as_of: date) -> Any:
 def receivables(as_of: date, parties: PartyIds = None) -> QuerySet[Any]:
     """The invoices that are or were owed, each with its `open_amount`."""
     invoices = of_parties(Invoice.objects.filter(standing(as_of, "issue_date"), kind=Invoice.Kind.ISSUED), parties)
-    annotated: QuerySet[Any] = invoices.annotate(open_amount=_left_after_allocations("invoice", as_of))
+    annotated: QuerySet[Any] = invoices.annotate(open_amount=left_after_allocations("invoice", as_of))
     return annotated
 
 
 def unapplied_credits(as_of: date, parties: PartyIds = None) -> QuerySet[Any]:
     """The receipts and credit notes with something left to allocate, which is their `unapplied`."""
     credits: QuerySet[Any] = of_parties(Credit.objects.filter(standing(as_of)), parties)
-    left: QuerySet[Any] = credits.annotate(unapplied=_left_after_allocations("credit", as_of))
+    left: QuerySet[Any] = credits.annotate(unapplied=left_after_allocations("credit", as_of))
     return left.filter(unapplied__gt=0).order_by("date", "pk")
 
 
