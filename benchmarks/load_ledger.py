@@ -38,7 +38,9 @@ def invent_exports(count: int) -> tuple[bytes, bytes]:
         paid = issued + timedelta(chance.randrange(90)) if balance < amount else None
         invoice = [f"INV-{number}", f"Customer {customer}", issued, issued + timedelta(30), amount / 100]
         first.writerow([*invoice, balance / 100, paid])
-        second.writerow([*invoice, *((0, SECOND_EXPORT) if balance and chance.random() < 0.5 else (balance / 100, paid))])
+        second.writerow(
+            [*invoice, *((0, SECOND_EXPORT) if balance and chance.random() < 0.5 else (balance / 100, paid))]
+        )
     return files[0].getvalue().encode(), files[1].getvalue().encode()
 
 
@@ -64,7 +66,9 @@ def load_bare(rows: dict[str, bytes]) -> None:
             cursor.execute(f"CREATE TEMPORARY TABLE bare_{table} (LIKE {table}) ON COMMIT DROP")
             with cursor.copy(f"COPY bare_{table} FROM STDIN") as copy:
                 copy.write(content)
-            cursor.execute(f"INSERT INTO {table} SELECT * FROM bare_{table} ON CONFLICT (id) DO UPDATE SET id = excluded.id")
+            cursor.execute(
+                f"INSERT INTO {table} SELECT * FROM bare_{table} ON CONFLICT (id) DO UPDATE SET id = excluded.id"
+            )
 
 
 def measure(count: int) -> None:

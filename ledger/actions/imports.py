@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from ledger.bulk import forget_plans
+from ledger.bulk import collection_paused, forget_plans
 from ledger.changes import LedgerChange, PurchaseChange, TidyingChange
 from ledger.importing.errors import BadFile
 from ledger.importing.files import read_file
@@ -71,6 +71,7 @@ def forget_mapping(*, mapping: ColumnMapping) -> None:
 
 
 @transaction.atomic
+@collection_paused()
 def load_batch(*, batch: ImportBatch, books: Contents) -> None:
     """All of the file or none of it. What the ledger already holds is left alone, so loading again changes nothing."""
     lock_accounts()

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from ledger.actions.imports import Contents, apply_file, read_batch
+from ledger.bulk import collection_paused
 from ledger.importing.errors import AmbiguousDates, UnknownLayout
 from ledger.importing.records import Books
 from ledger.loading.descriptions import describe
@@ -37,7 +38,7 @@ def _rehearse(batch: ImportBatch, contents: Contents) -> dict[str, Any]:
     """Load it and roll back, so that the preview cannot differ from the load."""
     trial = copy(batch)
     try:
-        with transaction.atomic():
+        with transaction.atomic(), collection_paused():
             lock_accounts()
             before = _owed()
             apply_file(trial, contents)

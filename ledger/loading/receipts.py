@@ -5,7 +5,7 @@ from collections import defaultdict
 from datetime import date
 
 from ledger.actions.invoices import assumed_due_date
-from ledger.bulk import insert_all
+from ledger.bulk import insert_all, update_all
 from ledger.importing.records import AllocationRecord, CreditKind, InvoiceRecord, ReceiptRecord
 from ledger.loading.corrections import void
 from ledger.loading.load import Arrival, Load
@@ -97,7 +97,7 @@ class ReceiptLoader:
         )
 
     def _place(self, new: list[tuple[ReceiptRecord, Credit]]) -> None:
-        placed, implied = [], []
+        placed, implied, redated = [], [], []
         for record, credit in sorted(new, key=lambda pair: pair[0].date):
             party = self.parties[record.customer]
             for each in record.allocations:
@@ -105,11 +105,15 @@ class ReceiptLoader:
                     invoice = implied_invoice(self.load, party, each.number, _issued_by(each), record.currency)
                     self.register.add(invoice)
                     implied.append(invoice)
+                elif invoice.implied and _issued_by(each) < invoice.issue_date:
+                    invoice.issue_date, invoice.due_date = _issued_by(each), assumed_due_date(party, _issued_by(each))
+                    redated.append(invoice)
                 if not invoice.reversed_on:
                     placed.append((credit, invoice, each))
             if record.unapplied and self._is_new_money(credit):
                 self.load.arrivals.append(Arrival(credit, None, record.unapplied))
         insert_all(implied)
+        update_all(set(redated), ["issue_date", "due_date"])
         self.register.by_id |= {invoice.pk: invoice for invoice in implied}
         self.load.counts["bills known only from their payments"] += len(implied)
         for credit, invoice, each in placed:

@@ -35,7 +35,9 @@ def fit_unapplied(load: Load) -> None:
             waiting -= parties
         if not waiting:
             break
-    for drawn in recorded_credits().filter(external_id__startswith=ADVANCE_USED, reversed_on=None).order_by("date", "pk"):
+    for drawn in (
+        recorded_credits().filter(external_id__startswith=ADVANCE_USED, reversed_on=None).order_by("date", "pk")
+    ):
         if drawn.date > stated_on.get(drawn.party_id, date.min):  # Or the snapshot has allowed for it.
             _find_advance(drawn)
 

@@ -7,13 +7,21 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from ledger.models.imports import ImportBatch
-from tenants.models import TenantModel
+from tenants.models import Tenant, TenantModel
+from tenants.models.base import entered_tenant_id
 
 TYPED = "munshi"  # The source of whatever a person enters on a page.
 EVER = date.max  # As an as-of date: everything on record.
 
 # For a key of a large table that `isolated` already constrains and indexes. A second check would slow every import.
 SAME_TENANT_ONLY: dict[str, Any] = {"db_constraint": False, "db_index": False}
+
+
+def unchecked_tenant_key() -> "models.ForeignKey[Tenant, Tenant]":
+    """For a large table with a required key to another of the firm's rows, which proves that the firm exists."""
+    return models.ForeignKey(
+        Tenant, models.CASCADE, default=entered_tenant_id, editable=False, related_name="+", **SAME_TENANT_ONLY
+    )
 
 
 class Sourced(TenantModel):

@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from ledger.models.base import SAME_TENANT_ONLY, Reversible, Sourced, one_per_external_id
+from ledger.models.base import SAME_TENANT_ONLY, Reversible, Sourced, one_per_external_id, unchecked_tenant_key
 from ledger.models.invoices import Invoice
 from ledger.models.parties import Party
 from tenants.constraints import isolated
@@ -21,6 +21,7 @@ class Credit(Sourced, Reversible):
         # The books showed a lower balance, but no payment. It happened between `earliest_date` and `date`.
         INFERRED = "inferred", "Settlement seen in the books"
 
+    tenant = unchecked_tenant_key()
     party = models.ForeignKey(Party, models.RESTRICT, related_name="credits", **SAME_TENANT_ONLY)
     kind = models.CharField(max_length=12, choices=Kind)
     date = models.DateField()
@@ -72,6 +73,7 @@ class Allocation(TenantModel, Reversible):
     A trigger refuses one that mixes parties or currencies, predates either document, or overdraws either.
     """
 
+    tenant = unchecked_tenant_key()
     credit = models.ForeignKey(Credit, models.RESTRICT, related_name="allocations", **SAME_TENANT_ONLY)
     invoice = models.ForeignKey(Invoice, models.RESTRICT, related_name="allocations", **SAME_TENANT_ONLY)
     date = models.DateField()

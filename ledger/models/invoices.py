@@ -2,7 +2,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 
-from ledger.models.base import SAME_TENANT_ONLY, Reversible, Sourced, one_per_external_id
+from ledger.models.base import SAME_TENANT_ONLY, Reversible, Sourced, one_per_external_id, unchecked_tenant_key
 from ledger.models.parties import Party
 from tenants.constraints import NeverEdited, isolated
 from tenants.models import TenantModel
@@ -17,6 +17,7 @@ class Invoice(Sourced, Reversible):
         DRAFT = "draft"
         SALE = "sale", "Sales history"  # Like a draft, never owed or chased.
 
+    tenant = unchecked_tenant_key()
     party = models.ForeignKey(Party, models.RESTRICT, related_name="invoices", **SAME_TENANT_ONLY)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ISSUED)
     number = models.CharField(max_length=100)

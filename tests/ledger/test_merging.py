@@ -35,7 +35,11 @@ def twin(acme, kaveri):
 
 
 def test_like_names_and_shared_contacts_are_suggested_and_numbered_namesakes_are_not(in_acme):
-    pairs = [("A.K. Steels & Co", "AK Steels"), ("Patel Ramesh", "Ramesh Patel"), ("Shree Ganesh Mills", "Shre Ganesh Mills")]
+    pairs = [
+        ("A.K. Steels & Co", "AK Steels"),
+        ("Patel Ramesh", "Ramesh Patel"),
+        ("Shree Ganesh Mills", "Shre Ganesh Mills"),
+    ]
     others = ["Customer 101", "Customer 102", "S K Traders India", "S R Traders India", "राम ट्रेडर्स", "रोम ट्रेडिंग"]
     for name in [*sum(pairs, ()), *others]:
         add_party(name=name)

@@ -47,4 +47,6 @@ def test_the_database_still_keeps_firms_apart(other):
 def test_a_key_with_no_constraint_of_its_own_has_the_firms():
     for model in apps.get_models():
         unconstrained = {each.name for each in model._meta.fields if each.is_relation and not each.db_constraint}
-        assert unconstrained <= {each.field for each in model._meta.constraints if isinstance(each, SameTenant)}, model
+        keys = {each.field for each in model._meta.constraints if isinstance(each, SameTenant)}
+        proves_the_firm = any(not model._meta.get_field(key).null for key in keys)
+        assert unconstrained <= keys | ({"tenant"} if proves_the_firm else set()), model

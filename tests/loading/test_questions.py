@@ -68,7 +68,10 @@ def test_each_doubt_is_raised_only_by_the_file_that_earns_it(in_acme):
         (["older"], snapshot(-11, *bills("AB"))),
         (["partial"], snapshot(0, *bills("ABC"))),
         (["partial"], snapshot(0, *bills("ABCDE"), group="North")),
-        (["partial"], snapshot(0, *(sale("N", 5, on=-5, customer=f"{name} Traders") for name in "ABCDEF"), period_start=day(-9))),
+        (
+            ["partial"],
+            snapshot(0, *(sale("N", 5, on=-5, customer=f"{name} Traders") for name in "ABCDEF"), period_start=day(-9)),
+        ),
         (["other_firm"], snapshot(0, *bills("ABCDEF"), company="Zenith")),
         (["other_firm", "partial"], snapshot(0, *bills("UVWXYZ"))),
         (["due_dates"], snapshot(0, *bills("ABCDEF"), due_dates_are_bill_dates=True)),
@@ -123,7 +126,7 @@ def test_an_unknown_layout_is_mapped_once_for_the_page_and_the_command_until_it_
 
 def test_contacts_go_to_their_customers_the_rest_are_listed_and_a_removed_one_stays_away(acme, kaveri, visit, command):
     sheet = b"Name,Phone,Email\nM/s Kaveri Castings Pvt. Ltd.,98765 43210,k@example.com\n<b>Unknown,9000000001,\n"
-    assert "&lt;b&gt;Unknown</span> <span class=\"muted end\">Row 3" in visit(sheet)
+    assert '&lt;b&gt;Unknown</span> <span class="muted end">Row 3' in visit(sheet)
     assert "1 row with no customer" in visit()
     with tenant_context(acme):
         assert list(kaveri.contacts.values_list("phone", "email")) == [("+919876543210", "k@example.com")]

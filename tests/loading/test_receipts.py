@@ -23,6 +23,13 @@ def test_a_payment_for_a_bill_that_no_file_has_shown_is_no_credit_and_teaches_no
     assert (owed(-21), owed(), billing_history(TODAY)[0].part_payments) == ([1000], [600], ((day(-20), 400_00),))
 
 
+def test_payments_for_an_unseen_bill_keep_their_dates_when_the_later_is_loaded_first():
+    load_records(day_book(PAYMENT))
+    load_records(day_book(receipt("R0", 100, on=-40, against=[("S/1", 100)])))
+    load_records(snapshot(-30, sale("S/1", 1000, balance=900)))
+    assert owed() == [500]
+
+
 def test_a_list_with_no_date_of_its_own_may_already_allow_for_a_later_payment():
     load_records(invoice_list(sale("S/1", 1000, balance=600)))
     load_records(day_book(PAYMENT))

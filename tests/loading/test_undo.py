@@ -16,12 +16,15 @@ pytestmark = pytest.mark.usefixtures("in_acme")
 def rows():
     """Instalments come back under new ids."""
     return {
-        model: sorted(str(each | {"id": None, "updated_at": None}) for each in model.objects.values()) for model in TRACED
+        model: sorted(str(each | {"id": None, "updated_at": None}) for each in model.objects.values())
+        for model in TRACED
     }
 
 
 def test_every_row_is_put_back_and_the_file_can_be_loaded_again(in_acme, kaveri):
-    load(row("S/1", 300), row("S/1", 200, due=10), row("S/2", 700, paid=-30), row("S/3", 90), row("C/1", -50), up_to=-20)
+    load(
+        row("S/1", 300), row("S/1", 200, due=10), row("S/2", 700, paid=-30), row("S/3", 90), row("C/1", -50), up_to=-20
+    )
     pay(kaveri, 300, on=-12)
     before = rows()
     later = [row("S/1", 450, balance=150, paid=-12), row("S/2", 700, status="Void")]
