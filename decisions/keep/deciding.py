@@ -103,10 +103,11 @@ class Deliberation:
         )
         if not story:
             return inputs
-        fits = score_plays(self.tenant, story, options.entries, [entry.baseline or 0 for entry in options.entries])
+        fits = score_plays(self.tenant, story, options.in_force)
         recalled = {
             entry.key: Recalled(fit.score, told[fit.phase], fit.phase == Phase.ORIGIN)
-            for entry, fit in zip(options.entries, fits, strict=True)
+            for entry, fit in zip(options.in_force, fits, strict=True)
+            if entry.key in options.plays
         }
         moved = nudges(inputs)
         lines = [

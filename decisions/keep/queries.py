@@ -39,7 +39,8 @@ class Options:
     def __init__(self, party_id: int) -> None:
         today = current_tenant().today()
         figures, entries = standing_of(party_id, Desk.KEEP, today), list(in_use().filter(desk=Desk.KEEP))
-        self.entries = [each for each in entries if each.is_matched and each.guidance.applies_to(figures)]
+        self.in_force = [each for each in entries if each.is_matched]
+        self.entries = [each for each in self.in_force if each.guidance.applies_to(figures)]
         self.versions = [each.name_in_bank for each in entries]
         self.concerns = concerns_about(figures, today)
         self.plays = {each.key: _as_play(each, entries) for each in self.entries}

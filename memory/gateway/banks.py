@@ -8,6 +8,8 @@ from tenants.models import Tenant
 
 # Episodes are already the sentence worth keeping, so retaining them needs no language model.
 _KEEP_AS_WRITTEN: dict[str, Any] = {"retain_extraction_mode": "chunks", "enable_observations": False}
+# Episodes are filtered by date in the database, and looking for dates in a query takes most of a recall's time.
+_NO_DATES_IN_QUERIES = {"enable_temporal_retrieval": False}
 _BANKS = tomllib.loads((files("memory") / "data/banks.toml").read_text("utf-8"))
 
 
@@ -23,7 +25,7 @@ def banks_exist(tenant: Tenant) -> bool:
 def create_banks(tenant: Tenant) -> None:
     async def create(client: Any) -> None:
         for bank in Bank:
-            await client.acreate_bank(bank_id(tenant, bank), **_BANKS[bank], **_KEEP_AS_WRITTEN)
+            await client.acreate_bank(bank_id(tenant, bank), **_BANKS[bank], **_KEEP_AS_WRITTEN, **_NO_DATES_IN_QUERIES)
 
     call(create)
 

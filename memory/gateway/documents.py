@@ -17,11 +17,11 @@ PAGE = 1000
 class Document:
     id: str
     text: str
-    day: date
+    day: date | None  # Hindsight adds the month to what it compares, so what is timeless has none.
     tags: Sequence[str]
 
     def as_item(self) -> dict[str, Any]:
-        noon = datetime.combine(self.day, time(12), UTC)
+        noon = datetime.combine(self.day, time(12), UTC) if self.day else "unset"
         return {"document_id": self.id, "content": self.text, "timestamp": noon, "tags": list(self.tags)}
 
 

@@ -25,7 +25,8 @@ def extract(tenant: Tenant, document: Document) -> str:
     async def ask(client: Any) -> str:
         await client.aupdate_bank_config(bank, **_CONFIGURATION)
         await client.aretain_batch(bank, [document.as_item() | {"strategy": _STRATEGY, "observation_scopes": scopes}])
-        return str((await client.banks.trigger_consolidation(bank, {"observation_scopes": scopes})).operation_id)
+        started = await client.banks.trigger_consolidation(bank, consolidation_request={"observation_scopes": scopes})
+        return str(started.operation_id)
 
     return call_with_model(ask)
 

@@ -39,7 +39,7 @@ class BankReport(BaseModel):
 def inspect_banks(tenant: Tenant) -> None:
     """Call it outside any transaction."""
     with tenant_context(tenant):
-        should = wanted(tenant.today())
+        should = wanted()
         episodes = set(Episode.objects.filter(withdrawn=False).values_list("document_id", flat=True))
         outdated = set(Episode.objects.filter(Episode.UNSENT).values_list("document_id", flat=True))
         studies = {study.document_id for study in Study.objects.all()}

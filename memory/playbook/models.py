@@ -82,6 +82,8 @@ class Trial(TenantModel, Content):
     details = models.JSONField(default=list, blank=True)
     asked_at = models.DateTimeField(auto_now_add=True)
 
+    baseline: float | None = None  # As an entry's, but measured afresh.
+
     class Meta:
         constraints = isolated("party")
 

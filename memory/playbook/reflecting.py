@@ -63,7 +63,7 @@ def pick_play(tenant: Tenant, party_id: int, portrait: Portrait, plays: Sequence
 def mental_model(tenant: Tenant, key: str, *, wait: bool) -> str:
     """The play's, which is started if need be. With `wait`, raises TryLater while it is being written."""
     with tenant_context(tenant):
-        plays = wanted(tenant.today()).summed_up
+        plays = wanted().summed_up
     model_id = next((name for name, play in plays.items() if play.key == key), None)
     if model_id is None:
         return ""

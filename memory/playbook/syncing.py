@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
-from statistics import fmean
 
 from memory import gateway
 from memory.banks import BATCH_SIZE, ensure_banks
@@ -13,7 +11,7 @@ from memory.gateway.directives import Directive
 from memory.models import Banks
 from memory.playbook.asking import ASK
 from memory.playbook.library import FIXED_RULES
-from memory.playbook.matching import CUE, cues, similarities
+from memory.playbook.matching import cue_tag, cues, measure_baselines
 from memory.playbook.models import Entry, Trial
 from memory.playbook.queries import in_use
 from memory.spending import REFLECT_TOKENS, WithoutModelError, spend
@@ -34,11 +32,11 @@ def desk_tag(desk: str) -> str:
     return f"desk:{desk}"
 
 
-def wanted(today: date) -> Wanted:
+def wanted() -> Wanted:
     entries = list(in_use())
-    documents = [document for entry in entries for document in _documents(entry, entries, today)]
-    for trial in Trial.objects.filter(verdict=""):
-        documents += [Document(name, text, today, [trial.name_in_bank]) for name, text in cues(trial).items()]
+    documents = [document for entry in entries for document in _described(entry)]
+    for play in (*entries, *Trial.objects.filter(verdict="")):
+        documents += [Document(name, text, None, [cue_tag(play)]) for name, text in cues(play).items()]
     directives = {
         f"fixed-{key}": Directive(rule["text"], desk_tag(rule["desk"])) for key, rule in FIXED_RULES.items()
     } | {
@@ -62,23 +60,19 @@ def _model_id(play: Entry, entries: list[Entry]) -> str:
     return "-".join([play.name_in_bank, *(f"f{each.pk}v{each.version}" for each in _behind(play, entries))])
 
 
-def _documents(entry: Entry, entries: list[Entry], today: date) -> Iterator[Document]:
-    desk = desk_tag(entry.desk)
-    if entry.kind == Entry.Kind.FINDING:
-        text = ASK["finding"].format(**entry.content() | {"strength": entry.get_strength_display()})
-        yield Document(entry.name_in_bank, text, today, [desk])
-    elif entry.kind == Entry.Kind.PLAY:
-        fits = entry.fits or entry.when or "always"
-        text = ASK["play"].format(title=entry.title, fits=fits, body=entry.body)
-        yield Document(entry.name_in_bank, text, today, [desk])
-        for name, cue in cues(entry).items():
-            yield Document(name, cue, today, [CUE])
+def _described(entry: Entry) -> Iterator[Document]:
+    """For the language model to read."""
+    if entry.kind != Entry.Kind.RULE:
+        words = {"strength": entry.get_strength_display(), "fits": entry.fits or entry.when or "always"}
+        yield Document(
+            entry.name_in_bank, ASK[entry.kind].format(**entry.content() | words), None, [desk_tag(entry.desk)]
+        )
 
 
 def is_ready_to_match(tenant: Tenant) -> bool:
     """Call it, and everything below, outside any transaction."""
     with tenant_context(tenant):
-        documents = wanted(tenant.today()).documents
+        documents = wanted().documents
         if any(entry.is_matched and entry.baseline is None for entry in in_use()):
             return False
     return documents.keys() == gateway.document_ids(tenant, Bank.PLAYBOOK)
@@ -87,7 +81,7 @@ def is_ready_to_match(tenant: Tenant) -> bool:
 def bring_into_step(tenant: Tenant) -> None:
     ensure_banks(tenant)
     with tenant_context(tenant):
-        should = wanted(tenant.today())
+        should = wanted()
         unmeasured = [entry for entry in in_use() if entry.is_matched and entry.baseline is None]
     held = gateway.document_ids(tenant, Bank.PLAYBOOK)
     for name in held - should.documents.keys():
@@ -99,16 +93,10 @@ def bring_into_step(tenant: Tenant) -> None:
     for name in gateway.mental_models.texts(tenant).keys() - should.summed_up.keys():
         gateway.mental_models.delete(tenant, name)
     if unmeasured := [entry for entry in unmeasured if entry.name_in_bank in should.documents]:
-        measured = baselines(tenant, unmeasured, CUE)
+        measure_baselines(tenant, unmeasured)
         with tenant_context(tenant):
-            for entry, baseline in zip(unmeasured, measured, strict=True):
-                Entry.objects.filter(pk=entry.pk, version=entry.version).update(baseline=baseline)
-
-
-def baselines(tenant: Tenant, plays: list[Entry] | list[Trial], tag: str) -> list[float]:
-    """Some plays are a little like everything. This is how much, so that it can be taken off."""
-    each_query = [similarities(tenant, routine, plays, tag) for routine in ASK["routine"]]
-    return [fmean(found) for found in zip(*each_query, strict=True)]
+            for entry in unmeasured:
+                Entry.objects.filter(pk=entry.pk, version=entry.version).update(baseline=entry.baseline)
 
 
 def sum_up(tenant: Tenant, model_id: str, play: Entry, purpose: Purpose) -> None:
@@ -121,7 +109,7 @@ def sum_up(tenant: Tenant, model_id: str, play: Entry, purpose: Purpose) -> None
 def sum_up_the_rest(tenant: Tenant) -> None:
     """As many as today's budget has room for."""
     with tenant_context(tenant):
-        plays = wanted(tenant.today()).summed_up
+        plays = wanted().summed_up
     held = gateway.mental_models.texts(tenant)
     with suppress(WithoutModelError):
         for model_id, play in plays.items():

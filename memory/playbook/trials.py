@@ -9,12 +9,12 @@ from ledger.models import Party
 from memory import gateway
 from memory.models import Banks
 from memory.playbook.changes import SyncChange
-from memory.playbook.matching import score_plays
+from memory.playbook.matching import measure_baselines, score_plays
 from memory.playbook.models import Trial
 from memory.playbook.queries import keep_plays, standing_of
 from memory.playbook.rules import Guidance
 from memory.playbook.scores import CLOSE_WITHIN, FITS_FROM
-from memory.playbook.syncing import baselines, is_ready_to_match
+from memory.playbook.syncing import is_ready_to_match
 from memory.stories import phases_held, recall_story
 from tenants.changes import announce
 from tenants.context import current_tenant, tenant_context
@@ -56,15 +56,17 @@ def finish_trial(tenant: Tenant, trial: Trial) -> bool:
     with tenant_context(tenant):
         phases = phases_held(trial.party_id)
         standing = standing_of(trial.party_id, trial.desk, tenant.today())
-        rivals = [each for each in keep_plays() if each.key != trial.replaces and each.guidance.applies_to(standing)]
+        plays = [each for each in keep_plays() if each.key != trial.replaces]
     if phases is None or not is_ready_to_match(tenant):
         return False
     if story := recall_story(tenant, trial.party_id, phases):
-        own = score_plays(tenant, story, [trial], baselines(tenant, [trial], trial.name_in_bank), trial.name_in_bank)
-        fits = score_plays(tenant, story, rivals, [each.baseline or 0 for each in rivals])
-        ranked = sorted(zip((fit.score for fit in fits), (each.title for each in rivals), strict=True), reverse=True)
-        verdict = _verdict(own[0].score, *ranked[0]) if ranked else _verdict(own[0].score, 0, "")
-        scores = sorted([(own[0].score, f"{trial.title} (this one)"), *ranked[:SHOWN]], reverse=True)
+        measure_baselines(tenant, [trial])
+        own, *fits = score_plays(tenant, story, [trial, *plays])
+        rivals = [
+            (fit.score, each.title) for fit, each in zip(fits, plays, strict=True) if each.guidance.applies_to(standing)
+        ]
+        verdict = _verdict(own.score, *max(rivals, default=(0, "")))
+        scores = sorted([(own.score, f"{trial.title} (this one)"), *sorted(rivals)[-SHOWN:]], reverse=True)
         details = [f"{title}: {score:.2f}" for score, title in scores]
         details += [f"Recalled: {each.text}" for each in (*story.origin, *story.since)]
     else:

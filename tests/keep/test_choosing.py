@@ -24,7 +24,7 @@ def chosen(scores, *, concerns=(), plays=PLAYS, **more):
 
 
 def test_a_story_that_fits_nothing_leaves_the_standard_play():
-    answer, adjustments = chosen({"loyalty-rate": 0.04})
+    answer, adjustments = chosen({"loyalty-rate": 0.06})
     assert (answer.play.key, answer.source, adjustments) == ("check-in", "figures", [])
 
 

@@ -19,7 +19,7 @@ from tests.keep.customers import FIRST_ORDER, advice, quiet, signal_of
 from tests.keep.test_stories import BARGAINER, ENTHUSIAST
 from tests.support.cast import work
 from tests.support.commands import PATIENCE_SECONDS
-from tests.support.model import _reflection_turn, is_reflection_summary, is_reflection_turn, material
+from tests.support.model import _reflection_turn, failure, is_reflection_summary, is_reflection_turn, material
 
 # What the model concludes when it is shown those words.
 READINGS = {
@@ -39,8 +39,10 @@ def scripted(request):
         if "answer" in answer:
             answer["answer"] = conclusion(shown)
         return turn
+    if "[CUSTOMER]" in shown:  # A reminder to reword.
+        return failure(400)
     portrait, _, motive = next((reading for words, reading in READINGS.items() if words in shown), (None,) * 3)
-    if facts := re.findall(r"\[([0-9a-f-]{36}|[a-z]\d+)\] ", material(request)):
+    if facts := re.findall(r"^\[(F\d+)\] ", material(request), re.MULTILINE):
         return {
             "creates": [{"text": f"Observed: {portrait}", "source_fact_ids": facts, "reason": "New."}],
             "updates": [],
@@ -113,7 +115,7 @@ def test_full_extraction_shows_their_own_labelled_observations_and_a_mental_mode
         (quick, "[motive:capability]", "on price"),
     ):
         steps = "\n".join(advice(acme, party)[1].steps)
-        assert observed in steps
+        assert observed in steps, signal_of(acme, party).reflection
         assert absent not in steps
         assert re.search(r"Mental model of “.*”\nIt suits those who came for it.", steps)
     assert "motive:price" in alice.get(f"/t/acme/keep/cases/{signal_of(acme, slow).pk}/").text

@@ -46,7 +46,9 @@ def test_the_same_silence_gets_the_play_of_each_ones_origin_and_swapping_origins
 
     for party, key in ((slow, "loyalty-rate"), (quick, "demonstration")):
         answer, decision = advice(acme, party)
-        assert (answer.play.key, answer.source, answer.close_second) == (key, "precedents", None)
+        assert (answer.play.key, answer.source, answer.close_second) == (key, "precedents", None), "\n".join(
+            decision.steps
+        )
         assert decision.figures_alone["play"]["key"] == "personal-call"
         assert len(answer.episodes) >= 3
         assert all(each.day <= FIRST_ORDER for each in answer.episodes)

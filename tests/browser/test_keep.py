@@ -1,0 +1,47 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from playwright.sync_api import expect
+
+from tests.browser.visiting import PHONE, fits_its_width, start_firm
+
+
+def test_a_note_changes_a_quiet_customers_play_and_their_order_settles_it(stack, page, tmp_path):
+    today = datetime.now(ZoneInfo("Asia/Kolkata")).date()
+    sales = [("Tapti Mills", days) for days in range(90, 300, 30)] + [("Steady", days) for days in range(0, 300, 30)]
+    rows = [f"{number},{name},{today - timedelta(days)},9000" for number, (name, days) in enumerate(sales)]
+    (path := tmp_path / "sales.csv").write_text("\n".join(["invoice_number,customer,issue_date,amount", *rows]))
+    page.set_viewport_size(PHONE)
+    stack.wait_for_health()
+    start_firm(page, stack, "keeper")
+    assert stack.run("import", str(path), "--tenant", "keeper").returncode == 0
+
+    page.get_by_role("navigation").get_by_role("link", name="Keep").click()
+    row = page.get_by_role("article", name="Tapti Mills")
+    expect(row).to_contain_text("Nothing for 90 days")
+    assert fits_its_width(page)
+    row.locator(".advice a").click()
+    case = page.url
+    page.get_by_role("link", name="Write a line on why they came").click()
+    page.get_by_label("What was said").fill("Came to us for the lowest quote, and haggles over every rate.")
+    page.get_by_role("button", name="Save").click()
+
+    page.goto(case)
+    play = page.get_by_role("region", name="The play", exact=True)
+    expect(play.get_by_role("heading", name="A loyalty rate")).to_be_visible()
+    expect(page.locator("#steps")).to_contain_text("Memories recalled")
+    assert fits_its_width(page)
+    play.get_by_role("button", name="Accept").click()
+    play.get_by_role("link", name="Send").click()
+    play.get_by_label("WhatsApp").check()
+    play.get_by_label("Phone number").fill("+91 98765 43210")
+    play.get_by_role("button", name="Approve").click()
+    expect(play.get_by_role("link", name="Open WhatsApp")).to_be_visible()
+    play.get_by_role("button", name="Yes, it was sent").click()
+    expect(page.get_by_text("Waiting for an order")).to_be_visible()
+
+    page.get_by_role("link", name="Record the outcome now").click()
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("They ordered again on")).to_be_visible()
+    page.goto(f"{stack.url}/t/keeper/scoreboard/")
+    expect(page.locator("#keep")).to_contain_text("1 of 1 came back · Too few cases to tell")
