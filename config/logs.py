@@ -46,6 +46,8 @@ def _event(record: logging.LogRecord) -> str:
             return type(value).__name__
         return value if is_own or isinstance(value, int | float) else WITHHELD
 
+    if record.name == "django.request":  # Its whole message is a status and a path.
+        return "Request failed."
     if not isinstance(record.msg, str):
         return type(record.msg).__name__
     if not record.args:

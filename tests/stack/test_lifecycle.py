@@ -54,7 +54,7 @@ def test_scheduled_work_goes_on_after_the_database_is_killed(up):
     def kill_until_the_schedule_notices():
         with suppress(psutil.NoSuchProcess):
             psutil.Process(up.pids["database"]).kill()
-        return "Couldn't apply scheduled task" in up.home.log_file("schedule").read_text()
+        return "SchedulingError" in up.home.log_file("schedule").read_text()
 
     wait_for(kill_until_the_schedule_notices, "a sweep to miss the database")
 
