@@ -3,7 +3,7 @@
 As in `ledger.posting`, on no day is more allocated from a credit or to an invoice than its amount.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
 
@@ -14,14 +14,27 @@ from ledger.syncing.lookups import by_key, is_synced, new_like
 
 CORRECTED = "Corrected by the books"
 
+Side = tuple[type, int]  # An invoice or a credit. A model's own hash is slow enough to show in a large batch.
+
+
+def _side(document: Invoice | Credit) -> Side:
+    return type(document), document.id
+
+
+def _sides(allocation: Allocation) -> tuple[Side, Side]:
+    return (Invoice, allocation.invoice_id), (Credit, allocation.credit_id)
+
 
 class Accounts:
-    def __init__(self, invoices: Iterable[Invoice], credits: Iterable[Credit], *, new: set[Invoice | Credit]) -> None:
+    def __init__(
+        self, invoices: Iterable[Invoice], credits: Iterable[Credit], *, new: Iterable[Invoice | Credit]
+    ) -> None:
         """Loads all that is allocated to or from these, and from the documents on the other side of that."""
         self.invoices = {invoice.pk: invoice for invoice in invoices}
         self.credits = {credit.pk: credit for credit in credits}
-        rows = by_key(Allocation, "credit_id", [pk for pk, credit in self.credits.items() if credit not in new])
-        invoice_ids = {pk for pk, each in self.invoices.items() if each not in new} | {row.invoice_id for row in rows}
+        bare = set(map(_side, new))
+        rows = by_key(Allocation, "credit_id", [pk for pk in self.credits if (Credit, pk) not in bare])
+        invoice_ids = {pk for pk in self.invoices if (Invoice, pk) not in bare} | {row.invoice_id for row in rows}
         rows += by_key(Allocation, "invoice_id", invoice_ids)
         others = {row.credit_id for row in rows} - self.credits.keys()
         rows += by_key(Allocation, "credit_id", others)
@@ -29,9 +42,9 @@ class Accounts:
         unseen = {row.invoice_id for row in rows} - self.invoices.keys()
         self.invoices |= {each.pk: each for each in by_key(Invoice, "id", unseen)}
 
-        self._counted: dict[Invoice | Credit, list[Allocation]] = defaultdict(list)  # Those that count on some day.
-        self._ended: dict[Invoice | Credit, list[Allocation]] = defaultdict(list)
-        self._allocated: Counter[Invoice | Credit] = Counter()
+        self._counted: dict[Side, list[Allocation]] = defaultdict(list)  # Those that count on some day.
+        self._ended: dict[Side, list[Allocation]] = defaultdict(list)
+        self._allocated: dict[Side, int] = defaultdict(int)
         self._unsynced: dict[int, list[Allocation]] = defaultdict(list)  # By invoice.
         for row in sorted(set(rows), key=lambda row: (row.date, row.pk)):
             if row.reversed_on != row.date:
@@ -42,34 +55,31 @@ class Accounts:
         self._cancelled: list[Credit] = []
 
     def _index(self, allocation: Allocation) -> None:
-        for document in self._sides(allocation):
-            self._counted[document].append(allocation)
+        for side in _sides(allocation):
+            self._counted[side].append(allocation)
             if allocation.reversed_on:
-                self._ended[document].append(allocation)
+                self._ended[side].append(allocation)
             else:
-                self._allocated[document] += allocation.amount
+                self._allocated[side] += allocation.amount
         if not is_synced(self.credits[allocation.credit_id]):
             self._unsynced[allocation.invoice_id].append(allocation)
 
-    def _sides(self, allocation: Allocation) -> tuple[Invoice, Credit]:
-        return self.invoices[allocation.invoice_id], self.credits[allocation.credit_id]
-
     def counted(self, document: Invoice | Credit) -> list[Allocation]:
-        return [each for each in self._counted.get(document, ()) if each.reversed_on != each.date]
+        return [each for each in self._counted.get(_side(document), ()) if each.reversed_on != each.date]
 
     def held(self, document: Invoice | Credit) -> list[Allocation]:
-        return [each for each in self._counted.get(document, ()) if not each.reversed_on]
+        return [each for each in self._counted.get(_side(document), ()) if not each.reversed_on]
 
     def stand_ins(self, invoice: Invoice) -> list[Allocation]:
         """What a file or a person has put on it."""
         return [each for each in self._unsynced.get(invoice.pk, ()) if not each.reversed_on]
 
     def unallocated(self, document: Invoice | Credit) -> int:
-        return document.amount - self._allocated[document]
+        return document.amount - self._allocated[_side(document)]
 
     def post(self, credit: Credit, invoice: Invoice, amount: int, *, day: date | None = None) -> None:
         if day is None:
-            ended = (*self._ended.get(credit, ()), *self._ended.get(invoice, ()))
+            ended = (*self._ended.get(_side(credit), ()), *self._ended.get(_side(invoice), ()))
             freed = (each.reversed_on for each in ended if each.reversed_on and each.reversed_on > each.date)
             day = max(credit.date, invoice.issue_date, *freed)
         allocation = new_like(self._blank, credit_id=credit.pk, invoice_id=invoice.pk, amount=amount, date=day)
@@ -79,10 +89,10 @@ class Accounts:
     def release(self, allocation: Allocation, *, on: date = date.min) -> None:
         """From that day; by default, as if it had never been made."""
         day = max(on, allocation.date)
-        for document in () if allocation.reversed_on else self._sides(allocation):
-            self._allocated[document] -= allocation.amount
+        for side in () if allocation.reversed_on else _sides(allocation):
+            self._allocated[side] -= allocation.amount
             if day > allocation.date:
-                self._ended[document].append(allocation)
+                self._ended[side].append(allocation)
         if allocation.reversed_on is None or allocation.reversed_on > day:
             allocation.reversed_on, allocation.reversal_reason = day, CORRECTED
             if allocation.pk:

@@ -49,7 +49,7 @@ def allocate(
     accounts = Accounts(
         [*(each.row for each in unsettled_invoices), *(share.invoice for each in stated for share in each.shares)],
         [*(each.row for _, each in unsettled_credits), *(each.upserted.row for each in stated)],
-        new={each.row for each in invoices if each.is_new} | {each.row for _, each in keyed if each.is_new},
+        new=[*(each.row for each in invoices if each.is_new), *(each.row for _, each in keyed if each.is_new)],
     )
 
     unsettled = {each.row for each in unsettled_invoices} | {each.row for _, each in unsettled_credits}
@@ -105,6 +105,8 @@ def _clear_if_different(accounts: Accounts, stated: Stated, unsettled: set[Any])
     """What the credit gave each invoice until now. None if its allocations can stay as they are."""
     credit = stated.upserted.row
     before: Counter[int] = Counter()
+    if stated.upserted.is_new:
+        return before
     wanted: Counter[int] = Counter()
     for allocation in accounts.held(credit):
         before[allocation.invoice_id] += allocation.amount

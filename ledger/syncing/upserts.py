@@ -82,8 +82,9 @@ class Section(Generic[Sent, Row]):
         """The typed and imported records that look like any of these, by their likeness."""
         alike = {f"{name}__in": {getattr(row, name) for row in fresh} for name in self.likeness[:NARROWED_BY]}
         standing = Q(reversed_on=None) if issubclass(self.model, Reversible) else Q()
+        unsynced = self.model._default_manager.filter(UNSYNCED, standing)
         found = defaultdict(list)
-        for row in self.model._default_manager.filter(UNSYNCED, standing, **alike).order_by("pk"):
+        for row in unsynced.filter(**alike).order_by("pk") if unsynced.exists() else ():
             found[self._looks(row)].append(row)
         return found
 

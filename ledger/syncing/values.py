@@ -35,6 +35,8 @@ def _spelled(pattern: str, parse: Any, advice: str) -> PlainValidator:
 
 
 def _storable(text: str) -> str:
+    if text.isprintable():
+        return text
     try:
         require_storable(text)
     except MunshiError as error:
