@@ -8,7 +8,7 @@ from config.stack.supervisor import python_module
 from tests.support.environment import clean_environment
 
 # Only ever reached by a failing test, so it allows for a first download on a busy machine.
-PATIENCE_SECONDS = 240
+PATIENCE_SECONDS = 360
 MUNSHI = python_module("config.cli")
 
 
