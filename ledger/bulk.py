@@ -4,7 +4,6 @@ PostgreSQL refuses COPY into a table with row-level security, so rows are copied
 from there. Policies, keys and triggers all still apply.
 """
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
@@ -71,18 +70,6 @@ def update_all(records: Iterable[Model], names: Sequence[str]) -> None:
         cursor.execute(
             f"UPDATE {quoted(model._meta.db_table)} AS own SET {changes} FROM staged WHERE own.id = staged.id"
         )
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """Python would walk every record again and again while they pile up, and find none to free."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def forget_plans() -> None:

@@ -142,7 +142,7 @@ def _answer(question: "Question", *, go_ahead: bool) -> bool:
     """A script is never kept waiting: it gets the cautious answer and a warning, or a refusal."""
     if go_ahead and not question.no:
         return True
-    if sys.stdin.isatty() and not go_ahead:
+    if sys.stdin.isatty() and sys.stderr.isatty() and not go_ahead:
         print(f"{question.doubt}\n{question.yes}? [y/N] ", end="", file=sys.stderr, flush=True)
         answer = sys.stdin.readline().strip().lower() in ("y", "yes")
         if not (answer or question.no):

@@ -6,12 +6,13 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from ledger.bulk import collection_paused, forget_plans
+from ledger.bulk import forget_plans
 from ledger.changes import LedgerChange, PurchaseChange, TidyingChange
 from ledger.importing.errors import BadFile
 from ledger.importing.files import read_file
 from ledger.importing.options import Options, check_mapping
 from ledger.importing.records import Books, Contacts, Orders
+from ledger.importing.source import without_collecting
 from ledger.loading.books import load_books
 from ledger.loading.contacts import load_contact_sheet
 from ledger.loading.load import states_balances
@@ -71,7 +72,7 @@ def forget_mapping(*, mapping: ColumnMapping) -> None:
 
 
 @transaction.atomic
-@collection_paused()
+@without_collecting()
 def load_batch(*, batch: ImportBatch, books: Contents) -> None:
     """All of the file or none of it. What the ledger already holds is left alone, so loading again changes nothing."""
     lock_accounts()

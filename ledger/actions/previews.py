@@ -5,9 +5,9 @@ from typing import Any
 from django.db import transaction
 
 from ledger.actions.imports import Contents, apply_file, read_batch
-from ledger.bulk import collection_paused
 from ledger.importing.errors import AmbiguousDates, UnknownLayout
 from ledger.importing.records import Books
+from ledger.importing.source import without_collecting
 from ledger.loading.descriptions import describe
 from ledger.loading.parties import lock_accounts
 from ledger.loading.questions import questions_about
@@ -24,7 +24,7 @@ def preview_batch(*, batch: ImportBatch) -> None:
     except AmbiguousDates as question:
         batch.preview = {"ambiguous_date": question.example}
     except UnknownLayout as question:
-        batch.preview = {"outline": asdict(question.outline), "problems": question.problems}
+        batch.preview = {"outline": asdict(question.outline)}
     else:
         questions = questions_about(contents, batch) if isinstance(contents, Books) else []
         batch.preview = describe(contents) | {"questions": [asdict(each) for each in questions]}
@@ -38,7 +38,7 @@ def _rehearse(batch: ImportBatch, contents: Contents) -> dict[str, Any]:
     """Load it and roll back, so that the preview cannot differ from the load."""
     trial = copy(batch)
     try:
-        with transaction.atomic(), collection_paused():
+        with transaction.atomic(), without_collecting():
             lock_accounts()
             before = _owed()
             apply_file(trial, contents)

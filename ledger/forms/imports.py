@@ -2,8 +2,9 @@ from datetime import date
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
-from ledger.importing.options import MAPPABLE_FIELDS
+from ledger.importing.options import MAPPABLE_FIELDS, NEEDED_FIELDS
 from tenants.context import current_tenant
 from tenants.forms import DayField
 
@@ -17,11 +18,11 @@ class DateOrderForm(forms.Form):
 
 
 class MappingForm(forms.Form):
-    def __init__(self, *args: Any, outline: dict[str, Any]) -> None:
-        super().__init__(*args, initial=outline["guesses"])
+    def __init__(self, data: QueryDict | None, *, outline: dict[str, Any]) -> None:
+        super().__init__(data, initial=outline["guesses"])
         choices = [("", "Not in this file"), *((heading, heading) for heading in outline["headings"])]
         for name, label in MAPPABLE_FIELDS.items():
-            self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
+            self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=(name,) in NEEDED_FIELDS)
 
     def columns(self) -> dict[str, str]:
         return {name: heading for name, heading in self.cleaned_data.items() if heading}
@@ -51,8 +52,8 @@ class LoadForm(forms.Form):
         help_text="Invoices from earlier files that are missing from this one then count as settled.",
     )
 
-    def __init__(self, *args: Any, preview: dict[str, Any]) -> None:
-        super().__init__(*args, initial=preview)
+    def __init__(self, data: QueryDict | None, *, preview: dict[str, Any]) -> None:
+        super().__init__(data, initial=preview)
         if not preview.get("is_dated"):
             del self.fields["books_date"]
         if not preview.get("states_balances"):

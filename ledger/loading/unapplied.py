@@ -46,8 +46,8 @@ def _fit_to(load: Load, snapshot: Snapshot, parties: Collection[int]) -> None:
     day = snapshot.date
     held: dict[Account, dict[Credit, int]] = defaultdict(dict)
     left = left_after_allocations("credit", day, by_hand=False)
-    for credit in recorded_credits().filter(standing(day), party__in=parties).annotate(left=left).filter(left__gt=0):
-        held[credit.party_id, credit.currency][credit] = credit.left
+    for each in recorded_credits().filter(standing(day), party__in=parties).annotate(left=left).filter(left__gt=0):
+        held[each.party_id, each.currency][each] = each.left
     rows = defaultdict(list)
     for note in remainders().filter(party__in=parties):
         rows[note.party_id, note.reference, note.date].append(note)

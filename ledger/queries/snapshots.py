@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -34,8 +34,8 @@ class Snapshot:
     @cached_property
     def balances(self) -> dict[int, list[Balance]]:
         """By party, as the parties are now."""
-        survivors = dict(Party.everyone.exclude(merged_into=None).values_list("pk", "merged_into"))
-        by_party = defaultdict(list)
+        survivors: dict[int, Any] = dict(Party.everyone.exclude(merged_into=None).values_list("pk", "merged_into"))
+        by_party: dict[int, list[Balance]] = defaultdict(list)
         for party, currency, number, day, amount in self.batch.balances or []:
             party = survivors.get(party, party)
             by_party[party].append(Balance(party, currency, number, date.fromisoformat(day), amount))

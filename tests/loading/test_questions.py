@@ -107,6 +107,7 @@ def test_a_person_at_a_terminal_is_asked_about_due_dates_that_are_bill_dates(acm
     terminal = io.StringIO(typed)
     terminal.isatty = lambda: True
     monkeypatch.setattr("sys.stdin", terminal)
+    monkeypatch.setattr("sys.stderr.isatty", terminal.isatty)
     assert "[y/N]" in command(outstandings(0, *"ABCDEF", due=-60))[1]
     with tenant_context(acme):
         assert set(Invoice.objects.values_list("due_date", "due_assumed")) == {(day(due), due == -30)}
