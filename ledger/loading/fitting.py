@@ -136,10 +136,11 @@ class _Fitting:
         for each in self.held if new else []:
             if each.reversed_on and is_from_books(each):
                 self.writes.cancel(each, None)
-        ended = [each.reversed_on for each in self.held if each.reversed_on and each.reversed_on > each.date]
-        if self._received + total(new) + total(each for each in self.held if each.reversed_on) > self.invoice.amount:
-            for each in new:
-                each.date = max([each.date, *ended]) if not each.reversed_on else each.date
+        # The books' records agree among themselves, but a typed cheque that bounced may have held the same room.
+        bounced = [each for each in self.held if (each.reversed_on or each.date) > each.date and not is_recorded(each)]
+        for each in (each for each in new if not each.reversed_on):
+            if self._received + total(new) + total(bounced) > self.invoice.amount:
+                each.date = max([each.date, *(cheque.reversed_on for cheque in bounced if cheque.reversed_on)])
         self.recorded += new
         self.writes.allocations += new
         for drawn in [each for each in self.recorded if each.credit.external_id.startswith(ADVANCE_USED)]:

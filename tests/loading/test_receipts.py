@@ -30,6 +30,12 @@ def test_payments_for_an_unseen_bill_keep_their_dates_when_the_later_is_loaded_f
     assert owed() == [500]
 
 
+def test_an_earlier_payment_keeps_its_date_though_a_later_cheque_bounced():
+    load_records(day_book(sale("S/1", 1000), receipt("R2", 600, on=-9, against=[("S/1", 600)], bounced=-8)))
+    load_records(day_book(PAYMENT, receipt("R3", 100, on=-5, against=[("S/1", 100)])))
+    assert (owed(-20), owed()) == ([600], [500])
+
+
 def test_a_list_with_no_date_of_its_own_may_already_allow_for_a_later_payment():
     load_records(invoice_list(sale("S/1", 1000, balance=600)))
     load_records(day_book(PAYMENT))
