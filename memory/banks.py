@@ -43,11 +43,11 @@ def mark_all_unsent(tenant: Tenant) -> None:
         lock("episodes")
         # A new version, so that a batch already on its way cannot mark itself as sent.
         Episode.objects.update(version=F("version") + 1)
-        Study.objects.all().delete()
-        announce(MemoryChange.BANKS_LOST)
         # What the lost bank once said is no longer memory, so decisions go without it until it is refilled.
         if Recall.objects.all().delete()[0]:
             announce(MemoryChange.PRECEDENTS_FOUND)
+        Study.objects.all().delete()
+        announce(MemoryChange.BANKS_LOST)
 
 
 def send_batch(tenant: Tenant) -> int:

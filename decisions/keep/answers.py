@@ -21,6 +21,7 @@ class Play(Stored):
     key: str
     version: int
     title: str
+    fits: str
     body: str
     approach: str
     is_offer: bool

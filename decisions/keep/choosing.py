@@ -83,7 +83,7 @@ def choose(inputs: Inputs) -> tuple[Answer, Answer, list[Adjustment]]:
     if (best := _ranked(scores)[0]) in fitting:
         recalled = inputs.recalled[best]
         told = "How they first came to buy" if recalled.is_origin else "What has been noted about them lately"
-        path.move(plays[best], "precedents", f"{told} is most like this play's examples.", recalled.evidence)
+        path.move(plays[best], "precedents", f"{told} fits this play best.", recalled.evidence)
 
     moved = nudges(inputs)
     scores = {key: score + moved.get(key, 0) for key, score in scores.items()}

@@ -19,10 +19,12 @@ class Document:
     text: str
     day: date | None  # Hindsight adds the month to what it compares, so what is timeless has none.
     tags: Sequence[str]
+    entities: Sequence[str] = ()  # Hindsight links documents that share one.
 
     def as_item(self) -> dict[str, Any]:
         noon = datetime.combine(self.day, time(12), UTC) if self.day else "unset"
-        return {"document_id": self.id, "content": self.text, "timestamp": noon, "tags": list(self.tags)}
+        item = {"document_id": self.id, "content": self.text, "timestamp": noon, "tags": list(self.tags)}
+        return item | {"entities": [{"text": each} for each in self.entities], "resolve_entities": False}
 
 
 def retain(tenant: Tenant, bank: Bank, documents: Sequence[Document]) -> None:

@@ -16,7 +16,8 @@ from tenants.models import Tenant
 
 EPISODES_DRAWN = 20
 PLAYBOOK_MEMORIES = 400
-LINKS_A_NODE = 2  # Hindsight links nearly everything. Each node's strongest are what can be read.
+TEMPORAL_WORTH = 0.5  # Happening on the same day says less than being alike.
+LINKS_A_NODE = 3  # Each node's strongest are what can be read.
 
 
 class Holding(BaseModel):
@@ -72,13 +73,14 @@ def _compare(name: str, held: set[str], should: set[str], *, outdated: set[str] 
 
 
 def _report(holdings: list[Holding], graph: Graph, node_of: Mapping[str, str]) -> BankReport:
-    """Links of time are left out, since everything retained on one day has them."""
     nodes = list(dict.fromkeys(node_of.values()))
     weights: dict[tuple[int, int], float] = {}
     for source, target, kind, weight in graph.links:
-        if kind != "temporal" and {source, target} <= node_of.keys() and node_of[source] != node_of[target]:
+        if {source, target} <= node_of.keys() and node_of[source] != node_of[target]:
             first, second = sorted((nodes.index(node_of[source]), nodes.index(node_of[target])))
-            weights[first, second] = max(weight, weights.get((first, second), 0))
+            weights[first, second] = max(
+                weight * (TEMPORAL_WORTH if kind == "temporal" else 1), weights.get((first, second), 0)
+            )
     strongest = sorted(weights, key=lambda pair: -weights[pair])
     kept = {pair for node in range(len(nodes)) for pair in [each for each in strongest if node in each][:LINKS_A_NODE]}
     return BankReport(holdings=holdings, nodes=nodes, links=[(*pair, round(weights[pair], 2)) for pair in sorted(kept)])

@@ -64,9 +64,9 @@ def _described(entry: Entry) -> Iterator[Document]:
     """For the language model to read."""
     if entry.kind != Entry.Kind.RULE:
         words = {"strength": entry.get_strength_display(), "fits": entry.fits or entry.when or "always"}
-        yield Document(
-            entry.name_in_bank, ASK[entry.kind].format(**entry.content() | words), None, [desk_tag(entry.desk)]
-        )
+        text = ASK[entry.kind].format(**entry.content() | words)
+        findings = [entry.key] if entry.kind == Entry.Kind.FINDING else entry.findings
+        yield Document(entry.name_in_bank, text, None, [desk_tag(entry.desk)], findings)
 
 
 def is_ready_to_match(tenant: Tenant) -> bool:

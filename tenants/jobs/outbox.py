@@ -38,7 +38,7 @@ class Handler:
     name: str
     work: Work
     on: frozenset[str]
-    runs_in: Queue
+    runs_in: Queue = Queue.QUICK
 
     def queue(self, subject: int = WHOLE_FIRM, *, priority: Priority | None = None) -> None:
         if priority is None:

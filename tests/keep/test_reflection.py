@@ -43,11 +43,8 @@ def scripted(request):
         return failure(400)
     portrait, _, motive = next((reading for words, reading in READINGS.items() if words in shown), (None,) * 3)
     if facts := re.findall(r"^\[(F\d+)\] ", material(request), re.MULTILINE):
-        return {
-            "creates": [{"text": f"Observed: {portrait}", "source_fact_ids": facts, "reason": "New."}],
-            "updates": [],
-            "deletes": [],
-        }
+        lasting = {"about": "them", "kind": "lasting", "existing": [], "adds": "yes", "new": [portrait]}
+        return {"facts": [{"fact_id": each, **lasting} for each in facts], "deletes": []}
     words = next(words for words in READINGS if words in shown)
     fact = {"what": words, "when": "N/A", "where": "N/A", "who": "N/A", "why": "N/A", "fact_type": "world"}
     return {"facts": [fact | {"fact_kind": "conversation", "entities": [], "labels": {"motive": motive}}]}

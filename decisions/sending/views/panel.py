@@ -39,7 +39,7 @@ def send_play(request: FirmRequest, signal_id: int) -> HttpResponse:
     signal = get_object_or_404(Signal, pk=signal_id)
     with refusals_as_messages(request):
         draft = play_draft(signal)
-        if response := _review(request, draft, [{"text": signal.play and signal.play.body}]):
+        if response := _review(request, draft, []):
             return response
     return HttpResponseClientRefresh() if request.htmx else redirect("keep-case", request.tenant.slug, signal.pk)
 
