@@ -51,6 +51,17 @@ class EventChange(Change):
     EVENTS_IMPORTED = auto()
 
 
+class ErasureChange(Change):
+    """In order: each step's job announces the next. The subject is the party's id."""
+
+    PARTY_ERASED = auto()
+    MEMORY_CLEARED = auto()
+    DESKS_CLEARED = auto()
+    ANSWERS_CLEARED = auto()
+    COPIES_CLEARED = auto()
+    ERASURE_FINISHED = auto()
+
+
 class TidyingChange(Change):
     """For the audit trail alone: no fact has changed."""
 

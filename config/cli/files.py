@@ -31,8 +31,8 @@ def inspect(arguments: argparse.Namespace) -> None:
     from ledger.importing.files import read_file
     from ledger.importing.options import Options
     from ledger.importing.reader import read_path
-    from ledger.importing.records import Books, Orders
-    from ledger.importing.summary import summarise, summarise_contacts, summarise_orders
+    from ledger.importing.records import Books, Events, Orders
+    from ledger.importing.summary import summarise, summarise_contacts, summarise_events, summarise_orders
 
     path = arguments.file
     contents = read_file(read_path(path), str(path), Options(arguments.currency, arguments.date_order))
@@ -42,6 +42,9 @@ def inspect(arguments: argparse.Namespace) -> None:
     elif isinstance(contents, Orders):
         summary = summarise_orders(contents)
         figures = order_figures(summary)
+    elif isinstance(contents, Events):
+        summary = summarise_events(contents)
+        figures = event_figures(summary)
     else:
         summary = summarise_contacts(contents)
         figures = {"Contacts": f"{summary['contacts']:,}", "Names": f"{summary['customers']:,}"}
@@ -68,6 +71,11 @@ def order_figures(summary: dict[str, Any]) -> dict[str, str]:
         "Order lines": f"{summary['orders']:,}, of which {summary['deliveries']:,} delivered",
         "Vendors": f"{summary['vendors']:,}",
     }
+
+
+def event_figures(summary: dict[str, Any]) -> dict[str, str]:
+    kinds = {f"  {kind.replace('_', ' ')}": f"{count:,}" for kind, count in summary["events_by_kind"].items()}
+    return {"Customers": f"{summary['customers']:,}", "Events": f"{summary['events']:,}"} | kinds
 
 
 def invoice_figures(summary: dict[str, Any]) -> dict[str, str]:

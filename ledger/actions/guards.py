@@ -6,7 +6,7 @@ from typing import TypeVar
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ledger.models import Party
+from ledger.models import Erasure, Party
 from ledger.models.base import Reversible
 from ledger.money import MAX_MINOR_UNITS
 from tenants.context import current_tenant
@@ -21,6 +21,11 @@ def lock_account(party_id: int) -> None:
     """Changes to one party's money take turns, so that two cannot both spend the same open amount."""
     if not Party.objects.select_for_update(no_key=True).filter(pk=party_id).values_list("pk"):
         raise MunshiError("That customer or vendor has just been merged or removed. Find them again.")
+
+
+def require_not_erased(party_id: int, refusal: str) -> None:
+    if Erasure.objects.filter(party=party_id).exists():
+        raise MunshiError(f"Their personal data has been erased, so {refusal}.")
 
 
 def just_recorded(twins: QuerySet[Record]) -> Record | None:

@@ -7,14 +7,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from ledger.bulk import forget_plans
-from ledger.changes import LedgerChange, PurchaseChange, TidyingChange
+from ledger.changes import EventChange, LedgerChange, PurchaseChange, TidyingChange
 from ledger.importing.errors import BadFile
 from ledger.importing.files import read_file
 from ledger.importing.options import Options, check_mapping
-from ledger.importing.records import Books, Contacts, Orders
+from ledger.importing.records import Books, Contacts, Events, Orders
 from ledger.importing.source import without_collecting
 from ledger.loading.books import load_books
 from ledger.loading.contacts import load_contact_sheet
+from ledger.loading.events import load_events
 from ledger.loading.load import states_balances
 from ledger.loading.orders import load_orders
 from ledger.loading.parties import lock_accounts
@@ -27,7 +28,7 @@ from tenants.changes import Change, record_change
 from tenants.context import current_actor, current_tenant
 from tenants.errors import MunshiError
 
-Contents = Books | Orders | Contacts
+Contents = Books | Orders | Contacts | Events
 
 UPLOADS_KEPT = timedelta(days=2)  # For a preview that nobody went on to load.
 UNDONE_WITHIN = timedelta(days=30)  # After a month's work on top of a file, a newer file is the better correction.
@@ -109,6 +110,7 @@ _LOADERS: dict[type, tuple[Callable[[Any, ImportBatch], tuple[Counter[str], list
     Books: (load_books, LedgerChange.BOOKS_IMPORTED),
     Orders: (load_orders, PurchaseChange.ORDERS_IMPORTED),
     Contacts: (load_contact_sheet, LedgerChange.CONTACTS_IMPORTED),
+    Events: (load_events, EventChange.EVENTS_IMPORTED),
 }
 
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from django.db import transaction
 
-from ledger.actions.guards import lock_account
+from ledger.actions.guards import lock_account, require_not_erased
 from ledger.actions.parties import PARTY_NAMES
 from ledger.changes import LedgerChange, TidyingChange
 from ledger.importing.records import Books
@@ -34,6 +34,7 @@ def merge_parties(*, party: Party, into: Party) -> None:
     lock(PARTY_NAMES)
     for each in sorted((party, into), key=lambda each: -each.pk):
         lock_account(each.pk)
+        require_not_erased(each.pk, "they cannot be merged")
         each.refresh_from_db()
     twins = _twin_invoices(party, into)
     _cancel_twin_remainders(party, into)

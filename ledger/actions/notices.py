@@ -1,7 +1,14 @@
 from datetime import date, timedelta
 
 from ledger.actions.credits import write_off
-from ledger.actions.guards import just_recorded, lock_account, require_not_future, require_positive, require_standing
+from ledger.actions.guards import (
+    just_recorded,
+    lock_account,
+    require_not_erased,
+    require_not_future,
+    require_positive,
+    require_standing,
+)
 from ledger.changes import LedgerChange
 from ledger.models import Credit, Dispute, Interaction, Invoice, Notice, Party
 from ledger.models.notices import DISPUTE_HOLDS_FOR
@@ -75,6 +82,8 @@ def end_hold(*, record: Dispute | Notice, mistaken: bool = False) -> None:
     """From today or, if it was recorded by mistake, from the start."""
     lock_account(record.party_id)
     require_standing(record)
+    if isinstance(record, Notice) and record.kind == Notice.Kind.OPT_OUT:
+        require_not_erased(record.party_id, "they are never contacted again")
     record.mark_reversed(record.date if mistaken else max(current_tenant().today(), record.date), "Ended")
     change = LedgerChange.DISPUTE_RESOLVED if isinstance(record, Dispute) else LedgerChange.NOTICE_ENDED
     record_change(change, record, subject=record.party_id)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from ledger.actions.guards import lock_account
+from ledger.actions.guards import lock_account, require_not_erased
 from ledger.changes import LedgerChange
 from ledger.models import Contact, Party, RemovedContact
 from ledger.names import name_key
@@ -39,6 +39,7 @@ def _save_named(party: Party) -> Party:
 
 
 def add_contact(*, party: Party, name: str = "", phone: str = "", email: str = "") -> Contact:
+    require_not_erased(party.pk, "no contact can be added")
     if not (phone or email):
         raise MunshiError("Give a phone number or an e-mail address.")
     phone = phone and normal_phone(phone, current_tenant().locale)

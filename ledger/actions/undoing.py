@@ -32,7 +32,7 @@ def undo_batch(*, batch: ImportBatch) -> None:
     """What people have entered since then stays. Money that they set against its invoices becomes unapplied."""
     lock_accounts()
     if not can_be_undone(batch):
-        raise MunshiError("Only the latest import can be undone, within 30 days and before any merging.")
+        raise MunshiError("Only the latest import can be undone, within 30 days and before any merging or erasing.")
     forget_plans()
     trace = ImportTrace.objects.get(batch=batch)
     tables = {model: trace.tables[model._meta.label] for model in TRACED}

@@ -4,18 +4,20 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from ledger.importing.layouts.contact_list import contacts_in, holds_contacts
+from ledger.importing.layouts.event_list import events_in, holds_events
 from ledger.importing.options import Options
 from ledger.importing.orders import holds_orders, orders_in
 from ledger.importing.reader import books_in, holds_export
-from ledger.importing.records import Books, Contacts, Orders
+from ledger.importing.records import Books, Contacts, Events, Orders
 from ledger.importing.source import Source, open_source, without_collecting
 
-Contents: TypeAlias = Books | Orders | Contacts
+Contents: TypeAlias = Books | Orders | Contacts | Events
 
 # The first that claims a file reads it. One that none claims is read, or refused, as a list of invoices.
 KINDS: tuple[tuple[Callable[[Source], bool], Callable[[Source], Contents]], ...] = (
     (holds_export, books_in),
     (holds_orders, orders_in),
+    (holds_events, events_in),
     (holds_contacts, contacts_in),
 )
 

@@ -216,3 +216,24 @@ class Orders:
     @property
     def lines(self) -> list[Line]:
         return [record.line for record in self.records]
+
+
+@dataclass(frozen=True, slots=True)
+class EventRecord:
+    row: int
+    customer: str
+    kind: str  # A key of `kinds` in events.toml.
+    date: datetime.date | None  # Only an origin may have none.
+    time: datetime.time | None = None
+    about: str = ""
+    note: str = ""
+    event_id: str = ""
+    resolved_on: datetime.date | None = None  # Only for a complaint, and not before `date`.
+
+
+@dataclass(frozen=True, slots=True)
+class Events:
+    layout: str
+    records: list[EventRecord]
+    columns: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)

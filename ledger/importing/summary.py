@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from ledger.importing.records import Books, Contacts, Coverage, CreditKind, InvoiceRecord, Orders, Standing
+from ledger.importing.records import Books, Contacts, Coverage, CreditKind, Events, InvoiceRecord, Orders, Standing
 from ledger.money import to_decimal
 from ledger.names import name_key
 
@@ -82,6 +82,14 @@ def summarise_contacts(contacts: Contacts) -> dict[str, Any]:
     return summarise(Books(contacts.layout, [], warnings=contacts.warnings)) | {
         "customers": len({name_key(record.party) for record in contacts.records}),
         "contacts": len(contacts.records),
+    }
+
+
+def summarise_events(events: Events) -> dict[str, Any]:
+    return summarise(Books(events.layout, [], warnings=events.warnings)) | {
+        "customers": len({name_key(record.customer) for record in events.records}),
+        "events": len(events.records),
+        "events_by_kind": dict(sorted(Counter(record.kind for record in events.records).items())),
     }
 
 

@@ -11,7 +11,7 @@ import resource
 import subprocess
 import sys
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
@@ -66,7 +66,7 @@ def open_sheets(content: bytes) -> list[Table]:
 
 def plain_cell(value: object) -> Cell:
     if isinstance(value, datetime):
-        return value.date()
+        return value if value.time() != time.min else value.date()
     if isinstance(value, PLAIN_TYPES):
         return value
     return str(value)

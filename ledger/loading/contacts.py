@@ -14,7 +14,7 @@ from ledger.importing.limits import MAX_EMAIL_LENGTH
 from ledger.importing.records import ContactRecord, Contacts
 from ledger.loading.load import Load
 from ledger.loading.parties import known_parties
-from ledger.models import Contact, ImportBatch, Party, RemovedContact
+from ledger.models import Contact, Erasure, ImportBatch, Party, RemovedContact
 from ledger.names import bare_name, name_key
 from ledger.phones import normal_phone
 from tenants.context import current_tenant
@@ -39,7 +39,7 @@ def load_contacts_of_books(load: Load, parties: dict[str, Party]) -> None:
 
 def load_contact_sheet(contacts: Contacts, batch: ImportBatch) -> tuple[Counter[str], list[str]]:
     """What changed, and the warnings. It adds no party: the names that match none are left in `batch.unmatched`."""
-    exact = known_parties()[0]
+    exact = known_parties(record.party for record in contacts.records)[0]
     alike = _by_bare_name(exact.items())
     findings, directory = Findings(batch.file_name), _Directory({"source": contacts.layout, "batch_id": batch.pk})
     batch.unmatched = []
@@ -80,6 +80,7 @@ class _Directory:
         self.origin = origin
         self.new: list[Contact] = []
         self.removed = set(RemovedContact.objects.values_list("party", "digest"))
+        self.erased = set(Erasure.objects.values_list("party", flat=True))
         held = Contact.objects.values_list("party", "phone", "email")
         self.held = {(party, address.lower()) for party, *addresses in held for address in addresses}
 
@@ -87,7 +88,7 @@ class _Directory:
         """Whether it had anything new."""
         phone, email = ("" if self._was_removed(party, each) else each for each in addresses)
         keys = {(party.pk, each.lower()) for each in (phone, email) if each}
-        if keys <= self.held:
+        if keys <= self.held or party.pk in self.erased:
             return False
         self.held |= keys
         self.new.append(Contact(party=party, name=record.person[:200], phone=phone, email=email, **self.origin))

@@ -5,9 +5,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from ledger.importing.records import Books, Contacts, Orders
-from ledger.importing.summary import net_owed, summarise, summarise_contacts, summarise_orders
+from ledger.importing.records import Books, Contacts, Events, Orders
+from ledger.importing.summary import net_owed, summarise, summarise_contacts, summarise_events, summarise_orders
 from ledger.loading.load import states_balances
+from ledger.models import CustomerEvent
 from ledger.money import decimals, format_money
 from ledger.wording import counted, format_day
 from tenants.context import current_tenant
@@ -81,7 +82,24 @@ def _contacts(contacts: Contacts) -> dict[str, Any]:
     }
 
 
-_DESCRIBERS: dict[type, Callable[[Any], dict[str, Any]]] = {Books: _books, Orders: _orders, Contacts: _contacts}
+def _events(events: Events) -> dict[str, Any]:
+    return {
+        "title": "List of customer events",
+        "facts": _counts(summarise_events(events), events="Events", customers="Customers"),
+        "headings": ["Customer", "Date", "What happened", "Page or product", "Note"],
+        "sample": [
+            [each.customer, _day(each.date), str(CustomerEvent.Kind(each.kind).label), each.about, each.note]
+            for each in events.records[:SAMPLE_ROWS]
+        ],
+    }
+
+
+_DESCRIBERS: dict[type, Callable[[Any], dict[str, Any]]] = {
+    Books: _books,
+    Orders: _orders,
+    Contacts: _contacts,
+    Events: _events,
+}
 
 
 def _counts(summary: dict[str, Any], **labels: str) -> list[tuple[str, list[str]]]:

@@ -5,7 +5,7 @@ from ledger.actions.parties import PARTY_NAMES
 from ledger.bulk import insert_all
 from ledger.importing.records import InvoiceRecord, ReceiptRecord, Standing
 from ledger.loading.load import Load
-from ledger.models import Party
+from ledger.models import Erasure, Party
 from ledger.names import name_key
 from tenants.context import lock
 
@@ -16,13 +16,19 @@ def lock_accounts() -> None:
     list(Party.objects.select_for_update(no_key=True).order_by("-pk").values_list("pk"))
 
 
-def known_parties() -> tuple[dict[str, Party], dict[tuple[str, str], Party]]:
-    """By `name_key`, and by source and external id. A merged party's names and id lead to the one that remains."""
+def known_parties(named: Iterable[str] = ()) -> tuple[dict[str, Party], dict[tuple[str, str], Party]]:
+    """By `name_key`, and by source and external id. A merged party's names and id lead to the one that remains.
+
+    An erased party is found only under those of their old names that are in `named`.
+    """
     parties = list(Party.everyone.filter(dropped=False).order_by("-pk"))
     by_pk = {party.pk: party for party in parties}
     merged_first = sorted(parties, key=lambda party: party.merged_into_id is None)
     pairs = [(party, by_pk[party.merged_into_id or party.pk]) for party in merged_first]
     by_name = {party.books_key: now for party, now in pairs} | {party.name_key: now for party, now in pairs}
+    if erased := {digest: by_pk.get(each.party_id) for each in Erasure.objects.all() for digest in each.digests}:
+        unknown = {name_key(name) for name in named} - by_name.keys()
+        by_name |= {key: party for key in unknown if (party := erased.get(Erasure.digest_of(key)))}
     return by_name, {(party.source, party.external_id): now for party, now in pairs if party.external_id}
 
 
@@ -43,9 +49,10 @@ def match_parties(
     names: Iterable[str], origin: dict[str, Any], ids: Mapping[str, str] | None = None
 ) -> tuple[dict[str, Party], int]:
     """Every party by `name_key`, and how many of `names` had to be added. `ids` follow a renaming in the books."""
-    known, by_id = known_parties()
+    distinct = dict.fromkeys(names)
+    known, by_id = known_parties(distinct)
     new = []
-    for name in dict.fromkeys(names):
+    for name in distinct:
         key, external_id = name_key(name), (ids or {}).get(name, "")
         if key not in known and (origin["source"], external_id) in by_id:
             known[key] = by_id[origin["source"], external_id]

@@ -49,7 +49,7 @@ def _doubts(books: Books, batch: ImportBatch) -> Iterator[Question]:
     day = batch.books_date or evident_books_date(books, tenant.today())
     names = {each.customer for each in books.invoices} | {each.customer for each in books.receipts}
     keys = {name_key(name) for name in names | {each.customer for each in books.credits}}
-    known = known_parties()[0]
+    known = known_parties(keys)[0]
     named = {known[key].pk for key in keys if key in known}
     latest = snapshots().first()
 

@@ -1,5 +1,6 @@
 from ledger.models.conversations import Channel, Interaction, Promise, Reason, Tone
 from ledger.models.credits import Allocation, Credit
+from ledger.models.erasures import Erasure
 from ledger.models.events import CustomerEvent
 from ledger.models.imports import ColumnMapping, ImportBatch, ImportTrace
 from ledger.models.invoices import Instalment, Invoice, InvoiceVersion
@@ -17,6 +18,7 @@ __all__ = [
     "Delivery",
     "Dispute",
     "Distinction",
+    "Erasure",
     "ImportBatch",
     "ImportTrace",
     "Instalment",

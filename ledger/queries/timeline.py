@@ -1,12 +1,13 @@
 """Everything that has passed between the firm and a party."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date, datetime
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+from itertools import groupby
 
 from django.db.models import Exists, F, OuterRef
 
-from ledger.models import Credit, Dispute, Interaction, Invoice, Notice, Party, Promise
+from ledger.models import Credit, CustomerEvent, Dispute, Interaction, Invoice, Notice, Party, Promise
 from ledger.queries.history import promise_verdicts
 
 
@@ -15,13 +16,27 @@ class Event:
     day: date
     recorded_at: datetime
     kind: str  # Which part of the timeline's template draws it.
-    record: Invoice | Credit | Interaction | Promise | Dispute | Notice
+    record: Invoice | Credit | Interaction | Promise | Dispute | Notice | CustomerEvent
     status: str = ""
+    at: time = time.min
+    run: tuple["Event", ...] = ()  # The page views that it stands for, itself first.
+
+    @property
+    def is_page_view(self) -> bool:
+        return isinstance(self.record, CustomerEvent) and self.record.kind == CustomerEvent.Kind.PAGE_VIEW
 
 
 def timeline(party: Party, today: date, *, most: int) -> list[Event]:
-    """The latest events, newest first. A mistake that was withdrawn is in the audit trail, and not here."""
-    return sorted(_events(party, today, most), key=lambda event: (event.day, event.recorded_at), reverse=True)[:most]
+    """The latest events, newest first. A mistake that was withdrawn is in the audit trail, and not here.
+
+    Page views in a row count as one, so that they do not crowd out the rest.
+    """
+    events = sorted(_events(party, today, most), key=lambda each: (each.day, each.at, each.recorded_at), reverse=True)
+    folded: list[Event] = []
+    for are_views, group in groupby(events, lambda event: event.is_page_view):
+        run = tuple(group)
+        folded += [replace(run[0], run=run)] if are_views and len(run) > 1 else run
+    return folded[:most]
 
 
 def _events(party: Party, today: date, most: int) -> Iterator[Event]:
@@ -38,6 +53,8 @@ def _events(party: Party, today: date, most: int) -> Iterator[Event]:
         yield Event(dispute.date, dispute.recorded_at, "dispute", dispute)
     for notice in party.notices.exclude(reversed_on=F("date")):
         yield Event(notice.date, notice.recorded_at, "notice", notice)
+    for happened in party.events.filter(reversed_on=None):
+        yield Event(happened.date, happened.recorded_at, "event", happened, at=happened.time or time.min)
     statuses = {verdict.terms.id: verdict.status for verdict in promise_verdicts(today, [party.pk]).get(party.pk, [])}
     for promise in party.promises.filter(pk__in=statuses):
         yield Event(promise.date, promise.recorded_at, "promise", promise, statuses[promise.pk])

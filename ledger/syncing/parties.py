@@ -1,11 +1,12 @@
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db.models import F, Q
 
-from ledger.models import Contact, Party, RemovedContact
+from ledger.models import Contact, Erasure, Party, RemovedContact
 from ledger.names import name_key
 from ledger.phones import normal_phone
 from ledger.syncing.lookups import UNSYNCED
@@ -21,9 +22,16 @@ class Parties(Section[PartyItem, Party]):
     copied = ("credit_days", "language")
     likeness = ("books_key",)
 
+    @cached_property
+    def erasures(self) -> dict[int, Erasure]:
+        """By party, and by each that was merged into one."""
+        erasures = {each.party_id: each for each in Erasure.objects.select_related("party")}
+        merged = Party.everyone.filter(merged_into__in=erasures).values_list("pk", "merged_into")
+        return erasures | {party: erasures[into] for party, into in merged if into}
+
     def values(self, item: PartyItem, row: Party, parent: None) -> dict[str, Any]:
         values: dict[str, Any] = {"dropped": False}
-        if item.name:
+        if item.name and row.pk not in self.erasures:
             key = name_key(item.name)
             values |= {"name": " ".join(item.name.split()), "name_key": key, "books_key": row.books_key or key}
         if item.credit_limit is not None:
@@ -70,11 +78,14 @@ class Contacts(Section[ContactItem, Contact]):
         return bool(item.void)
 
     def review(self, accepted: list[Upserted[ContactItem, Contact]]) -> list[Upserted[ContactItem, Contact]]:
+        erased = set(Erasure.objects.values_list("party", flat=True))
         removed = set(RemovedContact.objects.values_list("party", "digest"))
         kept = []
         for each in accepted:
             ways = filter(None, (each.row.phone, each.row.email)) if removed and each.is_new else ()
-            if any((each.row.party_id, RemovedContact.digest_of(way)) in removed for way in ways):
+            if each.row.party_id in erased or any(
+                (each.row.party_id, RemovedContact.digest_of(way)) in removed for way in ways
+            ):
                 self.sync.counts[self.name]["stale"] += 1
                 self.sync.warn((self.name, each.item.external_id), None, "Skipped, because a person has removed it.")
             else:

@@ -1,0 +1,176 @@
+"""Erasing a party's personal data. The ledger is cleared at once, and each app's `erasing` job follows in turn."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from ledger.actions.imports import refuse_batch
+from ledger.changes import ErasureChange
+from ledger.loading.credit_notes import RESTATED, USED_UP
+from ledger.loading.fitting import REPLACED
+from ledger.loading.parties import lock_accounts
+from ledger.loading.receipts import ADVANCE_USED
+from ledger.mentions import Mentions, firm_models, rewrite
+from ledger.models import (
+    Allocation,
+    Contact,
+    Credit,
+    CustomerEvent,
+    Delivery,
+    Dispute,
+    Erasure,
+    ImportBatch,
+    ImportTrace,
+    Interaction,
+    Invoice,
+    InvoiceVersion,
+    Notice,
+    Party,
+    Promise,
+    RemovedContact,
+)
+from ledger.models.base import TYPED
+from ledger.names import name_key, name_words
+from tenants.changes import announce, record_change
+from tenants.context import current_tenant, tenant_context
+from tenants.errors import MunshiError
+from tenants.jobs.waiting import wait_for_jobs
+from tenants.models import AuditEntry, Tenant
+from tenants.models.audit import API_KEY
+
+ERASED = "Erased"  # In place of a text that may not be blank.
+NATIONAL_DIGITS = 10  # People write a phone number without its country's code.
+_IMPERSONAL_DETAILS = ("amount", "currency", API_KEY)
+
+
+def with_merged(party_id: int) -> QuerySet[Party]:
+    return Party.everyone.filter(Q(pk=party_id) | Q(merged_into=party_id))
+
+
+@transaction.atomic
+def erase_party(*, party: Party) -> None:
+    """Amounts, dates and document numbers stay, under a neutral name. Doing it again clears what was added since."""
+    lock_accounts()
+    if not Party.objects.filter(pk=party.pk).exists():
+        raise MunshiError("That customer or vendor has just been merged or removed. Find them again.")
+    erasure, is_new = Erasure.objects.get_or_create(party=party)
+    if not (is_new or erasure.finished_at):
+        raise MunshiError("Their data is already being erased.")
+    party.name = f"Erased party {party.pk}"
+    parties = with_merged(party.pk)
+    names = {name for name in _names(parties) if name_key(name) != name_key(party.name)}
+    erasure.words = sorted(names | {" ".join(name_words(name)) for name in names} | set(_addresses(party)))
+    erasure.digests = sorted({*erasure.digests, *(Erasure.digest_of(name_key(name)) for name in names)})
+    erasure.party, erasure.advanced_at, erasure.finished_at = party, timezone.now(), None
+    erasure.save()
+
+    _blank_audit_entries(parties)
+    parties.update(name=party.name, name_key=name_key(party.name), books_key=name_key(party.name), language="")
+    parties.exclude(batch=None).update(external_id="")  # Some packages use the name as the id.
+    _remove_contacts(party)
+    _blank_texts(party)
+    _discard_files()
+    Mentions(erasure).redact_package("ledger")
+    opt_out = {"party": party, "kind": Notice.Kind.OPT_OUT, "reversed_on": None}
+    if not Notice.objects.filter(**opt_out).exists():
+        Notice.objects.create(date=current_tenant().today(), **opt_out)
+    record_change(ErasureChange.PARTY_ERASED, party, subject=party.pk)
+
+
+@contextmanager
+def erasure_step(tenant: Tenant, party_id: int, *, then: ErasureChange) -> Iterator[Erasure]:
+    """One app's part, inside the firm. It first waits for any job that may have read what the last step cleared."""
+    with tenant_context(tenant):
+        erasure = Erasure.objects.select_for_update().get(party=party_id)
+        wait_for_jobs(begun_before=erasure.advanced_at)
+        yield erasure
+        erasure.advanced_at = timezone.now()
+        erasure.save()
+        announce(then, subject=party_id)
+
+
+def _names(parties: QuerySet[Party]) -> Iterator[str]:
+    """Those that they had before any renaming too."""
+    for name, books_key in parties.values_list("name", "books_key"):
+        yield from (name, books_key)
+    entries = AuditEntry.objects.filter(record_type=Party._meta.label_lower, record_id__in=parties.values("pk"))
+    earlier = {name for details in entries.values_list("details", flat=True) for name in details.get("name", ())}
+    taken = set(Party.everyone.exclude(pk__in=parties).values_list("name_key", flat=True))
+    yield from (name for name in earlier if name_key(name) not in taken)
+
+
+def _addresses(party: Party) -> Iterator[str]:
+    for contact in party.contacts.all():
+        yield from filter(None, [contact.email, contact.phone, contact.phone[-NATIONAL_DIGITS:]])
+        if " " in contact.name:  # A first name alone may be anyone's.
+            yield contact.name
+
+
+def _blank_audit_entries(parties: QuerySet[Party]) -> None:
+    """Who did what, when and for how much is kept."""
+    about = Q(pk=None)
+    for model in firm_models():
+        if path := _path_to_party(model):
+            rows = model._base_manager.filter(**{f"{path}__in": parties.values("pk")})
+            about |= Q(record_type=model._meta.label_lower, record_id__in=rows.values("pk"))
+    if RemovedContact.objects.filter(party__in=parties).exists():  # Its entries no longer say whose it was.
+        about |= Q(record_type=Contact._meta.label_lower) & ~Q(record_id__in=Contact.objects.values("pk"))
+    for entry in AuditEntry.objects.filter(about).exclude(change=ErasureChange.PARTY_ERASED):
+        kept = {name: value for name, value in entry.details.items() if name in _IMPERSONAL_DETAILS}
+        rewrite(entry, summary=ERASED, details=kept)
+
+
+def _path_to_party(model: Any) -> str | None:
+    if model is Party:
+        return "pk"
+    keys = [field for field in model._meta.concrete_fields if field.is_relation]
+    if direct := next((key for key in keys if key.related_model is Party), None):
+        return str(direct.name)
+    paths = ((key.name, _path_to_party(key.related_model)) for key in keys if not key.null)
+    return next((f"{name}__{path}" for name, path in paths if path), None)
+
+
+def _remove_contacts(party: Party) -> None:
+    addresses = {address for pair in party.contacts.values_list("phone", "email") for address in pair if address}
+    RemovedContact.objects.bulk_create(
+        RemovedContact(party=party, digest=RemovedContact.digest_of(address)) for address in addresses
+    )
+    party.contacts.all().delete()
+
+
+def _blank_texts(party: Party) -> None:
+    CustomerEvent.objects.filter(party=party).delete()
+    InvoiceVersion.objects.filter(invoice__party=party).delete()
+    talk: list[QuerySet[Any]] = [
+        *(model.objects.filter(party=party) for model in (Interaction, Promise, Notice, Dispute)),
+        Delivery.objects.filter(order__party=party),
+    ]
+    for rows in talk:
+        rows.update(note="")
+    Dispute.objects.filter(party=party).update(note=ERASED)
+    Interaction.objects.filter(party=party).update(reason="")
+    Promise.objects.filter(party=party).update(reason="")
+    credits = Credit.objects.filter(party=party)
+    credits.filter(Q(source=TYPED) | Q(kind=Credit.Kind.WRITE_OFF)).exclude(reason="").update(reason=ERASED)
+    # Later books know a credit note, or an advance, by its reference.
+    credits.filter(kind=Credit.Kind.RECEIPT).exclude(external_id__startswith=ADVANCE_USED).update(reference="")
+    money: list[QuerySet[Any]] = [
+        credits,
+        Invoice.objects.filter(party=party),
+        Allocation.objects.filter(credit__party=party),
+    ]
+    for rows in (*talk, *money):  # The loaders read their own reasons back.
+        rows.exclude(reversal_reason__in=["", REPLACED, RESTATED, USED_UP]).update(reversal_reason=ERASED)
+
+
+def _discard_files() -> None:
+    """A workbook cannot be searched or mended, and undoing an import could bring a name back."""
+    waiting = [ImportBatch.State.READING, ImportBatch.State.PREVIEW, ImportBatch.State.LOADING]
+    why = MunshiError("It was discarded, because someone's personal data was erased before it was loaded.")
+    for batch in ImportBatch.objects.filter(state__in=waiting).defer(*ImportBatch.LARGE):
+        refuse_batch(batch=batch, error=why)
+    ImportTrace.objects.all().delete()

@@ -1,0 +1,99 @@
+"""Finding a party's names and addresses in any text that a firm has stored, and replacing them."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from django.apps import apps
+from django.contrib.postgres.fields import ArrayField
+from django.db import connection, models
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Cast
+
+from ledger.models import Contact, Erasure, Party
+from tenants.context import current_tenant
+from tenants.models import TenantModel
+
+SHORTEST = 3  # Characters. Anything shorter is in too many texts that are about someone else.
+_SHORTEST_PROSE = 100  # A narrower column holds a code or a digest.
+_KEYS = {"document_id", "external_id", "key", "operation", "replaces", "tags"}  # Records are found by these.
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")  # Not \w, which leaves out the vowel signs of Indian scripts.
+_CODE = re.compile(r"[a-z_]+|[A-Z]{3}|[\d:.T+-]{10,}")  # In JSON: a choice, a currency or a date.
+
+
+class Mentions:
+    """Of one party. Another's name or address is left alone, although it may contain theirs."""
+
+    def __init__(self, erasure: Erasure) -> None:
+        self.stand_in = erasure.party.name
+        self.words = [word for word in erasure.words if len("".join(_WORD.findall(word))) >= SHORTEST]
+        theirs = re.compile(_any_of(self.words), re.IGNORECASE)
+        contacts = Contact.objects.values_list("name", "phone", "email")
+        others = [current_tenant().name, *Party.everyone.values_list("name", flat=True)]
+        others += [text for contact in contacts for text in contact]
+        spared = _any_of(other for other in others if theirs.search(other))
+        self._pattern = re.compile(f"(?P<spared>{spared})|{theirs.pattern}", re.IGNORECASE)
+
+    def redact(self, value: Any) -> Any:
+        """Text, or JSON with text in it."""
+        if isinstance(value, str):
+            return self._pattern.sub(lambda found: found["spared"] or self.stand_in, value)
+        if isinstance(value, dict):
+            return {self._inner(key): self._inner(each) for key, each in value.items()}
+        return [self._inner(each) for each in value] if isinstance(value, list) else value
+
+    def _inner(self, value: Any) -> Any:
+        return value if isinstance(value, str) and _CODE.fullmatch(value) else self.redact(value)
+
+    def redact_package(self, package: str) -> None:
+        """Every table of that package, such as "memory". They are found from the models, so none is forgotten."""
+        for model in firm_models():
+            if model.__module__.partition(".")[0] == package and model not in (Party, Contact, Erasure):
+                self.redact_rows(model._base_manager.all())
+
+    def redact_rows(self, rows: QuerySet[Any]) -> None:
+        fields = list(filter(_holds_prose, rows.model._meta.concrete_fields))
+        if not (fields and self.words):
+            return
+        texts = {f"{field.name}_as_text": Cast(field.name, models.TextField()) for field in fields}
+        clues = {max(_WORD.findall(word), key=len) for word in self.words}
+        clues |= {spell(clue) for clue in clues if not clue.isascii() for spell in (str.lower, str.upper)}
+        likely = Q(*((f"{text}__icontains", clue) for text in texts for clue in clues), _connector=Q.OR)
+        for row in rows.alias(**texts).filter(likely):
+            changes = {}
+            for field in fields:
+                if (new := self.redact(old := getattr(row, field.name))) != old:
+                    changes[field.name] = new[: field.max_length] if isinstance(new, str) else new
+            if changes:
+                rewrite(row, **changes)
+
+
+def firm_models() -> list[Any]:
+    return [model for model in apps.get_models() if issubclass(model, TenantModel) and not model._meta.proxy]
+
+
+def rewrite(row: Any, **values: Any) -> None:
+    """A row that is never edited is deleted and written again under its id. Keys are checked only at the commit."""
+    model = type(row)
+    vars(row).update(values)
+    if not any(constraint.name.endswith("_never_edited") for constraint in model._meta.constraints):
+        model._base_manager.filter(pk=row.pk).update(**values)
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)} WHERE id = %s", [row.pk])
+    row.save_base(raw=True, force_insert=True)
+
+
+def _holds_prose(field: Any) -> bool:
+    if field.choices or field.name in _KEYS:
+        return False
+    if isinstance(field, models.CharField):
+        return (field.max_length or _SHORTEST_PROSE) >= _SHORTEST_PROSE
+    return isinstance(field, models.TextField | models.JSONField | ArrayField)
+
+
+def _any_of(texts: Iterable[str]) -> str:
+    """A pattern for those whole words, however they are spaced and punctuated."""
+    spellings = {r"[\W_]{0,3}".join(map(re.escape, _WORD.findall(text))) for text in texts} - {""}
+    longest_first = "|".join(sorted(spellings, key=len, reverse=True)) or "(?!)"
+    return rf"(?<![^\W_])(?:{longest_first})(?![^\W_])"

@@ -1,0 +1,43 @@
+"""Memory's part in erasing a party: its own tables first, and Hindsight last, since that may be down."""
+
+from django.utils import timezone
+
+from ledger.actions.erasing import erasure_step, with_merged
+from ledger.changes import ErasureChange
+from ledger.mentions import Mentions
+from ledger.relations import keys_to_party
+from memory import gateway
+from memory.banks import mark_all_unsent
+from memory.handlers import WHILE_DOWN, retain
+from memory.models import Reflection
+from tenants.context import lock
+from tenants.jobs.outbox import TryLater, job
+from tenants.models import Tenant
+
+
+@job("memory.erase", on=[ErasureChange.PARTY_ERASED])
+def erase(tenant: Tenant, party_id: int) -> None:
+    with erasure_step(tenant, party_id, then=ErasureChange.MEMORY_CLEARED) as erasure:
+        lock("episodes")
+        for key in keys_to_party("memory"):
+            key.model._base_manager.filter(**{f"{key.name}__in": with_merged(party_id)}).delete()
+        Mentions(erasure).redact_package("memory")
+
+
+@job("memory.erase_from_banks", on=[ErasureChange.COPIES_CLEARED])
+def erase_from_banks(tenant: Tenant, party_id: int) -> None:
+    """Both banks go, and are filled again from what is left.
+
+    Deleting documents would not do. Hindsight also keeps what it sent to its language model, in both banks, and
+    removes that only with the bank.
+    """
+    if gateway.is_configured():
+        try:
+            gateway.delete_banks(tenant)
+        except gateway.MemoryDownError as error:
+            raise TryLater(WHILE_DOWN) from error
+        mark_all_unsent(tenant)
+    with erasure_step(tenant, party_id, then=ErasureChange.ERASURE_FINISHED) as erasure:
+        Reflection.objects.filter(party=party_id).delete()  # One made meanwhile drew on the old bank.
+        erasure.finished_at = timezone.now()
+        retain.queue()

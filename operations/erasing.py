@@ -1,0 +1,82 @@
+"""The last copies of an erased party, and erasing a whole firm."""
+
+from datetime import date
+from typing import Any
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db import connection
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
+from django.utils import timezone
+
+from ledger.actions.erasing import erasure_step
+from ledger.changes import ErasureChange
+from ledger.mentions import Mentions, firm_models
+from memory import gateway
+from memory.handlers import WHILE_DOWN
+from operations.models import Export
+from tenants.context import current_tenant, lock, tenant_context
+from tenants.jobs.outbox import TryLater, job
+from tenants.jobs.waiting import wait_for_jobs
+from tenants.models import Job, JobFailure, Membership, Priority, Tenant
+
+
+@job("operations.erase", on=[ErasureChange.ANSWERS_CLEARED])
+def erase(tenant: Tenant, party_id: int) -> None:
+    with erasure_step(tenant, party_id, then=ErasureChange.COPIES_CLEARED) as erasure:
+        lock("export")
+        Export.objects.defer("content").delete()
+        JobFailure.objects.update(traceback="Removed when a party's personal data was erased.")
+        mentions = Mentions(erasure)
+        mentions.redact_package("tenants")
+        mentions.redact_rows(_staff_log())
+        erasure.words = []
+
+
+def erase_firm() -> None:
+    """It closes at once, and its address is free again. The job needs its row until both banks have gone."""
+    firm = current_tenant()
+    _staff_log().delete()
+    firm.memberships.all().delete()
+    firm.jobs.exclude(state=Job.State.RUNNING).delete()
+    closed = {"slug": f"erased-{firm.uid.hex}", "name": "Firm being erased", "day_started_on": date.max}
+    Tenant.objects.filter(pk=firm.pk).update(**closed)
+    remove_firm.queue(priority=Priority.CLICK)
+
+
+@job("operations.remove_firm")
+def remove_firm(tenant: Tenant, _: int) -> None:
+    with tenant_context(tenant):
+        _delete_rows()  # Before any waiting, so that its API keys stop working.
+    with tenant_context(tenant):
+        wait_for_jobs(begun_before=timezone.now(), apart_from=remove_firm.name)
+    if gateway.is_configured():
+        try:
+            gateway.delete_banks(tenant)
+        except gateway.MemoryDownError as error:
+            raise TryLater(WHILE_DOWN) from error
+    with tenant_context(tenant):
+        _delete_rows()
+        Tenant.objects.filter(pk=tenant.pk).delete()
+
+
+def _delete_rows() -> None:
+    """In any order, since keys are checked only at the commit."""
+    firm = current_tenant()
+    with connection.cursor() as cursor:
+        for model in firm_models():
+            table = connection.ops.quote_name(model._meta.db_table)
+            cursor.execute(f"DELETE FROM {table} WHERE tenant_id = %s", [firm.pk])
+    firm.jobs.exclude(state=Job.State.RUNNING).exclude(handler=remove_firm.name).delete()
+
+
+def _staff_log() -> QuerySet[LogEntry]:
+    """What the Django admin has noted about this firm's records, in a table that all firms share."""
+    about = Q(pk=None)
+    for kind in ContentType.objects.filter(pk__in=LogEntry.objects.values("content_type")):
+        model: Any = kind.model_class()
+        if model in (Membership, *firm_models()):
+            ids = model._base_manager.filter(tenant=current_tenant()).values_list(Cast("pk", TextField()))
+            about |= Q(content_type=kind, object_id__in=ids)
+    return LogEntry.objects.filter(about)
