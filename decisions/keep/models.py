@@ -80,6 +80,7 @@ class Signal(TenantModel):
     reflected = models.JSONField(null=True, blank=True)
 
     OPEN = Q(case__closed_on=None)
+    TO_DO = Q(case__closed_on=None, state__in=["new", "chosen"])
     UNDECIDED = Q(case__closed_on=None, state="new")
 
     class Meta:

@@ -13,6 +13,7 @@ from memory.models import PlayResult
 
 Z_95 = 1.96
 ENOUGH_CASES = 20  # On each side. With fewer, even a large gap is often chance.
+DRAWN = "All who were drawn and not held out"
 _CHOSEN_BY = {
     "figures": "The standard play",
     "precedents": "Changed by their story",
@@ -62,9 +63,6 @@ class Returns:
         return self.held_out.cases + sum(rate.cases for rate, _ in self.by_play if rate.name != DRAWN)
 
 
-DRAWN = "All who were drawn and not held out"
-
-
 def score_returns() -> Returns:
     decision = Decision.objects.filter(case=OuterRef("case")).order_by("-pk")
     rows = Signal.objects.exclude(Signal.OPEN).values_list(
@@ -76,25 +74,24 @@ def score_returns() -> Returns:
         "chosen__title",
         Subquery(decision.values("adjustments")[:1]),
     )
-    held_out, drawn, unplayed = [], [], []
-    plays, sources, titles, unscored = defaultdict(list), defaultdict(list), {}, 0
+    held_out: list[bool] = []
+    drawn: list[bool] = []
+    plays: dict[str | None, list[bool]] = defaultdict(list)
+    sources: dict[str, list[bool]] = defaultdict(list)
+    titles, unscored = {}, 0
     for state, was_drawn, result, followed, key, title, adjustments in rows.order_by("pk"):
         if (came_back := result and result["came_back"]) is None:
             unscored += 1
         elif state == Signal.State.HELD_OUT:
             held_out.append(came_back)
         else:
-            (plays[key] if key else unplayed).append(came_back)
-            titles[key] = title
+            plays[key].append(came_back)
+            titles[key] = title if key else "Dismissed, or nobody acted"
             drawn += [came_back] if was_drawn else []
             if followed:
                 sources[_last_word(adjustments)].append(came_back)
     control, standard = _rate("Held out", held_out), _rate("", sources["figures"])
-    groups = [
-        *((titles[key], each) for key, each in plays.items()),
-        ("Dismissed, or nobody acted", unplayed),
-        (DRAWN, drawn),
-    ]
+    groups = [*((titles[key], each) for key, each in plays.items()), (DRAWN, drawn)]
     by_play = [_rate(name, each) for name, each in groups if each]
     by_source = {source: _rate(name, sources[source]) for source, name in _CHOSEN_BY.items() if sources[source]}
     return Returns(

@@ -26,8 +26,8 @@ class Banks(TenantModel):
 
     @classmethod
     def change(cls, **values: object) -> "Banks":
-        row = cls(**values)
-        cls.objects.bulk_create([row], update_conflicts=True, unique_fields=["tenant"], update_fields=list(values))
+        row = Banks(**values)
+        Banks.objects.bulk_create([row], update_conflicts=True, unique_fields=["tenant"], update_fields=list(values))
         return row
 
 

@@ -28,7 +28,7 @@ class LibraryForm(forms.ModelForm[LibraryEntry]):
 
 class LibraryVersionInline(FirmRecordInline):
     model = LibraryVersion
-    fields = readonly_fields = ["number", "published_at", "published_by", "retired", "content"]
+    readonly_fields = ["published_at"]
 
 
 @admin.register(LibraryEntry)

@@ -35,7 +35,8 @@ def desk_tag(desk: str) -> str:
 def wanted() -> Wanted:
     entries = list(in_use())
     documents = [document for entry in entries for document in _described(entry)]
-    for play in (*entries, *Trial.objects.filter(verdict="")):
+    plays: list[Entry | Trial] = [*entries, *Trial.objects.filter(verdict="")]
+    for play in plays:
         documents += [Document(name, text, None, [cue_tag(play)]) for name, text in cues(play).items()]
     directives = {
         f"fixed-{key}": Directive(rule["text"], desk_tag(rule["desk"])) for key, rule in FIXED_RULES.items()

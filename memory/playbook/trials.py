@@ -36,7 +36,9 @@ def start_trial(*, party: Party, replaces: str = "", only_for: Party | None = No
     if trial.kind == Trial.Kind.FINDING:
         raise MunshiError("A finding changes no decision by itself. Try a play that rests on it.")
     save_valid(trial)
-    guidance = Guidance(trial.title, trial.body, trial.condition, trial.threshold, party_id=only_for and only_for.pk)
+    guidance = Guidance(
+        trial.title, trial.body, trial.condition, trial.threshold, party_id=only_for.pk if only_for else None
+    )
     if not guidance.applies_to(standing_of(party.pk, trial.desk, current_tenant().today())):
         limit = f"for {only_for}" if only_for not in (None, party) else f"when {trial.when}"
         trial.verdict = f"It would not apply to {party} today, because it is only {limit}."

@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -20,10 +20,9 @@ from tenants.models import Role
 
 LISTED = 20
 REPLAY_FRESH_FOR = timedelta(minutes=10)
-State = Signal.State
 TABS = {
-    "to_do": ("To do", Signal.OPEN & Q(state__in=[State.NEW, State.CHOSEN])),
-    "waiting": ("Waiting", Signal.OPEN & ~Q(state__in=[State.NEW, State.CHOSEN])),
+    "to_do": ("To do", Signal.TO_DO),
+    "waiting": ("Waiting", Signal.OPEN & ~Signal.TO_DO),
     "settled": ("Settled", ~Signal.OPEN),
 }
 

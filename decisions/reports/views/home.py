@@ -5,6 +5,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from decisions.collect.presenting import progress
 from decisions.collect.queries import todays_plan
+from decisions.keep.models import Signal
 from decisions.reports import handlers
 from decisions.reports.actions import hurry_cash_forecast
 from decisions.reports.cash import invoices_behind
@@ -37,6 +38,7 @@ def home(request: FirmRequest) -> HttpResponse:
         "stale": request.tenant.books_are_stale(today),
         "progress": counts and counts | {"left": counts["today"] - counts["finished"]},
         "has_customers": has_customers(request.user),
+        "slipping": Signal.objects.filter(Signal.TO_DO).count(),
         "cash": cash,
         "cash_is_behind": handlers.forecast_cash.is_pending(),
         "positions": positions(today),
