@@ -33,6 +33,7 @@ from operations.actions import request_export
 from tenants.context import tenant_context
 from tenants.errors import MunshiError
 from tenants.models import Job, JobFailure
+from tests.api.calls import KAVERI, Caller, invoice
 from tests.erasing.searching import columns_holding
 from tests.keep.customers import FIRST_ORDER, quiet
 from tests.keep.test_reflection import scripted
@@ -205,3 +206,14 @@ def test_a_longer_name_a_longer_word_and_a_code_are_left_alone(in_acme):
 
 def test_a_member_cannot_erase(kaveri, bob):
     assert bob.post(f"/t/acme/customers/{kaveri.pk}/erase/", {"confirmation": kaveri.name}).status_code == 403
+
+
+def test_a_later_sync_brings_back_neither_name_nor_contact(acme):
+    api, contact = Caller.of(acme), {"external_id": "c1", "party": "p1", "phone": "98765 43210"}
+    batch = {"parties": [KAVERI], "contacts": [contact], "invoices": [invoice()]}
+    assert api.try_sync(**batch).status_code == 200
+    with tenant_context(acme):
+        erase_party(party=(party := Party.objects.get()))
+    assert api.try_sync(**batch | {"contacts": [contact | {"phone": "98765 43211"}]}).status_code == 200
+    with tenant_context(acme):
+        assert (Party.objects.get().name, Invoice.objects.count(), Contact.objects.count()) == (party.name, 1, 0)
