@@ -10,8 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("tenants", "0003_teams"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+        ("tenants", "0001_initial"),
     ]
 
     operations = [
@@ -19,33 +18,6 @@ class Migration(migrations.Migration):
             name="ApiKey",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=100)),
-                (
-                    "access",
-                    models.CharField(choices=[("viewer", "Read-only"), ("member", "Read-write")], max_length=10),
-                ),
-                (
-                    "ending",
-                    models.CharField(help_text="Its last characters, to tell it from the others.", max_length=4),
-                ),
-                ("digest", models.CharField(max_length=64)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("revoked_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "minute_began_at",
-                    models.DateTimeField(blank=True, help_text="Of the latest minute that it was used in.", null=True),
-                ),
-                ("requests_in_minute", models.PositiveIntegerField(default=0)),
-                (
-                    "created_by",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -57,6 +29,33 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "access",
+                    models.CharField(choices=[("viewer", "Read-only"), ("member", "Read-write")], max_length=10),
+                ),
+                (
+                    "ending",
+                    models.CharField(help_text="Its last characters, to tell it from the others.", max_length=4),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("revoked_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "minute_began_at",
+                    models.DateTimeField(blank=True, help_text="Of the latest minute that it was used in.", null=True),
+                ),
+                ("requests_in_minute", models.PositiveIntegerField(default=0)),
             ],
             options={
                 "verbose_name": "API key",
@@ -70,11 +69,6 @@ class Migration(migrations.Migration):
             name="StoredResponse",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("key", models.CharField(max_length=200)),
-                ("fingerprint", models.CharField(max_length=64)),
-                ("status", models.PositiveSmallIntegerField()),
-                ("body", models.TextField()),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -86,6 +80,11 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                ("key", models.CharField(max_length=200)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("status", models.PositiveSmallIntegerField()),
+                ("body", models.TextField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
             options={
                 "constraints": [

@@ -58,7 +58,7 @@ def touch(table: str, whole: str, event: str) -> str:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("api", "0001_initial"), ("ledger", "0003_events_and_changes")]
+    dependencies = [("api", "0001_initial"), ("ledger", "0001_initial")]
 
     operations = [
         migrations.RunSQL(

@@ -12,7 +12,6 @@ class Migration(migrations.Migration):
     dependencies = [
         ("ledger", "0001_initial"),
         ("tenants", "0001_initial"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -20,7 +19,32 @@ class Migration(migrations.Migration):
             name="Case",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("desk", models.CharField(choices=[("collect", "Collect"), ("buy", "Buy")], max_length=10)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "desk",
+                    models.CharField(choices=[("collect", "Collect"), ("buy", "Buy"), ("keep", "Keep")], max_length=10),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="For Buy, the vendor once chosen.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="cases",
+                        to="ledger.party",
+                    ),
+                ),
                 (
                     "subject",
                     models.JSONField(
@@ -35,17 +59,24 @@ class Migration(migrations.Migration):
                         blank=True, help_text="Asked about a day other than today: never scored.", null=True
                     ),
                 ),
-                (
-                    "party",
-                    models.ForeignKey(
-                        blank=True,
-                        help_text="For Buy, the vendor once chosen.",
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="cases",
-                        to="ledger.party",
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="decisions_case_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="decisions_case_party_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("closed_on", None), models.Q(("desk", "buy"), _negated=True)),
+                        fields=("party", "desk", "replay_of"),
+                        name="one_open_case",
+                        nulls_distinct=False,
                     ),
-                ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -57,20 +88,6 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Decision",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("as_of", models.DateField()),
-                ("method", models.CharField(max_length=30)),
-                ("situation", models.JSONField(help_text="What was asked.")),
-                ("figures_alone", models.JSONField()),
-                ("with_memory", models.JSONField()),
-                ("adjustments", models.JSONField(help_text="What leads from the first answer to the second.")),
-                ("steps", models.JSONField()),
-                ("made_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "case",
                     models.ForeignKey(
@@ -87,6 +104,28 @@ class Migration(migrations.Migration):
                         to="decisions.decision",
                     ),
                 ),
+                ("as_of", models.DateField()),
+                ("method", models.CharField(max_length=30)),
+                ("situation", models.JSONField(help_text="What was asked.")),
+                ("figures_alone", models.JSONField()),
+                ("with_memory", models.JSONField()),
+                ("adjustments", models.JSONField(help_text="What leads from the first answer to the second.")),
+                ("steps", models.JSONField()),
+                ("made_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="decisions_decision_tenant"),
+                    tenants.constraints.SameTenant(field="case", name="decisions_decision_case_tenant"),
+                    tenants.constraints.SameTenant(field="supersedes", name="decisions_decision_supersedes_tenant"),
+                    tenants.constraints.NeverEdited(name="decision_never_edited"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Outcome",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -98,14 +137,58 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                (
+                    "case",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="outcome", to="decisions.case"
+                    ),
+                ),
+                ("date", models.DateField()),
+                ("result", models.JSONField()),
+                (
+                    "errors",
+                    models.JSONField(
+                        help_text="Of figures alone, and after each source of memory in turn. Empty if the ending cannot be scored."
+                    ),
+                ),
+                (
+                    "held",
+                    models.JSONField(
+                        default=dict, help_text="The share of 80% ranges that held, by figures and with memory."
+                    ),
+                ),
+                ("followed", models.BooleanField(help_text="Whether the advice was taken.")),
             ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="decisions_outcome_tenant"),
+                    tenants.constraints.SameTenant(field="case", name="decisions_outcome_case_tenant"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Choice",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
                 ("reversed_on", models.DateField(blank=True, null=True)),
                 ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="choices", to="decisions.decision"
+                    ),
+                ),
                 (
                     "kind",
                     models.CharField(
@@ -119,6 +202,9 @@ class Migration(migrations.Migration):
                             ("hold", "Noted"),
                             ("approved", "Vendor approved"),
                             ("payment", "Payment logged"),
+                            ("accepted", "Accepted"),
+                            ("changed", "Changed"),
+                            ("dismissed", "Dismissed"),
                         ],
                         max_length=12,
                     ),
@@ -146,118 +232,14 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-                (
-                    "decision",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="choices", to="decisions.decision"
-                    ),
-                ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Outcome",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("date", models.DateField()),
-                ("result", models.JSONField()),
-                (
-                    "errors",
-                    models.JSONField(
-                        help_text="Of figures alone, and after each source of memory in turn. Empty if the ending cannot be scored."
-                    ),
-                ),
-                (
-                    "held",
-                    models.JSONField(
-                        default=dict, help_text="The share of 80% ranges that held, by figures and with memory."
-                    ),
-                ),
-                ("followed", models.BooleanField(help_text="Whether the advice was taken.")),
-                (
-                    "case",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="outcome", to="decisions.case"
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddConstraint(
-            model_name="case",
-            constraint=tenants.constraints.TenantPolicy(name="decisions_case_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="case",
-            constraint=tenants.constraints.SameTenant(field="party", name="decisions_case_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="case",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("closed_on", None), models.Q(("desk", "buy"), _negated=True)),
-                fields=("party", "desk", "replay_of"),
-                name="one_open_case",
-                nulls_distinct=False,
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="decision",
-            constraint=tenants.constraints.TenantPolicy(name="decisions_decision_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="decision",
-            constraint=tenants.constraints.SameTenant(field="case", name="decisions_decision_case_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="decision",
-            constraint=tenants.constraints.SameTenant(field="supersedes", name="decisions_decision_supersedes_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="decision",
-            constraint=tenants.constraints.NeverEdited(name="decision_never_edited"),
-        ),
-        migrations.AddIndex(
-            model_name="choice",
-            index=models.Index(fields=["tenant", "date"], name="choice_date"),
-        ),
-        migrations.AddConstraint(
-            model_name="choice",
-            constraint=tenants.constraints.TenantPolicy(name="decisions_choice_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="choice",
-            constraint=tenants.constraints.SameTenant(field="decision", name="decisions_choice_decision_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="choice",
-            constraint=tenants.constraints.SameTenant(field="interaction", name="decisions_choice_interaction_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="outcome",
-            constraint=tenants.constraints.TenantPolicy(name="decisions_outcome_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="outcome",
-            constraint=tenants.constraints.SameTenant(field="case", name="decisions_outcome_case_tenant"),
+            options={
+                "indexes": [models.Index(fields=["tenant", "date"], name="choice_date")],
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="decisions_choice_tenant"),
+                    tenants.constraints.SameTenant(field="decision", name="decisions_choice_decision_tenant"),
+                    tenants.constraints.SameTenant(field="interaction", name="decisions_choice_interaction_tenant"),
+                ],
+            },
         ),
     ]

@@ -1,6 +1,8 @@
+import django.contrib.postgres.fields
 import django.core.serializers.json
 import django.core.validators
 import django.db.models.deletion
+import django.db.models.functions.datetime
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -15,7 +17,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("tenants", "0001_initial"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -23,33 +24,6 @@ class Migration(migrations.Migration):
             name="ImportBatch",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("file_name", models.CharField(max_length=200)),
-                ("content", models.BinaryField(default=bytes, help_text="Emptied once the file is loaded or refused.")),
-                ("date_order", models.CharField(blank=True, max_length=3)),
-                ("books_date", models.DateField(blank=True, null=True)),
-                (
-                    "lists_all_unpaid",
-                    models.BooleanField(default=False, help_text="So an invoice that it leaves out is settled."),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("preview", "Not loaded yet"),
-                            ("loading", "Loading"),
-                            ("loaded", "Loaded"),
-                            ("refused", "Refused"),
-                        ],
-                        default="preview",
-                        max_length=10,
-                    ),
-                ),
-                ("counts", models.JSONField(blank=True, default=dict, help_text="What the load changed.")),
-                (
-                    "notices",
-                    models.JSONField(blank=True, default=list, help_text="Its warnings, or why it was refused."),
-                ),
-                ("uploaded_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -61,6 +35,73 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                ("file_name", models.CharField(max_length=200)),
+                ("content", models.BinaryField(default=bytes, help_text="Emptied once the file is loaded or refused.")),
+                ("date_order", models.CharField(blank=True, max_length=3)),
+                ("books_date", models.DateField(blank=True, null=True)),
+                (
+                    "lists_all_unpaid",
+                    models.BooleanField(
+                        help_text="So an invoice that it leaves out is settled. Until someone says, its layout decides.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "answers",
+                    models.JSONField(
+                        blank=True, default=dict, help_text="Yes or no, by the key of each question asked."
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("reading", "Being read"),
+                            ("preview", "Not loaded yet"),
+                            ("loading", "Loading"),
+                            ("loaded", "Loaded"),
+                            ("refused", "Refused"),
+                            ("undoing", "Being undone"),
+                            ("undone", "Undone"),
+                        ],
+                        default="reading",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "preview",
+                    models.JSONField(blank=True, default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder),
+                ),
+                ("counts", models.JSONField(blank=True, default=dict, help_text="What the load changed.")),
+                (
+                    "notices",
+                    models.JSONField(blank=True, default=list, help_text="Its warnings, or why it was refused."),
+                ),
+                (
+                    "unmatched",
+                    models.JSONField(
+                        blank=True, default=list, help_text="The row and name of each contact with no party."
+                    ),
+                ),
+                (
+                    "company",
+                    models.CharField(blank=True, help_text="Whose books the file says that they are.", max_length=200),
+                ),
+                (
+                    "group",
+                    models.CharField(blank=True, help_text="The ledgers that it says it covers.", max_length=200),
+                ),
+                ("shows_credits", models.BooleanField(default=True)),
+                ("stated_totals", models.JSONField(blank=True, default=dict, help_text="Its own, by currency.")),
+                (
+                    "balances",
+                    models.JSONField(
+                        blank=True,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        help_text="Each open item, if it states what is owed.",
+                        null=True,
+                    ),
+                ),
                 (
                     "uploaded_by",
                     models.ForeignKey(
@@ -70,60 +111,53 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                (
+                    "asked_by",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Who had it loaded, or undone.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("uploaded_at", models.DateTimeField(auto_now_add=True)),
             ],
             options={
                 "verbose_name": "import",
+                "constraints": [tenants.constraints.TenantPolicy(name="ledger_importbatch_tenant")],
             },
         ),
         migrations.CreateModel(
-            name="Credit",
+            name="ColumnMapping",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("source", models.CharField(default="munshi", max_length=50)),
-                ("external_id", models.CharField(blank=True, max_length=200)),
-                ("source_version", models.BigIntegerField(blank=True, null=True)),
-                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("reversed_on", models.DateField(blank=True, null=True)),
-                ("reversal_reason", models.CharField(blank=True, max_length=200)),
                 (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("receipt", "Payment"),
-                            ("credit_note", "Credit note"),
-                            ("write_off", "Write-off"),
-                            ("inferred", "Settlement seen in the books"),
-                        ],
-                        max_length=12,
-                    ),
-                ),
-                ("date", models.DateField()),
-                ("earliest_date", models.DateField(blank=True, null=True)),
-                ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
-                ("amount", models.BigIntegerField(help_text="In minor units.")),
-                ("reference", models.CharField(blank=True, max_length=100)),
-                ("reason", models.CharField(blank=True, max_length=200)),
-                (
-                    "provisional",
-                    models.BooleanField(default=False, help_text="Typed in, and not yet seen in the imported books."),
-                ),
-                (
-                    "doubtful",
-                    models.BooleanField(
-                        default=False, help_text="Provisional, and the books show other money instead."
-                    ),
-                ),
-                ("reviewed_on", models.DateField(blank=True, help_text="When a person vouched for it.", null=True)),
-                (
-                    "replaced_by",
+                    "tenant",
                     models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="replaces",
-                        to="ledger.credit",
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
                     ),
                 ),
+                ("signature", models.CharField(help_text="Of the layout's headings.", max_length=32)),
+                ("columns", models.JSONField(help_text="From each field to its heading.")),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_columnmapping_tenant"),
+                    models.UniqueConstraint(fields=("tenant", "signature"), name="one_mapping_a_layout"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ImportTrace",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -137,26 +171,300 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "batch",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="trace", to="ledger.importbatch"
+                    ),
+                ),
+                ("earlier_books_date", models.DateField(blank=True, null=True)),
+                (
+                    "tables",
+                    models.JSONField(
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        help_text="By model: the rows added, changed and removed.",
+                    ),
+                ),
+                ("made_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_importtrace_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_importtrace_batch_tenant"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Party",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                (
+                    "batch",
                     models.ForeignKey(
                         blank=True,
+                        db_constraint=False,
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="+",
                         to="ledger.importbatch",
                     ),
                 ),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("name_key", models.TextField(editable=False)),
+                (
+                    "books_key",
+                    models.TextField(
+                        editable=False, help_text="Its first name, by which files know it after a renaming."
+                    ),
+                ),
+                (
+                    "credit_days",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        help_text="Blank for the firm's usual terms.",
+                        null=True,
+                        validators=[django.core.validators.MaxValueValidator(365)],
+                        verbose_name="credit terms, in days",
+                    ),
+                ),
+                (
+                    "language",
+                    models.CharField(
+                        blank=True,
+                        choices=[("en", "English"), ("hi-Latn", "Hinglish"), ("hi", "Hindi")],
+                        help_text="Blank for the firm's language.",
+                        max_length=10,
+                        verbose_name="language of drafts",
+                    ),
+                ),
+                (
+                    "credit_limit",
+                    models.BigIntegerField(blank=True, help_text="In minor units of the firm's currency.", null=True),
+                ),
+                (
+                    "assigned_to",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="merged",
+                        to="ledger.party",
+                    ),
+                ),
+                (
+                    "dropped",
+                    models.BooleanField(
+                        default=False, editable=False, help_text="The import that added it was undone."
+                    ),
+                ),
             ],
+            options={
+                "verbose_name_plural": "parties",
+                "indexes": [models.Index(fields=["tenant", "name_key"], name="party_name")],
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_party_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_party_batch_tenant"),
+                    tenants.constraints.SameTenant(field="merged_into", name="ledger_party_merged_into_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="party_external_id",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Contact",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="contacts", to="ledger.party"
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("phone", models.CharField(blank=True, max_length=30)),
+                ("email", models.EmailField(blank=True, max_length=254, verbose_name="e-mail")),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_contact_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_contact_batch_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_contact_party_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="contact_external_id",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("email", ""), ("phone", ""), _negated=True), name="contact_can_be_reached"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="RemovedContact",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                ("digest", models.CharField(max_length=64)),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_removedcontact_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_removedcontact_party_tenant"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Distinction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                (
+                    "other",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_distinction_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_distinction_party_tenant"),
+                    tenants.constraints.SameTenant(field="other", name="ledger_distinction_other_tenant"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Interaction",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
                 ("source", models.CharField(default="munshi", max_length=50)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
                 ("source_version", models.BigIntegerField(blank=True, null=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
                 ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
                 ("reversed_on", models.DateField(blank=True, null=True)),
                 ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="interactions", to="ledger.party"
+                    ),
+                ),
                 ("date", models.DateField()),
                 (
                     "kind",
@@ -215,16 +523,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "batch",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="+",
-                        to="ledger.importbatch",
-                    ),
-                ),
-                (
                     "logged_by",
                     models.ForeignKey(
                         blank=True,
@@ -234,18 +532,19 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
             ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_interaction_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_interaction_batch_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_interaction_party_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="interaction_external_id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Invoice",
@@ -254,9 +553,47 @@ class Migration(migrations.Migration):
                 ("source", models.CharField(default="munshi", max_length=50)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
                 ("source_version", models.BigIntegerField(blank=True, null=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
                 ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
                 ("reversed_on", models.DateField(blank=True, null=True)),
                 ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="invoices",
+                        to="ledger.party",
+                    ),
+                ),
                 (
                     "kind",
                     models.CharField(
@@ -290,68 +627,66 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, help_text="Of what those books said about it.", max_length=32),
                 ),
                 (
+                    "stated_balance",
+                    models.BigIntegerField(blank=True, help_text="What the books last said was open.", null=True),
+                ),
+                (
+                    "stated_until",
+                    models.DateField(blank=True, help_text="That balance allows for payments up to then.", null=True),
+                ),
+                (
+                    "implied",
+                    models.BooleanField(default=False, help_text="Known only from the money that was set against it."),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_invoice_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_invoice_batch_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_invoice_party_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="invoice_external_id",
+                    ),
+                    models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="invoice_not_negative"),
+                    models.CheckConstraint(
+                        condition=models.Q(("reversed_on__gte", models.F("issue_date"))),
+                        name="invoice_voided_after_issue",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Credit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                (
                     "batch",
                     models.ForeignKey(
                         blank=True,
+                        db_constraint=False,
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="+",
                         to="ledger.importbatch",
                     ),
                 ),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Instalment",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("due_date", models.DateField()),
-                ("amount", models.BigIntegerField()),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-                (
-                    "invoice",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="instalments", to="ledger.invoice"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["due_date", "pk"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Allocation",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("reversed_on", models.DateField(blank=True, null=True)),
                 ("reversal_reason", models.CharField(blank=True, max_length=200)),
-                ("date", models.DateField()),
-                ("amount", models.BigIntegerField(help_text="In minor units.")),
-                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 (
                     "tenant",
                     models.ForeignKey(
+                        db_constraint=False,
                         db_index=False,
                         default=tenants.models.base.entered_tenant_id,
                         editable=False,
@@ -361,156 +696,113 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "credit",
+                    "party",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT, related_name="allocations", to="ledger.credit"
-                    ),
-                ),
-                (
-                    "invoice",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT, related_name="allocations", to="ledger.invoice"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="InvoiceVersion",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("replaced_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "changes",
-                    models.JSONField(
-                        encoder=django.core.serializers.json.DjangoJSONEncoder,
-                        help_text="The old and new value of each field.",
-                    ),
-                ),
-                (
-                    "invoice",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="ledger.invoice"
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
+                        db_constraint=False,
                         db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Party",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("source", models.CharField(default="munshi", max_length=50)),
-                ("external_id", models.CharField(blank=True, max_length=200)),
-                ("source_version", models.BigIntegerField(blank=True, null=True)),
-                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("name", models.CharField(max_length=200)),
-                ("name_key", models.TextField(editable=False)),
-                (
-                    "books_key",
-                    models.TextField(
-                        editable=False, help_text="Its first name, by which files know it after a renaming."
-                    ),
-                ),
-                (
-                    "credit_days",
-                    models.PositiveSmallIntegerField(
-                        blank=True,
-                        help_text="Blank for the firm's usual terms.",
-                        null=True,
-                        validators=[django.core.validators.MaxValueValidator(365)],
-                        verbose_name="credit terms, in days",
-                    ),
-                ),
-                (
-                    "language",
-                    models.CharField(
-                        blank=True,
-                        choices=[("en", "English"), ("hi-Latn", "Hinglish"), ("hi", "Hindi")],
-                        help_text="Blank for the firm's language.",
-                        max_length=10,
-                        verbose_name="language of drafts",
-                    ),
-                ),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
                         on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="+",
-                        to="ledger.importbatch",
+                        related_name="credits",
+                        to="ledger.party",
                     ),
                 ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "parties",
-            },
-        ),
-        migrations.CreateModel(
-            name="Notice",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("source", models.CharField(default="munshi", max_length=50)),
-                ("external_id", models.CharField(blank=True, max_length=200)),
-                ("source_version", models.BigIntegerField(blank=True, null=True)),
-                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("reversed_on", models.DateField(blank=True, null=True)),
-                ("reversal_reason", models.CharField(blank=True, max_length=200)),
                 (
                     "kind",
                     models.CharField(
                         choices=[
-                            ("paid", "They say they have paid"),
-                            ("cheque", "Post-dated cheque in hand"),
-                            ("opt_out", "They asked not to be contacted"),
+                            ("receipt", "Payment"),
+                            ("credit_note", "Credit note"),
+                            ("write_off", "Write-off"),
+                            ("inferred", "Settlement seen in the books"),
                         ],
-                        max_length=10,
+                        max_length=12,
                     ),
                 ),
                 ("date", models.DateField()),
-                ("payable_on", models.DateField(blank=True, help_text="A cheque's own date.", null=True)),
-                ("note", models.CharField(blank=True, max_length=200)),
+                ("earliest_date", models.DateField(blank=True, null=True)),
+                ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
+                ("amount", models.BigIntegerField(help_text="In minor units.")),
+                ("reference", models.CharField(blank=True, max_length=100)),
+                ("reason", models.CharField(blank=True, max_length=200)),
                 (
-                    "batch",
+                    "provisional",
+                    models.BooleanField(default=False, help_text="Typed in, and not yet seen in the imported books."),
+                ),
+                (
+                    "doubtful",
+                    models.BooleanField(
+                        default=False, help_text="Provisional, and the books show other money instead."
+                    ),
+                ),
+                ("reviewed_on", models.DateField(blank=True, help_text="When a person vouched for it.", null=True)),
+                (
+                    "replaced_by",
                     models.ForeignKey(
                         blank=True,
+                        db_constraint=False,
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="+",
-                        to="ledger.importbatch",
+                        related_name="replaces",
+                        to="ledger.credit",
                     ),
                 ),
                 (
-                    "interaction",
-                    models.ForeignKey(
+                    "statement_digest",
+                    models.CharField(blank=True, help_text="Of what the books last said about it.", max_length=32),
+                ),
+                (
+                    "advances",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
                         blank=True,
+                        help_text="The books' names for what is unapplied.",
                         null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="notices",
-                        to="ledger.interaction",
+                        size=None,
                     ),
                 ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_credit_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_credit_batch_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_credit_party_tenant"),
+                    tenants.constraints.SameTenant(field="replaced_by", name="ledger_credit_replaced_by_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="credit_external_id",
+                    ),
+                    models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="credit_positive"),
+                    models.CheckConstraint(
+                        condition=models.Q(("reversed_on__gte", models.F("date"))), name="credit_reversed_after_date"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("kind", "write_off"), ("reason", ""), _negated=True),
+                        name="write_off_has_reason",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("provisional", False), ("kind", "receipt"), _connector="OR"),
+                        name="only_receipts_provisional",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("earliest_date__isnull", False),
+                                ("earliest_date__lte", models.F("date")),
+                                ("kind", "inferred"),
+                            ),
+                            models.Q(models.Q(("kind", "inferred"), _negated=True), ("earliest_date__isnull", True)),
+                            _connector="OR",
+                        ),
+                        name="inferred_has_window",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Erasure",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -524,55 +816,123 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "party",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="notices", to="ledger.party"
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"
                     ),
                 ),
+                (
+                    "words",
+                    models.JSONField(
+                        default=list, help_text="Their names and addresses, until no record mentions them."
+                    ),
+                ),
+                (
+                    "digests",
+                    models.JSONField(
+                        default=list, help_text="Of their names, so that later books still find the account."
+                    ),
+                ),
+                (
+                    "advanced_at",
+                    models.DateTimeField(default=django.utils.timezone.now, help_text="When its latest step was done."),
+                ),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
             ],
-        ),
-        migrations.AddField(
-            model_name="invoice",
-            name="party",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.RESTRICT, related_name="invoices", to="ledger.party"
-            ),
-        ),
-        migrations.AddField(
-            model_name="interaction",
-            name="party",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="interactions", to="ledger.party"
-            ),
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_erasure_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_erasure_party_tenant"),
+                ],
+            },
         ),
         migrations.CreateModel(
-            name="Dispute",
+            name="CustomerEvent",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
                 ("source", models.CharField(default="munshi", max_length=50)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
                 ("source_version", models.BigIntegerField(blank=True, null=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
                 ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
                 ("reversed_on", models.DateField(blank=True, null=True)),
                 ("reversal_reason", models.CharField(blank=True, max_length=200)),
-                ("date", models.DateField()),
                 (
-                    "amount",
-                    models.BigIntegerField(
-                        blank=True, help_text="In minor units. Blank for the whole invoice.", null=True
-                    ),
-                ),
-                ("note", models.CharField(max_length=4000, verbose_name="what they dispute")),
-                ("hold_until", models.DateField()),
-                (
-                    "owner",
+                    "party",
                     models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
+                        on_delete=django.db.models.deletion.CASCADE, related_name="events", to="ledger.party"
                     ),
                 ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("enquiry", "Enquiry"),
+                            ("page_view", "Page view"),
+                            ("quote", "Quote"),
+                            ("cart", "Cart"),
+                            ("discount_asked", "Discount asked"),
+                            ("discount_given", "Discount given"),
+                            ("order", "Order"),
+                            ("complaint", "Complaint"),
+                            ("note", "Note"),
+                            ("origin", "Why they came to us"),
+                        ],
+                        max_length=20,
+                        verbose_name="what happened",
+                    ),
+                ),
+                ("date", models.DateField()),
+                ("time", models.TimeField(blank=True, help_text="On the firm's clock.", null=True)),
+                ("about", models.CharField(blank=True, max_length=200, verbose_name="page or product")),
+                ("note", models.CharField(blank=True, max_length=4000)),
+                ("resolved_on", models.DateField(blank=True, help_text="A complaint is open until then.", null=True)),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_customerevent_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_customerevent_batch_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_customerevent_party_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="customerevent_external_id",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("resolved_on__gte", models.F("date"))), name="complaint_resolved_after_date"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="PurchaseOrder",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -584,102 +944,103 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="+",
-                        to="ledger.importbatch",
-                    ),
-                ),
-                (
-                    "interaction",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="disputes",
-                        to="ledger.interaction",
-                    ),
-                ),
-                (
-                    "invoice",
-                    models.ForeignKey(
-                        blank=True,
-                        help_text="Blank for all billed until then.",
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="ledger.invoice",
-                    ),
-                ),
-                (
-                    "party",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="disputes", to="ledger.party"
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="credit",
-            name="party",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.RESTRICT, related_name="credits", to="ledger.party"
-            ),
-        ),
-        migrations.CreateModel(
-            name="Contact",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("source", models.CharField(default="munshi", max_length=50)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
                 ("source_version", models.BigIntegerField(blank=True, null=True)),
-                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("name", models.CharField(blank=True, max_length=200)),
-                ("phone", models.CharField(blank=True, max_length=30)),
-                ("email", models.EmailField(blank=True, max_length=254, verbose_name="e-mail")),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
                 (
                     "batch",
                     models.ForeignKey(
                         blank=True,
+                        db_constraint=False,
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="+",
                         to="ledger.importbatch",
                     ),
                 ),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
                 (
                     "party",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="contacts", to="ledger.party"
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="orders",
+                        to="ledger.party",
+                        verbose_name="vendor",
                     ),
                 ),
+                ("number", models.CharField(max_length=100)),
+                ("item", models.CharField(max_length=500)),
+                ("item_key", models.TextField(editable=False)),
+                ("quantity", models.DecimalField(blank=True, decimal_places=3, max_digits=16, null=True)),
+                ("unit", models.CharField(blank=True, max_length=20)),
+                ("date", models.DateField(verbose_name="ordered on")),
+                ("promised_date", models.DateField(blank=True, null=True)),
+                ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
+                ("amount", models.BigIntegerField(blank=True, help_text="In minor units.", null=True)),
             ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_purchaseorder_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_purchaseorder_batch_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_purchaseorder_party_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="purchaseorder_external_id",
+                    ),
+                    models.CheckConstraint(condition=models.Q(("quantity__gt", 0)), name="order_quantity_positive"),
+                    models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="order_not_negative"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Promise",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
                 ("source", models.CharField(default="munshi", max_length=50)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
                 ("source_version", models.BigIntegerField(blank=True, null=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
                 ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
                 ("reversed_on", models.DateField(blank=True, null=True)),
                 ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="promises", to="ledger.party"
+                    ),
+                ),
                 ("date", models.DateField(verbose_name="made on")),
                 ("due_date", models.DateField(verbose_name="will pay by")),
                 ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
@@ -703,16 +1064,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "batch",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="+",
-                        to="ledger.importbatch",
-                    ),
-                ),
-                (
                     "interaction",
                     models.ForeignKey(
                         blank=True,
@@ -720,12 +1071,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.SET_NULL,
                         related_name="promises",
                         to="ledger.interaction",
-                    ),
-                ),
-                (
-                    "party",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="promises", to="ledger.party"
                     ),
                 ),
                 (
@@ -738,6 +1083,30 @@ class Migration(migrations.Migration):
                         to="ledger.promise",
                     ),
                 ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_promise_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_promise_batch_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_promise_party_tenant"),
+                    tenants.constraints.SameTenant(field="interaction", name="ledger_promise_interaction_tenant"),
+                    tenants.constraints.SameTenant(field="replaces", name="ledger_promise_replaces_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="promise_external_id",
+                    ),
+                    models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="promise_positive"),
+                    models.CheckConstraint(
+                        condition=models.Q(("due_date__gte", models.F("date"))), name="promise_looks_ahead"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Notice",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -749,44 +1118,81 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="PurchaseOrder",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("source", models.CharField(default="munshi", max_length=50)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
                 ("source_version", models.BigIntegerField(blank=True, null=True)),
-                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("number", models.CharField(max_length=100)),
-                ("item", models.CharField(max_length=500)),
-                ("item_key", models.TextField(editable=False)),
-                ("quantity", models.DecimalField(blank=True, decimal_places=3, max_digits=16, null=True)),
-                ("unit", models.CharField(blank=True, max_length=20)),
-                ("date", models.DateField(verbose_name="ordered on")),
-                ("promised_date", models.DateField(blank=True, null=True)),
-                ("currency", models.CharField(max_length=3, validators=[tenants.validators.validate_currency])),
-                ("amount", models.BigIntegerField(blank=True, help_text="In minor units.", null=True)),
                 (
                     "batch",
                     models.ForeignKey(
                         blank=True,
+                        db_constraint=False,
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="+",
                         to="ledger.importbatch",
                     ),
                 ),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
                 (
                     "party",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="orders",
-                        to="ledger.party",
-                        verbose_name="vendor",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="notices", to="ledger.party"
                     ),
                 ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("paid", "They say they have paid"),
+                            ("cheque", "Post-dated cheque in hand"),
+                            ("opt_out", "They asked not to be contacted"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("date", models.DateField()),
+                ("payable_on", models.DateField(blank=True, help_text="A cheque's own date.", null=True)),
+                ("note", models.CharField(blank=True, max_length=200)),
+                (
+                    "interaction",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="notices",
+                        to="ledger.interaction",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_notice_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_notice_batch_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_notice_party_tenant"),
+                    tenants.constraints.SameTenant(field="interaction", name="ledger_notice_interaction_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="notice_external_id",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("kind", "cheque"), ("payable_on", None), _negated=True),
+                        name="cheque_has_date",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Instalment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -798,18 +1204,271 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="instalments", to="ledger.invoice"
+                    ),
+                ),
+                ("due_date", models.DateField()),
+                ("amount", models.BigIntegerField()),
             ],
+            options={
+                "ordering": ["due_date", "pk"],
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_instalment_tenant"),
+                    tenants.constraints.SameTenant(field="invoice", name="ledger_instalment_invoice_tenant"),
+                    models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="instalment_not_negative"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="InvoiceVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="ledger.invoice"
+                    ),
+                ),
+                ("replaced_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "changes",
+                    models.JSONField(
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        help_text="The old and new value of each field.",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_invoiceversion_tenant"),
+                    tenants.constraints.SameTenant(field="invoice", name="ledger_invoiceversion_invoice_tenant"),
+                    tenants.constraints.NeverEdited(name="invoiceversion_never_edited"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Dispute",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                ("source", models.CharField(default="munshi", max_length=50)),
+                ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_version", models.BigIntegerField(blank=True, null=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="disputes", to="ledger.party"
+                    ),
+                ),
+                ("date", models.DateField()),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Blank for all billed until then.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ledger.invoice",
+                    ),
+                ),
+                (
+                    "amount",
+                    models.BigIntegerField(
+                        blank=True, help_text="In minor units. Blank for the whole invoice.", null=True
+                    ),
+                ),
+                ("note", models.CharField(max_length=4000, verbose_name="what they dispute")),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("hold_until", models.DateField()),
+                (
+                    "interaction",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="disputes",
+                        to="ledger.interaction",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_dispute_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_dispute_batch_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="ledger_dispute_party_tenant"),
+                    tenants.constraints.SameTenant(field="invoice", name="ledger_dispute_invoice_tenant"),
+                    tenants.constraints.SameTenant(field="interaction", name="ledger_dispute_interaction_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="dispute_external_id",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("amount", None), models.Q(("amount__gt", 0), ("invoice__isnull", False)), _connector="OR"
+                        ),
+                        name="dispute_part_of_an_invoice",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Allocation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reversed_on", models.DateField(blank=True, null=True)),
+                ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "credit",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="allocations",
+                        to="ledger.credit",
+                    ),
+                ),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="allocations",
+                        to="ledger.invoice",
+                    ),
+                ),
+                ("date", models.DateField()),
+                ("amount", models.BigIntegerField(help_text="In minor units.")),
+                (
+                    "by_hand",
+                    models.BooleanField(default=False, help_text="A person made it, of money that was unapplied."),
+                ),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_allocation_tenant"),
+                    tenants.constraints.SameTenant(field="credit", name="ledger_allocation_credit_tenant"),
+                    tenants.constraints.SameTenant(field="invoice", name="ledger_allocation_invoice_tenant"),
+                    models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="allocation_positive"),
+                    models.CheckConstraint(
+                        condition=models.Q(("reversed_on__gte", models.F("date"))),
+                        name="allocation_reversed_after_date",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Delivery",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
                 ("source", models.CharField(default="munshi", max_length=50)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
                 ("source_version", models.BigIntegerField(blank=True, null=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="ledger.importbatch",
+                    ),
+                ),
                 ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "updated_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
                 ("reversed_on", models.DateField(blank=True, null=True)),
                 ("reversal_reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="ledger.purchaseorder",
+                    ),
+                ),
                 (
                     "kind",
                     models.CharField(
@@ -852,404 +1511,25 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("note", models.CharField(blank=True, max_length=4000)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="+",
-                        to="ledger.importbatch",
-                    ),
-                ),
-                (
-                    "order",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="deliveries",
-                        to="ledger.purchaseorder",
-                    ),
-                ),
             ],
             options={
                 "verbose_name_plural": "deliveries",
-            },
-        ),
-        migrations.AddConstraint(
-            model_name="importbatch",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_importbatch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="instalment",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_instalment_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="instalment",
-            constraint=tenants.constraints.SameTenant(field="invoice", name="ledger_instalment_invoice_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="instalment",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="instalment_not_negative"),
-        ),
-        migrations.AddConstraint(
-            model_name="allocation",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_allocation_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="allocation",
-            constraint=tenants.constraints.SameTenant(field="credit", name="ledger_allocation_credit_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="allocation",
-            constraint=tenants.constraints.SameTenant(field="invoice", name="ledger_allocation_invoice_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="allocation",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="allocation_positive"),
-        ),
-        migrations.AddConstraint(
-            model_name="allocation",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("reversed_on__gte", models.F("date"))), name="allocation_reversed_after_date"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="invoiceversion",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_invoiceversion_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="invoiceversion",
-            constraint=tenants.constraints.SameTenant(field="invoice", name="ledger_invoiceversion_invoice_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="invoiceversion",
-            constraint=tenants.constraints.NeverEdited(name="invoiceversion_never_edited"),
-        ),
-        migrations.AddIndex(
-            model_name="party",
-            index=models.Index(fields=["tenant", "name_key"], name="party_name"),
-        ),
-        migrations.AddConstraint(
-            model_name="party",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="party",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_party_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="party",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="party_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="notice",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_notice_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="notice",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_notice_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="notice",
-            constraint=tenants.constraints.SameTenant(field="party", name="ledger_notice_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="notice",
-            constraint=tenants.constraints.SameTenant(field="interaction", name="ledger_notice_interaction_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="notice",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="notice_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="notice",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("kind", "cheque"), ("payable_on", None), _negated=True), name="cheque_has_date"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="invoice",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_invoice_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="invoice",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_invoice_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="invoice",
-            constraint=tenants.constraints.SameTenant(field="party", name="ledger_invoice_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="invoice",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="invoice_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="invoice",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="invoice_not_negative"),
-        ),
-        migrations.AddConstraint(
-            model_name="invoice",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("reversed_on__gte", models.F("issue_date"))), name="invoice_voided_after_issue"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="interaction",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_interaction_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="interaction",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_interaction_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="interaction",
-            constraint=tenants.constraints.SameTenant(field="party", name="ledger_interaction_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="interaction",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="interaction_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="dispute",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_dispute_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="dispute",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_dispute_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="dispute",
-            constraint=tenants.constraints.SameTenant(field="party", name="ledger_dispute_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="dispute",
-            constraint=tenants.constraints.SameTenant(field="invoice", name="ledger_dispute_invoice_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="dispute",
-            constraint=tenants.constraints.SameTenant(field="interaction", name="ledger_dispute_interaction_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="dispute",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="dispute_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="dispute",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("amount", None), models.Q(("amount__gt", 0), ("invoice__isnull", False)), _connector="OR"
-                ),
-                name="dispute_part_of_an_invoice",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_credit_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_credit_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=tenants.constraints.SameTenant(field="party", name="ledger_credit_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=tenants.constraints.SameTenant(field="replaced_by", name="ledger_credit_replaced_by_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="credit_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="credit_positive"),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("reversed_on__gte", models.F("date"))), name="credit_reversed_after_date"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("kind", "write_off"), ("reason", ""), _negated=True), name="write_off_has_reason"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("provisional", False), ("kind", "receipt"), _connector="OR"),
-                name="only_receipts_provisional",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="credit",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(
-                        ("earliest_date__isnull", False), ("earliest_date__lte", models.F("date")), ("kind", "inferred")
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="ledger_delivery_tenant"),
+                    tenants.constraints.SameTenant(field="batch", name="ledger_delivery_batch_tenant"),
+                    tenants.constraints.SameTenant(field="order", name="ledger_delivery_order_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("tenant", "source", "external_id"),
+                        name="delivery_external_id",
                     ),
-                    models.Q(models.Q(("kind", "inferred"), _negated=True), ("earliest_date__isnull", True)),
-                    _connector="OR",
-                ),
-                name="inferred_has_window",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="contact",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_contact_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="contact",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_contact_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="contact",
-            constraint=tenants.constraints.SameTenant(field="party", name="ledger_contact_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="contact",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="contact_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="contact",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("email", ""), ("phone", ""), _negated=True), name="contact_can_be_reached"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="promise",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_promise_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="promise",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_promise_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="promise",
-            constraint=tenants.constraints.SameTenant(field="party", name="ledger_promise_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="promise",
-            constraint=tenants.constraints.SameTenant(field="interaction", name="ledger_promise_interaction_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="promise",
-            constraint=tenants.constraints.SameTenant(field="replaces", name="ledger_promise_replaces_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="promise",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="promise_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="promise",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="promise_positive"),
-        ),
-        migrations.AddConstraint(
-            model_name="promise",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("due_date__gte", models.F("date"))), name="promise_looks_ahead"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="purchaseorder",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_purchaseorder_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="purchaseorder",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_purchaseorder_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="purchaseorder",
-            constraint=tenants.constraints.SameTenant(field="party", name="ledger_purchaseorder_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="purchaseorder",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="purchaseorder_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="purchaseorder",
-            constraint=models.CheckConstraint(condition=models.Q(("quantity__gt", 0)), name="order_quantity_positive"),
-        ),
-        migrations.AddConstraint(
-            model_name="purchaseorder",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="order_not_negative"),
-        ),
-        migrations.AddConstraint(
-            model_name="delivery",
-            constraint=tenants.constraints.TenantPolicy(name="ledger_delivery_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="delivery",
-            constraint=tenants.constraints.SameTenant(field="batch", name="ledger_delivery_batch_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="delivery",
-            constraint=tenants.constraints.SameTenant(field="order", name="ledger_delivery_order_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="delivery",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("tenant", "source", "external_id"),
-                name="delivery_external_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="delivery",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("quantity__gte", 0), ("rejected__gte", 0), ("rejected__lte", models.F("quantity"))),
-                name="delivery_quantities",
-            ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("quantity__gte", 0), ("rejected__gte", 0), ("rejected__lte", models.F("quantity"))
+                        ),
+                        name="delivery_quantities",
+                    ),
+                ],
+            },
         ),
     ]

@@ -15,17 +15,9 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="DueReflection",
+            name="Banks",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("news_date", models.DateField(help_text="Of their latest episode. The latest goes first.")),
-                ("not_before", models.DateField()),
-                (
-                    "party",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"
-                    ),
-                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -37,11 +29,50 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                ("full_extraction", models.BooleanField(default=False)),
+                (
+                    "playbook_in_use",
+                    models.BooleanField(default=False, help_text="Until it is, its bank is left empty."),
+                ),
+                ("report", models.JSONField(blank=True, null=True)),
+                ("inspected_at", models.DateTimeField(blank=True, null=True)),
             ],
             options={
+                "verbose_name_plural": "banks",
                 "constraints": [
-                    tenants.constraints.TenantPolicy(name="memory_duereflection_tenant"),
-                    tenants.constraints.SameTenant(field="party", name="memory_duereflection_party_tenant"),
+                    tenants.constraints.TenantPolicy(name="memory_banks_tenant"),
+                    models.UniqueConstraint(fields=("tenant",), name="one_pair_of_banks"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Study",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                ("digest", models.CharField(help_text="Of the episodes that it was written from.", max_length=32)),
+                ("operation", models.CharField(blank=True, max_length=100)),
+                ("started_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "verbose_name_plural": "studies",
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_study_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_study_party_tenant"),
                 ],
             },
         ),
@@ -49,6 +80,23 @@ class Migration(migrations.Migration):
             name="Episode",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="episodes", to="ledger.party"
+                    ),
+                ),
                 (
                     "kind",
                     models.CharField(
@@ -60,6 +108,8 @@ class Migration(migrations.Migration):
                             ("reversal", "Payment reversed"),
                             ("order", "Order"),
                             ("write_off", "Write-off"),
+                            ("event", "How they buy"),
+                            ("play", "A play's result"),
                         ],
                         max_length=12,
                     ),
@@ -83,23 +133,6 @@ class Migration(migrations.Migration):
                         choices=[(0, "Asked For"), (1, "News"), (2, "Backfill of a party who owes"), (3, "Backfill")]
                     ),
                 ),
-                (
-                    "party",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="episodes", to="ledger.party"
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
             ],
             options={
                 "indexes": [
@@ -117,17 +150,9 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Profile",
+            name="Recall",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("lines", models.JSONField(default=list)),
-                ("evidence_date", models.DateField(help_text="Of the latest fact behind it.", null=True)),
-                (
-                    "party",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="profile", to="ledger.party"
-                    ),
-                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -139,18 +164,10 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
-            ],
-            options={
-                "constraints": [
-                    tenants.constraints.TenantPolicy(name="memory_profile_tenant"),
-                    tenants.constraints.SameTenant(field="party", name="memory_profile_party_tenant"),
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Recall",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
                 ("document_id", models.CharField(help_text="The remark's.", max_length=100)),
                 (
                     "digest",
@@ -159,21 +176,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("similarities", models.JSONField(help_text="By the document id of each earlier remark found.")),
-                (
-                    "party",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
             ],
             options={
                 "constraints": [
@@ -184,16 +186,9 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Reflection",
+            name="Profile",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("evidence_date", models.DateField(help_text="Of the latest episode that it could see.")),
-                ("episodes_digest", models.CharField(help_text="Of every episode that it could see.", max_length=64)),
-                ("insight", models.JSONField(help_text="With no claims, if none passed the checks.")),
-                (
-                    "party",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
-                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -205,6 +200,44 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                (
+                    "party",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="profile", to="ledger.party"
+                    ),
+                ),
+                ("lines", models.JSONField(default=list)),
+                ("evidence_date", models.DateField(help_text="Of the latest fact behind it.", null=True)),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_profile_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_profile_party_tenant"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Reflection",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                ("evidence_date", models.DateField(help_text="Of the latest episode that it could see.")),
+                ("episodes_digest", models.CharField(help_text="Of every episode that it could see.", max_length=64)),
+                ("insight", models.JSONField(help_text="With no claims, if none passed the checks.")),
             ],
             options={
                 "constraints": [
@@ -215,9 +248,88 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="DueReflection",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"
+                    ),
+                ),
+                ("news_date", models.DateField(help_text="Of their latest episode. The latest goes first.")),
+                ("not_before", models.DateField()),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_duereflection_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_duereflection_party_tenant"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="PlayResult",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                ("case_number", models.BigIntegerField()),
+                ("key", models.CharField(max_length=100)),
+                ("title", models.CharField(max_length=100)),
+                ("date", models.DateField()),
+                ("came_back", models.BooleanField()),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="memory_playresult_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="memory_playresult_party_tenant"),
+                    models.UniqueConstraint(fields=("tenant", "case_number"), name="one_result_a_case"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Search",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
                 ("query", models.TextField()),
                 (
                     "tag",
@@ -235,21 +347,6 @@ class Migration(migrations.Migration):
                 ),
                 ("found", models.JSONField(default=dict, help_text="The similarity of each document id.")),
                 ("asked_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "party",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
             ],
             options={
                 "verbose_name_plural": "searches",

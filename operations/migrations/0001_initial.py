@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("tenants", "0002_tallies"),
+        ("tenants", "0001_initial"),
     ]
 
     operations = [
@@ -18,12 +18,6 @@ class Migration(migrations.Migration):
             name="Export",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("content", models.BinaryField(default=bytes)),
-                (
-                    "size",
-                    models.PositiveBigIntegerField(default=0, help_text="In bytes, or 0 until it has been built."),
-                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -34,6 +28,12 @@ class Migration(migrations.Migration):
                         related_name="+",
                         to="tenants.tenant",
                     ),
+                ),
+                ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("content", models.BinaryField(default=bytes)),
+                (
+                    "size",
+                    models.PositiveBigIntegerField(default=0, help_text="In bytes, or 0 until it has been built."),
                 ),
             ],
             options={

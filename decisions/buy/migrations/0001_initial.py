@@ -20,6 +20,23 @@ class Migration(migrations.Migration):
             name="PurchaseRequest",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "case",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="request", to="decisions.case"
+                    ),
+                ),
                 ("item", models.CharField(max_length=200)),
                 ("quantity", models.DecimalField(decimal_places=3, max_digits=16)),
                 ("unit", models.CharField(blank=True, max_length=20)),
@@ -39,6 +56,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("notes", models.CharField(blank=True, max_length=1000)),
+                (
+                    "order",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="request",
+                        to="ledger.purchaseorder",
+                    ),
+                ),
                 ("dropped", models.BooleanField(default=False)),
                 (
                     "worded",
@@ -50,50 +77,20 @@ class Migration(migrations.Migration):
                     "worded_from",
                     models.TextField(blank=True, help_text="The assessment that the model was last given."),
                 ),
-                (
-                    "case",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="request", to="decisions.case"
-                    ),
-                ),
-                (
-                    "order",
-                    models.OneToOneField(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="request",
-                        to="ledger.purchaseorder",
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
             ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="buy_purchaserequest_tenant"),
+                    tenants.constraints.SameTenant(field="case", name="buy_purchaserequest_case_tenant"),
+                    tenants.constraints.SameTenant(field="order", name="buy_purchaserequest_order_tenant"),
+                    models.CheckConstraint(condition=models.Q(("quantity__gt", 0)), name="request_quantity_positive"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Candidate",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "price",
-                    models.BigIntegerField(
-                        blank=True, help_text="For the whole request, in its minor units.", null=True
-                    ),
-                ),
-                ("promised_date", models.DateField(blank=True, null=True)),
-                (
-                    "party",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
-                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -111,40 +108,25 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE, related_name="candidates", to="buy.purchaserequest"
                     ),
                 ),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                (
+                    "price",
+                    models.BigIntegerField(
+                        blank=True, help_text="For the whole request, in its minor units.", null=True
+                    ),
+                ),
+                ("promised_date", models.DateField(blank=True, null=True)),
             ],
-        ),
-        migrations.AddConstraint(
-            model_name="purchaserequest",
-            constraint=tenants.constraints.TenantPolicy(name="buy_purchaserequest_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="purchaserequest",
-            constraint=tenants.constraints.SameTenant(field="case", name="buy_purchaserequest_case_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="purchaserequest",
-            constraint=tenants.constraints.SameTenant(field="order", name="buy_purchaserequest_order_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="purchaserequest",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("quantity__gt", 0)), name="request_quantity_positive"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="candidate",
-            constraint=tenants.constraints.TenantPolicy(name="buy_candidate_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="candidate",
-            constraint=tenants.constraints.SameTenant(field="request", name="buy_candidate_request_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="candidate",
-            constraint=tenants.constraints.SameTenant(field="party", name="buy_candidate_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="candidate",
-            constraint=models.UniqueConstraint(fields=("request", "party"), name="one_quote_a_vendor"),
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="buy_candidate_tenant"),
+                    tenants.constraints.SameTenant(field="request", name="buy_candidate_request_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="buy_candidate_party_tenant"),
+                    models.UniqueConstraint(fields=("request", "party"), name="one_quote_a_vendor"),
+                ],
+            },
         ),
     ]

@@ -16,75 +16,9 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Backtest",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("asked_at", models.DateTimeField()),
-                ("days_done", models.PositiveSmallIntegerField(default=0)),
-                (
-                    "days",
-                    models.PositiveSmallIntegerField(default=0, help_text="To replay. Zero until the first is done."),
-                ),
-                ("finished_at", models.DateTimeField(blank=True, null=True)),
-                ("result", models.JSONField(blank=True, null=True)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    tenants.constraints.TenantPolicy(name="reports_backtest_tenant"),
-                    models.UniqueConstraint(fields=("tenant",), name="one_backtest"),
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="BuyerBacktest",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("count", models.PositiveIntegerField()),
-                ("error", models.FloatField(help_text="Mean absolute error of figures alone, in days.")),
-                ("rows", models.JSONField()),
-                (
-                    "party",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    tenants.constraints.TenantPolicy(name="reports_buyerbacktest_tenant"),
-                    tenants.constraints.SameTenant(field="party", name="reports_buyerbacktest_party_tenant"),
-                ],
-            },
-        ),
-        migrations.CreateModel(
             name="CashForecast",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("as_of", models.DateField()),
-                ("made_at", models.DateTimeField(auto_now=True)),
-                ("currencies", models.JSONField()),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -96,6 +30,9 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                ("as_of", models.DateField()),
+                ("made_at", models.DateTimeField(auto_now=True)),
+                ("currencies", models.JSONField()),
             ],
             options={
                 "constraints": [
@@ -108,6 +45,23 @@ class Migration(migrations.Migration):
             name="ExpectedInvoice",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "invoice",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.invoice"
+                    ),
+                ),
                 (
                     "amount",
                     models.BigIntegerField(
@@ -122,12 +76,18 @@ class Migration(migrations.Migration):
                         size=None,
                     ),
                 ),
-                (
-                    "invoice",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.invoice"
-                    ),
-                ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="reports_expectedinvoice_tenant"),
+                    tenants.constraints.SameTenant(field="invoice", name="reports_expectedinvoice_invoice_tenant"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Backtest",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -139,11 +99,51 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                ("asked_at", models.DateTimeField()),
+                ("days_done", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "days",
+                    models.PositiveSmallIntegerField(default=0, help_text="To replay. Zero until the first is done."),
+                ),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
+                ("result", models.JSONField(blank=True, null=True)),
             ],
             options={
                 "constraints": [
-                    tenants.constraints.TenantPolicy(name="reports_expectedinvoice_tenant"),
-                    tenants.constraints.SameTenant(field="invoice", name="reports_expectedinvoice_invoice_tenant"),
+                    tenants.constraints.TenantPolicy(name="reports_backtest_tenant"),
+                    models.UniqueConstraint(fields=("tenant",), name="one_backtest"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="BuyerBacktest",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"
+                    ),
+                ),
+                ("count", models.PositiveIntegerField()),
+                ("error", models.FloatField(help_text="Mean absolute error of figures alone, in days.")),
+                ("rows", models.JSONField()),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="reports_buyerbacktest_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="reports_buyerbacktest_party_tenant"),
                 ],
             },
         ),

@@ -17,7 +17,6 @@ class Migration(migrations.Migration):
         ("decisions", "0001_initial"),
         ("ledger", "0001_initial"),
         ("tenants", "0001_initial"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -25,6 +24,37 @@ class Migration(migrations.Migration):
             name="Message",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "party",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ledger.party",
+                    ),
+                ),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="decisions.decision",
+                    ),
+                ),
                 (
                     "channel",
                     models.CharField(
@@ -102,6 +132,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("why", models.TextField(blank=True, help_text="Why it is in that state, where that needs saying.")),
+                (
+                    "approved_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
                 ("approved_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("send_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -110,32 +146,25 @@ class Migration(migrations.Migration):
                         default=django.utils.timezone.now, help_text="When it came to be in that state."
                     ),
                 ),
-                (
-                    "approved_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+            ],
+            options={
+                "indexes": [models.Index(fields=["tenant", "state", "changed_at"], name="message_state")],
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="sending_message_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="sending_message_party_tenant"),
+                    tenants.constraints.SameTenant(field="decision", name="sending_message_decision_tenant"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("state__in", ["queued", "sending", "opened", "unknown"])),
+                        fields=("party",),
+                        name="one_message_on_its_way",
                     ),
-                ),
-                (
-                    "decision",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="decisions.decision",
-                    ),
-                ),
-                (
-                    "party",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="ledger.party",
-                    ),
-                ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Sender",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -147,12 +176,6 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Sender",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "name",
                     models.CharField(
@@ -223,6 +246,18 @@ class Migration(migrations.Migration):
                         verbose_name="UPI id",
                     ),
                 ),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="sending_sender_tenant"),
+                    models.UniqueConstraint(fields=("tenant",), name="one_sender_a_firm"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="StatementLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -234,16 +269,10 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="StatementLink",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("digest", models.CharField(max_length=64)),
-                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("expires_at", models.DateTimeField()),
-                ("revoked_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
                 (
                     "message",
                     models.ForeignKey(
@@ -254,69 +283,18 @@ class Migration(migrations.Migration):
                         to="sending.message",
                     ),
                 ),
-                (
-                    "party",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
+                ("digest", models.CharField(max_length=64)),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("expires_at", models.DateTimeField()),
+                ("revoked_at", models.DateTimeField(blank=True, null=True)),
             ],
-        ),
-        migrations.AddIndex(
-            model_name="message",
-            index=models.Index(fields=["tenant", "state", "changed_at"], name="message_state"),
-        ),
-        migrations.AddConstraint(
-            model_name="message",
-            constraint=tenants.constraints.TenantPolicy(name="sending_message_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="message",
-            constraint=tenants.constraints.SameTenant(field="party", name="sending_message_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="message",
-            constraint=tenants.constraints.SameTenant(field="decision", name="sending_message_decision_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="message",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("state__in", ["queued", "sending", "opened", "unknown"])),
-                fields=("party",),
-                name="one_message_on_its_way",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="sender",
-            constraint=tenants.constraints.TenantPolicy(name="sending_sender_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="sender",
-            constraint=models.UniqueConstraint(fields=("tenant",), name="one_sender_a_firm"),
-        ),
-        migrations.AddConstraint(
-            model_name="statementlink",
-            constraint=tenants.constraints.TenantPolicy(name="sending_statementlink_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="statementlink",
-            constraint=tenants.constraints.SameTenant(field="party", name="sending_statementlink_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="statementlink",
-            constraint=tenants.constraints.SameTenant(field="message", name="sending_statementlink_message_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="statementlink",
-            constraint=models.UniqueConstraint(fields=("tenant", "digest"), name="one_link_a_digest"),
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="sending_statementlink_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="sending_statementlink_party_tenant"),
+                    tenants.constraints.SameTenant(field="message", name="sending_statementlink_message_tenant"),
+                    models.UniqueConstraint(fields=("tenant", "digest"), name="one_link_a_digest"),
+                ],
+            },
         ),
     ]

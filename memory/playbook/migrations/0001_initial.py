@@ -10,9 +10,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("ledger", "0003_events_and_changes"),
-        ("tenants", "0003_teams"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+        ("ledger", "0001_initial"),
+        ("tenants", "0001_initial"),
     ]
 
     operations = [
@@ -156,6 +155,17 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
                     "kind",
                     models.CharField(
                         choices=[("play", "Play"), ("rule", "Rule"), ("finding", "Finding")], max_length=10
@@ -279,6 +289,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("key", models.CharField(editable=False, max_length=100)),
+                (
+                    "party",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ledger.party",
+                    ),
+                ),
                 ("version", models.PositiveIntegerField(default=1, editable=False)),
                 ("retired", models.BooleanField(default=False, editable=False)),
                 (
@@ -294,97 +314,31 @@ class Migration(migrations.Migration):
                     "baseline",
                     models.FloatField(editable=False, help_text="A play's similarity to routine episodes.", null=True),
                 ),
-                (
-                    "party",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="ledger.party",
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
             ],
             options={
                 "verbose_name_plural": "entries",
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="playbook_entry_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="playbook_entry_party_tenant"),
+                    models.UniqueConstraint(fields=("tenant", "key"), name="one_entry_a_key"),
+                ],
             },
-        ),
-        migrations.CreateModel(
-            name="EntryVersion",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField()),
-                ("content", models.JSONField()),
-                ("made_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "entry",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="playbook.entry"
-                    ),
-                ),
-                (
-                    "made_by",
-                    models.ForeignKey(
-                        help_text="Blank for the library.",
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        default=tenants.models.base.entered_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="LibraryVersion",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField()),
-                ("content", models.JSONField()),
-                ("retired", models.BooleanField()),
-                ("published_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "entry",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="versions", to="playbook.libraryentry"
-                    ),
-                ),
-                (
-                    "published_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
         ),
         migrations.CreateModel(
             name="Trial",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        default=tenants.models.base.entered_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
                 (
                     "kind",
                     models.CharField(
@@ -509,6 +463,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "party",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                ),
+                (
                     "replaces",
                     models.CharField(
                         blank=True, help_text="The key of the entry that it would replace.", max_length=100
@@ -517,10 +475,48 @@ class Migration(migrations.Migration):
                 ("verdict", models.TextField(blank=True, help_text="Blank until it has been tried.")),
                 ("details", models.JSONField(blank=True, default=list)),
                 ("asked_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="playbook_trial_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="playbook_trial_party_tenant"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="LibraryVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
-                    "party",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
+                    "entry",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="versions", to="playbook.libraryentry"
+                    ),
                 ),
+                ("number", models.PositiveIntegerField()),
+                ("content", models.JSONField()),
+                ("retired", models.BooleanField()),
+                ("published_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "published_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("entry", "number"), name="one_library_version_a_number")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="EntryVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -532,42 +528,32 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                (
+                    "entry",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="playbook.entry"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("content", models.JSONField()),
+                ("made_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        help_text="Blank for the library.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
-        ),
-        migrations.AddConstraint(
-            model_name="entry",
-            constraint=tenants.constraints.TenantPolicy(name="playbook_entry_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="entry",
-            constraint=tenants.constraints.SameTenant(field="party", name="playbook_entry_party_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="entry",
-            constraint=models.UniqueConstraint(fields=("tenant", "key"), name="one_entry_a_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="entryversion",
-            constraint=tenants.constraints.TenantPolicy(name="playbook_entryversion_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="entryversion",
-            constraint=tenants.constraints.SameTenant(field="entry", name="playbook_entryversion_entry_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="entryversion",
-            constraint=tenants.constraints.NeverEdited(name="entryversion_never_edited"),
-        ),
-        migrations.AddConstraint(
-            model_name="libraryversion",
-            constraint=models.UniqueConstraint(fields=("entry", "number"), name="one_library_version_a_number"),
-        ),
-        migrations.AddConstraint(
-            model_name="trial",
-            constraint=tenants.constraints.TenantPolicy(name="playbook_trial_tenant"),
-        ),
-        migrations.AddConstraint(
-            model_name="trial",
-            constraint=tenants.constraints.SameTenant(field="party", name="playbook_trial_party_tenant"),
+            options={
+                "constraints": [
+                    tenants.constraints.TenantPolicy(name="playbook_entryversion_tenant"),
+                    tenants.constraints.SameTenant(field="entry", name="playbook_entryversion_entry_tenant"),
+                    tenants.constraints.NeverEdited(name="entryversion_never_edited"),
+                ],
+            },
         ),
     ]
