@@ -27,3 +27,10 @@ class Insight(BaseModel, frozen=True):
     risk: Literal["lower", "higher"] | None = None
     tone: Literal["gentle", "direct", "firm"] | None = None
     channel: Literal["call", "whatsapp", "email"] | None = None
+
+
+class Portrait(BaseModel, frozen=True):
+    """Who a customer is, by how they came to buy."""
+
+    text: str
+    evidence: tuple[Cited, ...]  # Never empty.

@@ -67,7 +67,9 @@ def read_journey(events: Sequence[CustomerEvent], invoiced: Sequence[date]) -> I
     yield from _browsing(early, Phase.ORIGIN, first_day)
     yield from _dealings(early, Phase.ORIGIN, ordered=first_day is not None)
     if first_day:
-        yield from _first_order(early, order, first_day)
+        discounts = (each for each in events if each.kind == Kind.DISCOUNT_GIVEN and each.date <= first_day)
+        haggled = any(discounts) or any(each.kind == Kind.DISCOUNT_ASKED for each in early)
+        yield from _first_order(early, order, first_day, discounted=haggled)
         last_bought = max([*invoiced[-1:], *(each.date for each in events if each.kind == Kind.ORDER)])
         yield from _browsing([each for each in later if each.date > last_bought], Phase.SINCE, None)
         yield from _dealings(later, Phase.SINCE, ordered=True)
@@ -108,13 +110,16 @@ def _dealings(events: Sequence[CustomerEvent], phase: Phase, *, ordered: bool) -
             yield Reading(event, "note", Phase.ORIGIN if speaks_of_origin(event.note) else phase, "", event.note)
 
 
-def _first_order(early: Sequence[CustomerEvent], order: CustomerEvent | None, day: date) -> Iterator[Reading]:
+def _first_order(
+    early: Sequence[CustomerEvent], order: CustomerEvent | None, day: date, *, discounted: bool
+) -> Iterator[Reading]:
     """A note is ours, and so shows neither how long they took nor that they paid in full."""
     say, theirs = SAY[Phase.ORIGIN], [each for each in early if each.kind != Kind.NOTE]
     waited = (day - theirs[0].date).days if theirs else None
-    if order and theirs and not any(each.kind in (Kind.DISCOUNT_ASKED, Kind.DISCOUNT_GIVEN) for each in theirs):
+    # A note on the order may tell of a discount.
+    if order and theirs and not order.note and not discounted:
         sentence = say["full_price" if (waited or 0) <= QUICK_WITHIN_DAYS else "full_price_later"]
-        yield Reading(order, "", Phase.ORIGIN, sentence.format(about=order.about or "from us"), order.note)
+        yield Reading(order, "", Phase.ORIGIN, sentence.format(about=order.about or "from us"))
     elif order and (order.about or order.note):
         sentence = say["first_order"].format(about=order.about) if order.about else ""
         yield Reading(order, "", Phase.ORIGIN, sentence, order.note)

@@ -35,8 +35,8 @@ class Story:
         return bool(self.origin or self.since)
 
 
-def story_episodes(party_id: int) -> QuerySet[Episode]:
-    return Episode.objects.filter(party=party_id, tags__contains=[JOURNEY], withdrawn=False).order_by("date", "pk")
+def story_episodes(*parties: int) -> QuerySet[Episode]:
+    return Episode.objects.filter(party__in=parties, tags__contains=[JOURNEY], withdrawn=False).order_by("date", "pk")
 
 
 def digest_of(episodes: Iterable[Episode]) -> str:

@@ -1,5 +1,6 @@
 """Full extraction, one customer at a time and only when a case needs it. Call these outside any transaction."""
 
+from collections import defaultdict
 from datetime import timedelta
 
 from django.utils import timezone
@@ -52,7 +53,10 @@ def forget_outdated_studies(tenant: Tenant) -> None:
     with tenant_context(tenant):
         studies = list(Study.objects.all())
         wanted = bool(studies) and Banks.current().full_extraction
-        outdated = [each for each in studies if not wanted or each.digest != digest_of(story_episodes(each.party_id))]
+        stories = defaultdict(list)
+        for episode in story_episodes(*(study.party_id for study in studies)) if wanted else ():
+            stories[episode.party_id].append(episode)
+    outdated = [study for study in studies if not wanted or study.digest != digest_of(stories[study.party_id])]
     for study in outdated:
         gateway.forget(tenant, Bank.RELATIONSHIPS, study.document_id)
         with tenant_context(tenant):

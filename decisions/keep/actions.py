@@ -41,12 +41,12 @@ def raise_signal(*, party: Party, note: str = "") -> Signal:
 def choose_play(*, signal: Signal, key: str, note: str = "") -> Choice:
     """The advised play accepts the advice, and any other changes it."""
     decision, options = _open_for_choice(signal), Options(signal.case.about)
-    if (play := options.all_plays().get(key)) is None:
-        raise MunshiError("That play is not in the playbook, or is not for this customer.")
-    if concern := options.obstacle(play):
-        raise MunshiError(concern.because)
-    signal.chosen, signal.chosen_on = play.model_dump(mode="json"), current_tenant().today()
-    signal.state = State.DONE if play.approach == "nothing" else State.CHOSEN
+    if refusal := options.refusal(key):
+        raise MunshiError(refusal)
+    play = options.all_plays()[key]
+    signal.chosen = play.model_dump(mode="json")
+    is_done = play.approach == "nothing"
+    signal.state, signal.done_on = (State.DONE, current_tenant().today()) if is_done else (State.CHOSEN, None)
     kind = Choice.Kind.ACCEPTED if key == decision.with_memory["play"]["key"] else Choice.Kind.CHANGED
     return _replace_choice(signal, decision, kind, note, KeepChange.PLAY_CHOSEN, play=play.title)
 
@@ -54,7 +54,7 @@ def choose_play(*, signal: Signal, key: str, note: str = "") -> Choice:
 def dismiss_play(*, signal: Signal, note: str) -> Choice:
     """The case stays open, to see whether they come back by themselves."""
     decision = _open_for_choice(signal)
-    signal.chosen, signal.chosen_on, signal.state = None, None, State.DISMISSED
+    signal.chosen, signal.done_on, signal.state = None, None, State.DISMISSED
     return _replace_choice(signal, decision, Choice.Kind.DISMISSED, require_reason(note), KeepChange.PLAY_DISMISSED)
 
 
@@ -84,7 +84,7 @@ def _replace_choice(
     for earlier in Choice.objects.filter(decision__case=signal.case_id, reversed_on=None):
         earlier.mark_reversed(today, "Changed")
     choice = save_valid(Choice(decision=decision, kind=kind, date=today, note=note.strip(), made_by=current_actor()))
-    signal.save(update_fields=["chosen", "chosen_on", "state"])
+    signal.save(update_fields=["chosen", "done_on", "state"])
     record_change(change, signal, subject=signal.case.about, **details)
     return choice
 
@@ -96,8 +96,8 @@ def mark_carried_out(*, decision: Decision, channel: Channel, note: str = "") ->
     if note.strip():
         record_event(party=signal.party, kind=CustomerEvent.Kind.NOTE, day=today, note=note)
     if signal.state == State.CHOSEN:
-        signal.state = State.DONE
-        signal.save(update_fields=["state"])
+        signal.state, signal.done_on = State.DONE, today
+        signal.save(update_fields=["state", "done_on"])
         Choice.objects.create(
             decision=decision, kind=Choice.Kind.DONE, date=today, note=channel.label, made_by=current_actor()
         )
@@ -118,6 +118,20 @@ def record_outcome(*, signal: Signal, came_back: bool, day: date) -> None:
         signal.given_up_on = day
         signal.save(update_fields=["given_up_on"])
         record_change(KeepChange.CUSTOMER_GIVEN_UP, signal, subject=signal.case.about)
+    settle_signals(current_tenant().today(), [signal.case.about])
+
+
+def reopen_case(*, signal: Signal) -> None:
+    """Take back giving up on them."""
+    lock(KEEP)
+    signal.refresh_from_db()
+    if signal.given_up_on is None:
+        raise MunshiError("The books settled this case. To correct it, void or withdraw the order.")
+    if open_signal(signal.case.about):
+        raise MunshiError("They have a newer case.")
+    signal.given_up_on = None
+    signal.save(update_fields=["given_up_on"])
+    record_change(KeepChange.CASE_REOPENED, signal, subject=signal.case.about)
     settle_signals(current_tenant().today(), [signal.case.about])
 
 

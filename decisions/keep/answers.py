@@ -4,6 +4,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from decisions.adjustments import Evidence, Stored
+from memory.insights import Portrait
 
 Source = Literal["figures", "precedents", "record", "reflection", "rule", "relationship"]
 
@@ -60,7 +61,8 @@ class Reflection(Stored):
     day: date
     steps: tuple[str, ...] = ()
     finished: bool = False
-    failed: bool = False
+    put_off: bool = False
+    portrait: Portrait | None = None
     key: str = ""  # Of the play that it picked.
     because: str = ""
     evidence: tuple[Evidence, ...] = ()

@@ -11,6 +11,7 @@ class KeepChange(Change):
     PLAY_DISMISSED = auto()
     PLAY_CARRIED_OUT = auto()
     CUSTOMER_GIVEN_UP = auto()
+    CASE_REOPENED = auto()
 
 
 class WatchChange(Change):

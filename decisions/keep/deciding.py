@@ -90,7 +90,9 @@ class Deliberation:
             return inputs
         if not gateway.is_up():
             raise gateway.MemoryDownError
-        if phases is None or notice_lost_banks(self.tenant) or not is_ready_to_match(self.tenant):
+        if phases is None:
+            return None
+        if notice_lost_banks(self.tenant) or not is_ready_to_match(self.tenant):
             with tenant_context(self.tenant):
                 Banks.change(playbook_in_use=True)
                 announce(SyncChange.PLAYBOOK_WANTED)
@@ -122,11 +124,14 @@ class Deliberation:
         reflection, today = signal.reflection, current_tenant().today()
         if reflection and not _still_counts(reflection, digest_for(signal, options)):
             reflection = signal.reflected = None
-        self.wants_reflection = bool(inputs.story) and not (reflection and reflection.finished)
+            signal.save(update_fields=["reflected"])
+        self.wants_reflection = (
+            bool(inputs.story) and not options.is_forced and not (reflection and reflection.finished)
+        )
         if inputs.story and not Banks.current().full_extraction:
             self.steps.append(step("No observations", [_NO_OBSERVATIONS]))
         signal.steps = self.steps
-        signal.save(update_fields=["steps", "reflected"])
+        signal.save(update_fields=["steps"])
         standard, answer, adjustments = choose(replace(inputs, reflection=reflection))
         situation = Situation(
             last_purchase=signal.last_purchase, concerns=tuple(options.concerns), awaits_memory=awaits_memory
@@ -145,8 +150,8 @@ class Deliberation:
 
 
 def _still_counts(reflection: Reflection, digest: str) -> bool:
-    """One that failed is tried again on another day."""
-    return reflection.digest == digest and not (reflection.failed and reflection.day < current_tenant().today())
+    """One that the model was not there for is tried again on another day."""
+    return reflection.digest == digest and not (reflection.put_off and reflection.day < current_tenant().today())
 
 
 def _from_records(signal: Signal, options: Options) -> Inputs:

@@ -37,10 +37,13 @@ def build_watch(as_of: date) -> Watch:
 def revisit(party_id: int) -> Watch:
     """Bring one customer's place on today's list up to date."""
     lock(KEEP)
-    watch = todays_watch()
-    if watch is None or not watch.yardstick["valuable_from"]:  # With no regulars yet, there was nothing to measure by.
-        return build_watch(current_tenant().today())
-    _write_rows(watch, sales_history(watch.as_of, [party_id]), [party_id])
+    today, watch = current_tenant().today(), todays_watch()
+    sales = sales_history(today, [party_id])
+    rhythm = rhythm_of(sales.get(party_id, ()))
+    is_first_regular = watch and rhythm and rhythm.usual_spend and not watch.yardstick["valuable_from"]
+    if watch is None or is_first_regular:
+        return build_watch(today)
+    _write_rows(watch, sales, [party_id])
     return watch
 
 
@@ -82,7 +85,7 @@ def open_cases(watch: Watch) -> None:
     for row in [row for row in rows if (latest.get(row.party_id) or date.min) < row.habit.last][:room]:
         signal = Signal(last_purchase=row.habit.last, valuable=row.valuable)
         # Nobody's complaint is left unanswered for the sake of a comparison.
-        if (percent := hold_out().percent) and all(c.effect == "no_offer" for c in Options(row.party_id).concerns):
+        if (percent := hold_out().percent) and not Options(row.party_id).is_forced:
             signal.drawn = True
             signal.state = Signal.State.HELD_OUT if randbelow(100) < percent else Signal.State.NEW
         open_case(row.party_id, signal)

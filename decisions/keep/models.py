@@ -74,7 +74,7 @@ class Signal(TenantModel):
     drawn = models.BooleanField(default=False, help_text="It took part in the draw for the hold-out.")
     state = models.CharField(max_length=10, choices=State, default=State.NEW)
     chosen = models.JSONField(null=True, blank=True, help_text="The play that a person chose.")
-    chosen_on = models.DateField(null=True, blank=True)
+    done_on = models.DateField("carried out on", null=True, blank=True)
     given_up_on = models.DateField(null=True, blank=True)
     steps = models.JSONField(default=list, blank=True, help_text="Those of the worker's latest look, as it takes them.")
     reflected = models.JSONField(null=True, blank=True)

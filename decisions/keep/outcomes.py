@@ -20,17 +20,22 @@ CORRECTED_WITHIN = timedelta(days=120)
 
 def settle_signals(today: date, parties: PartyIds) -> None:
     lock(KEEP)
-    signals = Signal.objects.filter(Signal.OPEN | Q(case__closed_on__gte=today - CORRECTED_WITHIN))
+    # One that was closed with no outcome gave way to another, as in a merge.
+    settled = Q(case__closed_on__gte=today - CORRECTED_WITHIN, case__outcome__isnull=False)
+    signals = Signal.objects.filter(Signal.OPEN | settled)
     signals = signals if parties is None else signals.filter(case__party__in=parties)
     recent = list(signals.select_related("case", "case__outcome").order_by("pk"))
     if not recent:
         return
     sales, known_to = sales_history(today, {signal.case.about for signal in recent}), sales_known_to(today)
-    for signal in recent:
-        days = (sale.day for sale in sales.get(signal.case.about, ()))
-        result = _result(
-            signal, next((day for day in days if day > (signal.last_purchase or date.min)), None), known_to
-        )
+    later_case: dict[int, Signal] = {}
+    for signal in reversed(recent):
+        party, after = signal.case.about, signal.last_purchase or date.min
+        # An order settles one case, so those that a later case was waiting for are not this one's.
+        until = (later_case[party].last_purchase or date.min) if party in later_case else date.max
+        ordered_on = next((sale.day for sale in sales.get(party, ()) if after < sale.day <= until), None)
+        result = _result(signal, ordered_on, date.max if party in later_case else known_to)
+        later_case[party] = signal
         recorded = getattr(signal.case, "outcome", None)
         if result != (recorded and recorded.result):
             _record(signal, result, today)
@@ -52,8 +57,8 @@ def _record(signal: Signal, result: dict[str, object] | None, today: date) -> No
     this = Case.objects.filter(pk=case.pk)
     if result:
         day, decision = date.fromisoformat(str(result["day"])), signal.decision()
-        # An order that came before the play was chosen owes it nothing.
-        play = play if result["came_back"] is not None and signal.chosen_on and signal.chosen_on <= day else None
+        # An order that came before the play was carried out owes it nothing.
+        play = play if result["came_back"] is not None and signal.done_on and signal.done_on <= day else None
         followed = bool(play and decision and play.key == decision.with_memory["play"]["key"])
         Outcome.objects.create(case=case, date=day, result=result, errors={}, followed=followed)
         this.filter(closed_on=None).update(closed_on=today)

@@ -45,13 +45,29 @@ class Options:
         self.concerns = concerns_about(figures, today)
         self.plays = {each.key: _as_play(each, entries) for each in self.entries}
         self.fixed = {key: self.plays.get(key) or _as_play(shipped_play(key), entries) for key in (RECOVERY, NOTHING)}
+        if self.fixed[NOTHING].approach != "nothing":  # However it is edited, there must be a way to do nothing.
+            self.fixed[NOTHING] = self.plays[NOTHING] = _as_play(shipped_play(NOTHING), entries)
 
     def obstacle(self, play: Play) -> Concern | None:
         return obstacle(play, self.concerns)
 
+    def refusal(self, key: str) -> str:
+        """Why that play, as the playbook has it now, may not be used. Empty if it may."""
+        if (play := self.all_plays().get(key)) is None:
+            return "That play is not in the playbook, or is not for this customer."
+        return concern.because if (concern := self.obstacle(play)) else ""
+
+    @property
+    def complaint(self) -> Concern | None:
+        return next((concern for concern in self.concerns if concern.effect == "complaint"), None)
+
+    @property
+    def is_forced(self) -> bool:
+        """A concern settles the play, whatever memory says."""
+        return any(concern.effect != "no_offer" for concern in self.concerns)
+
     def all_plays(self) -> dict[str, Play]:
-        has_complaint = any(concern.effect == "complaint" for concern in self.concerns)
-        return {**self.plays, **{key: play for key, play in self.fixed.items() if has_complaint or key == NOTHING}}
+        return {**self.plays, **{key: play for key, play in self.fixed.items() if self.complaint or key == NOTHING}}
 
 
 def _as_play(entry: Entry, entries: list[Entry]) -> Play:

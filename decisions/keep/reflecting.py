@@ -16,7 +16,7 @@ from memory.playbook.reflecting import mental_model, pick_play, portray
 from memory.spending import WithoutModelError
 from memory.studies import observe
 from tenants.context import tenant_context
-from tenants.models import Tenant
+from tenants.models import Setback, Tenant
 
 PATIENCE = timedelta(minutes=4)  # For what Hindsight does in the background.
 LONGEST_SHOWN = 1200
@@ -42,7 +42,12 @@ class Reflecting:
             self._reflect(likeliest=self.decision.with_memory["play"]["key"])
         except WithoutModelError as error:
             why = f"The scored match stands, because {error.setback.label}."
-            self._take("Went on without the language model", [why], finished=True, failed=True)
+            self._take(
+                "Went on without the language model",
+                [why],
+                finished=True,
+                put_off=error.setback != Setback.FAILED_CHECKS,
+            )
 
     def _reflect(self, *, likeliest: str) -> None:
         summary = ""
@@ -56,9 +61,9 @@ class Reflecting:
         if summary:
             title = self.options.all_plays()[likeliest].title
             self._take(f"Mental model of “{title}”", summary[:LONGEST_SHOWN].strip().split("\n\n"))
-        portrait = portray(self.tenant, self.party_id)
+        portrait = self.reflection.portrait or portray(self.tenant, self.party_id)
         quoted = [f"{format_day(each.day, self.tenant.locale)}: {each.text}" for each in portrait.evidence]
-        self._take("Asked who this customer is", [portrait.text, *quoted])
+        self._take("Asked who this customer is", [portrait.text, *quoted], portrait=portrait)
         play, why = pick_play(self.tenant, self.party_id, portrait, self.options.entries)
         self._take(
             "Asked the playbook which play fits",

@@ -86,7 +86,7 @@ def score_returns() -> Returns:
             held_out.append(came_back)
         else:
             plays[key].append(came_back)
-            titles[key] = title if key else "Dismissed, or nobody acted"
+            titles[key] = title if key else "Dismissed, or not carried out"
             drawn += [came_back] if was_drawn else []
             if followed:
                 sources[_last_word(adjustments)].append(came_back)

@@ -50,8 +50,8 @@ def play_draft(signal: Signal) -> Draft:
     play, decision, party = signal.play, signal.decision(), signal.party
     if signal.state != Signal.State.CHOSEN or play is None or decision is None:
         raise MunshiError("No play is waiting to be carried out.")
-    if concern := Options(party.pk).obstacle(play):
-        raise MunshiError(concern.because)
+    if refusal := Options(party.pk).refusal(play.key):
+        raise MunshiError(refusal)
     only_phone = newest_address(party.pk, "phone") and not newest_address(party.pk, "email")
     channel = Channel.CALL if play.approach == "call" else Channel.WHATSAPP if only_phone else Channel.EMAIL
     figures = sha256(f"{signal.pk} {play.key}".encode()).hexdigest()

@@ -42,6 +42,9 @@ def sales_history(as_of: date, parties: PartyIds = None) -> dict[int, list[Sale]
 def sales_known_to(as_of: date) -> date:
     """The last day, up to `as_of`, for which every sale is known. Silence after it may be a file not yet imported."""
     books_date = current_tenant().books_date
-    imported = Invoice.objects.exclude(source=TYPED).filter(issue_date__lte=current_tenant().today())
-    known = [day for day in (books_date, imported.aggregate(last=Max("issue_date"))["last"]) if day]
-    return min(max(known, default=as_of), as_of)
+    invoices = Invoice.objects.filter(issue_date__lte=current_tenant().today())
+    imported = ~Q(source=TYPED)
+    last = invoices.aggregate(imported=Max("issue_date", filter=imported), any=Max("issue_date"))
+    if books_date:
+        return min(max(books_date, last["imported"] or books_date), as_of)
+    return min(last["any"], as_of) if last["imported"] else as_of

@@ -15,6 +15,8 @@ class PlayResult(TenantModel):
     date = models.DateField()
     came_back = models.BooleanField()
 
+    keeps_party = True  # When the import that brought them is undone.
+
     class Meta:
         constraints = [
             *isolated("party"),

@@ -66,7 +66,10 @@ def edit_entry(*, entry: Entry, seen_version: int, **values: Any) -> Entry:
 
 def restore_version(*, version: EntryVersion) -> None:
     _lock_entry(version.entry)
-    edit_entry(entry=version.entry, seen_version=version.entry.version, **version.content)
+    content = dict(version.content)
+    party = Party.everyone.filter(pk=content.pop("party", None)).first()
+    party = party and (party.merged_into or party)
+    edit_entry(entry=version.entry, seen_version=version.entry.version, party=party, **content)
 
 
 def use_library_wording(*, entry: Entry) -> None:
@@ -75,8 +78,9 @@ def use_library_wording(*, entry: Entry) -> None:
     if (version := published().get(entry.key)) is None:
         raise MunshiError("This entry is your own, so the library has no wording for it.")
     edit_entry(entry=entry, seen_version=entry.version, party=None, **version.content)
-    entry.edited, entry.library_version = False, version.number
+    entry.edited, entry.library_version = False, None  # So that it takes up the library's retiring too.
     entry.save()
+    follow_library()
 
 
 def set_retired(*, entry: Entry, retired: bool) -> None:
@@ -113,7 +117,8 @@ def _require_room(entry: Entry) -> None:
 
 def _save_version(entry: Entry, change: PlaybookChange) -> Entry:
     save_valid(entry)
-    EntryVersion.objects.create(entry=entry, number=entry.version, content=entry.content(), made_by=current_actor())
+    content = entry.content() | {"party": entry.party_id}
+    EntryVersion.objects.create(entry=entry, number=entry.version, content=content, made_by=current_actor())
     Banks.change(playbook_in_use=True)
     record_change(change, entry, version=entry.version)
     return entry

@@ -45,6 +45,8 @@ class Entry(TenantModel, Content):
     retired_by_firm = models.BooleanField(null=True, editable=False, help_text="Blank to follow the library.")
     baseline = models.FloatField(null=True, editable=False, help_text="A play's similarity to routine episodes.")
 
+    keeps_party = True  # When the import that brought them is undone.
+
     class Meta:
         verbose_name_plural = "entries"
         constraints = [*isolated("party"), models.UniqueConstraint(fields=["tenant", "key"], name="one_entry_a_key")]

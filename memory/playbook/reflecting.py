@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from pydantic import BaseModel
-
 from ledger.models import Party
 from ledger.names import name_key
 from memory import gateway
 from memory.gateway import Bank, Reflected
 from memory.grounding.names import Names
-from memory.insights import Cited
+from memory.insights import Portrait
 from memory.journeys import JOURNEY
 from memory.models import party_tag
 from memory.playbook.asking import ASK
@@ -27,11 +25,6 @@ from tenants.jobs.outbox import TryLater
 from tenants.models import Purpose, Setback, Tenant
 
 WHILE_WRITING = timedelta(seconds=1)
-
-
-class Portrait(BaseModel, frozen=True):
-    text: str
-    evidence: tuple[Cited, ...]  # Never empty, and all the customer's own.
 
 
 def portray(tenant: Tenant, party_id: int) -> Portrait:

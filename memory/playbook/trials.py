@@ -82,7 +82,7 @@ def _verdict(score: float, rival_score: float, rival: str) -> str:
         return "It would not be chosen: their story is not like it. Add an example that is."
     if rival and abs(score - rival_score) < CLOSE_WITHIN:
         return f"It would be a close call with “{rival}”, and both would be shown."
-    return "It would be chosen for them." if score > rival_score else f"“{rival}” would be chosen instead."
+    return "It fits their story best." if score > rival_score else f"“{rival}” fits their story better."
 
 
 def conclude(tenant: Tenant, trial: Trial, verdict: str, details: list[str]) -> None:

@@ -4,17 +4,20 @@ import pytest
 
 from decisions.collect.queries import todays_row
 from decisions.keep import listing
-from decisions.keep.actions import choose_play, dismiss_play, raise_signal, set_hold_out
+from decisions.keep.actions import choose_play, dismiss_play, raise_signal, record_outcome, reopen_case, set_hold_out
 from decisions.keep.models import Signal
 from decisions.keep.queries import todays_watch
 from decisions.keep.returns import score_returns
 from decisions.models import Outcome
 from ledger.actions.events import record_event, resolve_complaint
 from ledger.actions.invoices import void_invoice
+from ledger.actions.merging import merge_parties
 from ledger.actions.notices import record_dispute, record_notice
 from ledger.actions.parties import add_party
 from ledger.models import Invoice
 from memory.models import PlayResult
+from memory.playbook.actions import edit_entry
+from memory.playbook.models import Entry
 from tenants.actions import grant_staff
 from tenants.context import tenant_context
 from tenants.errors import MunshiError
@@ -73,6 +76,7 @@ def test_a_customer_has_one_open_case_and_one_silence_gets_one_case(acme, tapti,
 def test_a_later_order_settles_the_play_and_voiding_it_opens_the_case_again(acme, tapti, bob):
     signal = signal_of(acme, tapti)
     bob.post(f"/t/acme/keep/cases/{signal.pk}/choose/", {"play": "demonstration"})
+    bob.post(f"/t/acme/keep/cases/{signal.pk}/send/", {"channel": "call"})
     with tenant_context(acme):
         invoice = bill(tapti, 500, due=30)
     work()
@@ -91,7 +95,7 @@ def test_a_later_order_settles_the_play_and_voiding_it_opens_the_case_again(acme
 
 def test_an_order_that_reached_the_books_late_credits_no_play(acme, tapti):
     with tenant_context(acme):
-        choose_play(signal=signal_of(acme, tapti), key="personal-call")
+        choose_play(signal=signal_of(acme, tapti), key="do-nothing")
         bill(tapti, 500, due=25)
     work()
     with tenant_context(acme):
@@ -197,3 +201,42 @@ def test_staff_record_an_outcome_in_the_admin_through_the_same_action(acme, tapt
     with tenant_context(acme):
         assert Outcome.objects.get(case=signal.case).result["came_back"] is True
         assert (tapti.events.get().kind, Invoice.objects.filter(issue_date=TODAY).exists()) == ("order", False)
+
+
+def test_a_play_that_was_accepted_and_never_carried_out_earns_no_credit(acme, tapti):
+    with tenant_context(acme):
+        choose_play(signal=(signal := signal_of(acme, tapti)), key="check-in")
+        record_outcome(signal=signal, came_back=True, day=TODAY)
+        assert [rate.name for rate, _ in score_returns().by_play] == ["Dismissed, or not carried out"]
+
+
+def test_giving_up_can_be_taken_back_and_one_order_settles_only_the_latest_case(acme, tapti):
+    first = signal_of(acme, tapti)
+    with tenant_context(acme):
+        record_outcome(signal=first, came_back=False, day=TODAY)
+        reopen_case(signal=first)
+        record_outcome(signal=first, came_back=False, day=TODAY)
+        record_outcome(signal=raise_signal(party=tapti), came_back=True, day=TODAY)
+        assert [each.result["came_back"] for each in Outcome.objects.order_by("case")] == [False, True]
+
+
+def test_after_a_merge_one_order_settles_one_case(acme, tapti):
+    with tenant_context(acme):
+        twin = quiet("Tapti Mills Ltd")
+    work()
+    with tenant_context(acme):
+        merge_parties(party=twin, into=tapti)
+    work()
+    with tenant_context(acme):
+        bill(tapti, 500, due=30)
+    work()
+    with tenant_context(acme):
+        assert Outcome.objects.filter(case__desk="keep").count() == 1
+
+
+def test_someone_who_opted_out_is_left_alone_however_doing_nothing_was_edited(acme, tapti):
+    with tenant_context(acme):
+        edit_entry(entry=Entry.objects.get(key="do-nothing"), seen_version=1, approach="call")
+        record_notice(party=tapti, kind="opt_out", day=TODAY)
+    work()
+    assert advice(acme, tapti)[0].play.approach == "nothing"

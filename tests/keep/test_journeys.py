@@ -58,7 +58,9 @@ def test_visits_that_ended_in_an_order_are_not_told_as_fruitless():
     [
         ("origin", "Price.", "origin"),
         ("note", "Originally switched to us for the warranty.", "origin"),
-        ("note", "Their buyer is on leave.", "since"),
+        ("note", "Referred to their accounts manager, who said to ring the owner.", "since"),
+        ("note", "Payment will come in next week.", "since"),
+        ("note", "They switched because Apex quoted less.", "since"),
     ],
 )
 def test_a_note_on_why_they_came_is_their_origin_whenever_it_was_written(kind, words, phase):

@@ -4,6 +4,8 @@ from decisions.keep.actions import choose_play
 from decisions.sending.models import Message
 from ledger.actions.events import record_event
 from ledger.models import Interaction
+from memory.playbook.actions import set_retired
+from memory.playbook.models import Entry
 from tenants.context import tenant_context
 from tests.keep.customers import quiet, signal_of
 from tests.support.cast import TODAY, bill, work
@@ -43,6 +45,7 @@ def test_a_play_goes_once_by_email_and_is_no_reminder(acme, offer, bob, mail):
         (lambda party: bill(party, 900, due=-70), "no offer"),
         (lambda party: record_event(party=party, kind="complaint", day=TODAY, note="Rusty"), "comes first"),
         (lambda party: choose_play(signal=party.cases.get(desk="keep").signal, key="check-in"), "play changed"),
+        (lambda _: set_retired(entry=Entry.objects.get(key="loyalty-rate"), retired=True), "not in the playbook"),
     ],
 )
 def test_a_queued_play_is_stopped_by_what_happens_before_it_goes(acme, offer, bob, mail, news, why):

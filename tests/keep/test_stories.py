@@ -5,9 +5,10 @@ from datetime import timedelta
 from importlib.resources import files
 
 from config.samples.quiet import load_journey
-from decisions.keep.actions import choose_play, raise_signal, record_outcome
+from decisions.keep.actions import choose_play, mark_carried_out, raise_signal, record_outcome
 from ledger.actions.conversations import log_interaction
 from ledger.actions.events import withdraw_event
+from ledger.models import Channel
 from memory import gateway
 from memory.gateway import Bank
 from memory.playbook.models import Entry, Trial
@@ -77,6 +78,7 @@ def test_the_same_silence_gets_the_play_of_each_ones_origin_and_swapping_origins
     with tenant_context(acme):
         signal = signal_of(acme, quick)
         choose_play(signal=signal, key="loyalty-rate")
+        mark_carried_out(decision=signal.decision(), channel=Channel.CALL)
         record_outcome(signal=signal, came_back=False, day=TODAY)
         again = raise_signal(party=quick)
     work()
@@ -97,7 +99,7 @@ def test_an_admins_new_play_is_tried_chosen_and_retired_and_no_other_firm_sees_i
     alice.post("/t/acme/playbook/add/keep/play/", EXPORTERS | {"try": "", "try_on": "overseas"})
     work()
     with tenant_context(acme):
-        assert Trial.objects.get().verdict == "It would be chosen for them."
+        assert Trial.objects.get().verdict == "It fits their story best."
     assert advice(acme, party)[0].play.key == before
     assert not [name for name in gateway.document_ids(acme, Bank.PLAYBOOK) if "trial" in name]
 

@@ -84,3 +84,12 @@ def test_a_rule_can_be_tried_on_a_customer_without_changing_their_advice(acme, k
     assert verdict in add_rule(alice, "collect", **tried).text
     with tenant_context(acme):
         assert (todays_row(kaveri.pk).advice.tone, Trial.objects.count()) == ("firm", 1)
+
+
+def test_going_back_to_a_rule_for_one_customer_keeps_it_for_that_customer(acme, kaveri, alice):
+    address = add_rule(alice, "collect", effect="do_not_chase", only_for="Kaveri")["Location"]
+    alice.post(f"{address}edit/", {"title": "Ours", "seen_version": 1, "effect": "gentle"})
+    first = alice.get(address).context["versions"][1]
+    alice.post(f"/t/acme/playbook/versions/{first.pk}/restore/")
+    entry = alice.get(address).context["entry"]
+    assert (entry.version, entry.effect, entry.party_id) == (3, "do_not_chase", kaveri.pk)

@@ -24,13 +24,16 @@ def standing(account: Account, firm: Firm) -> Standing:
 def soften_if_slipping(stance: Stance, account: Account) -> tuple[Stance, list[Adjustment]]:
     if not account.is_slipping or stance.tone == TONES[0]:
         return stance, []
-    tone, last = TONES[TONES.index(stance.tone) - 1], account.history[-1]
+    tone = TONES[TONES.index(stance.tone) - 1]
     adjustment = Adjustment(
         source="relationship",
         moved="tone",
         change=f"{tone} instead of {stance.tone}",
         because="They are one of your most valuable customers, and they are slipping away.",
-        evidence=(Evidence(record=f"invoice-{last.invoice_id}", day=last.issue_date, text="Their latest invoice."),),
+        evidence=tuple(
+            Evidence(record=f"invoice-{last.invoice_id}", day=last.issue_date, text="Their latest invoice.")
+            for last in account.history[-1:]
+        ),
     )
     return replace(stance, tone=tone), [adjustment]
 

@@ -100,7 +100,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("chosen", models.JSONField(blank=True, help_text="The play that a person chose.", null=True)),
-                ("chosen_on", models.DateField(blank=True, null=True)),
+                ("done_on", models.DateField(blank=True, null=True, verbose_name="carried out on")),
                 ("given_up_on", models.DateField(blank=True, null=True)),
                 (
                     "steps",

@@ -61,6 +61,8 @@ def one_case(request: FirmRequest, signal_id: int) -> HttpResponse:
         .order_by("pk")
         .last(),
     }
+    if signal.state == Signal.State.HELD_OUT:
+        context["complaint"] = Options(signal.case.about).complaint
     return render(request, "keep/case.html", context | (_advice(signal, decision) if decision else {}))
 
 
@@ -75,7 +77,7 @@ def _advice(signal: Signal, decision: Decision) -> dict[str, Any]:
         "adjustments": [Adjustment.model_validate(each) for each in decision.adjustments],
         "play": play,
         "draft": draft_of(play, signal.party),
-        "obstacle": can_choose and options.obstacle(play),
+        "obstacle": can_choose and options.refusal(play.key),
         "can_choose": can_choose,
         "others": [
             each
@@ -121,3 +123,12 @@ def add_outcome(request: FirmRequest, signal_id: int) -> HttpResponse:
             messages.success(request, "The case is settled.")
             return _back(request, signal)
     return render(request, "keep/outcome.html", {"form": form, "signal": signal})
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def reopen(request: FirmRequest, signal_id: int) -> HttpResponse:
+    signal = _signal(signal_id)
+    with refusals_as_messages(request):
+        actions.reopen_case(signal=signal)
+    return _back(request, signal)

@@ -46,6 +46,8 @@ class Message(TenantModel):
     send_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(default=timezone.now, help_text="When it came to be in that state.")
 
+    keeps_party = True  # When the import that brought them is undone.
+
     class Meta:
         constraints = [
             *isolated("party", "decision"),
