@@ -25,6 +25,7 @@ CODES = {
     405: "method_not_allowed",
     406: "not_acceptable",
     409: "conflict",
+    411: "length_required",
     413: "too_large",
     415: "unsupported_media_type",
     422: "idempotency_key_reused",
@@ -35,6 +36,11 @@ CODES = {
 
 class Conflict(exceptions.APIException):
     status_code = 409
+
+
+class LengthRequired(exceptions.APIException):
+    status_code = 411
+    default_detail = "Send the body with a Content-Length, and not in chunks."
 
 
 class TooLarge(exceptions.APIException):

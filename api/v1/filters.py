@@ -1,18 +1,21 @@
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
 import django_filters as filters
 from django import forms
 from django.db.models import Q, QuerySet
+from django_filters.fields import IsoDateTimeField
 from drf_spectacular.utils import extend_schema_field
 
+from api.v1 import news
 from decisions.models import Decision, Desk
 from ledger.models import Invoice
 from ledger.names import name_key
 from tenants.forms import DayField
 
 
-class _MomentField(filters.fields.IsoDateTimeField):
+class MomentField(IsoDateTimeField):
     default_error_messages = {
         "invalid": "Give a time such as 2026-04-01T09:30:00Z. In an address, a + must be escaped."
     }
@@ -25,7 +28,19 @@ class _MomentField(filters.fields.IsoDateTimeField):
 
 
 class Moment(filters.IsoDateTimeFilter):
-    field_class = _MomentField
+    field_class = MomentField
+
+
+@extend_schema_field(datetime)
+class Since(Moment):
+    """For records that keep no time of their own."""
+
+    def __init__(self, changed: Callable[[datetime], Q]) -> None:
+        super().__init__()
+        self.changed = changed
+
+    def filter(self, qs: QuerySet[Any], value: datetime | None) -> QuerySet[Any]:
+        return qs.filter(self.changed(value)) if value else qs
 
 
 class Day(filters.DateFilter):
@@ -54,7 +69,7 @@ class Whether(filters.ChoiceFilter):
 
 class SourcedFilter(filters.FilterSet):
     updated_since = Moment("updated_at", "gte")
-    source = filters.CharFilter()
+    source = filters.CharFilter(lookup_expr="iexact")
     external_id = filters.CharFilter()
 
 
@@ -101,11 +116,12 @@ class DeliveryFilter(VoidableFilter):
 
 
 class ProfileFilter(filters.FilterSet):
+    updated_since = Since(news.of_profiles)
     party = Id()
 
 
 class DecisionFilter(filters.FilterSet):
-    updated_since = Moment("made_at", "gte", help_text="A decision is never edited, so these are the new ones.")
+    updated_since = Since(news.of_decisions)
     desk = filters.ChoiceFilter("case__desk", choices=Desk.choices)
     party = Id("case__party")
     case = Id()
@@ -117,4 +133,5 @@ class DecisionFilter(filters.FilterSet):
 
 
 class PurchaseRequestFilter(filters.FilterSet):
+    updated_since = Since(news.of_purchase_requests)
     open = Whether(Q(order=None, dropped=False))

@@ -19,6 +19,7 @@ _ANY_REQUEST = {
 _A_WRITE = {
     403: "The key is read-only.",
     409: "It does not agree with what Munshi now holds.",
+    411: "The body was sent in chunks, with no `Content-Length`.",
     413: "The request is too large.",
     415: "The body is not `application/json`.",
     422: f"The {HEADER} has been used for a different request.",
@@ -30,7 +31,7 @@ class Schema(AutoSchema):
         if self.method == "POST":
             about = "Makes a retry safe: the same request gets the same answer, and takes effect once."
             return [OpenApiParameter(HEADER, str, OpenApiParameter.HEADER, description=about, pattern=SPELLING)]
-        if getattr(self.view, "action", "") == "list":
+        if getattr(self.view, "action", "") in ("list", "plan"):
             about = "Keep the first page's, and send it as `updated_since` next time."
             return [OpenApiParameter(WATERMARK, str, OpenApiParameter.HEADER, description=about, response=[200])]
         return []

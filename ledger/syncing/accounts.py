@@ -77,12 +77,15 @@ class Accounts:
     def unallocated(self, document: Invoice | Credit) -> int:
         return document.amount - self._allocated[_side(document)]
 
-    def post(self, credit: Credit, invoice: Invoice, amount: int, *, day: date | None = None) -> None:
+    def post(
+        self, credit: Credit, invoice: Invoice, amount: int, *, day: date | None = None, by_hand: bool = False
+    ) -> None:
         if day is None:
             ended = (*self._ended.get(_side(credit), ()), *self._ended.get(_side(invoice), ()))
             freed = (each.reversed_on for each in ended if each.reversed_on and each.reversed_on > each.date)
             day = max(credit.date, invoice.issue_date, *freed)
         allocation = new_like(self._blank, credit_id=credit.pk, invoice_id=invoice.pk, amount=amount, date=day)
+        allocation.by_hand = by_hand
         self._index(allocation)
         self._posted.append(allocation)
 
@@ -117,7 +120,7 @@ class Accounts:
             for each, amount in shares:
                 invoice = self.invoices[each.invoice_id]
                 if amount:
-                    self.post(rest, invoice, amount, day=max(each.date, invoice.issue_date))
+                    self.post(rest, invoice, amount, day=max(each.date, invoice.issue_date), by_hand=each.by_hand)
 
     def save(self) -> None:
         update_all(self._cancelled, ["reversed_on", "reversal_reason", "replaced_by"])

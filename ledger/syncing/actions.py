@@ -14,6 +14,7 @@ from ledger.syncing.activity import Events, Interactions
 from ledger.syncing.allocations import allocate
 from ledger.syncing.control import check_control
 from ledger.syncing.credits import CreditNotes, Receipts, doubt_typed_receipts
+from ledger.syncing.files import fit_to_files, warn_of_unsent_invoices
 from ledger.syncing.invoices import Invoices
 from ledger.syncing.parties import Contacts, Parties
 from ledger.syncing.problems import BadBatchError, Problem
@@ -66,11 +67,14 @@ def sync_batch(*, sent: Any) -> Synced:
     forget_plans()
     sections = [section(sync) for section in _SECTIONS]
     saved = {section.name: section.upsert() for section in sections}
-    allocate(sync, saved["invoices"], {name: saved[name] for name in ("receipts", "credit_notes")})
+    credits = {name: saved[name] for name in ("receipts", "credit_notes")}
+    allocate(sync, saved["invoices"], credits)
     if sync.problems:
         raise BadBatchError(sync.problems)
+    fit_to_files(sync, credits)
     if batch.control:
         check_control(batch.source, batch.control)
+        warn_of_unsent_invoices(sync)
     doubt_typed_receipts(saved["receipts"])
     for section in sections:
         section.count(saved[section.name])

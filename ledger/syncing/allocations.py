@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from ledger.models import Allocation, Credit, Invoice
@@ -146,7 +147,7 @@ def _refit(sync: Sync, accounts: Accounts, key: Key, document: Invoice | Credit)
         freed |= share < allocation.amount
         accounts.release(allocation)
         if share:
-            accounts.post(credit, invoice, share)
+            accounts.post(credit, invoice, share, by_hand=allocation.by_hand)
     if freed:
         sync.warn(key, None, "Money that was allocated no longer fits, and is now unapplied.")
 
@@ -164,6 +165,9 @@ def _post(sync: Sync, accounts: Accounts, stated: Stated, share: Share, before: 
     known = min(before[invoice.pk], share.amount)
     before[invoice.pk] -= known
     _displace(accounts, invoice, share.amount - known, credit, only_likely=True)
+    if _free_what_was_placed_by_hand(accounts, invoice, share.amount):
+        message = "Other money that a person had set against that invoice is unapplied again."
+        sync.warn(stated.key, share.field, message)
     _displace(accounts, invoice, share.amount - accounts.unallocated(invoice), credit, only_likely=False)
     if share.amount > (room := accounts.unallocated(invoice)):
         still_open = f"{to_decimal(room, invoice.currency):f} {invoice.currency}"
@@ -172,22 +176,38 @@ def _post(sync: Sync, accounts: Accounts, stated: Stated, share: Share, before: 
         accounts.post(credit, invoice, share.amount)
 
 
+def _free_what_was_placed_by_hand(accounts: Accounts, invoice: Invoice, wanted: int) -> bool:
+    """The books know better where money went. Unlike a stand-in, what gives way here is still the party's money."""
+    if wanted <= accounts.unallocated(invoice):
+        return False
+    placed = [each for each in accounts.held(invoice) if each.by_hand]
+    for allocation in reversed(placed):
+        if (lacking := wanted - accounts.unallocated(invoice)) > 0:
+            accounts.release(allocation)
+            if (rest := allocation.amount - lacking) > 0:
+                accounts.post(accounts.credits[allocation.credit_id], invoice, rest, by_hand=True)
+    return bool(placed)
+
+
 def _displace(accounts: Accounts, invoice: Invoice, amount: int, credit: Credit, *, only_likely: bool) -> None:
     """Stand-ins give way to the books' own record of that money."""
     for allocation in accounts.stand_ins(invoice):
-        other = accounts.credits[allocation.credit_id]
+        allocation.credit = accounts.credits[allocation.credit_id]
         if amount <= 0 or allocation.reversed_on:
             continue
-        if not only_likely or _may_be_the_same(other, credit):
+        if not only_likely or _may_be_the_same(allocation, invoice, credit):
             accounts.shrink(allocation, min(amount, allocation.amount), replaced_by=credit)
             amount -= allocation.amount
 
 
-def _may_be_the_same(stand_in: Credit, credit: Credit) -> bool:
+def _may_be_the_same(allocation: Allocation, invoice: Invoice, credit: Credit) -> bool:
+    stand_in = allocation.credit
+    if is_from_books(allocation):  # A balance allows for money of every kind, up to the day of its file.
+        return credit.date <= max(stand_in.date, invoice.stated_until or date.min)
     if stand_in.kind not in (credit.kind, Credit.Kind.INFERRED):
         return False
     if stand_in.source == TYPED:
         return could_be_typed_for(stand_in, credit.date)
     if stand_in.external_id and stand_in.stands_alone:  # One payment from a file of payments, whose date is exact.
         return credit.date == stand_in.date
-    return credit.date <= stand_in.date  # A file's balance cannot allow for money that came later.
+    return credit.date <= stand_in.date

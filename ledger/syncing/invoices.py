@@ -7,8 +7,10 @@ from ledger.actions.invoices import assumed_due_date
 from ledger.bulk import insert_all
 from ledger.loading.matching import NUMBER_LASTS
 from ledger.models import Instalment, Invoice, InvoiceVersion, Party
-from ledger.syncing.lookups import by_key
+from ledger.syncing.files import is_only_a_balance, settle_what_was_unseen
+from ledger.syncing.lookups import by_key, is_synced
 from ledger.syncing.records import InvoiceItem
+from ledger.syncing.sync import Sync
 from ledger.syncing.upserts import Fault, Section, Upserted, minor
 
 
@@ -18,13 +20,21 @@ class Invoices(Section[InvoiceItem, Invoice]):
     copied = ("number", "kind", "issue_date")
     likeness = ("party_id", "number")
 
+    def __init__(self, sync: Sync) -> None:
+        super().__init__(sync)
+        self.partly_seen: set[int] = set()  # Billed for more than the balance that a file gave.
+
     def values(self, item: InvoiceItem, row: Invoice, parent: Party | None) -> dict[str, Any]:
         values = self.money(item, row)
         schedule = _schedule(item, values["currency"])
         if item.amount is not None:
             values |= {"amount_known": True, "implied": False}
-            if row.stated_balance is not None:  # What a file said had been paid stays the same.
+            if is_only_a_balance(row) and values["amount"] > row.amount and values["currency"] == row.currency:
+                self.partly_seen.add(row.pk)
+            elif row.stated_balance is not None:  # What a file said had been paid stays the same.
                 values["stated_balance"] = max(row.stated_balance + values["amount"] - row.amount, 0)
+            if item.kind is None and not is_synced(row):  # Though a file had it as a draft or a sale.
+                values["kind"] = Invoice.Kind.ISSUED.value
         if due_date := max((day for day, _ in schedule), default=item.due_date):
             values |= {"due_date": due_date, "due_assumed": False}
         elif row.pk is None:
@@ -66,6 +76,8 @@ class Invoices(Section[InvoiceItem, Invoice]):
         Instalment.objects.filter(pk__in=dropped).delete()
         insert_all(added)
         insert_all(versions)
+        owed = (each for each in saved if each.row.kind == Invoice.Kind.ISSUED and not each.row.reversed_on)
+        settle_what_was_unseen([each for each in owed if each.row.pk in self.partly_seen])
 
 
 def _schedule(item: InvoiceItem, currency: str) -> list[tuple[date, int]]:

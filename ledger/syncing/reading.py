@@ -80,4 +80,9 @@ def _dotted(path: list[Any]) -> str | None:
 
 
 def _explained(error: ErrorDetails) -> str:
+    match error["loc"]:
+        case ("parties", _, "void"):
+            return "A party cannot be void. Void its invoices, and nobody will chase it."
+        case ("purchase_orders", _, "void"):
+            return "An order cannot be void. Cancel it with a delivery of kind `withdrawn`."
     return _IN_OUR_WORDS.get(error["type"]) or error["msg"].removeprefix("Value error, ").removesuffix(".") + "."

@@ -174,7 +174,7 @@ class Control(Part):
 
 class Batch(Part):
     source: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9 ._:-]*$", max_length=50)] = Field(
-        description="The system that these records come from.", examples=["tally"]
+        description="The system that these records come from. It is kept in lower case.", examples=["tally"]
     )
     dry_run: Flag = Field(False, description="Check everything, and save nothing.")
     books_date: Day | None = Field(None, description="The day up to which the source's books are complete.")
@@ -191,8 +191,9 @@ class Batch(Part):
 
     @field_validator("source")
     @classmethod
-    def _not_ours(cls, source: str) -> str:
-        if source.casefold() == TYPED:
+    def _plain_and_not_ours(cls, source: str) -> str:
+        source = source.strip().lower()  # Or "Tally" would double all that "tally" had sent.
+        if source == TYPED:
             raise ValueError("That name is kept for what is typed into Munshi.")
         return source
 

@@ -134,9 +134,13 @@ class Section(Generic[Sent, Row]):
         if row is None and self.has_nothing_to_do(item):
             sync.counts[self.name]["unchanged"] += 1
             return None
-        for name in () if row else self.required:
-            if getattr(item, name) is None:
-                sync.refuse(key, name, "A new record needs this.")
+        missing = [] if row else [name for name in self.required if getattr(item, name) is None]
+        if missing and getattr(item, "void", None):  # Made and deleted between two syncs.
+            sync.counts[self.name]["unchanged"] += 1
+            sync.warn(key, "void", f"There was nothing to void. {sync.unknown('record')}")
+            return None
+        for name in missing:
+            sync.refuse(key, name, "A new record needs this.")
         parent = None
         if self.parent and (external_id := getattr(item, self.parent[0])):
             name, section = self.parent

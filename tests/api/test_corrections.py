@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from ledger.actions.credits import write_off
+from ledger.actions.credits import allocate, write_off
 from ledger.actions.imports import load_batch, read_batch, upload_file
 from ledger.actions.parties import remove_contact
 from ledger.importing.records import AllocationRecord, Books, CreditKind, ReceiptRecord
@@ -231,3 +231,23 @@ def test_through_any_run_of_corrections_the_total_is_the_books_and_nothing_is_ov
                         assert used[document] <= document.amount
                         assert dated <= as_of < (document.reversed_on or date.max)
     assert accepted > 20
+
+
+def test_money_that_a_person_placed_gives_way_to_the_books_and_is_not_lost(acme, api):
+    api.sync(parties=[KAVERI], invoices=[invoice()], receipts=[receipt()])
+    with tenant_context(acme):
+        allocate(credit=Credit.objects.get(), invoice=Invoice.objects.get())
+    [warning] = api.sync(receipts=[receipt("r2", "7000", {"i1": "7000"})])["warnings"]
+    assert (warning["field"], api.open_amounts()) == ("allocations[0]", {"S/i1": "0.00"})
+    assert api.one("receipts/", "r1")["unapplied"] == "2000.00"
+
+
+def test_voiding_what_was_never_sent_does_not_stop_the_batch(api):
+    answer = api.sync(parties=[KAVERI], invoices=[{"external_id": "i9", "void": True}, invoice()])
+    assert ([each["external_id"] for each in answer["warnings"]], list(api.open_amounts())) == (["i9"], ["S/i1"])
+
+
+def test_what_cannot_be_void_says_what_to_do_instead(api):
+    void = [{"external_id": "x", "void": True}]
+    party, order = api.try_sync(parties=void, purchase_orders=void).json()["error"]["problems"]
+    assert ("Void its invoices" in party["message"], "withdrawn" in order["message"]) == (True, True)

@@ -1,6 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 from django.db import connection
+from django.utils import timezone
 
 from ledger.actions.merging import merge_parties
 from ledger.models import Party
@@ -143,3 +145,34 @@ def test_a_decision_comes_with_its_evidence_and_a_profile_with_its_lines(api):
     assert cited >= {f"promise-{each}" for each in broken}
     assert decision["situation"]["debts"][0]["open_amount"] == "8000.00"
     assert any("0 of 3 promises" in line for line in api.read(f"profiles/{party}/")["lines"])
+
+
+def test_advice_can_be_followed_with_updated_since(api, clock):
+    def pass_time():
+        work()
+        clock.shift(timedelta(minutes=5))
+        return timezone.now().isoformat()
+
+    def parties(path, since):
+        return [each["party"] for each in api.listed(path, updated_since=since)]
+
+    api.sync(parties=[KAVERI, DECCAN], invoices=[invoice(), invoice("i2", party="p2")], books_date=TODAY)
+    kaveri, deccan = (each["id"] for each in api.listed("parties/"))
+    wanted = api.read(api.act("purchase-requests/", 202, item="Iron", quantity="1", need_by=day(9))["result"])
+    since = pass_time()
+    for path in ("profiles/", "decisions/", "purchase-requests/"):
+        assert api.listed(path, updated_since=since) == []
+        assert api.listed(path, updated_since="2020-01-01T00:00:00Z")
+
+    [row] = api.listed("plan/", party=kaveri)
+    api.act(f"decisions/{row['decision']}/choice/", kind="done")
+    assert row["decision"] in [each["id"] for each in api.listed("decisions/", updated_since=since)]
+
+    since = pass_time()
+    api.sync(receipts=[receipt("r2", "8000", {"i2": "8000"}, party="p2")])
+    api.act(f"purchase-requests/{wanted['id']}/quotes/", 202, party=deccan)
+    work()
+    assert parties("profiles/", since) == [deccan]
+    assert [each["id"] for each in api.listed("purchase-requests/", updated_since=since)] == [wanted["id"]]
+    assert api.listed("plan/", party=deccan) == []
+    assert api.listed("plan/", party=deccan, updated_since=since)[0]["standing"] == "settled"

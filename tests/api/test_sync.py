@@ -218,3 +218,9 @@ def test_a_sync_reaches_memory_the_plan_and_the_audit_trail(acme, api):
         entry = AuditEntry.objects.filter(change="batch_synced").latest("pk")
         assert entry.details == {"source": "tally", "receipts created": 1, "API key": f"Connector (…{api.token[-4:]})"}
         assert Invoice.objects.count() == 1
+
+
+def test_a_source_is_the_same_in_any_letter_case(api):
+    api.part_paid()
+    assert outcomes(api.sync(source="Tally ", invoices=[invoice()])) == {"invoices": ["unchanged"]}
+    assert len(api.listed("invoices/", source="TALLY")) == 1

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from api.v1.serializers.fields import Amount, Currency, Day, Input, Quantity, Ref, today
+from api.v1.serializers.fields import Amount, Currency, Day, Input, Moment, Quantity, Ref, today
 from decisions.buy.actions import MOST_CANDIDATES
 from decisions.buy.models import PurchaseRequest
 from decisions.collect.queries import SECTIONS
@@ -22,6 +22,7 @@ class AgeingAsked(AsOfAsked):
 
 class PlanAsked(AgeingAsked):
     section = serializers.ChoiceField(list(SECTIONS), required=False)
+    updated_since = Moment(required=False, help_text="With it, customers who have paid up come too, as `settled`.")
 
 
 class CreditCheckAsked(serializers.Serializer[Any]):

@@ -1,13 +1,15 @@
 import re
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.fields import get_attribute
 
+from api.v1.filters import MomentField
 from ledger.money import to_decimal
 from ledger.syncing.values import AMOUNT, QUANTITY
 from tenants.context import current_tenant
@@ -61,6 +63,17 @@ class Day(serializers.DateField):
         if not 1900 <= day.year <= 2200:
             raise serializers.ValidationError("Check the year.")
         return day
+
+
+class Moment(serializers.DateTimeField):
+    """Read just as a list's `updated_since` is."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            moment: datetime = MomentField().clean(value)
+        except ValidationError as error:
+            raise serializers.ValidationError(error.messages) from None
+        return moment
 
 
 class Currency(serializers.CharField):

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
@@ -5,13 +6,15 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from rest_framework import mixins
+from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
 
 from api.v1.access import key_of
-from api.v1.paging import WATERMARK, next_updated_since
+from api.v1.errors import LengthRequired
+from api.v1.paging import WATERMARK, PageAsked, next_updated_since
 from tenants.context import tenant_context
 
 
@@ -31,6 +34,8 @@ class FirmViewSet(GenericViewSet[Any]):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if request.method == "POST":
+            if "Transfer-Encoding" in request.headers and not request.META.get("CONTENT_LENGTH"):
+                raise LengthRequired  # Django would read the body as empty.
             _ = request.data  # Now, so that a slow upload holds no transaction open.
         key = key_of(request)
         self._until_answered.enter_context(tenant_context(key.tenant, key=str(key)))
@@ -43,7 +48,10 @@ class FirmViewSet(GenericViewSet[Any]):
 
 
 class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, FirmViewSet):
+    filterset_class: Any
+
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        _refuse_others(request, [*self.filterset_class.base_filters, *PageAsked().fields])
         watermark = next_updated_since()  # Before the rows are read.
         response = super().list(request, *args, **kwargs)
         response[WATERMARK] = watermark
@@ -51,6 +59,19 @@ class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, FirmViewSet):
 
     def created(self, pk: int) -> Response:
         return Response(self.get_serializer(self.get_queryset().get(pk=pk)).data, status=201)
+
+
+def _refuse_others(request: Request, known: Iterable[str]) -> None:
+    """A misspelt filter must not pass for no filter, nor a misspelt `as_of` for today."""
+    names = sorted(known)
+    if unknown := request.query_params.keys() - names:
+        message = f"There is no such parameter. This route takes: {', '.join(names)}."
+        raise ValidationError(dict.fromkeys(sorted(unknown), message))
+
+
+def queried(serializer: type[Serializer[Any]], request: Request, *, paged: bool = False) -> dict[str, Any]:
+    _refuse_others(request, [*serializer().fields, *(PageAsked().fields if paged else ())])
+    return checked(serializer, request.query_params)
 
 
 def checked(serializer: type[Serializer[Any]], sent: Any) -> dict[str, Any]:

@@ -5,13 +5,13 @@ from rest_framework.exceptions import Throttled, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.v1 import filters
+from api.v1 import filters, news
 from api.v1.idempotency import idempotent
-from api.v1.paging import ByRank
+from api.v1.paging import WATERMARK, ByRank, next_updated_since
 from api.v1.serializers.acts import MeaningSerializer, NewPromiseSerializer, NewReplySerializer, PlanAsked
 from api.v1.serializers.advice import CashForecastSerializer, PlanRowSerializer, PlanSerializer
 from api.v1.serializers.ledger import InteractionSerializer, PromiseSerializer
-from api.v1.views.base import FirmViewSet, Records, checked
+from api.v1.views.base import FirmViewSet, Records, checked, queried
 from api.v1.views.jobs import POLL_SECONDS, JobSerializer, accepted
 from decisions.collect import handlers
 from decisions.collect.actions import note_reply
@@ -44,20 +44,26 @@ class Advice(FirmViewSet):
     @extend_schema(parameters=[PlanAsked, *_PAGING], responses={200: PlanSerializer, 202: JobSerializer})
     def plan(self, request: Request) -> Response:
         """Everyone who owes, the day's list first, with a forecast for each invoice. 202 while it is being built."""
-        asked = checked(PlanAsked, request.query_params)
+        asked = queried(PlanAsked, request, paged=True)
+        watermark = next_updated_since()
         plan = find_or_start_plan(asked["as_of"])
         if not plan.replay and handlers.update.is_pending(WHOLE_FIRM):
             return accepted(request, handlers.update)
         if plan.built_at is None or (plan.replay and plan.last_change != last_change()):
             return _build(request, plan)
-        rows = plan.rows.exclude(standing=PlanRow.Standing.SETTLED).select_related("party", "decision")
+        rows = plan.rows.select_related("party", "decision")
+        if since := asked.get("updated_since"):
+            rows = rows.filter(news.of_plan_rows(since))
+        else:
+            rows = rows.exclude(standing=PlanRow.Standing.SETTLED)
         rows = rows.filter(SECTIONS[asked["section"]]) if asked.get("section") else rows
         rows = rows.filter(party=asked["party"]) if asked.get("party") else rows
         pages = ByRank()
         results = PlanRowSerializer(pages.paginate_queryset(in_order(rows), request), many=True).data
         about = {"as_of": plan.as_of, "replay": plan.replay}
         updating = not plan.replay and handlers.update.is_pending()
-        return Response(about | {"updating": updating, "results": results, "next": pages.next})
+        page = about | {"updating": updating, "results": results, "next": pages.next}
+        return Response(page, headers={WATERMARK: watermark})
 
     @extend_schema(responses={200: CashForecastSerializer, 202: JobSerializer})
     def cash_forecast(self, request: Request) -> Response:

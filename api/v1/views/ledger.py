@@ -11,7 +11,7 @@ from api.v1 import filters
 from api.v1.serializers import ledger as shapes
 from api.v1.serializers.acts import AgeingAsked, CreditCheckAsked
 from api.v1.serializers.fields import money
-from api.v1.views.base import FirmViewSet, Records, checked
+from api.v1.views.base import FirmViewSet, Records, queried
 from ledger.models import Allocation, Credit, CustomerEvent, Delivery, Interaction, Invoice, Party, PurchaseOrder
 from ledger.money import to_minor
 from ledger.queries.balances import AGEING_COLUMNS, ageing
@@ -46,7 +46,7 @@ class Parties(Records):
     def credit_check(self, request: Request, pk: int) -> Response:
         """Their balance beside their limit, and how they have kept their promises."""
         party = self.get_object()
-        amount = checked(CreditCheckAsked, request.query_params).get("amount")
+        amount = queried(CreditCheckAsked, request).get("amount")
         more = to_minor(amount, current_tenant().currency) if amount else 0
         return Response(shapes.CreditCheckSerializer(check_credit(party.merged_into or party, more=more)).data)
 
@@ -119,7 +119,7 @@ class Ageing(FirmViewSet):
     @extend_schema(parameters=[AgeingAsked], responses={200: OpenApiResponse(_AGEING, "By currency.")})
     def show(self, request: Request) -> Response:
         """What is owed, by days past the due date. `unapplied` is zero or negative, and the parts add up to `total`."""
-        asked = checked(AgeingAsked, request.query_params)
+        asked = queried(AgeingAsked, request)
         lines = ageing(asked["as_of"], [asked["party"].pk] if asked.get("party") else None)
         return Response(
             {
