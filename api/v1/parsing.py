@@ -1,5 +1,6 @@
 import json
 from collections.abc import Mapping
+from itertools import chain
 from typing import IO, Any
 
 from django.conf import settings
@@ -9,6 +10,7 @@ from rest_framework.parsers import BaseParser
 from api.v1.errors import TooLarge
 
 DEEPEST = 8  # A batch's allocations lie five deep.
+_CONTAINERS = frozenset((dict, list))
 
 
 class LimitedJSONParser(BaseParser):
@@ -33,7 +35,7 @@ class LimitedJSONParser(BaseParser):
 def _require_shallow(sent: dict[str, Any]) -> None:
     level: list[Any] = [sent]
     for _ in range(DEEPEST):
-        inside = (each for outer in level for each in (outer.values() if isinstance(outer, dict) else outer))
-        level = [each for each in inside if isinstance(each, dict | list)]
+        inside = chain.from_iterable([outer.values() if isinstance(outer, dict) else outer for outer in level])
+        level = [each for each in inside if type(each) in _CONTAINERS]
     if level:
         raise ParseError(f"The body is nested more than {DEEPEST} deep.")

@@ -162,6 +162,17 @@ def _still_fitted(accounts: Accounts, allocation: Allocation, room: int) -> bool
 
 def _post(sync: Sync, accounts: Accounts, stated: Stated, share: Share, before: Counter[int]) -> None:
     credit, invoice = stated.upserted.row, accounts.invoices[share.invoice.pk]
+    if accounts.counted(invoice):
+        _make_room(sync, accounts, stated, share, before)
+    if share.amount > (room := accounts.unallocated(invoice)):
+        still_open = f"{to_decimal(room, invoice.currency):f} {invoice.currency}"
+        sync.refuse(stated.key, f"{share.field}.amount", f"That invoice has only {still_open} open.")
+    else:
+        accounts.post(credit, invoice, share.amount)
+
+
+def _make_room(sync: Sync, accounts: Accounts, stated: Stated, share: Share, before: Counter[int]) -> None:
+    credit, invoice = stated.upserted.row, accounts.invoices[share.invoice.pk]
     known = min(before[invoice.pk], share.amount)
     before[invoice.pk] -= known
     _displace(accounts, invoice, share.amount - known, credit, only_likely=True)
@@ -169,11 +180,6 @@ def _post(sync: Sync, accounts: Accounts, stated: Stated, share: Share, before: 
         message = "Other money that a person had set against that invoice is unapplied again."
         sync.warn(stated.key, share.field, message)
     _displace(accounts, invoice, share.amount - accounts.unallocated(invoice), credit, only_likely=False)
-    if share.amount > (room := accounts.unallocated(invoice)):
-        still_open = f"{to_decimal(room, invoice.currency):f} {invoice.currency}"
-        sync.refuse(stated.key, f"{share.field}.amount", f"That invoice has only {still_open} open.")
-    else:
-        accounts.post(credit, invoice, share.amount)
 
 
 def _free_what_was_placed_by_hand(accounts: Accounts, invoice: Invoice, wanted: int) -> bool:

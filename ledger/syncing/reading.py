@@ -52,7 +52,7 @@ def read_batch(sent: Any) -> Sync:
 def _require_small(items: list[Any]) -> None:
     if len(items) > MOST_ITEMS:
         raise LargeBatchError(f"A batch can hold {MOST_ITEMS:,} items, and this has {len(items):,}. Send several.")
-    values = (value for item in items if isinstance(item, dict) for value in item.values())
+    values = [item.get(name) for item in items if isinstance(item, dict) for name in ("allocations", "instalments")]
     if sum(len(value) for value in values if isinstance(value, list)) > MOST_PARTS:
         raise LargeBatchError(f"A batch can hold {MOST_PARTS:,} allocations and instalments. Send several.")
 

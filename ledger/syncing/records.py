@@ -38,9 +38,7 @@ class Part(BaseModel):
         if not isinstance(sent, dict):
             return sent
         return {
-            name: value
-            for name, value in sent.items()
-            if value is not None and not (isinstance(value, str) and not value.strip())
+            name: value for name, value in sent.items() if (value.strip() if type(value) is str else value is not None)
         }
 
 

@@ -80,11 +80,13 @@ class Section(Generic[Sent, Row]):
 
     def twins(self, fresh: list[Row]) -> dict[tuple[Any, ...], list[Row]]:
         """The typed and imported records that look like any of these, by their likeness."""
-        alike = {f"{name}__in": {getattr(row, name) for row in fresh} for name in self.likeness[:NARROWED_BY]}
         standing = Q(reversed_on=None) if issubclass(self.model, Reversible) else Q()
         unsynced = self.model._default_manager.filter(UNSYNCED, standing)
+        if not unsynced.exists():
+            return {}
+        alike = {f"{name}__in": {getattr(row, name) for row in fresh} for name in self.likeness[:NARROWED_BY]}
         found = defaultdict(list)
-        for row in unsynced.filter(**alike).order_by("pk") if unsynced.exists() else ():
+        for row in unsynced.filter(**alike).order_by("pk"):
             found[self._looks(row)].append(row)
         return found
 
@@ -188,12 +190,13 @@ class Section(Generic[Sent, Row]):
     def _adopt_twins(self, accepted: list[Upserted[Sent, Row]]) -> list[Upserted[Sent, Row]]:
         """A record that was typed or loaded from a file takes the item's id, and is not recorded a second time."""
         fresh = [each.row for each in accepted if each.is_new]
+        if not fresh or not (found := self.twins(fresh)):
+            return accepted
         taken = {each.row.pk for each in accepted}
-        found = self.twins(fresh) if fresh else {}
         unclaimed = {looks: [row for row in rows if row.pk not in taken] for looks, rows in found.items()}
         results = []
         for each in accepted:
-            alike = unclaimed.get(self._looks(each.row)) if unclaimed and each.is_new else None
+            alike = unclaimed.get(self._looks(each.row)) if each.is_new else None
             if not alike or (twin := self.choose_twin(each, alike)) is None:
                 results.append(each)
                 continue
