@@ -2,6 +2,12 @@ import re
 import unicodedata
 
 _TITLE = re.compile(r"^(m/s|messrs|the)\s+")
+# Word processors and phones put these in place of the quotation marks and hyphens that were typed.
+_PLAIN_MARKS = str.maketrans(
+    dict.fromkeys("\u00b4\u02bc\u2018\u2019", "'")
+    | dict.fromkeys("\u201c\u201d", '"')
+    | dict.fromkeys("\u2010\u2011\u2013\u2014", "-")
+)
 _LEGAL_FORMS = {
     "and",
     "co",
@@ -24,8 +30,9 @@ _LEGAL_FORMS = {
 
 
 def name_key(name: str) -> str:
-    """Two names belong to one party when they differ only in letter case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Two names belong to one party when they differ only in letter case, spacing or typography."""
+    plain = name if name.isascii() else unicodedata.normalize("NFKC", name.translate(_PLAIN_MARKS))
+    return " ".join(plain.casefold().split())
 
 
 def bare_name(name: str) -> str:

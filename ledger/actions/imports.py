@@ -17,6 +17,7 @@ from ledger.loading.books import load_books
 from ledger.loading.contacts import load_contact_sheet
 from ledger.loading.events import load_events
 from ledger.loading.load import states_balances
+from ledger.loading.matching import known_bills
 from ledger.loading.orders import load_orders
 from ledger.loading.parties import lock_accounts
 from ledger.loading.progress import Stage, report
@@ -47,6 +48,7 @@ def reading_options(batch: ImportBatch, *, currency: str | None = None) -> Optio
         date_order=batch.date_order or None,
         mappings=dict(ColumnMapping.objects.values_list("signature", "columns")),
         trust_due_dates=batch.answers.get(Topic.DUE_DATES, False),
+        known_bills=known_bills,
     )
 
 

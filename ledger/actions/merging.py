@@ -16,7 +16,7 @@ from ledger.loading.omissions import UNLISTED
 from ledger.loading.unapplied import fit_unapplied
 from ledger.models import Allocation, Credit, Dispute, Distinction, ImportBatch, ImportTrace, Invoice, Party
 from ledger.posting import cancel, copy_of, detach_credits, is_from_books, is_recorded, post_allocation, unallocated
-from ledger.queries.snapshots import snapshots
+from ledger.queries.snapshots import Snapshot, snapshots
 from ledger.relations import move_rows
 from tenants.changes import record_change
 from tenants.context import current_tenant, lock
@@ -24,6 +24,8 @@ from tenants.errors import MunshiError
 
 _INHERITED = ("credit_days", "language", "credit_limit", "assigned_to_id")
 _TWIN = "Listed under two names"
+
+Document = tuple[str, date, str]  # Its number, date and currency.
 
 
 @transaction.atomic
@@ -36,8 +38,9 @@ def merge_parties(*, party: Party, into: Party) -> None:
         lock_account(each.pk)
         require_not_erased(each.pk, "they cannot be merged")
         each.refresh_from_db()
-    twins = _twin_invoices(party, into)
-    _cancel_twin_remainders(party, into)
+    separate = _listed_under_both(party, into)
+    twins = _twin_invoices(party, into, separate)
+    _join_remainders(party, into, separate)
     _remove_twin_contacts(party, into)
     Distinction.objects.filter(party__in=[party, into], other__in=[party, into]).delete()
     if refused := move_rows("ledger", Party.everyone.filter(pk=party.pk), into):
@@ -66,13 +69,25 @@ def keep_apart(*, party: Party, other: Party) -> None:
         record_change(TidyingChange.PARTIES_KEPT_APART, Distinction.objects.create(party=party, other=other))
 
 
-def _twin_invoices(party: Party, into: Party) -> list[tuple[Invoice, Invoice]]:
+def _listed_under_both(party: Party, into: Party) -> set[Document]:
+    """What the latest file of balances has for each of them, such as "On account", is two sums in the books."""
+    batch = snapshots().first()
+    balances = Snapshot(batch).balances if batch else {}
+    ours, theirs = (
+        {(line.number, line.day, line.currency) for line in balances.get(each.pk, [])} for each in (party, into)
+    )
+    return ours & theirs
+
+
+def _twin_invoices(party: Party, into: Party, separate: set[Document]) -> list[tuple[Invoice, Invoice]]:
     """One bill under both names, as after a renaming in the books. The better known of each pair comes first."""
     theirs = defaultdict(list)
     for invoice in into.invoices.filter(reversed_on=None):
         theirs[invoice.number, invoice.currency].append(invoice)
     twins = []
     for invoice in party.invoices.filter(reversed_on=None):
+        if (invoice.number, invoice.issue_date, invoice.currency) in separate:
+            continue
         namesakes = theirs[invoice.number, invoice.currency]
         if twin := next((each for each in namesakes if _are_twins(invoice, each)), None):
             namesakes.remove(twin)
@@ -119,13 +134,19 @@ def _fold(load: Load, twin: Invoice, kept: Invoice) -> None:
             post_allocation(credit, kept, share, by_hand=typed.by_hand)
 
 
-def _cancel_twin_remainders(party: Party, into: Party) -> None:
-    latest: dict[tuple[object, ...], Credit] = {}
+def _join_remainders(party: Party, into: Party, separate: set[Document]) -> None:
+    """A customer has one remainder of a number and date: the later of two twins, or the sum of two that are not."""
+    latest: dict[Document, Credit] = {}
     for note in remainders().filter(party__in=[party, into], reversed_on=None):
         key = (note.reference, note.date, note.currency)
-        if key in latest:
-            cancel(latest[key], reason=RESTATED)
-        latest[key] = note
+        earlier, latest[key] = latest.get(key), note
+        if earlier:
+            cancel(earlier, reason=RESTATED)
+        if earlier and key in separate:
+            cancel(note, reason=RESTATED)
+            latest[key] = joined = copy_of(note, note.amount + earlier.amount)
+            joined.statement_digest = f"{joined.currency} {joined.amount}"
+            joined.save()
 
 
 def _remove_twin_contacts(party: Party, into: Party) -> None:

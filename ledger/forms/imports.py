@@ -10,7 +10,7 @@ from tenants.forms import DayField
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods,.xml"}))
+    file = forms.FileField(widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods,.xml,.zip"}))
 
 
 class DateOrderForm(forms.Form):

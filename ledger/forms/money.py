@@ -7,6 +7,7 @@ from django import forms
 from ledger.actions.credits import allocate, record_credit_note, record_receipt, reverse_credit, spread, write_off
 from ledger.actions.invoices import record_invoice, void_invoice
 from ledger.forms.fields import MoneyForm, today_field, typed_amount
+from ledger.loading.provisional import may_be_in_books
 from ledger.models import Credit, Invoice
 from ledger.models.base import EVER
 from ledger.money import format_money
@@ -78,11 +79,28 @@ class _CreditForm(MoneyForm):
 
 class ReceiptForm(_CreditForm):
     day = today_field("Received on")
+    is_another = forms.BooleanField(label="This is another payment", required=False, widget=forms.HiddenInput)
 
     field_order = ["amount", "currency", "day"]
 
+    def clean(self) -> dict[str, Any]:
+        """Asks before recording money that the books may have brought already, since it would then count twice."""
+        values = super().clean()
+        if self.errors or values["is_another"]:
+            return values
+        receipt = Credit(party=self.party, date=values["day"], amount=values["amount"], currency=values["currency"])
+        if may_be_in_books(receipt):
+            self.fields["is_another"].widget = forms.CheckboxInput()
+            amount = format_money(receipt.amount, receipt.currency, current_tenant().locale)
+            self.add_error(
+                "is_another",
+                f"Your books already show {amount} from {self.party} at about that time. "
+                "If this is the same money, there is nothing to record.",
+            )
+        return values
+
     def save(self) -> None:
-        record_receipt(**self.credit_values())
+        record_receipt(**{name: value for name, value in self.credit_values().items() if name != "is_another"})
 
 
 class CreditNoteForm(_CreditForm):

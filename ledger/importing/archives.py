@@ -1,13 +1,14 @@
-"""What is in a workbook's own bytes, and would be lost by reading only its values."""
+"""Zips: XML sent in one, and what is in a workbook's own bytes and would be lost by reading only its values."""
 
 import io
 import re
 import zipfile
+import zlib
 
 from defusedxml.ElementTree import fromstring
 
 from ledger.importing.errors import BadFile
-from ledger.importing.limits import MAX_UNPACKED_BYTES
+from ledger.importing.limits import MAX_UNPACKED_BYTES, MAX_ZIPPED_XML_BYTES
 from ledger.importing.table import UNCALCULATED
 
 ZIP_SIGNATURE = b"PK\x03\x04"
@@ -25,6 +26,26 @@ STYLED_NUMBER = re.compile(
 ERROR_CELL = re.compile(rb'(<c [^<>]{0,200})t="e"')
 CONSTANT_FORMULA = re.compile(rb"<f>=?(-?\d+(?:\.\d+)?)</f>(?:<v ?/>|<v>[^<]*</v>)?")
 FORMULA_WITHOUT_VALUE = re.compile(rb'<c (r="\w+")(?: s="\d+")?(?: t="n")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+
+def zipped_xml(content: bytes, name: str) -> bytes | None:
+    """What a zip holds, if that is one XML file. A workbook is a zip of several."""
+    if not content.startswith(ZIP_SIGNATURE):
+        return None
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            files = [each for each in archive.infolist() if not (each.is_dir() or each.filename.startswith("__MACOSX"))]
+            if len(files) != 1 or not files[0].filename.lower().endswith(".xml"):
+                return None
+            if files[0].file_size > MAX_ZIPPED_XML_BYTES:
+                problem = f"It unpacks to more than {MAX_ZIPPED_XML_BYTES // 1024**2} MB."
+                raise BadFile(name, [f"{problem} Export a shorter period."])
+            if files[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or files[0].flag_bits & 1:
+                raise BadFile(name, ["It has a password, or an unusual compression. Make a plain zip of the XML."])
+            with archive.open(files[0]) as file:
+                return file.read(files[0].file_size)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError):
+        return None  # It is refused as a damaged workbook.
 
 
 def prepare_workbook(content: bytes) -> bytes:

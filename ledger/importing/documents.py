@@ -46,6 +46,10 @@ def read_documents(grid: Grid, entries: list[Entry]) -> tuple[list[InvoiceRecord
     return invoices, credits
 
 
+def voided_credits(grid: Grid, entries: list[Entry]) -> list[CreditRecord]:
+    return [credit_of(grid, entry, 0) for entry in entries if entry.status in STANDINGS and is_credit(entry)]
+
+
 def check_due_dates(books: Books, findings: Findings, options: Options) -> Books:
     dated = [invoice for invoice in books.invoices if invoice.due_date]
     if len(dated) <= MAX_ALL_DUE_ON_RECEIPT or any(

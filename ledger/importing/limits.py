@@ -11,9 +11,12 @@ MAX_COLUMNS = 500
 MAX_CELLS = 12_000_000
 # Excel's own limit.
 MAX_CELL_LENGTH = 32_767
-# Tally nests ten deep, and 40 MB of its vouchers hold under a million elements.
+# XML sent in a zip. As text it can take twice this in memory.
+MAX_ZIPPED_XML_BYTES = 200 * 1024 * 1024
+# Tally nests ten deep, and 200 MB of its vouchers hold some five million elements, most of which say nothing.
 MAX_XML_DEPTH = 50
-MAX_XML_ELEMENTS = 2_000_000
+MAX_XML_ELEMENTS = 6_000_000
+MAX_XML_ELEMENTS_KEPT = 2_000_000
 
 # What the process that opens a workbook may use before it is taken to have run away.
 MAX_WORKBOOK_MEMORY = 2 * 1024**3

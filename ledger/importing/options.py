@@ -1,6 +1,6 @@
 """What the person with the file may add to it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ledger.importing.currencies import iso_codes
@@ -34,6 +34,7 @@ class Options:
     date_order: str | None = None
     mappings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By signature: from field to heading.
     trust_due_dates: bool = False  # Keep due dates although all equal their bill dates.
+    known_bills: Callable[[], set[tuple[str, str]]] = set  # The firm's invoices: customer and number, by `name_key`.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "currency", self.currency.upper() if self.currency else None)

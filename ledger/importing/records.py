@@ -142,11 +142,14 @@ class Books:
     warnings: list[str] = field(default_factory=list)
     receipts: list[ReceiptRecord] = field(default_factory=list)
     contacts: list[ContactRecord] = field(default_factory=list)  # Beside those on the invoices.
-    voided_ids: list[str] = field(default_factory=list)  # Cancelled vouchers: what their records' ids begin with.
+    voided_ids: list[str] = field(default_factory=list)  # Cancelled vouchers: their records' ids, up to a colon.
+    voucher_ids: list[str] = field(default_factory=list)  # Those whose every record is here, though there may be none.
+    voided_credits: list[CreditRecord] = field(default_factory=list)
     package: str = ""  # Such as "tally": ids and bill names are shared by all of one package's layouts.
     title: str = "List of invoices"  # The layout's name, for people.
     coverage: Coverage = Coverage.LIST
     shows_credits: bool = True  # False when the layout leaves out credit notes and money on account.
+    may_show_credits: bool = False  # The report can be set to, so a firm's earlier files decide.
     company: str = ""
     group: str = ""  # The group of ledgers, or the one ledger, that a snapshot says it covers.
     period_start: date | None = None

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
+from ledger.importing.archives import zipped_xml
 from ledger.importing.delimited import read_delimited, read_text
 from ledger.importing.errors import BadFile, quote
 from ledger.importing.findings import Findings
@@ -49,6 +50,10 @@ def without_collecting() -> Iterator[None]:
 def open_source(content: bytes, name: str, options: Options) -> Source:
     findings = Findings(name)
     check_file_size(content, name)
+    if (text := zipped_text(content, findings)) is not None:
+        if not is_tally_xml(text):
+            raise BadFile(name, ["The XML in it is not Tally's. Export Bills Receivable or the Day Book."])
+        return Source(findings, options, [Table([])], read_markup(text, name))
     if is_workbook(content):
         tables = read_workbook(content, name)
     elif is_tally_xml(text := read_text(content, findings)):
@@ -60,6 +65,12 @@ def open_source(content: bytes, name: str, options: Options) -> Source:
     return Source(findings, options, tables)
 
 
+def zipped_text(content: bytes, findings: Findings) -> str | None:
+    unpacked = zipped_xml(content, findings.name)
+    return None if unpacked is None else read_text(unpacked, findings)
+
+
 def check_file_size(content: bytes, name: str) -> None:
     if len(content) > MAX_FILE_BYTES:
-        raise BadFile(name, [f"It is larger than {MAX_FILE_BYTES // 1024**2} MB. Split it, for example by year."])
+        advice = "Split it, for example by year. Tally's XML can be zipped instead."
+        raise BadFile(name, [f"It is larger than {MAX_FILE_BYTES // 1024**2} MB. {advice}"])

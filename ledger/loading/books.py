@@ -1,11 +1,13 @@
 """The steps of loading a file of invoices, balances or receipts, in their order."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import date
 
 from ledger.importing.records import Books, Coverage, Standing
+from ledger.loading.bounces import join_bounces
 from ledger.loading.contacts import load_contacts_of_books
-from ledger.loading.credit_notes import load_credit_notes
+from ledger.loading.credit_notes import load_credit_notes, remainders
 from ledger.loading.fitting import fit_invoices, new_money
 from ledger.loading.invoices import InvoiceLoader
 from ledger.loading.load import Load, states_balances
@@ -18,6 +20,7 @@ from ledger.loading.receipts import ReceiptLoader
 from ledger.loading.settlements import load_settlements
 from ledger.loading.unapplied import fit_unapplied
 from ledger.models import ImportBatch, Party
+from ledger.queries.snapshots import snapshots
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
 
@@ -38,6 +41,8 @@ def evident_books_date(books: Books, today: date) -> date:
 def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str]]:
     """What changed, by its name on the page, and the warnings."""
     today = current_tenant().today()
+    if books.may_show_credits and _has_shown_credits(books):
+        books = replace(books, shows_credits=True)
     load = _begin(books, batch, today)
     report(batch, Stage.CUSTOMERS)
     parties = load_parties(load)
@@ -56,6 +61,7 @@ def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str
     statements = invoices.statements + settle_unlisted(load, unlisted)
 
     report(batch, Stage.PAYMENTS)
+    reopened = join_bounces(load, register)  # First, so that a second cheque for the same bill has room.
     receipts.run(listed)
     load.arrivals += new_money(register.by_id, receipts.placements, receipts.restated)
     paid = [register.by_id[each.invoice_id] for each in load.arrivals if each.invoice_id]
@@ -65,7 +71,8 @@ def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str
     restore_provisional(load, typed, settled)
 
     report(batch, Stage.CHECKING)
-    touched = {invoice for _, invoice in listed} | {register.by_id[each] for each in receipts.placements}
+    reopened |= join_bounces(load, register)
+    touched = reopened | {invoice for _, invoice in listed} | {register.by_id[each] for each in receipts.placements}
     load_settlements(load, settle_by_later_snapshots(load, touched))
     fit_invoices(load, {})
     fit_unapplied(load)
@@ -74,6 +81,12 @@ def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str
     if load.states_balances and not books.shows_credits:
         load.warnings.append(NO_CREDITS)
     return load.counts, load.warnings
+
+
+def _has_shown_credits(books: Books) -> bool:
+    """If this firm's report listed some before, one that lists none means that they have all been used."""
+    alike = snapshots().filter(shows_credits=True, group__iexact=books.group[:200])
+    return remainders().filter(source=books.package, batch__in=alike.values("pk")).exists()
 
 
 def _begin(books: Books, batch: ImportBatch, today: date) -> Load:

@@ -49,13 +49,13 @@ def void(load: Load, invoice: Invoice) -> None:
     load.counts["voided invoices"] += 1
 
 
-def make_way(invoice: Invoice) -> None:
-    """A void invoice is in the books again. A new one takes its place, so it must count on no day itself."""
+def make_way(invoice: Invoice, *, reason: str = "Issued again in the books") -> None:
+    """Another record takes its place, so it must count on no day itself."""
     freed = invoice.allocations.filter(credit__reversed_on=None).select_related("credit")
     _cancel_payments_from_books([each for each in freed if unallocated(each.credit) == each.credit.amount])
     detach_credits(invoice, reason=_CORRECTED)
     invoice.external_id, invoice.reversed_on = "", invoice.issue_date
-    invoice.reversal_reason = "Issued again in the books"
+    invoice.reversal_reason = reason
     invoice.save(update_fields=["external_id", "reversed_on", "reversal_reason"])
 
 

@@ -1,14 +1,18 @@
 """Loading what a list says is left of each credit note or payment. Such a figure is called a remainder."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
 from django.db.models import F, QuerySet
 
 from ledger.bulk import insert_all
-from ledger.importing.records import CreditKind
+from ledger.importing.errors import BadFile
+from ledger.importing.records import CreditKind, CreditRecord
 from ledger.loading.load import Arrival, Load
+from ledger.loading.parties import known_parties
 from ledger.models import Credit, Party
+from ledger.names import name_key
 from ledger.posting import cancel
 from ledger.queries.snapshots import Snapshot, snapshots
 
@@ -40,9 +44,8 @@ def load_credit_notes(load: Load, parties: dict[str, Party]) -> None:
         return note is not None and _stated_on(note) > max(load.books_date, note.date)
 
     new = []
-    for record in load.books.credits:
-        party_id = parties[record.customer].pk
-        old = unlisted.pop((party_id, record.number, record.date), None)
+    for key, record in _stated(load, parties).items():
+        party_id, old = key[0], unlisted.pop(key, None)
         note = new_remainder(load, party_id, record.number, record.date, record.currency, record.unapplied)
         if is_outdated(party_id, old) or (old and _says_the_same(old, note)):
             continue
@@ -62,6 +65,23 @@ def load_credit_notes(load: Load, parties: dict[str, Party]) -> None:
                 _use_up(load, note)
     insert_all(new)
     load.counts["credit notes"] += len(new)
+
+
+def _stated(load: Load, parties: dict[str, Party]) -> dict[tuple[int, str, date], CreditRecord]:
+    """Nothing is left of a void credit. Two of one number and date are added up, once their customers are merged."""
+    known = known_parties()[0] if load.books.voided_credits else {}
+    stated = {
+        (party.pk, record.number, record.date): record
+        for record in load.books.voided_credits
+        if (party := known.get(name_key(record.customer)))
+    }
+    for record in load.books.credits:
+        key = (parties[record.customer].pk, record.number, record.date)
+        if (other := stated.get(key)) and other.unapplied and other.currency != record.currency:
+            problem = f"Rows {other.row} and {record.row}: one customer's credits of one number and date"
+            raise BadFile(load.batch.file_name, [f"{problem} are in two currencies. Give one another number."])
+        stated[key] = replace(record, unapplied=record.unapplied + (other.unapplied if other else 0))
+    return stated
 
 
 def _says_the_same(old: Credit, new: Credit) -> bool:

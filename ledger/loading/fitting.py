@@ -63,6 +63,12 @@ def fit_invoices(load: Load, placements: Placements) -> None:
             f"More was set against {counted(len(writes.overpaid), 'invoice')}, such as {writes.overpaid[0].number}, "
             "than was billed. The rest is left unapplied."
         )
+    if writes.contradicted:
+        load.warnings.append(
+            f"The books show more owed on {counted(len(writes.contradicted), 'invoice')}, such as "
+            f"{writes.contradicted[0].number}, than the payments loaded leave, so Munshi's total is lower. "
+            "If a payment has bounced or been deleted, load the payments again or reverse it."
+        )
 
 
 class _Writes:
@@ -75,6 +81,7 @@ class _Writes:
         self.credits: list[Credit] = []
         self.allocations: list[Allocation] = []
         self.overpaid: list[Invoice] = []
+        self.contradicted: list[Invoice] = []
 
     def release(self, allocation: Allocation) -> None:
         allocation.reversed_on, allocation.reversal_reason = allocation.date, REPLACED
@@ -117,6 +124,16 @@ class _Fitting:
             self._post(credit, self._free_from())
             if statement:
                 self.load.arrivals.append(Arrival(credit, self.invoice.pk, missing))
+        if self._is_contradicted():
+            self.writes.contradicted.append(self.invoice)
+
+    def _is_contradicted(self) -> bool:
+        """Whether its stated balance is more than was left by receipts that came before it, and that still stand."""
+        day, balance = self.invoice.stated_on, self.invoice.stated_balance
+        if day is None or not balance:
+            return False
+        earlier = total(each for each in self.recorded if not each.reversed_on and each.date < day)
+        return earlier > 0 and balance > self.invoice.amount - earlier
 
     @property
     def _received(self) -> int:

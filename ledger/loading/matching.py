@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from datetime import date, timedelta
+from functools import partial
 
 from ledger.importing.records import AllocationRecord, InvoiceRecord
 from ledger.loading.load import BULK_SIZE, Load
+from ledger.loading.parties import known_parties
 from ledger.models import Invoice, Party
+from ledger.names import name_key
 
 # The same number this near an unlisted invoice is that invoice, redated. A monthly "RENT" is further apart.
 REDATED_WITHIN_DAYS = 20
@@ -13,6 +16,20 @@ REDATED_WITHIN_DAYS = 20
 NUMBER_LASTS = timedelta(days=330)
 
 Match = tuple[InvoiceRecord, Invoice | None]
+
+
+def number_key(number: str) -> str:
+    """Tally ignores the letter case of a bill's name, and a spreadsheet drops the zeros from 007."""
+    return number.lstrip("0") if number.isdecimal() else name_key(number)
+
+
+def known_bills() -> set[tuple[str, str]]:
+    """Each invoice's number under every name that its customer has had, both by `name_key`."""
+    names = defaultdict(list)
+    for key, party in known_parties()[0].items():
+        names[party.pk].append(key)
+    bills = Invoice.objects.filter(kind=Invoice.Kind.ISSUED).values_list("party", "number")
+    return {(name, name_key(number)) for party, number in bills for name in names[party]}
 
 
 class Register:
@@ -25,7 +42,7 @@ class Register:
             self.add(invoice)
 
     def add(self, invoice: Invoice) -> None:
-        self.by_number[invoice.party_id, invoice.number].append(invoice)
+        self.by_number[invoice.party_id, number_key(invoice.number)].append(invoice)
         if invoice.pk:
             self.by_id[invoice.pk] = invoice
 
@@ -33,7 +50,7 @@ class Register:
         """The invoice that the books set this money against, if the ledger has it. It may be void."""
         namesakes = [
             each
-            for each in reversed(self.by_number.get((party.pk, allocation.number), []))
+            for each in reversed(self.by_number.get((party.pk, number_key(allocation.number)), []))
             if each.kind == Invoice.Kind.ISSUED and each.currency == currency
             if not (each.implied and each.reversed_on)
         ]
@@ -59,14 +76,16 @@ def match_invoices(load: Load, register: Register, parties: dict[str, Party]) ->
     def namesakes(record: InvoiceRecord) -> list[Invoice]:
         """Latest first: of a void invoice and its successor, the successor is the one."""
         party = parties.get(record.customer)
-        known = register.by_number.get((party.pk, record.number), []) if party else []
+        known = register.by_number.get((party.pk, number_key(record.number)), []) if party else []
         return [each for each in reversed(known) if each.pk in unlisted]
 
     def same_id(record: InvoiceRecord) -> Invoice | None:
         return identified.get(record.external_id) if record.external_id else None
 
     def same_date(record: InvoiceRecord) -> Invoice | None:
-        return next((each for each in namesakes(record) if each.issue_date == record.issue_date), None)
+        """There are several when two customers that had the same number and date have been merged."""
+        dated = (each for each in namesakes(record) if each.issue_date == record.issue_date)
+        return min(dated, key=partial(_unlikeness, record), default=None)
 
     def redated(record: InvoiceRecord) -> Invoice | None:
         near = [each for each in namesakes(record) if _is_redated(record, each)]
@@ -79,6 +98,10 @@ def match_invoices(load: Load, register: Register, parties: dict[str, Party]) ->
             if found[index] is None and (invoice := find(record)):
                 found[index] = unlisted.pop(invoice.pk, None)
     return list(zip(records, found, strict=True)), list(unlisted.values())
+
+
+def _unlikeness(record: InvoiceRecord, invoice: Invoice) -> tuple[bool, bool, bool]:
+    return bool(invoice.reversed_on), invoice.number != record.number, invoice.amount != record.amount
 
 
 def _is_redated(record: InvoiceRecord, invoice: Invoice) -> bool:

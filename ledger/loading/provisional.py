@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from ledger.loading.load import Arrival, Load, Statement
 from ledger.models import Credit, Invoice
@@ -25,9 +25,13 @@ class Typed:
 
 def may_be_in_books(receipt: Credit) -> bool:
     """Whether the books brought the same amount at about the same time, before this was typed."""
-    near = (receipt.date - EARLIER_IN_BOOKS, receipt.date + EARLIER_IN_BOOKS)
-    imported = receipt.party.credits.exclude(source=TYPED).filter(reversed_on=None, replaces=None, date__range=near)
-    return imported.filter(currency=receipt.currency, amount=receipt.amount).exists()
+    first, last = receipt.date - EARLIER_IN_BOOKS, receipt.date + EARLIER_IN_BOOKS
+    near = Q(date__range=(first, last)) | Q(earliest_date__lte=receipt.date, date__gte=receipt.date)
+    imported = receipt.party.credits.filter(near, currency=receipt.currency, reversed_on=None)
+    by_day = defaultdict(list)  # A list of balances shows one payment as a part on each of its invoices.
+    for day, amount in imported.exclude(source=TYPED).exclude(replaces__source=TYPED).values_list("date", "amount"):
+        by_day[day].append(amount)
+    return any(receipt.amount in (*amounts, sum(amounts)) for amounts in by_day.values())
 
 
 def set_aside_provisional(statements: list[Statement], paid: Iterable[Invoice] = ()) -> list[Typed]:

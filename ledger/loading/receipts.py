@@ -2,18 +2,22 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import date
+from functools import cached_property
+from itertools import accumulate
 
 from ledger.actions.invoices import assumed_due_date
 from ledger.bulk import insert_all, update_all
 from ledger.importing.records import AllocationRecord, CreditKind, InvoiceRecord, ReceiptRecord
-from ledger.loading.corrections import void
+from ledger.loading.corrections import make_way, void
 from ledger.loading.load import Arrival, Load
 from ledger.loading.matching import Register
 from ledger.loading.provisional import retire_typed_twins
 from ledger.models import Allocation, Credit, ImportBatch, Invoice, Party
 from ledger.models.base import TYPED
 from ledger.posting import cancel
+from ledger.wording import counted
 
 ADVANCE_USED = "advance used "  # Begins the external id of a credit that stands for an advance from before its file.
 _REASONS = {CreditKind.WITHHELD: "Tax withheld", CreditKind.ADJUSTMENT: "Adjusted in the books"}
@@ -31,11 +35,11 @@ class ReceiptLoader:
     def run(self, invoices: list[tuple[InvoiceRecord, Invoice]]) -> None:
         books = self.load.books
         drawing = [(record, invoice) for record, invoice in invoices if record.advances and not invoice.reversed_on]
-        if not (books.receipts or books.voided_ids or drawing):
+        if not (books.receipts or books.voided_ids or books.voucher_ids or drawing):
             return
         identified = Credit.objects.filter(source=self.load.source).exclude(external_id="")
         self.known = {credit.external_id: credit for credit in identified}
-        self._void(tuple(books.voided_ids))
+        self._follow_vouchers({invoice.pk for _, invoice in invoices})
         new = [(record, self._credit(record)) for record in self._news()]
         insert_all(credit for _, credit in new)
         retire_typed_twins(self.load, [credit for _, credit in new if self._is_new_money(credit)])
@@ -45,15 +49,52 @@ class ReceiptLoader:
     def _is_new_money(self, credit: Credit) -> bool:
         return credit.external_id not in self.restated and not credit.reversed_on
 
-    def _void(self, prefixes: tuple[str, ...]) -> None:
-        for credit in self.known.values() if prefixes else []:
-            if credit.external_id.startswith(prefixes) and not credit.reversed_on:
+    @cached_property
+    def _newer(self) -> set[int]:
+        return set(ImportBatch.objects.filter(books_date__gt=self.load.books_date).values_list("pk", flat=True))
+
+    def _follow_vouchers(self, listed: Collection[int]) -> None:
+        """Withdraws what earlier files made of a voucher that is now cancelled, or that no longer gives that record."""
+        books = self.load.books
+        voided, given = set(books.voided_ids), set(books.voucher_ids)
+        receipts = {record.external_id for record in books.receipts}
+        missing: list[Credit | Invoice] = []
+        for credit in self.known.values():
+            if credit.external_id in receipts or not self._is_from_earlier_file(credit):
+                continue
+            if _is_of(credit, voided) or _is_of(credit, given):
                 self._withdraw(credit, "Cancelled in the books")
                 self.load.counts["cancelled payments and credits"] += 1
-        for invoice in self.register.by_id.values() if prefixes else []:
-            is_named = invoice.source == self.load.source and invoice.external_id.startswith(prefixes)
-            if is_named and not invoice.reversed_on:
+            elif credit.stands_alone and books.receipts and self._is_in_period(credit.date):
+                missing.append(credit)
+        for invoice in self.register.by_id.values():
+            if invoice.pk in listed or not self._is_from_earlier_file(invoice):
+                continue
+            if _is_of(invoice, voided):
                 void(self.load, invoice)
+            elif _is_of(invoice, given) and not invoice.stated_balance:
+                make_way(invoice, reason="Restated by the books")
+                self.load.counts["voided invoices"] += 1
+            elif books.invoices and self._is_in_period(invoice.issue_date):
+                missing.append(invoice)
+        if missing:
+            self.load.warnings.append(
+                f"Not in this file, though dated within it, and still counted: {counted(len(missing), 'record')} from "
+                f"earlier files, such as {missing[0]}, of {missing[0].party}. Reverse any that the books have deleted."
+            )
+
+    def _is_from_earlier_file(self, record: Credit | Invoice) -> bool:
+        is_named = record.source == self.load.source and bool(record.external_id)
+        return is_named and not record.reversed_on and record.batch_id not in self._newer
+
+    @cached_property
+    def _first_day(self) -> date:
+        books = self.load.books
+        return books.period_start or min((each.date for each in books.receipts), default=date.max)
+
+    def _is_in_period(self, day: date) -> bool:
+        """One of its last day may be later than the export."""
+        return self._first_day <= day < self.load.books_date
 
     def _withdraw(self, credit: Credit, reason: str) -> None:
         for invoice_id in credit.allocations.values_list("invoice", flat=True):
@@ -62,7 +103,6 @@ class ReceiptLoader:
 
     def _news(self) -> list[ReceiptRecord]:
         """The records that the ledger lacks, once any earlier version of them has been withdrawn."""
-        newer = set(ImportBatch.objects.filter(books_date__gt=self.load.books_date).values_list("pk", flat=True))
         synced = Credit.objects.filter(batch=None, reversed_on=None).exclude(source=TYPED)
         from_sync = set(synced.values_list("party", "date", "currency", "amount"))
         news = []
@@ -70,7 +110,7 @@ class ReceiptLoader:
             if (old := self.known.get(record.external_id)) is None:
                 if (self.parties[record.customer].pk, record.date, record.currency, record.amount) not in from_sync:
                     news.append(record)
-            elif old.batch_id and old.batch_id not in newer and old.statement_digest != _digest(record):
+            elif old.batch_id and old.batch_id not in self._newer and old.statement_digest != _digest(record):
                 self._withdraw(old, "Restated by the books")
                 Credit.objects.filter(pk=old.pk).update(external_id=f"restated {old.pk}")
                 self.restated.add(record.external_id)
@@ -150,6 +190,10 @@ def implied_invoice(load: Load, party: Party, number: str, day: date, currency: 
     invoice.due_date, invoice.due_assumed = assumed_due_date(party, day), True
     invoice.amount_known, invoice.implied = False, True
     return invoice
+
+
+def _is_of(record: Credit | Invoice, voucher_ids: set[str]) -> bool:
+    return not voucher_ids.isdisjoint(accumulate(record.external_id.split(":"), "{}:{}".format))
 
 
 def _issued_by(allocation: AllocationRecord) -> date:

@@ -4,7 +4,7 @@ A snapshot's remainders and the unapplied part of those receipts are the same mo
 remainders cover only the rest. What the receipts hold beyond the snapshot has been used, though no file says where.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import date
 
@@ -52,8 +52,11 @@ def _fit_to(load: Load, snapshot: Snapshot, parties: Collection[int]) -> None:
     for note in remainders().filter(party__in=parties):
         rows[note.party_id, note.reference, note.date].append(note)
     lines: dict[Account, list[Balance]] = defaultdict(list)
+    added_up: Counter[Balance] = Counter()  # Customers since merged may each have a credit of one number and date.
     for line in (line for party in parties for line in snapshot.balances.get(party, []) if line.amount < 0):
-        lines[line.party_id, line.currency].append(line)
+        added_up[line._replace(amount=0)] += line.amount
+    for line, amount in added_up.items():
+        lines[line.party_id, line.currency].append(line._replace(amount=amount))
 
     for account in held.keys() | lines.keys():
         names = {name for credit in held[account] for name in credit.advances or []}

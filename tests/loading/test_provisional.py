@@ -3,6 +3,7 @@
 import pytest
 
 from ledger.actions.credits import confirm_receipt, record_receipt
+from ledger.forms.money import ReceiptForm
 from ledger.models import Invoice
 from ledger.queries.history import receipts_to_review
 from tests.support.balances import owed, unapplied
@@ -91,3 +92,15 @@ def test_typing_a_payment_that_the_books_already_show_goes_to_review(kaveri, amo
     books(first=600, paid=-3)
     pay(kaveri, amount, on=-2)
     assert to_review() == doubted
+
+
+@pytest.mark.parametrize(("amount", "asked"), [(400, True), (500, True), (300, False)])
+def test_the_form_asks_before_recording_what_the_books_have_settled(kaveri, amount, asked):
+    books(first=600, second=500)
+    typed = {"amount": amount, "currency": "INR", "day": day(-15), "against": "oldest"}
+    form = ReceiptForm(typed, party=kaveri)
+    assert (form.is_valid(), "already show" in str(form), 'type="checkbox"' in str(form)) == (not asked, asked, asked)
+    form = ReceiptForm(typed | {"is_another": "on"}, party=kaveri)
+    assert form.is_valid()
+    form.save()
+    assert sum(owed()) == 1100 - amount

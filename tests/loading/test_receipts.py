@@ -51,7 +51,7 @@ def test_an_edited_receipt_moves_and_an_older_export_does_not_move_it_back():
 
 
 def test_cancelled_vouchers_are_taken_out():
-    load_records(day_book(sale("S/1", 1000, external_id="V1/a"), sale("S/2", 70, external_id="V2/a"), PAYMENT))
+    load_records(day_book(sale("S/1", 1000, external_id="V1:bill"), sale("S/2", 70, external_id="V2:bill"), PAYMENT))
     load_records(day_book(voided_ids=["R1", "V2"]))
     assert (owed(), unapplied()) == ([1000], 0)
 

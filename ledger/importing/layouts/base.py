@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NoReturn
 
-from ledger.importing.documents import go_by_balances, read_documents
+from ledger.importing.documents import go_by_balances, read_documents, voided_credits
 from ledger.importing.entries import Dialect, Entries, read_entries
 from ledger.importing.errors import BadFile, quote
 from ledger.importing.findings import Findings
@@ -97,7 +97,7 @@ class Layout(ABC):
         invoices, credits = read_documents(grid, entries.rows)
         grid.findings.raise_problems()
         invoices, credits = join_invoices(grid, invoices, self.repeats), join_credits(grid, credits, self.repeats)
-        return replace(books, invoices=invoices, credits=credits)
+        return replace(books, invoices=invoices, credits=credits, voided_credits=voided_credits(grid, entries.rows))
 
 
 def refuse(grid: Grid, problem: str) -> NoReturn:

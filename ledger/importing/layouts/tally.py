@@ -62,6 +62,7 @@ class TallyOutstandings(Layout):
             period_start=start,
             as_of=end or day_of_ages(grid, entries.rows),
             shows_credits=bool(books.credits) or not any("receivable" in line.casefold() for line in titles),
+            may_show_credits=True,
         )
 
 

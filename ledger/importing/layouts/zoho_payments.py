@@ -62,7 +62,10 @@ class ZohoPayments(Layout):
         for field in ("invoice_number", "payment_number"):
             grid.parse((entry.row for entry in entries.rows), field, number_in)
         return replace(
-            books, receipts=[each for rows in payments.values() for each in receipts_of(grid, entries, rows)]
+            books,
+            receipts=[each for rows in payments.values() for each in receipts_of(grid, entries, rows)],
+            voucher_ids=list(payments),
+            voided_ids=sorted({entry.number for entry in entries.rows} - payments.keys()),
         )
 
 

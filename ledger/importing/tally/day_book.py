@@ -28,7 +28,7 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     masters = Masters(root)
     reader = VoucherReader(masters, findings)
     vouchers = list(reader.vouchers(root))
-    roles = find_roles(vouchers, masters, findings)
+    roles = find_roles(vouchers, masters, options.known_bills(), findings)
     openings = list(reader.openings(roles.customers))
     findings.raise_problems()
     if openings:
@@ -36,7 +36,8 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     if not options.currency:
         findings.warn(f"No currency is stated, so {NO_CURRENCY} stands for it. Give one with --currency.")
     vouchers.sort(key=lambda voucher: (voucher.date, voucher.type != "sale"))
-    accounts = DayBook([*openings, *vouchers], roles, options.currency or NO_CURRENCY, findings).post()
+    day_book = DayBook([*openings, *vouchers], roles, options.currency or NO_CURRENCY, findings)
+    accounts = day_book.post()
     ids = Ids()
     books = Books(
         "tally_day_book",
@@ -55,6 +56,7 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
         ),
         contacts=list(masters.contacts(roles.customers)),
         voided_ids=reader.voided_ids,
+        voucher_ids=day_book.posted_ids,
         package="tally",
         title="Tally: Day Book (XML)",
         coverage=Coverage.MOVEMENTS,
@@ -88,6 +90,7 @@ class DayBook:
         self.vouchers = [(voucher, list(self.shares(voucher))) for voucher in vouchers]
         self.opened: defaultdict[str, set[str]] = defaultdict(set)  # By ledger: the bills that sales open.
         self.received: set[BillKey] = set()
+        self.posted_ids: list[str] = []
         self.currencies: defaultdict[BillKey, set[str]] = defaultdict(set)
         for voucher, shares in self.vouchers:
             for posting, share in shares:
@@ -122,6 +125,7 @@ class DayBook:
                         account = Account(posting.ledger, currency, self.opened[posting.key], self.findings)
                         accounts[posting.key, currency] = account
                     moves[accounts[posting.key, currency]].append(Move(share, to_minor(amount, currency)))
+            self.posted_ids += [voucher.id] if moves else []
             kind, deductions = self.credit_kind(voucher), self.deductions(voucher, moves)
             for account, its_moves in moves.items():
                 account.post(voucher, its_moves, kind, deductions[account])

@@ -6,6 +6,7 @@ from ledger.importing.errors import quote
 from ledger.importing.findings import Findings
 from ledger.importing.tally.masters import Masters
 from ledger.importing.tally.vouchers import Posting, Voucher, guess_ledger
+from ledger.names import name_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,8 +18,8 @@ class Roles:
     money: set[str]
 
 
-def find_roles(vouchers: list[Voucher], masters: Masters, findings: Findings) -> Roles:
-    """Also gives a type to each voucher whose type's name says nothing."""
+def find_roles(vouchers: list[Voucher], masters: Masters, known: set[tuple[str, str]], findings: Findings) -> Roles:
+    """Also gives a type to each voucher whose type's name says nothing. `known` bills are from earlier files."""
     stated = {key: masters.role(key) for key in masters.ledgers}
     money = money_ledgers(vouchers, stated)
     for voucher in vouchers:
@@ -41,25 +42,30 @@ def find_roles(vouchers: list[Voucher], masters: Masters, findings: Findings) ->
     sold_to = parties(("sale",), debited=True) | {key for key, role in stated.items() if role == "customer"}
     suppliers = parties(("purchase",), debited=False) | {key for key, role in stated.items() if role == "supplier"}
     paying = parties(("receipt",), debited=False, billed_only=True) | parties(("credit_note",), debited=False)
-    suppliers |= (bills_paid(vouchers) - sold_to) & paying
+    paying |= {key for key, _ in known if not stated.get(key)} - money
+    suppliers |= (bills_paid(vouchers, known) - sold_to) & paying
     customers = sold_to | (paying - suppliers)
+    placed = customers | suppliers | money | {key for key, role in stated.items() if role}
     for voucher in vouchers:
-        billed = (posting.key for posting in voucher.postings if posting.shares and not stated.get(posting.key))
-        if voucher.type in ("journal", "debit_note") and any(
-            not (key in customers or key in suppliers) for key in billed
-        ):
+        if any(posting.key not in placed and may_be_a_customers(voucher, posting) for posting in voucher.postings):
             findings.warn("left out, because nothing in the file shows that the party is a customer.", voucher.line)
     return Roles(customers, suppliers, money)
 
 
-def bills_paid(vouchers: list[Voucher]) -> set[str]:
+def may_be_a_customers(voucher: Voucher, posting: Posting) -> bool:
+    if voucher.type == "receipt":
+        return posting.figure.home < 0 and not guess_ledger(posting.ledger)
+    return voucher.type in ("journal", "debit_note") and bool(posting.shares)
+
+
+def bills_paid(vouchers: list[Voucher], known: set[tuple[str, str]]) -> set[str]:
     """The ledgers that were paid against a bill which they had not paid us first, as a bounced cheque would be."""
 
     def bills(*types: str) -> set[tuple[str, str]]:
         postings = (posting for voucher in vouchers if voucher.type in types for posting in voucher.postings)
-        return {(posting.key, share.name) for posting in postings for share in posting.shares if share.name}
+        return {(each.key, name_key(share.name)) for each in postings for share in each.shares if share.name}
 
-    return {ledger for ledger, _ in bills("payment") - bills("receipt", "credit_note")}
+    return {ledger for ledger, _ in bills("payment") - bills("receipt", "credit_note") - known}
 
 
 def money_ledgers(vouchers: list[Voucher], stated: dict[str, str]) -> set[str]:

@@ -1,0 +1,141 @@
+"""Files that see different parts of one story, or the same part told differently, give the books' total."""
+
+from dataclasses import replace
+
+import pytest
+
+from ledger.actions.imports import load_batch, read_batch, upload_file
+from ledger.actions.merging import merge_parties
+from ledger.actions.undoing import undo_batch
+from ledger.importing.records import CreditKind
+from ledger.models import Credit, Party
+from ledger.queries.balances import open_items
+from ledger.queries.parties import party_named
+from tests.importing import day_books as tally
+from tests.loading.exports import day_book, receipt, remainder, sale, snapshot
+from tests.support.balances import check_ties, owed, unapplied
+from tests.support.cast import TODAY
+from tests.support.files import load, load_records, row
+
+pytestmark = pytest.mark.usefixtures("in_acme")
+
+BILLED = tally.sale("S/1", 1000)
+PAID = tally.receipt("S/1", 1000, day=5)
+BOUNCED = tally.voucher(
+    "Payment", 12, tally.entry("Kaveri", -1000, tally.share("S/1", "Agst Ref", -1000)), tally.entry("HDFC", 1000)
+)
+PAID_AGAIN = tally.receipt("S/1", 400, day=20)
+
+
+def load_text(text):
+    """The vouchers are moved into a year that has passed."""
+    batch = upload_file(name="export", content=text.replace("<DATE>2026", "<DATE>2020").encode())
+    load_batch(batch=batch, books=read_batch(batch))
+    return batch
+
+
+def load_vouchers(*vouchers):
+    return load_text(tally.day_book(*vouchers))
+
+
+def open_bills():
+    return {each.number: each.open_amount // 100 for each in open_items(TODAY)}
+
+
+@pytest.mark.parametrize(
+    ("files", "left"),
+    [
+        ([(BILLED, PAID), (BOUNCED, PAID_AGAIN)], 600),
+        ([(BILLED, PAID), (BOUNCED,), (BILLED, PAID, BOUNCED)], 1000),
+        ([(BILLED, PAID, BOUNCED), (BOUNCED,)], 1000),
+        ([(BILLED,), (BOUNCED,), (PAID,)], 1000),
+    ],
+    ids=["month by month", "then the year", "the year first", "the receipt last"],
+)
+def test_a_cheque_that_bounces_in_another_day_book_reopens_its_bill_once(files, left):
+    for vouchers in files:
+        load_vouchers(*vouchers)
+    assert (open_bills(), unapplied()) == ({"S/1": left}, 0)
+    assert [load_vouchers(*vouchers).counts for vouchers in files] == [{}] * len(files)
+    check_ties()
+
+
+def test_undoing_the_day_book_with_the_bounce_restores_the_receipt():
+    load_vouchers(BILLED, PAID)
+    undo_batch(batch=load_vouchers(BOUNCED))
+    assert (owed(), unapplied(), Credit.objects.get().reversed_on) == ([], 0, None)
+
+
+def test_a_known_customers_receipt_needs_no_bill_and_a_strangers_is_named():
+    load_vouchers(BILLED)
+    paying = [
+        tally.voucher("Receipt", 9, tally.entry(name, 300), tally.entry("HDFC", -300)) for name in ("Kaveri", "Z")
+    ]
+    batch = load_vouchers(*paying)
+    assert unapplied() == 300
+    assert "Row 2: left out, because nothing in the file shows that the party is a customer." in batch.notices
+
+
+def test_paying_a_customer_for_what_they_supplied_is_no_debt_of_theirs():
+    load_vouchers(BILLED)
+    load_vouchers(BOUNCED.replace("S/1", "P/7"), tally.sale("S/2", 50, party="Mehta", day=2))
+    assert open_bills() == {"S/1": 1000, "S/2": 50}
+
+
+def test_tax_taken_out_of_a_voucher_no_longer_settles_its_bill():
+    money = receipt("V1:receipt", 900, on=-9, against=[("S/1", 900)])
+    tax = receipt("V1:withheld", 100, on=-9, against=[("S/1", 100)], kind=CreditKind.WITHHELD)
+    load_records(day_book(sale("S/1", 1000), money, tax))
+    load_records(day_book(sale("S/1", 1000), money, voucher_ids=["V1"]))
+    assert owed() == [100]
+
+
+def test_a_cancelled_voucher_touches_neither_a_longer_id_nor_a_newer_file():
+    load_records(day_book(receipt("V10:receipt", 70, on=-9), receipt("V2:receipt", 5, on=-9)))
+    load_records(day_book(voided_ids=["V1"]))
+    load_records(day_book(voided_ids=["V2"]), up_to=-20)
+    assert unapplied() == 75
+
+
+def test_a_payment_that_has_gone_from_the_books_is_named():
+    others = [receipt("R1", 5, on=-40), receipt("R3", 6, on=-10)]
+    load_records(day_book(sale("S/1", 1000), receipt("R2", 300, on=-30, against=[("S/1", 300)]), *others))
+    assert "though dated within it, and still counted: 1 record" in load_records(day_book(*others)).notices[0]
+    assert (
+        "more owed on 1 invoice, such as S/1" in load_records(snapshot(-5, sale("S/1", 1000, balance=1000))).notices[0]
+    )
+
+
+def test_a_credit_note_voided_in_the_books_stops_counting():
+    for status, left in [("Open", 250), ("Void", 0)]:
+        load(row("S/1", 1000, status="Open"), row("CN-1", -250, status=status))
+        assert unapplied() == left
+
+
+def test_a_report_that_listed_credits_and_now_lists_none_has_used_them():
+    head = "Acme\nBills Receivable\n1-Apr-20 to 30-{}-20\nDate,Ref. No.,Party's Name,Pending Amount,Due on\n"
+    load_text(head.format("Apr") + "2-Apr-20,S/1,Kaveri,1000.00 Dr,9-Apr-20\n3-Apr-20,CN-1,Kaveri,250.00 Cr,")
+    load_text(head.format("May") + "2-Apr-20,S/1,Kaveri,750.00 Dr,9-Apr-20")
+    assert (owed(), unapplied()) == ([750], 0)
+
+
+def test_a_file_saved_with_other_typography_holds_the_same_invoices():
+    load(row("007", 10, customer="D'Souza - Goa"), row("s/2", 20, customer="D'Souza - Goa"))
+    load(row("7", 10, customer="D\u2019Souza \u2013 Goa"), row("S/2", 20, customer="D\u2019Souza \u2013 Goa"))
+    assert (sorted(owed()), Party.objects.count()) == ([10, 20], 1)
+
+
+def test_merging_two_ledgers_of_one_file_keeps_what_each_has_under_the_same_name():
+    books = snapshot(
+        -5,
+        sale("Opening", 100, balance=100, customer="Kaveri Pune"),
+        sale("Opening", 200, balance=200, customer="Kaveri Goa"),
+        remainder("On account", 10, on=-5, customer="Kaveri Pune"),
+        remainder("On account", 20, on=-5, customer="Kaveri Goa"),
+    )
+    load_records(books)
+    merge_parties(party=party_named("Kaveri Goa"), into=party_named("Kaveri Pune"))
+    assert (sorted(owed()), unapplied()) == ([100, 200], 30)
+    assert load_records(replace(books, as_of=TODAY)).counts == {}
+    load_records(day_book(receipt("R1", 4, on=-20, customer="Kaveri Goa")))
+    assert (sorted(owed()), unapplied()) == ([100, 200], 30)
