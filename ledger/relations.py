@@ -11,8 +11,16 @@ from ledger.models import Party
 
 def keys_to_party(package: str) -> list[Any]:
     """The foreign keys of the models in that package, such as "decisions"."""
-    relations = (each for each in Party._meta.get_fields(include_hidden=True) if isinstance(each, ForeignObjectRel))
-    return [each.field for each in relations if each.field.model.__module__.partition(".")[0] == package]
+    return [key for key in _keys() if key.model.__module__.partition(".")[0] == package]
+
+
+def keys_that_keep_a_party() -> list[Any]:
+    """The ledger's, and those of other models that hold people's work and say so with `keeps_party`."""
+    return keys_to_party("ledger") + [key for key in _keys() if getattr(key.model, "keeps_party", False)]
+
+
+def _keys() -> list[Any]:
+    return [each.field for each in Party._meta.get_fields(include_hidden=True) if isinstance(each, ForeignObjectRel)]
 
 
 def move_rows(package: str, parties: QuerySet[Party], to: Party) -> list[Any]:

@@ -1,5 +1,7 @@
+from collections import Counter
 from copy import copy
 from dataclasses import asdict
+from datetime import date
 from typing import Any
 
 from django.db import transaction
@@ -42,7 +44,7 @@ def _rehearse(batch: ImportBatch, contents: Contents) -> dict[str, Any]:
             lock_accounts()
             before = _owed()
             apply_file(trial, contents)
-            after = _owed()
+            after, gaps = _owed(), _gaps(trial)
             transaction.set_rollback(True)
     finally:
         current_tenant().refresh_from_db()
@@ -53,6 +55,7 @@ def _rehearse(batch: ImportBatch, contents: Contents) -> dict[str, Any]:
     return {
         "changes": list(trial.counts.items()),
         "owed": [each for each in owed if each["before"] != each["after"]],
+        "gaps": gaps,
         "warnings": trial.notices,
         "unmatched": trial.unmatched,
         "books_date": trial.books_date,
@@ -60,5 +63,20 @@ def _rehearse(batch: ImportBatch, contents: Contents) -> dict[str, Any]:
     }
 
 
-def _owed() -> dict[str, int]:
-    return {currency: line["total"] for currency, line in ageing(EVER).items()}
+def _owed(day: date = EVER) -> dict[str, int]:
+    return {currency: line["total"] for currency, line in ageing(day).items()}
+
+
+def _gaps(batch: ImportBatch) -> list[dict[str, Any]]:
+    """Where the whole ledger, with this list of all that is unpaid loaded, differs from it on the list's own day."""
+    if not (batch.lists_all_unpaid and batch.books_date and batch.balances):
+        return []
+    listed: Counter[str] = Counter()
+    for _, currency, _, day, amount in batch.balances:
+        listed[currency] += amount if day <= batch.books_date.isoformat() else 0
+    ours = _owed(batch.books_date)
+    return [
+        {"currency": currency, "ours": ours.get(currency, 0), "listed": listed[currency]}
+        for currency in sorted(ours.keys() | listed.keys())
+        if ours.get(currency, 0) != listed[currency]
+    ]

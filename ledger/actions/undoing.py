@@ -14,7 +14,7 @@ from ledger.models import Allocation, Credit, Delivery, Dispute, ImportBatch, Im
 from ledger.models.base import EVER, TYPED
 from ledger.posting import cancel
 from ledger.queries.balances import left_after_allocations
-from ledger.relations import keys_to_party
+from ledger.relations import keys_that_keep_a_party
 from tenants.actions import update_settings
 from tenants.changes import announce, record_change
 from tenants.context import current_tenant
@@ -111,6 +111,6 @@ def _require_balanced(restored: dict[Any, list[Any]]) -> None:
 
 def _drop_unused(parties: QuerySet[Party]) -> None:
     """They are hidden and not deleted, so that memory can still find what it has to forget."""
-    for key in keys_to_party("ledger"):
+    for key in keys_that_keep_a_party():
         parties = parties.exclude(Exists(key.model._base_manager.filter(**{key.name: OuterRef("pk")})))
     parties.update(dropped=True, external_id="")

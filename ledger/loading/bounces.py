@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from django.db.models import F, Q
 
 from ledger.importing.records import Coverage
+from ledger.importing.tally.day_book import DEBIT
 from ledger.loading.corrections import make_way
 from ledger.loading.load import Load
 from ledger.loading.matching import Register, number_key
@@ -22,9 +23,9 @@ def join_bounces(load: Load, register: Register) -> set[Invoice]:
     """Where a voucher takes back exactly what a receipt settled, it reverses that. Returns the invoices reopened."""
     vouchers: dict[tuple[int, str], dict[Invoice, str]] = defaultdict(dict)
     for each in register.by_id.values() if load.books.coverage == Coverage.MOVEMENTS else ():
-        is_billed = each.source == load.source and ":bill" in each.external_id and not each.reversed_on
-        if is_billed and (parts := _REOPENING.fullmatch(each.number)):
-            vouchers[each.party_id, each.external_id.rpartition(":bill")[0]][each] = parts["number"]
+        is_debit = each.source == load.source and f":{DEBIT}" in each.external_id and not each.reversed_on
+        if is_debit and (parts := _REOPENING.fullmatch(each.number)):
+            vouchers[each.party_id, each.external_id.rpartition(f":{DEBIT}")[0]][each] = parts["number"]
     reopened = set()
     for debits in vouchers.values():
         if receipt := _receipt_taken_back(debits):

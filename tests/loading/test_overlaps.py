@@ -60,6 +60,12 @@ def test_a_cheque_that_bounces_in_another_day_book_reopens_its_bill_once(files, 
     check_ties()
 
 
+def test_a_sale_named_like_a_bounce_is_a_sale():
+    load_vouchers(BILLED, PAID)
+    load_vouchers(tally.sale("S/1 (May 2026)", 1000, day=12))
+    assert open_bills() == {"S/1 (May 2026)": 1000}
+
+
 def test_undoing_the_day_book_with_the_bounce_restores_the_receipt():
     load_vouchers(BILLED, PAID)
     undo_batch(batch=load_vouchers(BOUNCED))

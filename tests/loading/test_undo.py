@@ -5,6 +5,7 @@ from ledger.actions.notices import record_dispute
 from ledger.actions.undoing import undo_batch
 from ledger.loading.tracing import TRACED
 from ledger.models import Credit, Invoice, Party
+from memory.playbook.models import Entry
 from tenants.errors import MunshiError
 from tests.support.balances import check_ties, owed, unapplied
 from tests.support.cast import TODAY, day, pay, promise
@@ -52,6 +53,14 @@ def test_what_people_have_entered_since_stays():
     undo_batch(batch=batch)
     assert (owed(), unapplied(), set(Party.objects.all())) == ([], 400, {kaveri, mehta})
     check_ties()
+
+
+def test_a_customer_whom_a_playbook_rule_names_is_kept():
+    batch = load(row("S/1", 1000), row("S/2", 50, customer="Mehta"))
+    mehta = Party.objects.get(name="Mehta")
+    Entry.objects.create(key="gently", kind=Entry.Kind.RULE, desk=Entry.Desk.COLLECT, title="Go gently", party=mehta)
+    undo_batch(batch=batch)
+    assert list(Party.objects.all()) == [mehta]
 
 
 def test_it_is_refused_rather_than_lose_a_dispute(kaveri):

@@ -9,7 +9,7 @@ from ledger.models import ImportBatch, Invoice
 from tenants.context import tenant_context
 from tenants.models import AuditEntry, Job
 from tests.support.balances import owed
-from tests.support.cast import day
+from tests.support.cast import bill, day
 from tests.support.files import as_csv, row, work_on_imports
 
 HTMX = {"HX-Request": "true"}
@@ -78,6 +78,14 @@ def test_totals_larger_than_any_one_amount_can_be_previewed_loaded_and_shown(bob
     bob.post(page)
     work_on_imports()
     assert "₹2,70,00,00,00,00,000.00" in bob.get("/t/acme/ageing/").text
+
+
+def test_the_preview_says_when_the_ledger_will_differ_from_a_snapshot(acme, bob, kaveri, upload):
+    report = f"Date,Ref. No.,Party's Name,Pending Amount,Due on\n{day(-9)},S/1,{kaveri.name},800 Dr,{day(5)}".encode()
+    assert "With your other records" not in bob.get(upload(report)).text
+    with tenant_context(acme):
+        bill(kaveri, 70, due=-5)
+    assert "Munshi will show <strong>₹870.00</strong>" in bob.get(upload(report)).text
 
 
 def test_the_books_cannot_be_complete_up_to_tomorrow(bob, upload):

@@ -22,6 +22,7 @@ from ledger.money import to_minor
 from ledger.names import name_key
 
 BillKey = tuple[str, str]  # The ledger and the bill's name, each by `name_key`.
+DEBIT = "debit"  # In the id of a bill that no sale opened.
 
 
 def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
@@ -42,7 +43,11 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     books = Books(
         "tally_day_book",
         sorted(
-            (each.invoice(bill, ids.next(bill.voucher, "bill")) for each in accounts for bill in each.bills),
+            (
+                each.invoice(bill, ids.next(bill.voucher, bill_kind(bill.voucher)))
+                for each in accounts
+                for bill in each.bills
+            ),
             key=lambda invoice: invoice.row,
         ),
         receipts=sorted(
@@ -66,6 +71,10 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     if not (books.invoices or books.receipts or books.contacts or books.voided_ids):
         raise BadFile(findings.name, ["No voucher in it is a sale on credit, or a receipt from a customer."])
     return books
+
+
+def bill_kind(voucher: Voucher) -> str:
+    return "bill" if voucher.type in ("sale", OPENING) else DEBIT
 
 
 def stated_day(root: Element, tag: str) -> date | None:
