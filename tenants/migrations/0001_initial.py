@@ -213,14 +213,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="FailedJob",
-            fields=[],
-            options={
-                "proxy": True,
-            },
-            bases=("tenants.job",),
-        ),
-        migrations.CreateModel(
             name="Heartbeat",
             fields=[
                 ("part", models.CharField(max_length=20, primary_key=True, serialize=False)),
@@ -511,6 +503,14 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("tenant", "day", "purpose"), name="one_token_use_a_purpose"),
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="FailedJob",
+            fields=[],
+            options={
+                "proxy": True,
+            },
+            bases=("tenants.job",),
         ),
         migrations.CreateModel(
             name="JobFailure",
