@@ -1,5 +1,6 @@
 """A throw-away PostgreSQL, and Hindsight if it is wanted, with Django set up on them."""
 
+import logging
 import os
 import secrets
 import subprocess
@@ -35,4 +36,5 @@ def new_installation(*, memory: bool = False) -> Iterator[None]:
         )
         subprocess.run(python_module("config.cli", "migrate"), check=True, capture_output=True)
         setup_django()
+        logging.disable(logging.INFO)
         yield

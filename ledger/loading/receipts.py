@@ -1,7 +1,7 @@
 """Loading the books' own receipts, credit notes and journals, each with the invoices that it was set against."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import date
 from functools import cached_property
@@ -103,12 +103,14 @@ class ReceiptLoader:
 
     def _news(self) -> list[ReceiptRecord]:
         """The records that the ledger lacks, once any earlier version of them has been withdrawn."""
-        synced = Credit.objects.filter(batch=None, reversed_on=None).exclude(source=TYPED)
-        from_sync = set(synced.values_list("party", "date", "currency", "amount"))
+        synced = Credit.objects.filter(batch=None).exclude(source=TYPED).exclude(external_id="")  # Bounced or not.
+        from_sync = Counter(synced.values_list("party", "date", "currency", "amount"))
         news = []
         for record in self.load.books.receipts:
             if (old := self.known.get(record.external_id)) is None:
-                if (self.parties[record.customer].pk, record.date, record.currency, record.amount) not in from_sync:
+                likeness = (self.parties[record.customer].pk, record.date, record.currency, record.amount)
+                from_sync[likeness] -= 1
+                if from_sync[likeness] < 0:
                     news.append(record)
             elif old.batch_id and old.batch_id not in self._newer and old.statement_digest != _digest(record):
                 self._withdraw(old, "Restated by the books")

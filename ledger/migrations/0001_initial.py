@@ -288,7 +288,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "parties",
-                "indexes": [models.Index(fields=["tenant", "name_key"], name="party_name")],
+                "indexes": [models.Index(fields=["name_key", "tenant"], name="party_name")],
                 "constraints": [
                     tenants.constraints.TenantPolicy(name="ledger_party_tenant"),
                     tenants.constraints.SameTenant(field="batch", name="ledger_party_batch_tenant"),

@@ -41,7 +41,8 @@ class Party(Sourced):
     class Meta:
         verbose_name_plural = "parties"
         constraints = [*isolated("batch", "merged_into"), one_per_external_id()]
-        indexes = [models.Index(fields=["tenant", "name_key"], name="party_name")]
+        # With the firm first, PostgreSQL may check foreign keys by this index, and read every party for each row.
+        indexes = [models.Index(fields=["name_key", "tenant"], name="party_name")]
 
     def __str__(self) -> str:
         return self.name

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
 
-from ledger.bulk import insert_all, update_all
+from ledger.bulk import copier, insert_all, update_all
 from ledger.models import Allocation, Credit, Invoice
 from ledger.posting import copy_of
-from ledger.syncing.lookups import by_key, is_synced, new_like
+from ledger.syncing.lookups import by_key, is_synced
 
 CORRECTED = "Corrected by the books"
 
@@ -49,7 +49,7 @@ class Accounts:
         for row in sorted(set(rows), key=lambda row: (row.date, row.pk)):
             if row.reversed_on != row.date:
                 self._index(row)
-        self._blank = Allocation()
+        self._new_allocation = copier(Allocation())
         self._posted: list[Allocation] = []
         self._released: set[Allocation] = set()
         self._cancelled: list[Credit] = []
@@ -84,7 +84,7 @@ class Accounts:
             ended = (*self._ended.get(_side(credit), ()), *self._ended.get(_side(invoice), ()))
             freed = (each.reversed_on for each in ended if each.reversed_on and each.reversed_on > each.date)
             day = max(credit.date, invoice.issue_date, *freed)
-        allocation = new_like(self._blank, credit_id=credit.pk, invoice_id=invoice.pk, amount=amount, date=day)
+        allocation = self._new_allocation(credit_id=credit.pk, invoice_id=invoice.pk, amount=amount, date=day)
         allocation.by_hand = by_hand
         self._index(allocation)
         self._posted.append(allocation)

@@ -1,10 +1,9 @@
-"""Finding a batch's rows at a cost that does not grow with the ledger, and making new ones cheaply."""
+"""Finding a batch's rows at a cost that does not grow with the ledger."""
 
 from collections.abc import Collection
 from typing import Any, TypeVar
 
 from django.db.models import Model, Q
-from django.db.models.base import ModelState
 
 from ledger.models.base import TYPED, Sourced
 
@@ -19,13 +18,6 @@ _EACH = """
     SELECT found.* FROM unnest(%s::{type}[]) AS wanted,
     LATERAL (SELECT * FROM {table} WHERE {column} = wanted {more} OFFSET 0) AS found
 """
-
-
-def new_like(template: Row, **values: Any) -> Row:
-    """A model's own constructor works out every default afresh, which is a third of the work on a large batch."""
-    row = object.__new__(type(template))
-    vars(row).update(vars(template), _state=ModelState(), **values)
-    return row
 
 
 def is_synced(row: Sourced) -> bool:

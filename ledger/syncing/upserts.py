@@ -9,11 +9,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db.models import Q
 
-from ledger.bulk import insert_all, update_all
+from ledger.bulk import copier, insert_all, update_all
 from ledger.models import Party
 from ledger.models.base import Reversible, Sourced
 from ledger.money import to_minor
-from ledger.syncing.lookups import UNSYNCED, by_external_id, new_like
+from ledger.syncing.lookups import UNSYNCED, by_external_id
 from ledger.syncing.problems import BadFieldError
 from ledger.syncing.records import Item
 from ledger.syncing.sync import Sync
@@ -64,7 +64,7 @@ class Section(Generic[Sent, Row]):
 
     def __init__(self, sync: Sync) -> None:
         self.sync, self.firm = sync, current_tenant()
-        self.today, self.blank = self.firm.today(), self.model()
+        self.today, self.new_row = self.firm.today(), copier(self.model())
 
     def values(self, item: Sent, row: Row, parent: Any) -> dict[str, Any]:
         """The fields that need working out. `row` is as it was, or empty. None changes nothing."""
@@ -152,7 +152,7 @@ class Section(Generic[Sent, Row]):
                 sync.refuse(key, name, sync.unknown(name))
             while isinstance(parent, Party) and parent.merged_into:
                 parent = parent.merged_into
-        return None if key in sync.refused else self._apply(item, row or new_like(self.blank), parent)
+        return None if key in sync.refused else self._apply(item, row or self.new_row(), parent)
 
     def _apply(self, item: Sent, row: Row, parent: Any) -> Upserted[Sent, Row] | None:
         key = self.name, item.external_id
