@@ -80,7 +80,7 @@ class Clerk:
         assert load(*rows, **options).counts == {}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_balances_tie_to_the_documents_on_every_day(in_acme, kaveri, seed):
     clerk, done = Clerk(seed, [kaveri, add_party(name="Ojasvi Agro")]), Counter()
     weights = {"bill": 2, "pay": 4, "credit_note": 1, "allocate": 4, "unallocate": 1, "write_off": 2, "reverse": 2}

@@ -23,7 +23,8 @@ FAILED_JOBS = "/admin/tenants/failedjob/"
 @pytest.fixture(autouse=True)
 def only_these_handlers(acme, settings):
     settings.METRICS_TOKEN = TOKEN
-    Job.objects.all().delete()
+    with tenant_context(acme):
+        Job.objects.all().delete()
     real = dict(outbox.handlers)
     yield
     outbox.handlers.clear()
