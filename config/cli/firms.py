@@ -121,13 +121,13 @@ def import_file(arguments: argparse.Namespace) -> None:
         asked.answers[Topic.DUE_DATES] = arguments.due_on_bill_date
     with tenant_context(tenant):
         options = reading_options(asked, currency=arguments.currency)
-    books = read_file(content, str(path), options)
-    with tenant_context(tenant):
+        books = read_file(content, str(path), options)  # A Day Book asks the ledger whom it knows.
         questions = questions_about(books, asked) if isinstance(books, Books) else []
     # Outside any transaction, since a person may take their time.
     answers = {question.topic: _answer(question, go_ahead=arguments.yes) for question in questions}
     if answers.get(Topic.DUE_DATES):
-        books = read_file(content, str(path), replace(options, trust_due_dates=True))
+        with tenant_context(tenant):
+            books = read_file(content, str(path), replace(options, trust_due_dates=True))
     with tenant_context(tenant):
         batch = upload_file(name=path.name, content=b"", date_order=asked.date_order)
         batch.books_date, batch.lists_all_unpaid = asked.books_date, asked.lists_all_unpaid

@@ -154,3 +154,14 @@ def test_memory_rebuild_fills_the_bank_with_no_worker(hindsight, munshi, acme, f
 def test_memory_rebuild_exits_2_without_hindsight(munshi):
     status, _, errors = munshi("memory", "rebuild", "--tenant", "acme")
     assert (status, "HINDSIGHT_URL is not set" in errors) == (2, True)
+
+
+def test_import_reads_a_day_book_whose_receipt_only_the_ledger_can_place(munshi, acme, file):
+    munshi("import", file, "--tenant", "acme")
+    entry = "<ALLLEDGERENTRIES.LIST><LEDGERNAME>{}</LEDGERNAME><AMOUNT>{}</AMOUNT></ALLLEDGERENTRIES.LIST>"
+    voucher = (
+        "<VOUCHER><DATE>20260616</DATE><GUID>g1</GUID><VOUCHERTYPENAME>Receipt</VOUCHERTYPENAME>"
+        f"<VOUCHERNUMBER>1</VOUCHERNUMBER>{entry.format('Kaveri Castings', 500)}{entry.format('Bank', -500)}</VOUCHER>"
+    )
+    file.write_text(f"<ENVELOPE><BODY><DATA><COLLECTION>{voucher}</COLLECTION></DATA></BODY></ENVELOPE>")
+    assert munshi("import", file, "--tenant", "acme")[:2] == (0, "Payments: 1\n")
