@@ -17,7 +17,7 @@ from tenants.models import Tenant
 EPISODES_DRAWN = 20
 PLAYBOOK_MEMORIES = 400
 TEMPORAL_WORTH = 0.5  # Happening on the same day says less than being alike.
-LINKS_A_NODE = 3  # Each node's strongest are what can be read.
+LINKS_A_NODE = 2  # Each node's strongest are what can be read.
 
 
 class Holding(BaseModel):
