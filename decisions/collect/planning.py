@@ -50,11 +50,11 @@ def build_plan(as_of: date, *, model: PaymentModel | None = None) -> Plan:
     return plan
 
 
-def revisit(party_id: int, *, wait: bool = True) -> None:
-    """Bring one customer's row in today's plan up to date. Without `wait`, leave it to the job if the plan is busy."""
+def revisit(party_id: int, *, wait: bool = True) -> bool:
+    """Bring one customer's row in today's plan up to date. Without `wait`, it returns False if the plan is busy."""
     today = current_tenant().today()
     if not lock(f"plan {today}", wait=wait):
-        return
+        return False
     if plan := todays_plan():
         firm, accounts = gather_party(today, party_id, Baseline.model_validate(plan.baseline))
         _write_rows(plan, firm, accounts, considered=[party_id])
@@ -64,6 +64,7 @@ def revisit(party_id: int, *, wait: bool = True) -> None:
         # A request can get here, just after midnight, so borrow the last model. The morning's job fits a new one.
         last = Plan.objects.filter(replay=False, built_at__isnull=False).order_by("as_of").last()
         build_plan(today, model=Baseline.model_validate(last.baseline).model if last else None)
+    return True
 
 
 def top_up(plan: Plan, *, extra: int | None = None) -> None:

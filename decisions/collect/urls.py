@@ -14,5 +14,6 @@ urlpatterns = [
     path("chats/<int:chat_id>/", replies.chat, name="chat"),
     path("<int:party_id>/reply/", replies.add_reply, name="add-reply"),
     path("<int:party_id>/chat/", replies.add_chat, name="add-chat"),
+    path("<int:party_id>/row/", rows.follow_row, name="follow-row"),
     path("<int:party_id>/<slug:step>/", rows.work_row, name="work-row"),
 ]

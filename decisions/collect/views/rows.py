@@ -36,6 +36,12 @@ def work_row(request: FirmRequest, party_id: int, step: str) -> HttpResponse:
 
 
 @firm_view(Role.MEMBER)
+def follow_row(request: FirmRequest, party_id: int) -> HttpResponse:
+    """Polled by a row that could not be brought up to date, because a worker had the plan."""
+    return updated_row(request, get_object_or_404(Party, pk=party_id).pk)
+
+
+@firm_view(Role.MEMBER)
 @require_POST
 def undo(request: FirmRequest, choice_id: int) -> HttpResponse:
     choice = get_object_or_404(Choice, pk=choice_id, decision__case__desk=Desk.COLLECT)

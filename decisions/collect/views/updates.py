@@ -16,7 +16,7 @@ from tenants.access import FirmRequest
 
 
 def updated_row(request: FirmRequest, party_id: int) -> HttpResponse:
-    revisit(party_id, wait=False)
+    is_current = revisit(party_id, wait=False)
     if not request.htmx:
         return back_to(request, party_id)
     on_plan = (request.htmx.current_url_abs_path or "").partition("?")[0] == reverse("plan", args=[request.tenant.slug])
@@ -26,6 +26,7 @@ def updated_row(request: FirmRequest, party_id: int) -> HttpResponse:
         "entry": present(row.plan, [row])[0],
         "progress": progress(row.plan),
         "sections": SECTIONS,
+        "behind": not is_current,
     }
     response = render(request, "collect/row_updated.html", context)
     response["HX-Retarget"], response["HX-Reswap"] = f"#row-{party_id}", "outerHTML"
