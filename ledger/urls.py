@@ -3,13 +3,13 @@ from django.urls import path
 from ledger.views import ageing, imports, merging, money, notices, parties, reconciliation
 
 urlpatterns = [
-    path("ageing/", ageing.ageing, name="ageing"),
-    path("ageing/excel/", ageing.ageing_in_excel, name="ageing-excel"),
+    path("reports/ageing/", ageing.ageing, name="ageing"),
+    path("reports/ageing/excel/", ageing.ageing_in_excel, name="ageing-excel"),
     path("imports/", imports.imports, name="imports"),
     path("imports/<int:batch_id>/", imports.one_import, name="import"),
     path("imports/<int:batch_id>/undo/", imports.undo_import, name="undo-import"),
     path("imports/mappings/<int:mapping_id>/forget/", imports.forget_mapping, name="forget-mapping"),
-    path("reconciliation/", reconciliation.reconciliation, name="reconciliation"),
+    path("reports/reconciliation/", reconciliation.reconciliation, name="reconciliation"),
     path("customers/duplicates/", merging.duplicates, name="duplicates"),
     path("customers/<int:party_id>/merge/", merging.merge, name="merge-customer"),
     path("customers/<int:party_id>/keep-apart/", merging.keep_apart, name="keep-apart"),

@@ -5,7 +5,7 @@ from decisions.keep.views import cases, desk, events
 urlpatterns = [
     path("keep/", desk.desk, name="keep"),
     path("keep/hold-out/", desk.edit_hold_out, name="hold-out"),
-    path("keep/raise/<int:party_id>/", cases.raise_signal, name="raise-signal"),
+    path("keep/<int:party_id>/raise/", cases.raise_signal, name="raise-signal"),
     path("keep/cases/<int:signal_id>/", cases.one_case, name="keep-case"),
     path("keep/cases/<int:signal_id>/choose/", cases.choose_play, name="choose-play"),
     path("keep/cases/<int:signal_id>/dismiss/", cases.dismiss_play, name="dismiss-play"),

@@ -3,12 +3,12 @@ from django.urls import path
 from decisions.sending.views import batch, outbox, panel, senders, statements
 
 urlpatterns = [
-    path("collect/send/<int:party_id>/", panel.send, name="send"),
+    path("collect/<int:party_id>/send/", panel.send, name="send"),
     path("keep/cases/<int:signal_id>/send/", panel.send_play, name="send-play"),
     path("collect/emails/", batch.emails, name="emails"),
-    path("collect/sent/", outbox.outbox, name="outbox"),
-    path("collect/sent/<int:message_id>/", outbox.follow, name="follow-message"),
-    path("collect/sent/<int:message_id>/<slug:command>/", outbox.settle, name="settle-message"),
+    path("outbox/", outbox.outbox, name="outbox"),
+    path("outbox/<int:message_id>/", outbox.follow, name="follow-message"),
+    path("outbox/<int:message_id>/<slug:command>/", outbox.settle, name="settle-message"),
     path("settings/sending/", senders.sender_settings, name="sender-settings"),
     path("customers/<int:party_id>/statement/", statements.firms_copy, name="statement"),
     path("customers/<int:party_id>/statement/excel/", statements.in_excel, name="statement-excel"),

@@ -12,7 +12,7 @@ urlpatterns = [
     path("playbook/<int:entry_id>/follow-library/", entries.use_library_wording, name="follow-library"),
     path("playbook/versions/<int:entry_version_id>/restore/", entries.restore_version, name="restore-version"),
     path("playbook/trials/<int:trial_id>/", entries.follow_trial, name="trial"),
-    path("memory/", banks.banks, name="banks"),
-    path("memory/look/", banks.look_again, name="look-in-banks"),
-    path("memory/extraction/", banks.set_extraction, name="set-extraction"),
+    path("settings/memory/", banks.banks, name="banks"),
+    path("settings/memory/look/", banks.look_again, name="look-in-banks"),
+    path("settings/memory/extraction/", banks.set_extraction, name="set-extraction"),
 ]

@@ -11,7 +11,7 @@ from tests.api.calls import KAVERI, Caller
 from tests.support.commands import munshi
 from tests.support.threads import at_once
 
-PAGE = "/t/acme/api-keys/"
+PAGE = "/t/acme/settings/api-keys/"
 
 
 def test_an_admin_sees_a_key_once_and_can_revoke_it(acme, alice):

@@ -43,5 +43,5 @@ def test_a_note_changes_a_quiet_customers_play_and_their_order_settles_it(stack,
     page.get_by_role("link", name="Record the outcome now").click()
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("They ordered again on")).to_be_visible()
-    page.goto(f"{stack.url}/t/keeper/scoreboard/")
+    page.goto(f"{stack.url}/t/keeper/reports/scoreboard/")
     expect(page.locator("#keep")).to_contain_text("1 of 1 came back · Too few cases to tell")

@@ -20,8 +20,8 @@ def test_nothing_of_a_firm_is_left_though_hindsight_was_down(
     assert {"banks.bank_id", "documents.bank_id"} <= columns_holding(memory, acme.uid.hex)
 
     settings.HINDSIGHT_URL = unanswered_url
-    assert "Nothing has been erased" in alice.post("/t/acme/erase/", {"confirmation": "Other"}).text
-    assert "is being erased" in alice.post("/t/acme/erase/", {"confirmation": "Acme"}, follow=True).text
+    assert "Nothing has been erased" in alice.post("/t/acme/settings/erase/", {"confirmation": "Other"}).text
+    assert "is being erased" in alice.post("/t/acme/settings/erase/", {"confirmation": "Acme"}, follow=True).text
     assert alice.get("/t/acme/").status_code == 404
     work()
     assert columns_holding(postgres.owner_url, secret_of(acme)) == {"tenants_user.email"}  # A member's own account.
@@ -40,7 +40,7 @@ def test_nothing_of_a_firm_is_left_though_hindsight_was_down(
 def test_an_admin_cannot_erase_the_firm(acme):
     with tenant_context(acme):
         set_role(user=(admin := find_or_create_user(email="adam@example.com")), role=Role.ADMIN)
-    assert signed_in(admin).post("/t/acme/erase/", {"confirmation": "Acme"}).status_code == 403
+    assert signed_in(admin).post("/t/acme/settings/erase/", {"confirmation": "Acme"}).status_code == 403
 
 
 def test_staff_erase_a_firm_once_they_have_typed_its_address(acme, other, kaveri):

@@ -119,7 +119,7 @@ def test_no_column_holds_them_and_the_money_and_everyone_else_stay(committed_db,
         note.refresh_from_db()
         assert (ageing(TODAY), note.note) == (owed, f"Sent by Erased party {party.pk}.")
         request = PurchaseRequest.objects.get()
-    for page in ("collect/", "keep/", "audit/", f"customers/{party.pk}/", f"buy/requests/{request.pk}/"):
+    for page in ("collect/", "keep/", "settings/audit/", f"customers/{party.pk}/", f"buy/requests/{request.pk}/"):
         assert alice.get(f"/t/acme/{page}").status_code == 200, page
 
 

@@ -85,7 +85,7 @@ def test_a_later_order_settles_the_play_and_voiding_it_opens_the_case_again(acme
         assert [(rate.came_back, rate.cases, verdict) for rate, verdict in score_returns().by_play] == [
             (1, 1, "Too few cases to tell")
         ]
-    assert "A demonstration of what" in bob.get("/t/acme/scoreboard/").text
+    assert "A demonstration of what" in bob.get("/t/acme/reports/scoreboard/").text
     with tenant_context(acme):
         void_invoice(invoice=invoice, reason="Wrong customer")
     work()

@@ -120,9 +120,9 @@ def test_an_admins_new_play_is_tried_chosen_and_retired_and_no_other_firm_sees_i
 
     held = gateway.document_ids(acme, Bank.PLAYBOOK)
     gateway.forget(acme, Bank.PLAYBOOK, min(held))
-    alice.get("/t/acme/memory/")
+    alice.get("/t/acme/settings/memory/")
     work()
-    page = alice.get("/t/acme/memory/")
+    page = alice.get("/t/acme/settings/memory/")
     assert [bank["report"].is_in_step for bank in page.context["banks"]] == [True, False]
     assert "1 still to send" in page.text
     assert page.context["banks"][1]["arcs"]

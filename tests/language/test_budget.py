@@ -8,7 +8,7 @@ from tenants import provider
 from tenants.budget import record_setback, reserve, settle
 from tenants.models import Purpose, Setback
 
-PAGE = "/t/acme/language-model/"
+PAGE = "/t/acme/settings/language-model/"
 
 
 @pytest.fixture(autouse=True)

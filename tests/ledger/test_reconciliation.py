@@ -31,7 +31,7 @@ def test_each_difference_has_its_cause_and_they_add_up(acme, kaveri, vera):
         ("", -5, "Credit from other records"),
     ]
     assert (total.books, total.ours, line.difference, mehta.causes) == (2070_00, 825_00, -1245_00, [])
-    page = vera.get("/t/acme/reconciliation/?file=nonsense").text
+    page = vera.get("/t/acme/reports/reconciliation/?file=nonsense").text
     assert all(text in page for text in ("-₹1,245.00", "own total is ₹2,071.00", "1 other customer"))
 
 
@@ -39,5 +39,5 @@ def test_last_months_file_still_agrees_after_this_months(acme, vera):
     with tenant_context(acme):
         batch = load_records(snapshot(-30, sale("S/1", 1000, balance=700), sale("S/2", 50, balance=50)))
         load_records(snapshot(0, sale("S/1", 1000, balance=200)))
-    page = vera.get(f"/t/acme/reconciliation/?file={batch.pk}").text
+    page = vera.get(f"/t/acme/reports/reconciliation/?file={batch.pk}").text
     assert all(text in page for text in ("₹750.00", "agrees with your books"))

@@ -77,7 +77,7 @@ def test_totals_larger_than_any_one_amount_can_be_previewed_loaded_and_shown(bob
     assert "₹2,70,00,00,00,00,000.00" in bob.get(page).text
     bob.post(page)
     work_on_imports()
-    assert "₹2,70,00,00,00,00,000.00" in bob.get("/t/acme/ageing/").text
+    assert "₹2,70,00,00,00,00,000.00" in bob.get("/t/acme/reports/ageing/").text
 
 
 def test_the_preview_says_when_the_ledger_will_differ_from_a_snapshot(acme, bob, kaveri, upload):

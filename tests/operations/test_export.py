@@ -16,7 +16,7 @@ from tests.support.cast import work
 from tests.support.furnished import furnish, secret_of
 from tests.support.threads import at_once
 
-PAGE, DOWNLOAD = "/t/acme/export/", "/t/acme/export/download/"
+PAGE, DOWNLOAD = "/t/acme/settings/export/", "/t/acme/settings/export/download/"
 
 
 def exported(client):

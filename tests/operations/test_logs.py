@@ -37,7 +37,7 @@ def test_a_crash_is_logged_with_its_types_and_frames_and_no_message(alice, lines
 
     monkeypatch.setattr("operations.views.render", crash)
     alice.raise_request_exception = False
-    alice.get("/t/acme/export/")
+    alice.get("/t/acme/settings/export/")
 
     error, request = lines()[-2:]
     assert [each["type"] for each in error["errors"]] == ["builtins.ValueError", "builtins.KeyError"]

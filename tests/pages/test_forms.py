@@ -65,7 +65,7 @@ def test_a_form_explains_each_bad_field_and_saves_a_good_one(acme, alice, send, 
     assert contents(acme) == before
     saved = send(page)
     assert contents(acme) != before
-    for address in (saved["Location"], "/t/acme/audit/", "/t/acme/customers/"):
+    for address in (saved["Location"], "/t/acme/settings/audit/", "/t/acme/customers/"):
         assert MARKUP not in alice.get(address).text
 
 

@@ -45,9 +45,9 @@ def test_a_page_opened_before_an_import_does_not_put_the_books_date_back(acme, a
 def test_the_locale_decides_how_money_is_written(acme, alice, kaveri, as_opened):
     with tenant_context(acme):
         bill(kaveri, 1234567, due=-5)
-    assert "₹12,34,567.00" in alice.get("/t/acme/ageing/").text
+    assert "₹12,34,567.00" in alice.get("/t/acme/reports/ageing/").text
     alice.post(PAGE, as_opened | {"locale": "en_US"})
-    assert "₹1,234,567.00" in alice.get("/t/acme/ageing/").text
+    assert "₹1,234,567.00" in alice.get("/t/acme/reports/ageing/").text
 
 
 def test_the_audit_trail_says_who_changed_what_in_this_firm(acme, alice, bob, kaveri, as_opened):
@@ -55,8 +55,8 @@ def test_the_audit_trail_says_who_changed_what_in_this_firm(acme, alice, bob, ka
         for _ in range(PAGE_SIZE):
             pay(kaveri, 1500)
     alice.post(PAGE, as_opened | {"grace_days": 7})
-    first, last = (alice.get("/t/acme/audit/", {"page": page}).text for page in (1, 2))
+    first, last = (alice.get("/t/acme/settings/audit/", {"page": page}).text for page in (1, 2))
     assert all(text in first for text in ("grace days: 3 → 7", "alice@example.com", "₹1,500.00", ">12:"))
     assert "Firm created" in last
     assert "OTHER/1" not in first + last
-    assert bob.get("/t/acme/audit/").status_code == 403
+    assert bob.get("/t/acme/settings/audit/").status_code == 403

@@ -13,7 +13,7 @@ from tenants.models import Job, Priority
 from tests.reports.firms import give_a_past
 from tests.support.cast import work
 
-PAGE, RUN = "/t/acme/backtest/", "/t/acme/backtest/run/"
+PAGE, RUN = "/t/acme/reports/backtest/", "/t/acme/reports/backtest/run/"
 WAITING = {"HX-Request": "true"}
 
 

@@ -68,8 +68,8 @@ def test_a_week_lists_its_invoices(acme, kaveri, vera):
         bill(kaveri, 1000, due=3, number="RUPEES/1")
         bill(kaveri, 70, due=3, number="EUROS/1", currency="EUR")
     work()
-    assert f"{HOME}cash/?currency=EUR&amp;week=2" in vera.get(HOME).text
-    page = vera.get(f"{HOME}cash/?currency=EUR&week=2").text
+    assert f"{HOME}reports/cash/?currency=EUR&amp;week=2" in vera.get(HOME).text
+    page = vera.get(f"{HOME}reports/cash/?currency=EUR&week=2").text
     assert "25 Jun to 1 Jul" in page
     assert "EUROS/1" in page
     assert "RUPEES/1" not in page
@@ -79,10 +79,10 @@ def test_a_week_lists_its_invoices(acme, kaveri, vera):
 def test_a_week_that_is_not_there_leads_to_one_that_is(acme, vera, query, status):
     add_debtors(acme, "A")
     work()
-    assert vera.get(f"{HOME}cash/?{query}").status_code == status
+    assert vera.get(f"{HOME}reports/cash/?{query}").status_code == status
 
 
-@pytest.mark.parametrize("address", [HOME, f"{HOME}cash/"])
+@pytest.mark.parametrize("address", [HOME, f"{HOME}reports/cash/"])
 def test_more_customers_cost_no_more_queries(acme, vera, address):
     counts = []
     for names in ("A", "BCD"):

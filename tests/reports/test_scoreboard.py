@@ -8,7 +8,7 @@ from tenants.context import tenant_context
 from tests.collect.desk import regular
 from tests.support.cast import TODAY, day, pay, promise
 
-PAGE = "/t/acme/scoreboard/"
+PAGE = "/t/acme/reports/scoreboard/"
 
 
 def case(*errors, followed=True, closed_on=TODAY, replay_of=None, sources=(), held=None):

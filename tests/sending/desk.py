@@ -55,19 +55,19 @@ class Desk:
             update_sender(**values)
 
     def open(self):
-        return self.client.get(f"/t/acme/collect/send/{self.party.pk}/", headers=HTMX)
+        return self.client.get(f"/t/acme/collect/{self.party.pk}/send/", headers=HTMX)
 
     def draft(self, **changes):
         return typed_in(self.open().context["form"]) | {"channel": "email", "email": ADDRESS} | changes
 
     def post(self, values):
-        return self.client.post(f"/t/acme/collect/send/{self.party.pk}/", values, headers=HTMX)
+        return self.client.post(f"/t/acme/collect/{self.party.pk}/send/", values, headers=HTMX)
 
     def approve(self, **changes):
         return self.post(self.draft(**changes))
 
     def press(self, command, message=None):
-        return self.client.post(f"/t/acme/collect/sent/{(message or self.messages[-1]).pk}/{command}/", headers=HTMX)
+        return self.client.post(f"/t/acme/outbox/{(message or self.messages[-1]).pk}/{command}/", headers=HTMX)
 
     def page(self, path="collect/"):
         return self.client.get(f"/t/acme/{path}").text

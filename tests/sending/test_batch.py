@@ -28,7 +28,7 @@ def untouched(desk):
 def test_those_advised_an_email_who_have_an_address_are_ticked_and_go_once(desk, others, mail):
     assert len(desk.client.get(PAGE).context["forms"]) == 4
     values = untouched(desk)
-    assert desk.client.post(PAGE, values).url == "/t/acme/collect/sent/"
+    assert desk.client.post(PAGE, values).url == "/t/acme/outbox/"
     desk.client.post(PAGE, values)
     assert [form.row.party.name for form in desk.client.get(PAGE).context["forms"]] == ["Nila", "Old Mill"]
     deliver()

@@ -73,7 +73,7 @@ def test_nothing_goes_if_things_change_before_sending_and_the_outbox_says_why(de
         meanwhile(desk.party)
     deliver()
     assert (mail.received, desk.states, desk.reminders) == ([], ["stopped"], [])
-    assert why in desk.page("collect/sent/?section=unsent")
+    assert why in desk.page("outbox/?section=unsent")
 
 
 def test_nothing_goes_to_someone_who_was_rung_in_the_meantime(desk, mail):
@@ -211,7 +211,7 @@ def test_a_queued_email_can_be_cancelled_and_a_sent_one_cannot(desk, mail):
 
 def test_a_page_follows_an_email_until_it_has_gone(desk):
     assert "is on its way" in desk.approve().text
-    address = f"/t/acme/collect/sent/{desk.messages[0].pk}/"
+    address = f"/t/acme/outbox/{desk.messages[0].pk}/"
     assert desk.client.get(address, headers=HTMX).status_code == 204
     deliver()
     assert 'data-state="sent"' in desk.client.get(address, headers=HTMX).text
@@ -222,4 +222,4 @@ def test_the_outbox_shows_a_message_in_every_state(desk):
     for state in Message.State:
         with desk.inside():
             Message.objects.update(state=state)
-        assert f">{state.label}</span>" in desk.page("collect/sent/")
+        assert f">{state.label}</span>" in desk.page("outbox/")

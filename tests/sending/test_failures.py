@@ -61,7 +61,7 @@ def test_sending_again_checks_the_ledger_afresh(desk, mail):
         pay(desk.party, 5000)
     desk.press("again")
     assert desk.states == ["unknown"]
-    assert "Nothing is owed now." in desk.page("collect/sent/")
+    assert "Nothing is owed now." in desk.page("outbox/")
 
 
 @pytest.mark.parametrize("stage", ["answer_to_recipient", "answer_to_data"])

@@ -23,7 +23,7 @@ def contacts(desk):
 def test_a_member_sees_send_on_the_row_and_a_viewer_does_not(desk, vera):
     assert ">Send<" in desk.page()
     assert ">Send<" not in vera.get("/t/acme/collect/").text
-    assert vera.post(f"/t/acme/collect/send/{desk.party.pk}/", desk.draft()).status_code == 403
+    assert vera.post(f"/t/acme/collect/{desk.party.pk}/send/", desk.draft()).status_code == 403
 
 
 def test_the_panel_opens_on_the_advised_channel_with_their_newest_number(desk):
@@ -42,7 +42,7 @@ def test_the_panel_offers_the_models_wording_where_there_is_some(desk):
 
 
 def test_the_panel_is_a_whole_page_without_htmx(desk):
-    assert "<h1>Kaveri Castings</h1>" in desk.page(f"collect/send/{desk.party.pk}/")
+    assert "<h1>Kaveri Castings</h1>" in desk.page(f"collect/{desk.party.pk}/send/")
 
 
 def test_a_customer_on_hold_gets_no_draft_and_one_opened_earlier_is_refused(desk):

@@ -40,11 +40,22 @@ def test_a_statement_has_real_numbers_and_dates_and_a_balance_for_each_currency(
 
 
 def test_ageing_is_exported_as_of_the_day_that_was_shown(desk, vera):
-    assert rows(workbook(vera, "ageing/excel/").active)[0] == ("Kaveri Castings", "INR", 0, 5000, 0, 0, 0, 0, 5000)
-    assert rows(workbook(vera, f"ageing/excel/?as_of={day(-20)}").active)[-1][:3] == ("Total", "INR", 8000)
+    sheet = workbook(vera, "reports/ageing/excel/").active
+    assert rows(sheet)[0] == (
+        "Kaveri Castings",
+        "INR",
+        0,
+        5000,
+        0,
+        0,
+        0,
+        0,
+        5000,
+    )
+    assert rows(workbook(vera, f"reports/ageing/excel/?as_of={day(-20)}").active)[-1][:3] == ("Total", "INR", 8000)
 
 
-@pytest.mark.parametrize("report", ["ageing/excel/", "customers/{}/statement/excel/"])
+@pytest.mark.parametrize("report", ["reports/ageing/excel/", "customers/{}/statement/excel/"])
 def test_what_a_user_typed_is_never_a_formula(desk, report):
     with desk.inside():
         Party.objects.filter(pk=desk.party.pk).update(name=f"\x01{FORMULA}")
@@ -57,7 +68,7 @@ def test_printing_and_exporting_ageing_take_every_row_and_not_one_page(desk, mon
     monkeypatch.setattr("ledger.views.ageing.PAGE_SIZE", 1)
     with desk.inside():
         bill(add_party(name="Meru"), 1, due=-1)
-    assert "Meru" not in desk.page("ageing/")
-    assert 'href="?print=1"' in desk.page("ageing/")
-    assert "Meru" in desk.page("ageing/?print=1")
-    assert rows(workbook(desk.client, "ageing/excel/").active)[1][0] == "Meru"
+    assert "Meru" not in desk.page("reports/ageing/")
+    assert 'href="?print=1"' in desk.page("reports/ageing/")
+    assert "Meru" in desk.page("reports/ageing/?print=1")
+    assert rows(workbook(desk.client, "reports/ageing/excel/").active)[1][0] == "Meru"

@@ -80,7 +80,7 @@ class Clerk:
 
     def send_reminder(self, party: int) -> str:
         address = f"buyer{party}@{self.secret}.example"
-        self.submit(f"collect/send/{party}/", email=address, channel="email", with_statement="on")
+        self.submit(f"collect/{party}/send/", email=address, channel="email", with_statement="on")
         return address
 
 

@@ -9,7 +9,7 @@ from tenants.models import User
 from tenants.views import PAGE_SIZE
 from tests.support.cast import day
 
-AUDIT = "/t/acme/audit/"
+AUDIT = "/t/acme/settings/audit/"
 
 
 @pytest.fixture

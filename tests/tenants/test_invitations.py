@@ -11,7 +11,7 @@ from tests.support.furnished import contents
 from tests.support.signing_in import TWICE, give_password, is_signed_in, link_in, visitor
 from tests.support.threads import at_once
 
-TEAM = "/t/acme/team/"
+TEAM = "/t/acme/settings/team/"
 
 
 def invite(client, name="nina", role="member"):
@@ -118,7 +118,7 @@ def test_what_ends_an_invitation(acme, alice, bob, olga, ending):
     link = link_in(invite(bob, "olga").text)
     match ending:
         case "withdrawn":
-            alice.post(f"{TEAM}invitations/{the_invitation(acme).pk}/withdraw/")
+            alice.post(f"/t/acme/settings/invitations/{the_invitation(acme).pk}/withdraw/")
         case "replaced":
             invite(alice, "olga", "viewer")
         case "inviter removed":
@@ -136,7 +136,7 @@ def test_an_admin_cannot_invite_an_owner_or_touch_an_owners_invitation(acme, ali
     before = contents(acme)
     assert "Only an owner" in invite(bob, "eve", "owner").text
     assert "Only an owner" in invite(bob, "nina", "viewer").text
-    bob.post(f"{TEAM}invitations/{the_invitation(acme).pk}/withdraw/")
+    bob.post(f"/t/acme/settings/invitations/{the_invitation(acme).pk}/withdraw/")
     assert contents(acme) == before
 
 

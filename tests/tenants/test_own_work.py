@@ -18,7 +18,7 @@ from tenants.models import Job, Tenant, User
 from tests.support.cast import TODAY, bill, day, work
 from tests.support.threads import at_once
 
-ASSIGN, MINE = "/t/acme/customers/assign/", "/t/acme/mine/"
+ASSIGN, MINE = "/t/acme/customers/assign/", "/t/acme/collect/mine/"
 
 
 def id_of(name):
@@ -65,7 +65,7 @@ def subscribed(customers, bob, mail):
 def test_a_members_list_has_their_customers_even_those_the_firms_list_had_no_room_for(customers, alice, bob):
     assert (listed(bob), listed(alice)) == (["Bela & Co", "Chitra"], ["Ashok"])
     assert [party.name for party in alice.get(ASSIGN, {"member": "nobody"}).context["page"]] == ["Ashok"]
-    assert "nobody → bob@example.com" in alice.get("/t/acme/audit/").text
+    assert "nobody → bob@example.com" in alice.get("/t/acme/settings/audit/").text
     bob.post(ASSIGN, {"to": "nobody", "parties": customers["Chitra"]})
     assert listed(bob) == ["Bela & Co"]
 
@@ -82,7 +82,7 @@ def test_only_this_firms_customers_are_assigned_and_only_to_those_who_can_chase(
 
 @pytest.mark.parametrize(("verb", "role", "kept"), [("remove", "", 0), ("role", "viewer", 0), ("role", "admin", 2)])
 def test_whoever_cannot_chase_loses_their_customers_and_the_e_mail(acme, subscribed, alice, mail, verb, role, kept):
-    alice.post(f"/t/acme/team/{acme.memberships.get(user=id_of('bob')).pk}/{verb}/", {"role": role})
+    alice.post(f"/t/acme/settings/team/{acme.memberships.get(user=id_of('bob')).pk}/{verb}/", {"role": role})
     work()
     morning.start_morning.work(acme, 0)
     work()

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.threads import at_once
 
-TEAM = "/t/acme/team/"
+TEAM = "/t/acme/settings/team/"
 
 
 def roles(firm):
