@@ -60,8 +60,10 @@ def serve(host: str, port: int) -> None:
 
         def load(self) -> Any:
             from config.wsgi import application
+            from decisions.language.replies.rules import compile_rules
 
             get_resolver().check()  # Imports every view now, once, and not in each process at its first request.
+            compile_rules()
             logger.info("Serving at %s.", options["bind"])
             return application
 

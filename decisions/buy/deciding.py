@@ -82,9 +82,12 @@ def decide(
 
 def settle_requests(today: date, party_id: int | None) -> None:
     """Score the chosen vendor's chance of missing the date, as it stood at approval. A correction scores it again."""
-    requests = PurchaseRequest.objects.exclude(order=None).select_related("case", "case__outcome")
-    requests = requests.filter(order__party=party_id) if party_id else requests
-    purchases = {each.id: each for each in purchase_history(today, [party_id] if party_id else None)}
+    decided = PurchaseRequest.objects.exclude(order=None).select_related("case__outcome", "order")
+    requests = list(decided.filter(order__party=party_id) if party_id else decided)
+    if not requests:
+        return
+    vendors = {request.order.party_id for request in requests if request.order}
+    purchases = {each.id: each for each in purchase_history(today, vendors)}
     for request in requests:
         purchase = purchases.get(request.order_id or 0)
         result = _result(request, purchase) if purchase and purchase.ended_on else None

@@ -61,12 +61,12 @@ def word_assessment(tenant: Tenant, request_id: int) -> None:
     with tenant_context(tenant):
         request = PurchaseRequest.objects.filter(PurchaseRequest.OPEN, pk=request_id).first()
         decision = request and request.decision()
+        if not request or not decision:
+            return
+        answer = Answer.model_validate(decision.with_memory)
+        if answer.assessment in ("", request.worded_from):
+            return
         names = Names(dict(Party.objects.values_list("pk", "name")))
-    if not request or not decision:
-        return
-    answer = Answer.model_validate(decision.with_memory)
-    if answer.assessment in ("", request.worded_from):
-        return
     try:
         worded = reword_assessment(tenant, answer.assessment, party=answer.ranking[0].party_id, names=names)
     except language.RateLimitedError as error:

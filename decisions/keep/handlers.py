@@ -23,9 +23,11 @@ WHILE_DOWN = timedelta(seconds=15)
 @job("keep.update", on=[*LedgerChange, *EventChange, FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED])
 def update(tenant: Tenant, party_id: int) -> None:
     with tenant_context(tenant):
-        settle_signals(tenant.today(), None if party_id == WHOLE_FIRM else [party_id])
-    with tenant_context(tenant):
         watch = build_watch(tenant.today()) if party_id == WHOLE_FIRM else revisit(party_id)
+        if watch is None:
+            update.queue()
+            return
+        settle_signals(watch.as_of, None if party_id == WHOLE_FIRM else [party_id])
         open_cases(watch)
         _look_again(party_id)
         if party_id == WHOLE_FIRM:

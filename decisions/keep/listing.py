@@ -3,14 +3,14 @@
 from datetime import date, timedelta
 from secrets import randbelow
 
-from django.db.models import Max
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from decisions.forecasting.churn import chances_of_silence
 from decisions.forecasting.rhythm import Yardstick, at_stake, measure_firm, rhythm_of
 from decisions.keep.changes import WatchChange
 from decisions.keep.models import Signal, Watch, WatchRow
-from decisions.keep.queries import Options, hold_out, todays_watch
+from decisions.keep.queries import Options, hold_out, todays_watch, valuable_on_list
 from decisions.models import Case, Desk
 from ledger.queries.balances import PartyIds, of_parties
 from ledger.queries.buying import sales_history, sales_known_to
@@ -21,33 +21,34 @@ from tenants.jobs.outbox import WHOLE_FIRM
 
 KEEP = "keep"  # A lock, held for every change to the desk.
 LISTS_KEPT = timedelta(days=2)
+FEW_CUSTOMERS = 100  # Up to this many, revisiting each of their plan rows costs less than building the plan again.
 
 
 def build_watch(as_of: date) -> Watch:
-    known_to = sales_known_to(as_of)
+    lock(KEEP)
+    before = valuable_on_list(as_of)
     sales = sales_history(as_of)
     yardstick = measure_firm(sales.values(), as_of)
-    lock(KEEP)
-    values = {"known_to": known_to, "yardstick": yardstick.model_dump(mode="json")}
+    values = {"known_to": sales_known_to(as_of), "yardstick": yardstick.model_dump(mode="json")}
     watch = Watch.objects.update_or_create(as_of=as_of, defaults=values)[0]
-    _write_rows(watch, sales, None)
+    _write_rows(watch, sales, None, valuable_before=before)
     return watch
 
 
-def revisit(party_id: int) -> Watch:
-    """Bring one customer's place on today's list up to date."""
+def revisit(party_id: int) -> Watch | None:
+    """Bring one customer's place on today's list up to date. None if the whole list has to be built instead."""
     lock(KEEP)
-    today, watch = current_tenant().today(), todays_watch()
-    sales = sales_history(today, [party_id])
+    if (watch := todays_watch()) is None:
+        return None
+    sales = sales_history(watch.as_of, [party_id])
     rhythm = rhythm_of(sales.get(party_id, ()))
-    is_first_regular = watch and rhythm and rhythm.usual_spend and not watch.yardstick["valuable_from"]
-    if watch is None or is_first_regular:
-        return build_watch(today)
-    _write_rows(watch, sales, [party_id])
+    if rhythm and rhythm.usual_spend and not watch.yardstick["valuable_from"]:  # The firm's first regular.
+        return None
+    _write_rows(watch, sales, [party_id], valuable_before=valuable_on_list(watch.as_of, [party_id]))
     return watch
 
 
-def _write_rows(watch: Watch, sales: dict[int, list[Sale]], considered: PartyIds) -> None:
+def _write_rows(watch: Watch, sales: dict[int, list[Sale]], considered: PartyIds, *, valuable_before: set[int]) -> None:
     assert watch.known_to
     day, yardstick = watch.known_to, Yardstick.model_validate(watch.yardstick)
     slipping = {party: each for party, own in sales.items() if (each := rhythm_of(own)) and each.is_slipping(day)}
@@ -56,14 +57,14 @@ def _write_rows(watch: Watch, sales: dict[int, list[Sale]], considered: PartyIds
     for (party, rhythm), chance in zip(slipping.items(), chances, strict=True):
         row = WatchRow(watch=watch, party_id=party, rhythm=rhythm.model_dump(mode="json"), chance_of_silence=chance)
         row.stake, row.valuable = at_stake(rhythm, chance, (day - rhythm.last).days), yardstick.is_valuable(rhythm)
-        row.weight = yardstick.weigh(row.stake, rhythm.currency)
+        row.weight, row.last_purchase = yardstick.weigh(row.stake, rhythm.currency), rhythm.last
         rows.append(row)
-    old = of_parties(watch.rows.all(), considered)
-    changed = set(old.filter(valuable=True).values_list("party", flat=True)) ^ {r.party_id for r in rows if r.valuable}
-    old.delete()
+    of_parties(watch.rows.all(), considered).delete()
     WatchRow.objects.bulk_create(rows, batch_size=500)
-    if changed and watch.as_of == current_tenant().today():
-        announce(WatchChange.VALUABLE_SLIPPING_CHANGED, subject=changed.pop() if len(changed) == 1 else WHOLE_FIRM)
+    if watch.as_of == current_tenant().today():
+        changed = sorted(valuable_before ^ {row.party_id for row in rows if row.valuable})
+        for subject in changed if len(changed) <= FEW_CUSTOMERS else [WHOLE_FIRM]:
+            announce(WatchChange.VALUABLE_SLIPPING_CHANGED, subject=subject)
 
 
 def is_stale(watch: Watch) -> bool:
@@ -80,10 +81,9 @@ def open_cases(watch: Watch) -> None:
     room = current_tenant().daily_list_size - busy
     if room <= 0:
         return
-    latest = dict(cases.values_list("party").annotate(Max("signal__last_purchase")))
-    rows = watch.rows.exclude(party__in=cases.filter(closed_on=None).values("party"))
-    for row in [row for row in rows if (latest.get(row.party_id) or date.min) < row.habit.last][:room]:
-        signal = Signal(last_purchase=row.habit.last, valuable=row.valuable)
+    same_silence = Signal.OPEN | Q(last_purchase__gte=OuterRef("last_purchase"))
+    for row in watch.rows.filter(~Exists(Signal.objects.filter(same_silence, case__party=OuterRef("party"))))[:room]:
+        signal = Signal(last_purchase=row.last_purchase, valuable=row.valuable)
         # Nobody's complaint is left unanswered for the sake of a comparison.
         if (percent := hold_out().percent) and not Options(row.party_id).is_forced:
             signal.drawn = True

@@ -36,6 +36,7 @@ class WatchRow(TenantModel):
     watch = models.ForeignKey(Watch, models.CASCADE, related_name="rows")
     party = models.ForeignKey(Party, models.CASCADE, related_name="+")
     rhythm = models.JSONField()
+    last_purchase = models.DateField()
     chance_of_silence = models.FloatField()
     stake = models.BigIntegerField(help_text="In minor units of the rhythm's currency.")
     weight = models.FloatField(help_text="The stake in typical sales, which ranks across currencies.")

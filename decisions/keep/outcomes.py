@@ -7,6 +7,7 @@ from django.db.models import Q
 from decisions.keep.changes import WatchChange
 from decisions.keep.listing import KEEP
 from decisions.keep.models import Signal
+from decisions.keep.queries import todays_watch
 from decisions.models import Case, Desk, Outcome
 from ledger.queries.balances import PartyIds
 from ledger.queries.buying import sales_history, sales_known_to
@@ -27,7 +28,8 @@ def settle_signals(today: date, parties: PartyIds) -> None:
     recent = list(signals.select_related("case", "case__outcome").order_by("pk"))
     if not recent:
         return
-    sales, known_to = sales_history(today, {signal.case.about for signal in recent}), sales_known_to(today)
+    sales, watch = sales_history(today, {signal.case.about for signal in recent}), todays_watch()
+    known_to = (watch and watch.known_to) or sales_known_to(today)  # That reads every invoice, and the list has it.
     later_case: dict[int, Signal] = {}
     for signal in reversed(recent):
         party, after = signal.case.about, signal.last_purchase or date.min

@@ -1,13 +1,14 @@
 from collections.abc import Collection
-from datetime import date
+from datetime import date, timedelta
 
-from django.db.models import Q
+from django.db.models import Q, Subquery
 
 from decisions.keep.answers import Concern, Finding, Play
 from decisions.keep.choosing import NOTHING, RECOVERY, obstacle
 from decisions.keep.concerns import concerns_about
 from decisions.keep.models import HoldOut, Signal, Watch, WatchRow
 from decisions.models import Desk
+from ledger.queries.balances import PartyIds, of_parties
 from memory.playbook.models import Entry
 from memory.playbook.queries import in_use, shipped_play, standing_of
 from tenants.context import current_tenant
@@ -25,12 +26,18 @@ def hold_out() -> HoldOut:
     return HoldOut.objects.first() or HoldOut()
 
 
+def valuable_on_list(as_of: date, parties: PartyIds = None) -> set[int]:
+    """Until a day's list is built, that of the day before stands for it."""
+    built = Watch.objects.filter(as_of__range=(as_of - timedelta(1), as_of)).exclude(known_to=None)
+    rows = WatchRow.objects.filter(watch=Subquery(built.order_by("-as_of").values("pk")[:1]), valuable=True)
+    return set(of_parties(rows, parties).order_by().values_list("party", flat=True))
+
+
 def valuable_and_slipping(as_of: date, parties: Collection[int]) -> set[int]:
     """Those on that day's list, and those whose case was open."""
-    rows = WatchRow.objects.filter(watch__as_of=as_of, party__in=parties, valuable=True).order_by()
     was_open = Q(case__opened_on__lte=as_of) & (Signal.OPEN | Q(case__closed_on__gt=as_of))
     signals = Signal.objects.filter(was_open, case__party__in=parties, valuable=True)
-    return set(rows.values_list("party", flat=True).union(signals.values_list("case__party", flat=True)))
+    return valuable_on_list(as_of, parties).union(signals.values_list("case__party", flat=True))
 
 
 class Options:

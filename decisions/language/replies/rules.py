@@ -4,15 +4,23 @@ from datetime import date
 
 from decisions.language.replies.clauses import split_statements
 from decisions.language.replies.dates import mark_dates
-from decisions.language.replies.lexicon import says, without
+from decisions.language.replies.lexicon import pattern, phrase_lists, says, without
 from decisions.language.replies.numbers import mark_amounts, write_digits
 from decisions.language.replies.promises import find_promise, is_other_business, undertakes
 from decisions.language.replies.reading import Kind, Reading, Reason
+from decisions.language.replies.spelling import respell
 from decisions.language.replies.words import read_words
 
 COMPLAINTS = (Reason.QUALITY, Reason.PRICE)
 # The cause comes before its effect: a buyer whose own customer has not paid is short of cash too.
 EXCUSES = (Reason.CUSTOMER_UNPAID, Reason.PAPERWORK, Reason.BANK, Reason.APPROVAL, Reason.HOLIDAY, Reason.CASH_FLOW)
+
+
+def compile_rules() -> None:
+    """It takes most of a second, which the first replies that a process reads would otherwise wait for."""
+    for name in phrase_lists():
+        pattern(name)
+    respell("tomorow")  # A slip of the finger consults every table of spellings.
 
 
 def read_reply(text: str, received: date) -> Reading:
