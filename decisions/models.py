@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Now
 
 from ledger.models import Interaction, Party
 from ledger.models.base import Reversible
@@ -26,6 +27,7 @@ class Case(TenantModel):
     opened_on = models.DateField()
     closed_on = models.DateField(null=True, blank=True)
     replay_of = models.DateField(null=True, blank=True, help_text="Asked about a day other than today: never scored.")
+    updated_at = models.DateTimeField(db_default=Now(), editable=False, help_text="Its outcome is part of it.")
 
     class Meta:
         constraints = [

@@ -66,9 +66,15 @@ def _delivered(decision: Decision, sent: Sent) -> None:
     record_delivery(order=order, day=sent["date"], kind=Delivery.Kind(sent["kind"]), **facts)
 
 
-def _play(decision: Decision, sent: Sent) -> None:
-    key = sent.get("play", decision.with_memory["play"]["key"])
-    keep.choose_play(signal=decision.case.signal, key=key, note=sent["note"])
+def _accept(decision: Decision, sent: Sent) -> None:
+    advised = decision.with_memory["play"]["key"]
+    if sent.get("play", advised) != advised:
+        raise ValidationError({"play": "That is not the play advised. Choose it with the kind `changed`."})
+    keep.choose_play(signal=decision.case.signal, key=advised, note=sent["note"])
+
+
+def _change(decision: Decision, sent: Sent) -> None:
+    keep.choose_play(signal=decision.case.signal, key=_needed(sent, "play"), note=sent["note"])
 
 
 def _dismiss(decision: Decision, sent: Sent) -> None:
@@ -87,7 +93,7 @@ CHOICES: dict[str, dict[str, Act]] = {
         "never_chase": lambda decision, sent: collect.never_chase(row=_row(decision), reason=_needed(sent, "note")),
     },
     Desk.BUY: {"approved": _approve},
-    Desk.KEEP: {"play": _play, "dismissed": _dismiss},
+    Desk.KEEP: {"accepted": _accept, "changed": _change, "dismissed": _dismiss},
 }
 OUTCOMES: dict[str, dict[str, Act]] = {
     Desk.COLLECT: {"paid": _paid},

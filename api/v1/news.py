@@ -1,10 +1,12 @@
-"""What `updated_since` means for advice, which keeps no time of its last change.
+"""Following changes with `updated_since`.
 
-It is worked out from the audit trail and the outbox, and errs towards giving a record again.
+The ledger's rows keep the time of their last change. For advice it is worked out, mostly from the audit trail and the
+outbox, and errs towards giving a record again.
 """
 
 from datetime import datetime
 
+from django.db import connection
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
@@ -12,6 +14,7 @@ from decisions.buy.models import Candidate, PurchaseRequest
 from decisions.collect.models import PlanRow
 from decisions.keep.models import Signal
 from decisions.models import Choice, Decision
+from ledger.changes import LedgerChange
 from memory.handlers import refresh
 from memory.merging import merge
 from memory.reflection_jobs import reflect
@@ -20,6 +23,25 @@ from tenants.jobs.outbox import WHOLE_FIRM
 from tenants.jobs.sweeper import JOBS_KEPT
 from tenants.models import AuditEntry
 
+WATERMARK, REMOVED = "Next-Updated-Since", "Records-Removed"
+
+# A row is stamped when it is written, and seen only once it is committed. Whatever this request cannot see yet will
+# have a stamp no earlier than the start of the oldest transaction that is still open.
+_OLDEST_OPEN = """
+    SELECT LEAST(min(xact_start), transaction_timestamp()) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user
+"""
+
+
+def headers(since: datetime | None) -> dict[str, str]:
+    """Call it before the rows are read."""
+    with connection.cursor() as cursor:
+        cursor.execute(_OLDEST_OPEN)
+        found = {WATERMARK: f"{cursor.fetchone()[0]:%Y-%m-%dT%H:%M:%S.%fZ}"}
+    if since and AuditEntry.objects.filter(change=LedgerChange.IMPORT_UNDONE, at__gte=since).exists():
+        found[REMOVED] = "true"
+    return found
+
 
 def _audited(model: type[Model], since: datetime) -> QuerySet[Model]:
     entries = AuditEntry.objects.filter(record_type=model._meta.label_lower, at__gte=since)
@@ -27,9 +49,10 @@ def _audited(model: type[Model], since: datetime) -> QuerySet[Model]:
 
 
 def of_decisions(since: datetime) -> Q:
-    """New, superseded or acted on."""
+    """New, superseded, acted on or settled."""
     return (
         Q(made_at__gte=since)
+        | Q(case__updated_at__gte=since)
         | Q(superseded_by__made_at__gte=since)
         | Q(pk__in=_audited(Choice, since).values("decision"))
         | Q(case__in=_audited(Signal, since).values("case"))

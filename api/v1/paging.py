@@ -2,7 +2,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db import connection
 from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
@@ -11,14 +10,6 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 USUAL_PAGE, LARGEST_PAGE = 100, 1000
-WATERMARK = "Next-Updated-Since"
-
-# A row is stamped when it is written, and seen only once it is committed. Whatever this request cannot see yet will
-# have a stamp no earlier than the start of the oldest transaction that is still open.
-_OLDEST_OPEN = """
-    SELECT LEAST(min(xact_start), transaction_timestamp()) FROM pg_stat_activity
-    WHERE datname = current_database() AND usename = current_user
-"""
 
 
 class PageAsked(serializers.Serializer[Any]):
@@ -30,12 +21,6 @@ def absolute(request: Request, path: str) -> str:
     """Behind a proxy, only BASE_URL knows whether the client came by HTTPS."""
     is_public = request.get_host() == urlsplit(settings.BASE_URL).netloc
     return settings.BASE_URL + path if is_public else request.build_absolute_uri(path)
-
-
-def next_updated_since() -> str:
-    with connection.cursor() as cursor:
-        cursor.execute(_OLDEST_OPEN)
-        return f"{cursor.fetchone()[0]:%Y-%m-%dT%H:%M:%S.%fZ}"
 
 
 class ByCursor(BasePagination):

@@ -8,7 +8,7 @@ from drf_spectacular.utils import OpenApiParameter
 
 from api.v1.errors import ErrorSerializer
 from api.v1.idempotency import HEADER, SPELLING
-from api.v1.paging import WATERMARK
+from api.v1.news import REMOVED, WATERMARK
 
 _ANY_REQUEST = {
     400: "Something in the request is wrong.",
@@ -28,13 +28,20 @@ _A_WRITE = {
 
 class Schema(AutoSchema):
     def get_override_parameters(self) -> list[Any]:
+        of_answers = [("Location", 202, "The job's `url`."), ("Retry-After", 202, "Seconds to wait before polling.")]
+        sent = []
         if self.method == "POST":
             about = "Makes a retry safe: the same request gets the same answer, and takes effect once."
-            return [OpenApiParameter(HEADER, str, OpenApiParameter.HEADER, description=about, pattern=SPELLING)]
-        if getattr(self.view, "action", "") in ("list", "plan"):
-            about = "Keep the first page's, and send it as `updated_since` next time."
-            return [OpenApiParameter(WATERMARK, str, OpenApiParameter.HEADER, description=about, response=[200])]
-        return []
+            sent.append(OpenApiParameter(HEADER, str, OpenApiParameter.HEADER, description=about, pattern=SPELLING))
+        elif getattr(self.view, "action", "") in ("list", "plan"):
+            of_answers += [
+                (WATERMARK, 200, "Keep the first page's, and send it as `updated_since` next time."),
+                (REMOVED, 200, "`true` if an import has been undone since `updated_since`. Read the whole list again."),
+            ]
+        return sent + [
+            OpenApiParameter(name, str, OpenApiParameter.HEADER, description=about, response=[status])
+            for name, status, about in of_answers
+        ]
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         if operation := super().get_operation(*args, **kwargs):

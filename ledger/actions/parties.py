@@ -3,6 +3,7 @@ from typing import Any
 from ledger.actions.guards import lock_account, require_not_erased
 from ledger.changes import LedgerChange
 from ledger.models import Contact, Party, RemovedContact
+from ledger.models.base import TYPED
 from ledger.names import name_key
 from ledger.phones import normal_phone
 from ledger.queries.parties import party_named
@@ -54,6 +55,8 @@ def add_contact_once(*, party: Party, name: str, phone: str, email: str) -> Cont
     phone = phone and normal_phone(phone, current_tenant().locale)
     latest = party.contacts.order_by("pk").last()
     if latest and (latest.name, latest.phone, latest.email) == (name, phone, email):
+        if latest.batch_id:  # It is now theirs, and outlasts the undoing of its import.
+            party.contacts.filter(pk=latest.pk).update(source=TYPED, batch=None)
         return latest
     return add_contact(party=party, name=name, phone=phone, email=email)
 

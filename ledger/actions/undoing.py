@@ -10,8 +10,20 @@ from ledger.bulk import forget_plans, insert_all, update_all
 from ledger.changes import LedgerChange, PurchaseChange
 from ledger.loading.parties import lock_accounts
 from ledger.loading.tracing import TRACED
-from ledger.models import Allocation, Credit, Delivery, Dispute, ImportBatch, ImportTrace, Invoice, Party, PurchaseOrder
-from ledger.models.base import EVER, TYPED
+from ledger.models import (
+    Allocation,
+    Contact,
+    Credit,
+    CustomerEvent,
+    Delivery,
+    Dispute,
+    ImportBatch,
+    ImportTrace,
+    Invoice,
+    Party,
+    PurchaseOrder,
+)
+from ledger.models.base import EVER, SYNCED
 from ledger.posting import cancel
 from ledger.queries.balances import left_after_allocations
 from ledger.relations import keys_that_keep_a_party
@@ -19,6 +31,7 @@ from tenants.actions import update_settings
 from tenants.changes import announce, record_change
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
+from tenants.models import AuditEntry
 
 _INSTEAD = "Load a corrected file instead."
 
@@ -38,6 +51,7 @@ def undo_batch(*, batch: ImportBatch) -> None:
     tables = {model: trace.tables[model._meta.label] for model in TRACED}
     added = {model: model._base_manager.filter(pk__in=table["added"]) for model, table in tables.items()}
     restored = {model: _as_before(model, table["changed"]) for model, table in tables.items()}
+    added[Contact] = added[Contact].filter(batch=batch)  # One that a person or a sync has taken over is theirs.
     _require_untouched(added)
 
     _detach(added)
@@ -76,8 +90,8 @@ def _as_before(model: Any, changed: dict[str, dict[str, list[Any]]]) -> list[Any
 
 
 def _require_untouched(added: dict[Any, QuerySet[Any]]) -> None:
-    for rows in (added[Invoice], added[Credit]):
-        if synced := rows.filter(batch=None).exclude(source=TYPED).first():
+    for model in (Invoice, Credit, PurchaseOrder, Delivery, CustomerEvent):
+        if synced := added[model].filter(SYNCED).first():
             raise MunshiError(f"{synced} has since been synced from your accounting system. {_INSTEAD}")
     if dispute := Dispute.objects.filter(invoice__in=added[Invoice], reversed_on=None).first():
         raise MunshiError(f"{dispute} has been noted since, and would be lost. Resolve it first.")
@@ -113,4 +127,5 @@ def _drop_unused(parties: QuerySet[Party]) -> None:
     """They are hidden and not deleted, so that memory can still find what it has to forget."""
     for key in keys_that_keep_a_party():
         parties = parties.exclude(Exists(key.model._base_manager.filter(**{key.name: OuterRef("pk")})))
-    parties.update(dropped=True, external_id="")
+    edited = AuditEntry.objects.filter(change=LedgerChange.PARTY_CHANGED).values("record_id")
+    parties.exclude(pk__in=edited).update(dropped=True, external_id="")

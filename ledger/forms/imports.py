@@ -64,3 +64,11 @@ class LoadForm(forms.Form):
         if day and day > current_tenant().today():
             raise forms.ValidationError("That day has not come yet.")
         return day
+
+    def previewed(self) -> dict[str, Any]:
+        return {name: field.to_python(self.initial[name]) for name, field in self.fields.items()}
+
+    def changes(self) -> dict[str, Any]:
+        """What differs from the preview, which therefore no longer says what a load would do."""
+        previewed = self.previewed()
+        return {name: value for name, value in self.cleaned_data.items() if value not in (None, previewed[name])}

@@ -11,6 +11,7 @@ from tenants.models import Tenant, TenantModel
 from tenants.models.base import entered_tenant_id
 
 TYPED = "munshi"  # The source of whatever a person enters on a page.
+SYNCED = Q(batch=None) & ~Q(source=TYPED) & ~Q(external_id="")  # As opposed to typed, or loaded from a file.
 EVER = date.max  # As an as-of date: everything on record.
 
 # For a key of a large table that `isolated` already constrains and indexes. A second check would slow every import.
@@ -36,6 +37,10 @@ class Sourced(TenantModel):
 
     class Meta:
         abstract = True
+
+    @property
+    def is_synced(self) -> bool:
+        return bool(self.external_id) and self.source != TYPED and self.batch_id is None
 
 
 def one_per_external_id() -> models.UniqueConstraint:

@@ -10,7 +10,7 @@ from datetime import date
 from ledger.bulk import copier, insert_all, update_all
 from ledger.models import Allocation, Credit, Invoice
 from ledger.posting import copy_of
-from ledger.syncing.lookups import by_key, is_synced
+from ledger.syncing.lookups import by_key
 
 CORRECTED = "Corrected by the books"
 
@@ -61,7 +61,7 @@ class Accounts:
                 self._ended[side].append(allocation)
             else:
                 self._allocated[side] += allocation.amount
-        if not is_synced(self.credits[allocation.credit_id]):
+        if not self.credits[allocation.credit_id].is_synced:
             self._unsynced[allocation.invoice_id].append(allocation)
 
     def counted(self, document: Invoice | Credit) -> list[Allocation]:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Sum
 
 from ledger.models import Credit, Invoice
+from ledger.models.base import SYNCED
 from ledger.money import to_decimal
 from ledger.syncing.problems import ControlError, Problem
 from ledger.syncing.records import Control
@@ -21,7 +22,7 @@ def check_control(source: str, control: Control) -> None:
     for section, rows in sections.items():
         if (theirs := getattr(control, section)) is None:
             continue
-        synced = rows.filter(source=source, batch=None, reversed_on=None).exclude(external_id="")
+        synced = rows.filter(SYNCED, source=source, reversed_on=None)
         held = list(synced.values_list("currency").annotate(Count("pk"), Sum("amount")))
         if (count := sum(count for _, count, _ in held)) != theirs.count:
             differences[f"{section}.count"] = f"Munshi has {count}, and the source says {theirs.count}."

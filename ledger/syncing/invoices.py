@@ -8,7 +8,7 @@ from ledger.bulk import insert_all
 from ledger.loading.matching import NUMBER_LASTS
 from ledger.models import Instalment, Invoice, InvoiceVersion, Party
 from ledger.syncing.files import is_only_a_balance, settle_what_was_unseen
-from ledger.syncing.lookups import by_key, is_synced
+from ledger.syncing.lookups import by_key
 from ledger.syncing.records import InvoiceItem
 from ledger.syncing.sync import Sync
 from ledger.syncing.upserts import Fault, Section, Upserted, minor
@@ -33,7 +33,7 @@ class Invoices(Section[InvoiceItem, Invoice]):
                 self.partly_seen.add(row.pk)
             elif row.stated_balance is not None:  # What a file said had been paid stays the same.
                 values["stated_balance"] = max(row.stated_balance + values["amount"] - row.amount, 0)
-            if item.kind is None and not is_synced(row):  # Though a file had it as a draft or a sale.
+            if item.kind is None and not row.is_synced:  # Though a file had it as a draft or a sale.
                 values["kind"] = Invoice.Kind.ISSUED.value
         if due_date := max((day for day, _ in schedule), default=item.due_date):
             values |= {"due_date": due_date, "due_assumed": False}

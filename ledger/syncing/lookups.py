@@ -3,14 +3,12 @@
 from collections.abc import Collection
 from typing import Any, TypeVar
 
-from django.db.models import Model, Q
+from django.db.models import Model
 
-from ledger.models.base import TYPED, Sourced
+from ledger.models.base import Sourced
 
 Row = TypeVar("Row", bound=Model)
 Copy = TypeVar("Copy", bound=Sourced)
-
-UNSYNCED = Q(batch__isnull=False) | Q(source=TYPED) | Q(external_id="")
 
 # During a first sync the statistics lag far behind the tables, and for a long IN list the planner would read all of
 # the firm's rows. OFFSET 0 makes it go to the index once for each value.
@@ -18,11 +16,6 @@ _EACH = """
     SELECT found.* FROM unnest(%s::{type}[]) AS wanted,
     LATERAL (SELECT * FROM {table} WHERE {column} = wanted {more} OFFSET 0) AS found
 """
-
-
-def is_synced(row: Sourced) -> bool:
-    """As opposed to typed, or loaded from a file."""
-    return bool(row.external_id) and row.source != TYPED and row.batch_id is None
 
 
 def by_external_id(model: type[Copy], source: str, external_ids: Collection[str]) -> dict[str, Copy]:

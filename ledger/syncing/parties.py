@@ -7,9 +7,9 @@ from django.core.validators import validate_email
 from django.db.models import F, Q
 
 from ledger.models import Contact, Erasure, Party, RemovedContact
+from ledger.models.base import SYNCED
 from ledger.names import name_key
 from ledger.phones import normal_phone
-from ledger.syncing.lookups import UNSYNCED
 from ledger.syncing.problems import BadFieldError
 from ledger.syncing.records import ContactItem, PartyItem
 from ledger.syncing.upserts import Fault, Section, Upserted, minor
@@ -41,7 +41,7 @@ class Parties(Section[PartyItem, Party]):
     def twins(self, fresh: list[Party]) -> dict[tuple[Any, ...], list[Party]]:
         """By its present name, or by the one that it had before a person renamed it."""
         keys = {party.name_key for party in fresh}
-        named = Party.everyone.filter(UNSYNCED, Q(name_key__in=keys) | Q(books_key__in=keys), dropped=False)
+        named = Party.everyone.filter(~SYNCED, Q(name_key__in=keys) | Q(books_key__in=keys), dropped=False)
         named = named.order_by(F("merged_into").asc(nulls_last=True), "-pk")  # The last of a name is the one kept.
         return {(party.name_key if party.name_key in keys else party.books_key,): [party] for party in named}
 

@@ -1,6 +1,6 @@
 """What a batch holds. Nearly every field is optional, because one that is left out or blank keeps its value."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
@@ -27,6 +27,8 @@ MOST_INSTALMENTS = 360
 MOST_ALLOCATIONS = 2000
 
 PartyId = Annotated[Text200 | None, Field(description="The external id of a party from the same source.")]
+Name = TypeVar("Name")
+Clear = Annotated[list[Name], Field(max_length=10, description="The fields to erase.")]
 
 
 class Part(BaseModel):
@@ -65,6 +67,7 @@ class PartyItem(Item):
     credit_days: Annotated[int, Field(strict=True, ge=0, le=365)] | None = None
     credit_limit: Amount | None = Field(None, description="In the firm's currency.")
     language: Annotated[str, one_of(Language)] | None = None
+    clear: Clear[Literal["credit_days", "credit_limit", "language"]] = []
 
 
 class ContactItem(Voidable):
@@ -74,6 +77,7 @@ class ContactItem(Voidable):
     name: Text200 | None = None
     phone: Text100 | None = None
     email: Text200 | None = None
+    clear: Clear[Literal["name", "phone", "email"]] = []
 
 
 class InstalmentPart(Part):
@@ -105,6 +109,7 @@ class CreditItem(Document):
     allocations: Annotated[list[AllocationPart], Field(max_length=MOST_ALLOCATIONS)] | None = Field(
         None, description="Replaces all of its allocations. What they leave over is unapplied."
     )
+    clear: Clear[Literal["reference", "reason"]] = []
 
 
 class OrderItem(Item):
@@ -119,6 +124,7 @@ class OrderItem(Item):
     unit: Text20 | None = None
     amount: Amount | None = None
     currency: Currency | None = None
+    clear: Clear[Literal["promised_date", "quantity", "unit", "amount"]] = []
 
 
 class DeliveryItem(Voidable):
@@ -131,6 +137,7 @@ class DeliveryItem(Voidable):
     rejected: Quantity | None = None
     cause: Annotated[str, one_of(Delivery.Cause)] | None = None
     note: Note | None = None
+    clear: Clear[Literal["rejected", "cause", "note"]] = []
 
 
 class InteractionItem(Voidable):
@@ -143,6 +150,7 @@ class InteractionItem(Voidable):
     tone: Annotated[str, one_of(Tone)] | None = None
     reason: Annotated[str, one_of(Reason)] | None = None
     note: Note | None = None
+    clear: Clear[Literal["tone", "reason", "note"]] = []
 
 
 class EventItem(Voidable):
@@ -155,6 +163,7 @@ class EventItem(Voidable):
     about: Text200 | None = None
     note: Note | None = None
     resolved_on: Day | None = None
+    clear: Clear[Literal["time", "about", "note", "resolved_on"]] = []
 
 
 class ControlTotal(Part):

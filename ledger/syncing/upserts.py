@@ -11,9 +11,9 @@ from django.db.models import Q
 
 from ledger.bulk import copier, insert_all, update_all
 from ledger.models import Party
-from ledger.models.base import Reversible, Sourced
+from ledger.models.base import SYNCED, Reversible, Sourced
 from ledger.money import to_minor
-from ledger.syncing.lookups import UNSYNCED, by_external_id
+from ledger.syncing.lookups import by_external_id
 from ledger.syncing.problems import BadFieldError
 from ledger.syncing.records import Item
 from ledger.syncing.sync import Sync
@@ -81,7 +81,7 @@ class Section(Generic[Sent, Row]):
     def twins(self, fresh: list[Row]) -> dict[tuple[Any, ...], list[Row]]:
         """The typed and imported records that look like any of these, by their likeness."""
         standing = Q(reversed_on=None) if issubclass(self.model, Reversible) else Q()
-        unsynced = self.model._default_manager.filter(UNSYNCED, standing)
+        unsynced = self.model._default_manager.filter(~SYNCED, standing)
         if not unsynced.exists():
             return {}
         alike = {f"{name}__in": {getattr(row, name) for row in fresh} for name in self.likeness[:NARROWED_BY]}
@@ -161,11 +161,12 @@ class Section(Generic[Sent, Row]):
             values[f"{self.parent[0]}_id"] = parent.pk
         try:
             values |= self.values(item, row, parent)
+            cleared = self._cleared(item)
         except BadFieldError as error:
             self.sync.refuse(key, error.field, error.message)
             return None
         values = {name: value for name, value in values.items() if value is not None}
-        values |= {"source": self.sync.batch.source, "batch_id": None}
+        values |= cleared | {"source": self.sync.batch.source, "batch_id": None}
         if isinstance(row, Reversible):
             values |= self._reversal(item, row, values.get(self.dated) or getattr(row, self.dated))
         is_new, changes = row.pk is None, {}
@@ -176,6 +177,12 @@ class Section(Generic[Sent, Row]):
         for fault in self.faults(item, row):
             self.sync.refuse(key, *fault)
         return None if key in self.sync.refused else Upserted(item, row, parent, is_new, changes)
+
+    def _cleared(self, item: Sent) -> dict[str, Any]:
+        fields: list[Any] = [self.model._meta.get_field(name) for name in getattr(item, "clear", ())]
+        if given := next((each.name for each in fields if getattr(item, each.name) is not None), None):
+            raise BadFieldError(given, "It cannot be both given and cleared.")
+        return {each.name: None if each.null else "" for each in fields}
 
     def _reversal(self, item: Sent, row: Reversible, dated: date) -> dict[str, Any]:
         void, void_date = getattr(item, "void", None), getattr(item, "void_date", None)

@@ -73,7 +73,10 @@ def _preview(request: FirmRequest, batch: ImportBatch) -> HttpResponse:
             actions.answer_questions(batch=batch, answers=form.cleaned_data)
             return _start(request, batch, State.READING)
     elif (form := LoadForm(data, preview=preview)).is_valid():
-        return _start(request, batch, State.LOADING, **form.cleaned_data)
+        if changed := form.changes():
+            messages.info(request, "Nothing is loaded yet. Check what the file will now change.")
+            return _start(request, batch, State.READING, **changed)
+        return _start(request, batch, State.LOADING, **form.previewed())
     return render(request, "ledger/import.html", {"batch": batch, "preview": preview, "form": form})
 
 

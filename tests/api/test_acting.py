@@ -55,10 +55,10 @@ def test_a_choice_must_suit_the_desk_and_the_advice_in_force(api, row):
 def test_a_purchase_from_request_to_outcome(api):
     api.sync(parties=[KAVERI, {"external_id": "p2", "name": "Deccan Forge"}])
     dear, cheap = (each["id"] for each in api.listed("parties/"))
-    need = {"item": "Pig iron", "quantity": "10", "need_by": day(20), "budget": "1000"}
+    need = {"item": "Pig iron", "quantity": "10", "need_by": day(20), "budget": "1000", "note": "For the foundry"}
     job = api.act("purchase-requests/", 202, quotes=[{"party": dear, "price": "990.50"}], **need)
     wanted = api.read(job["result"])
-    assert (job["state"], wanted["decision"]) == ("queued", None)
+    assert (job["state"], wanted["decision"], wanted["note"]) == ("queued", None, "For the foundry")
     api.act(f"purchase-requests/{wanted['id']}/quotes/", 202, party=cheap, price="700")
     work()
     assert api.read(job["url"])["state"] == "done"
@@ -81,8 +81,10 @@ def test_a_play_is_chosen_and_the_customer_comes_back(acme, api):
     work()
     [advice] = api.listed("decisions/", desk="keep", party=party.pk, current="true")
     decision = f"decisions/{advice['id']}/"
-    api.act(f"{decision}choice/", 400, kind="play", play="no-such-play")
+    api.act(f"{decision}choice/", 400, kind="changed", play="no-such-play")
+    for choice in ({"kind": "changed"}, {"kind": "accepted", "play": "another"}):
+        assert problems(api.post(f"{decision}choice/", choice)) == {(None, "play")}
     api.act(f"{decision}choice/", kind="dismissed", note="They have closed for the summer")
-    choices = api.act(f"{decision}choice/", kind="play")["choices"]
+    choices = api.act(f"{decision}choice/", kind="accepted")["choices"]
     assert {each["kind"]: each["void"] for each in choices} == {"dismissed": True, "accepted": False}
     assert api.act(f"{decision}outcome/", kind="came_back")["outcome"]["date"] == str(TODAY)

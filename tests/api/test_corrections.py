@@ -39,6 +39,19 @@ def test_an_omitted_or_blank_field_keeps_its_value(acme, api):
         assert InvoiceVersion.objects.get().changes == {"amount": [800000, 900000]}
 
 
+def test_a_field_is_erased_only_by_naming_it_in_clear(api):
+    contact = {"external_id": "c1", "party": "p1", "name": "Ravi", "email": "ravi@example.com"}
+    api.sync(parties=[KAVERI | {"credit_limit": "100", "credit_days": 10}], contacts=[contact])
+    api.sync(parties=[KAVERI | {"clear": ["credit_limit"]}], contacts=[{"external_id": "c1", "clear": ["name"]}])
+    party = api.one("parties/", "p1")
+    assert (party["credit_limit"], party["credit_days"], party["contacts"][0]["name"]) == (None, 10, "")
+    refusal = api.try_sync(
+        parties=[KAVERI | {"credit_days": 5, "clear": ["credit_days"]}, {"external_id": "p2", "clear": ["name"]}],
+        contacts=[{"external_id": "c1", "clear": ["email"]}],
+    )
+    assert problems(refusal) == {("parties[0]", "credit_days"), ("parties[1]", "clear[0]"), ("contacts[0]", "phone")}
+
+
 def test_a_missing_due_date_is_assumed_until_one_comes(api):
     api.sync(parties=[KAVERI | {"credit_days": 10}], invoices=[invoice(due_date=None)])
     assert [api.one("invoices/", "i1")[name] for name in ("due_date", "due_assumed")] == ["2026-04-11", True]

@@ -5,10 +5,12 @@ from django.db import connection
 from django.utils import timezone
 
 from ledger.actions.merging import merge_parties
+from ledger.actions.undoing import undo_batch
 from ledger.models import Party
 from tenants.context import tenant_context
 from tests.api.calls import KAVERI, invoice, receipt
 from tests.support.cast import TODAY, day, pay, work
+from tests.support.files import load, row
 
 DECCAN = {"external_id": "p2", "name": "Deccan Forge"}
 
@@ -105,7 +107,7 @@ def test_a_credit_check(api):
         "party": party,
         "currency": "INR",
         "balance": "6000.00",
-        "overdue": "8000.00",
+        "overdue_amount": "8000.00",
         "credit_limit": "10000.00",
         "available": "4000.00",
         "within_limit": False,
@@ -125,7 +127,7 @@ def test_slow_reads_answer_with_a_job_that_leads_to_the_result(api, reader):
     jobs = [reader.read(each["Location"]) for each in waiting]
     assert {job["state"] for job in jobs} == {"done"}
     plan, replay, cash = (reader.read(job["result"]) for job in jobs)
-    assert [(row["customer"], row["position"]) for row in plan["results"]] == [
+    assert [(each["customer"], each["position"]) for each in plan["results"]] == [
         ("Kaveri Castings", 1),
         ("Deccan Forge", 2),
     ]
@@ -164,9 +166,9 @@ def test_advice_can_be_followed_with_updated_since(api, clock):
         assert api.listed(path, updated_since=since) == []
         assert api.listed(path, updated_since="2020-01-01T00:00:00Z")
 
-    [row] = api.listed("plan/", party=kaveri)
-    api.act(f"decisions/{row['decision']}/choice/", kind="done")
-    assert row["decision"] in [each["id"] for each in api.listed("decisions/", updated_since=since)]
+    [advised] = api.listed("plan/", party=kaveri)
+    api.act(f"decisions/{advised['decision']}/choice/", kind="done")
+    assert advised["decision"] in [each["id"] for each in api.listed("decisions/", updated_since=since)]
 
     since = pass_time()
     api.sync(receipts=[receipt("r2", "8000", {"i2": "8000"}, party="p2")])
@@ -176,3 +178,26 @@ def test_advice_can_be_followed_with_updated_since(api, clock):
     assert [each["id"] for each in api.listed("purchase-requests/", updated_since=since)] == [wanted["id"]]
     assert api.listed("plan/", party=deccan) == []
     assert api.listed("plan/", party=deccan, updated_since=since)[0]["standing"] == "settled"
+
+
+def test_a_decision_comes_again_when_its_outcome_is_recorded_or_taken_back(committed_db, acme, api):
+    api.sync(parties=[KAVERI], invoices=[invoice()], books_date=TODAY)
+    work()
+    [decision] = api.listed("decisions/")
+    for paid, is_settled in (({"void": False}, True), ({"void": True}, False)):
+        api.sync(receipts=[receipt("r1", "8000", {"i1": "8000"}, date=TODAY, **paid)])
+        since = watermark(api)
+        work()
+        again = {each["id"]: each["outcome"] for each in api.listed("decisions/", updated_since=since)}
+        assert bool(again[decision["id"]]) == is_settled
+
+
+def test_a_follower_is_told_that_an_undone_import_has_removed_records(acme, api, clock):
+    since = timezone.now()
+    with tenant_context(acme):
+        batch = load(row("S/1", 80))
+    assert "Records-Removed" not in api.get("invoices/", updated_since=since.isoformat())
+    with tenant_context(acme):
+        undo_batch(batch=batch)
+    assert api.get("invoices/", updated_since=since.isoformat())["Records-Removed"] == "true"
+    assert "Records-Removed" not in api.get("invoices/", updated_since=timezone.now().isoformat())

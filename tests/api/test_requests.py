@@ -76,3 +76,10 @@ def test_every_refusal_has_one_shape(api, reader, settings):
     ]
     for status, response in refusals:
         assert (response.status_code, list(response.json()["error"])) == (status, ["code", "message", "problems"])
+
+
+def test_a_replayed_202_still_says_where_to_poll(api):
+    need = {"item": "Iron", "quantity": "1", "need_by": "2026-07-01"}
+    first, again = (api.post("purchase-requests/", need, key="k") for _ in range(2))
+    assert again["Idempotent-Replayed"] == "true"
+    assert (again.status_code, again["Location"], again["Retry-After"]) == (202, first.json()["url"], "2")

@@ -2,6 +2,7 @@ import pytest
 
 from ledger.actions.credits import reverse_credit, write_off
 from ledger.actions.notices import record_dispute
+from ledger.actions.parties import add_contact_once, update_party
 from ledger.actions.undoing import undo_batch
 from ledger.loading.tracing import TRACED
 from ledger.models import Credit, Invoice, Party
@@ -80,3 +81,12 @@ def test_it_is_refused_when_the_old_money_no_longer_fits(kaveri):
     reverse_credit(credit=Credit.objects.get(provisional=True), reason="Mistake")
     undo_batch(batch=batch)
     assert (owed(), unapplied()) == ([], 0)
+
+
+def test_a_contact_or_a_customer_that_a_person_has_taken_over_is_kept():
+    names = ("Typed again", "Given terms", "Untouched")
+    batch = load(*(row("S/1", 80, customer=name, email="ravi@example.com") for name in names))
+    add_contact_once(party=Party.objects.get(name="Typed again"), name="", phone="", email="ravi@example.com")
+    update_party(party=Party.objects.get(name="Given terms"), credit_days=7)
+    undo_batch(batch=batch)
+    assert {each.name: each.contacts.count() for each in Party.objects.all()} == {"Typed again": 1, "Given terms": 0}

@@ -34,6 +34,9 @@ def test_a_file_is_previewed_then_loaded_once_by_the_worker(acme, bob, upload):
     page = upload(as_csv(row("S/1", 8000), row("S/2", 500, paid=-9)))
     preview = bob.get(page).text
     assert all(text in preview for text in ("₹8,000.00", f'value="{day(-9)}"'))
+    bob.post(page, {"books_date": day(-1)})
+    work_on_imports()
+    assert (stored(acme, Invoice, "number"), f'value="{day(-1)}"' in bob.get(page).text) == ([], True)
     for _ in range(2):
         bob.post(page, {"books_date": day(-1)})
     assert stored(acme, Invoice, "number") == []
@@ -95,8 +98,10 @@ def test_the_books_cannot_be_complete_up_to_tomorrow(bob, upload):
 @pytest.mark.parametrize(("ticked", "left"), [({}, [80, 50]), ({"lists_all_unpaid": "on"}, [50])])
 def test_a_tick_says_that_the_file_lists_all_that_is_unpaid(acme, bob, upload, ticked, left):
     for listed in (row("S/1", 80), row("S/2", 50)):
-        bob.post(upload(as_csv(listed)), ticked)
-        work_on_imports()
+        page = upload(as_csv(listed))
+        for _ in range(1 + len(ticked)):  # A tick is previewed first.
+            bob.post(page, ticked)
+            work_on_imports()
     with tenant_context(acme):
         assert owed() == left
 

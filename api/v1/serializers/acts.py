@@ -12,11 +12,12 @@ from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind
 from ledger.models import Channel, Delivery, Invoice, Party, Reason
 
 
-class AsOfAsked(serializers.Serializer[Any]):
+class SinceAsked(serializers.Serializer[Any]):
+    updated_since = Moment(required=False)
+
+
+class AgeingAsked(serializers.Serializer[Any]):
     as_of = Day(default=today, help_text="Today, by default.")
-
-
-class AgeingAsked(AsOfAsked):
     party = Ref(queryset=Party.objects.all(), required=False)
 
 
@@ -69,20 +70,20 @@ class NewPurchaseRequestSerializer(Input):
     budget = Amount(required=False)
     currency = Currency(required=False, help_text="The firm's own, by default.")
     priority = serializers.ChoiceField(PurchaseRequest.Priority.values, default=PurchaseRequest.Priority.NORMAL.value)
-    notes = serializers.CharField(max_length=1000, allow_blank=True, default="")
+    note = serializers.CharField(source="notes", max_length=1000, allow_blank=True, default="")
     quotes = serializers.ListField(child=NewQuoteSerializer(), max_length=MOST_CANDIDATES, required=False)
 
 
 class NewChoiceSerializer(Input):
     kind = serializers.ChoiceField(
-        ["done", "no_answer", "call_back", "never_chase", "approved", "play", "dismissed"],
-        help_text="Collect takes the first four, Buy takes `approved`, and Keep takes `play` or `dismissed`.",
+        ["done", "no_answer", "call_back", "never_chase", "approved", "accepted", "changed", "dismissed"],
+        help_text="Collect takes the first four, Buy takes `approved`, and Keep takes the last three.",
     )
     note = serializers.CharField(max_length=200, allow_blank=True, default="", help_text="Or the reason.")
     channel = serializers.ChoiceField(Channel.values, required=False, help_text="For `done`: as advised, by default.")
     until = Day(required=False, help_text="For `call_back`.")
     party = Ref(queryset=Party.objects.all(), required=False, help_text="For `approved`: as advised, by default.")
-    play = serializers.CharField(max_length=100, required=False, help_text="For `play`: as advised, by default.")
+    play = serializers.CharField(max_length=100, required=False, help_text="For `changed`: the key of the other play.")
 
 
 class NewOutcomeSerializer(Input):

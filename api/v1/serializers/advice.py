@@ -159,7 +159,7 @@ class ProfileSerializer(Record):
         return ClaimSerializer(insight.claims if insight else [], many=True).data
 
 
-@extend_schema_field({"type": "object", "description": "Each desk has its own shape, which may gain fields."})
+@extend_schema_field({"type": "object", "description": "Its shape belongs to the `method`, and can change with that."})
 class Working(serializers.Field[Any, Any, Any, Any]):
     """Part of a stored decision, with its money as decimal strings."""
 
@@ -190,6 +190,8 @@ class ChoiceSerializer(Voidable):
 
 
 class OutcomeSerializer(Record):
+    result = serializers.DictField(read_only=True, help_text="Its shape belongs to the decision's `method`.")
+
     class Meta:
         model = Outcome
         fields = ["date", "result", "followed"]
@@ -226,12 +228,13 @@ class QuoteSerializer(Record):
 
 class PurchaseRequestSerializer(Record):
     budget = Money(allow_null=True)
+    note = serializers.CharField(source="notes", read_only=True)
     quotes = QuoteSerializer(source="candidates", many=True, read_only=True)
     decision = serializers.IntegerField(source="latest_decision", allow_null=True, read_only=True)
 
     class Meta:
         model = PurchaseRequest
         fields = [
-            *("id", "item", "quantity", "unit", "need_by", "currency", "budget", "priority", "notes", "quotes"),
+            *("id", "item", "quantity", "unit", "need_by", "currency", "budget", "priority", "note", "quotes"),
             *("decision", "order", "dropped"),
         ]

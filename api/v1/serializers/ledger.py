@@ -176,7 +176,7 @@ class CreditCheckSerializer(serializers.Serializer[Any]):
     party = serializers.IntegerField(help_text="The party that it was merged into, if it has been.")
     currency = serializers.CharField(help_text="The firm's, which the limit is in.")
     balance = Money()
-    overdue = Money()
+    overdue_amount = Money(source="overdue")
     credit_limit = Money(allow_null=True)
     available = Money(allow_null=True, help_text="The limit less the balance.")
     within_limit = serializers.BooleanField(allow_null=True, help_text="With `amount` added. Null with no limit.")

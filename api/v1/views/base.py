@@ -12,10 +12,14 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
 
+from api.v1 import news
 from api.v1.access import key_of
 from api.v1.errors import LengthRequired
-from api.v1.paging import WATERMARK, PageAsked, next_updated_since
+from api.v1.paging import PageAsked
+from api.v1.serializers.acts import SinceAsked
 from tenants.context import tenant_context
+
+POLL_SECONDS = 2
 
 
 class FirmViewSet(GenericViewSet[Any]):
@@ -28,6 +32,8 @@ class FirmViewSet(GenericViewSet[Any]):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with ExitStack() as self._until_answered:
             response = super().dispatch(request, *args, **kwargs)
+        if isinstance(response, Response) and response.status_code == 202:  # Here, so that a replay has them too.
+            response["Location"], response["Retry-After"] = response.data["url"], str(POLL_SECONDS)
         add_never_cache_headers(response)
         return response
 
@@ -52,10 +58,8 @@ class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, FirmViewSet):
 
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         _refuse_others(request, [*self.filterset_class.base_filters, *PageAsked().fields])
-        watermark = next_updated_since()  # Before the rows are read.
-        response = super().list(request, *args, **kwargs)
-        response[WATERMARK] = watermark
-        return response
+        headers = news.headers(checked(SinceAsked, request.query_params).get("updated_since"))
+        return Response(super().list(request, *args, **kwargs).data, headers=headers)
 
     def created(self, pk: int) -> Response:
         return Response(self.get_serializer(self.get_queryset().get(pk=pk)).data, status=201)

@@ -7,12 +7,12 @@ from rest_framework.response import Response
 
 from api.v1 import filters, news
 from api.v1.idempotency import idempotent
-from api.v1.paging import WATERMARK, ByRank, next_updated_since
+from api.v1.paging import ByRank
 from api.v1.serializers.acts import MeaningSerializer, NewPromiseSerializer, NewReplySerializer, PlanAsked
 from api.v1.serializers.advice import CashForecastSerializer, PlanRowSerializer, PlanSerializer
 from api.v1.serializers.ledger import InteractionSerializer, PromiseSerializer
-from api.v1.views.base import FirmViewSet, Records, checked, queried
-from api.v1.views.jobs import POLL_SECONDS, JobSerializer, accepted
+from api.v1.views.base import POLL_SECONDS, FirmViewSet, Records, checked, queried
+from api.v1.views.jobs import JobSerializer, accepted
 from decisions.collect import handlers
 from decisions.collect.actions import note_reply
 from decisions.collect.models import Plan, PlanRow
@@ -45,7 +45,7 @@ class Advice(FirmViewSet):
     def plan(self, request: Request) -> Response:
         """Everyone who owes, the day's list first, with a forecast for each invoice. 202 while it is being built."""
         asked = queried(PlanAsked, request, paged=True)
-        watermark = next_updated_since()
+        headers = news.headers(asked.get("updated_since"))
         plan = find_or_start_plan(asked["as_of"])
         if not plan.replay and handlers.update.is_pending(WHOLE_FIRM):
             return accepted(request, handlers.update)
@@ -63,7 +63,7 @@ class Advice(FirmViewSet):
         about = {"as_of": plan.as_of, "replay": plan.replay}
         updating = not plan.replay and handlers.update.is_pending()
         page = about | {"updating": updating, "results": results, "next": pages.next}
-        return Response(page, headers={WATERMARK: watermark})
+        return Response(page, headers=headers)
 
     @extend_schema(responses={200: CashForecastSerializer, 202: JobSerializer})
     def cash_forecast(self, request: Request) -> Response:

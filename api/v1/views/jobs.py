@@ -21,8 +21,6 @@ from tenants.context import current_tenant
 from tenants.jobs.outbox import WHOLE_FIRM, Handler
 from tenants.models import Job
 
-POLL_SECONDS = 2
-
 
 class JobSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
@@ -44,8 +42,8 @@ class Jobs(FirmViewSet):
 
 def accepted(request: Request, handler: Handler, subject: int = WHOLE_FIRM) -> Response:
     """For work that has been queued."""
-    job = _describe(request, current_tenant().jobs.filter(handler=handler.name, subject=subject).latest("pk"))
-    return Response(job, status=202, headers={"Location": job["url"], "Retry-After": str(POLL_SECONDS)})
+    job = current_tenant().jobs.filter(handler=handler.name, subject=subject).latest("pk")
+    return Response(_describe(request, job), status=202)
 
 
 def _describe(request: Request, job: Job) -> dict[str, Any]:
