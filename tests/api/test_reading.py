@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import connection
 from django.utils import timezone
@@ -149,7 +149,7 @@ def test_a_decision_comes_with_its_evidence_and_a_profile_with_its_lines(api):
     assert any("0 of 3 promises" in line for line in api.read(f"profiles/{party}/")["lines"])
 
 
-def test_advice_can_be_followed_with_updated_since(api, clock):
+def test_advice_can_be_followed_with_updated_since(acme, api, clock):
     def pass_time():
         work()
         clock.shift(timedelta(minutes=5))
@@ -158,9 +158,12 @@ def test_advice_can_be_followed_with_updated_since(api, clock):
     def parties(path, since):
         return [each["party"] for each in api.listed(path, updated_since=since)]
 
-    api.sync(parties=[KAVERI, DECCAN], invoices=[invoice(), invoice("i2", party="p2")], books_date=TODAY)
+    clock.move_to(datetime.fromisoformat(watermark(api)))  # The database stamps cases by its own clock.
+    today = acme.today()
+    api.sync(parties=[KAVERI, DECCAN], invoices=[invoice(), invoice("i2", party="p2")], books_date=today)
     kaveri, deccan = (each["id"] for each in api.listed("parties/"))
-    wanted = api.read(api.act("purchase-requests/", 202, item="Iron", quantity="1", need_by=day(9))["result"])
+    need = {"item": "Iron", "quantity": "1", "need_by": today + timedelta(9)}
+    wanted = api.read(api.act("purchase-requests/", 202, **need)["result"])
     since = pass_time()
     for path in ("profiles/", "decisions/", "purchase-requests/"):
         assert api.listed(path, updated_since=since) == []
