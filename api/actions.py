@@ -2,13 +2,13 @@ import re
 import secrets
 from datetime import timedelta
 from enum import auto
-from hashlib import sha256
 
 from django.utils import timezone
 
 from api.models import ApiKey, StoredResponse
 from tenants.changes import Change, record_change
 from tenants.context import current_actor, current_tenant, tenant_context
+from tenants.digests import token_digest
 from tenants.models import Tenant
 from tenants.saving import save_valid
 
@@ -27,7 +27,9 @@ class KeyChange(Change):
 def create_key(*, name: str, access: ApiKey.Access) -> tuple[ApiKey, str]:
     """The text of the key cannot be had again."""
     token = f"munshi_{current_tenant().uid.hex}_{secrets.token_hex(20)}"
-    key = ApiKey(name=name.strip(), access=access, ending=token[-4:], digest=_digest(token), created_by=current_actor())
+    key = ApiKey(
+        name=name.strip(), access=access, ending=token[-4:], digest=token_digest(token), created_by=current_actor()
+    )
     record_change(KeyChange.API_KEY_CREATED, save_valid(key), access=access.label)
     return key, token
 
@@ -47,7 +49,7 @@ def use_key(token: str) -> ApiKey | None:
     if not named or not (tenant := Tenant.objects.filter(uid=named["firm"]).first()):
         return None
     with tenant_context(tenant):
-        key = ApiKey.objects.select_for_update(no_key=True).filter(digest=_digest(token), revoked_at=None).first()
+        key = ApiKey.objects.select_for_update(no_key=True).filter(digest=token_digest(token), revoked_at=None).first()
         if key is None:
             return None
         now = timezone.now()
@@ -57,11 +59,6 @@ def use_key(token: str) -> ApiKey | None:
         key.save(update_fields=["minute_began_at", "requests_in_minute"])
     key.tenant = tenant
     return key
-
-
-def _digest(token: str) -> str:
-    """A key has 160 random bits, so a slow hash would add nothing."""
-    return sha256(token.encode()).hexdigest()
 
 
 def forget_old_responses() -> None:

@@ -1,23 +1,50 @@
-"""Opening cases and recording decisions, for any desk."""
+"""Opening cases, and recording decisions and choices, for any desk."""
 
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
 
-from decisions.models import Case, Decision, Desk
+from decisions.adjustments import Adjustment, Stored
+from decisions.models import Case, Choice, Decision, Desk, DeskCase
+from ledger.models import Interaction
 from ledger.queries.balances import PartyIds, of_parties
+from tenants.context import current_actor, current_tenant
+from tenants.saving import save_valid
+
+CORRECTED_WITHIN = timedelta(days=120)  # How long after a case closes a correction in the ledger settles it again.
 
 _ADVICE = ("method", "situation", "figures_alone", "with_memory", "adjustments")
+
+
+def new_decision(
+    method: str,
+    *,
+    situation: Stored,
+    figures_alone: Stored,
+    with_memory: Stored,
+    adjustments: Sequence[Adjustment],
+    steps: Sequence[str],
+) -> Decision:
+    """Unsaved, for `record_decision` or `record_decisions`."""
+    return Decision(
+        method=method,
+        situation=situation.model_dump(mode="json"),
+        figures_alone=figures_alone.model_dump(mode="json"),
+        with_memory=with_memory.model_dump(mode="json"),
+        adjustments=[each.model_dump(mode="json") for each in adjustments],
+        steps=list(steps),
+    )
 
 
 def gives_same_advice(earlier: Decision, later: Decision) -> bool:
     return all(getattr(earlier, field) == getattr(later, field) for field in _ADVICE)
 
 
-def supersede(previous: Decision | None, decision: Decision) -> None:
-    """Save the decision, if its advice differs."""
-    if previous is None or not gives_same_advice(previous, decision):
-        decision.supersedes = previous
-        decision.save()
+def record_decision(asked: DeskCase, answer: Decision, *, as_of: date) -> None:
+    """Save it, if its advice differs from that in force."""
+    previous = asked.decision()
+    if previous is None or not gives_same_advice(previous, answer):
+        answer.case_id, answer.supersedes, answer.as_of = asked.case_id, previous, as_of
+        answer.save()
 
 
 def record_decisions(
@@ -55,3 +82,17 @@ def record_decisions(
             decisions[party] = answer
     Decision.objects.bulk_create((each for each in decisions.values() if each.pk is None), batch_size=500)
     return decisions
+
+
+def make_choice(
+    decision: Decision,
+    kind: Choice.Kind,
+    *,
+    note: str = "",
+    until: date | None = None,
+    interaction: Interaction | None = None,
+) -> Choice:
+    """Today's, by whoever is acting. The desk's own action records the change."""
+    choice = Choice(decision=decision, kind=kind, note=note.strip(), until=until, interaction=interaction)
+    choice.date, choice.made_by = current_tenant().today(), current_actor()
+    return save_valid(choice)

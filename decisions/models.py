@@ -4,16 +4,14 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from decisions.adjustments import Adjustment
 from ledger.models import Interaction, Party
 from ledger.models.base import Reversible
+from memory.playbook.content import Content
 from tenants.constraints import NeverEdited, isolated
 from tenants.models import TenantModel, User
 
-
-class Desk(models.TextChoices):
-    COLLECT = "collect"
-    BUY = "buy"
-    KEEP = "keep"
+Desk = Content.Desk  # The playbook, which is below this app, is divided by desk too.
 
 
 class Case(TenantModel):
@@ -69,6 +67,23 @@ class Decision(TenantModel):
 
     def __str__(self) -> str:
         return f"Decision #{self.pk} as of {self.as_of}"
+
+    @property
+    def working(self) -> list[Adjustment]:
+        return [Adjustment.model_validate(each) for each in self.adjustments]
+
+
+class DeskCase(TenantModel):
+    """What one desk keeps about a case. A subclass has a one-to-one `case`."""
+
+    case_id: int
+
+    class Meta:
+        abstract = True
+
+    def decision(self) -> Decision | None:
+        """The one in force."""
+        return Decision.objects.filter(case=self.case_id).order_by("pk").last()
 
 
 class Choice(TenantModel, Reversible):

@@ -30,3 +30,8 @@ def to_decimal(minor: int, currency: str) -> Decimal:
 
 def format_money(minor: int, currency: str, locale: str) -> str:
     return format_currency(to_decimal(minor, currency), currency, locale=locale)
+
+
+def smallest_chased(units: int, firms_currency: str, currency: str) -> int:
+    """In minor units. The firm's setting is in its own currency, so in any other it is one whole unit at most."""
+    return to_minor(Decimal(units if currency == firms_currency else min(units, 1)), currency)

@@ -28,6 +28,10 @@ class OpenItem:
     def days_overdue(self, as_of: date) -> int:
         return (as_of - self.due_date).days
 
+    def is_under_dispute(self, invoice_id: int | None, day: date) -> bool:
+        """A dispute of that day which names no invoice is over all that had been billed by then."""
+        return self.invoice_id == invoice_id if invoice_id else self.issue_date <= day
+
 
 @dataclass(frozen=True, slots=True)
 class Unapplied:

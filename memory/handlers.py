@@ -7,8 +7,9 @@ from memory import gateway, reflection_jobs  # noqa: F401 (importing it declares
 from memory.actions import refresh_firm, refresh_parties
 from memory.banks import ensure_banks, send_batch
 from memory.changes import BanksChange, MemoryChange
-from memory.gateway import Bank, MemoryDownError, MissingError
+from memory.gateway import Bank, MemoryDownError
 from memory.models import Episode, Search, party_tag
+from memory.outages import OUTAGES, WHILE_DOWN, retried_while_down
 from memory.precedents import find_precedents
 from memory.reflections import drop_outdated_reflections
 from memory.studies import forget_outdated_studies
@@ -17,7 +18,6 @@ from tenants.context import tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
 from tenants.models import Priority, Tenant
 
-WHILE_DOWN = timedelta(seconds=10)
 SEARCH_PATIENCE = timedelta(seconds=45)  # For a party's unsent episodes; then the search goes ahead without them.
 SEARCHES_KEPT = timedelta(days=1)
 
@@ -53,11 +53,9 @@ def retain(tenant: Tenant, _: int) -> None:
 
 @job("memory.recall", on=[MemoryChange.EPISODES_RETAINED])
 def recall(tenant: Tenant, party_id: int) -> None:
-    try:
+    with retried_while_down():
         ensure_banks(tenant)
         more = find_precedents(tenant, party_id)
-    except (MemoryDownError, MissingError) as error:
-        raise TryLater(WHILE_DOWN) from error
     with tenant_context(tenant):
         if more:
             recall.queue(party_id, priority=Priority.BACKFILL)
@@ -77,7 +75,7 @@ def search(tenant: Tenant, search_id: int) -> None:
         tags = [party_tag(asked.party_id), *filter(None, [asked.tag])]
         found = gateway.recall(tenant, Bank.RELATIONSHIPS, asked.query, tags=tags)
         asked.state, asked.found = Search.State.ANSWERED, found
-    except (MemoryDownError, MissingError):
+    except OUTAGES:
         asked.state = Search.State.UNAVAILABLE
     with tenant_context(tenant):
         asked.save(update_fields=["state", "found"])

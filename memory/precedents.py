@@ -1,6 +1,5 @@
 """Finding, through recall, when a party has said much the same before."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -14,6 +13,7 @@ from memory.models import Episode, Recall, party_tag
 from memory.remarks import Remark, earlier_than, precedents
 from tenants.changes import announce
 from tenants.context import lock, tenant_context
+from tenants.digests import fingerprint
 from tenants.models import Tenant
 
 RECALLS_AT_ONCE = 10  # About a second's work. A long chat's older remarks wait their turn behind other jobs.
@@ -72,7 +72,7 @@ def _is_behind(party_id: int) -> bool:
 
 def _digest(remark: Remark, remarks: Sequence[Remark]) -> str:
     compared = [(each.document_id, each.words, each.reason) for each in (remark, *earlier_than(remark, remarks))]
-    return hashlib.blake2b(repr(compared).encode(), digest_size=16).hexdigest()
+    return fingerprint(compared)
 
 
 def stored_recalls(parties: PartyIds) -> dict[int, dict[str, dict[str, float]]]:

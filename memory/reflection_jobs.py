@@ -9,8 +9,8 @@ from importlib.resources import files
 
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
-from ledger.models import Party
 from ledger.queries.balances import PartyIds, of_parties
+from ledger.queries.parties import names_by_id
 from memory import gateway
 from memory.changes import MemoryChange
 from memory.gateway import Bank, MemoryDownError, MissingError
@@ -150,7 +150,7 @@ def _store(
             _queue_next()
             return
         drawn_on = [episode for episode in seen if episode.document_id in documents]
-        names = Names(dict(Party.objects.values_list("pk", "name")))
+        names = Names(names_by_id())
         insight = validate(output, party=due.party_id, episodes=drawn_on, names=names)
         latest = max(episode.date for episode in seen)
         # Any later one saw episodes that have since been withdrawn.

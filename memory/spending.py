@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from memory import gateway
+from memory.outages import OUTAGES
 from tenants import budget, provider
 from tenants.context import tenant_context
 from tenants.models import Purpose, Setback, Tenant
@@ -43,7 +44,7 @@ def spend(tenant: Tenant, purpose: Purpose, estimate: int) -> Iterator[Cost]:
         raise WithoutModelError(Setback.OVER_BUDGET)
     try:
         yield cost
-    except (gateway.MemoryDownError, gateway.MissingError):
+    except OUTAGES:
         budget.cancel(reservation)
         raise
     except gateway.RefusedError as error:

@@ -1,6 +1,5 @@
 """Asking the relationships bank who a customer is. Whoever chooses a play learns their story only from here."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from memory.journeys import JOURNEY, Phase
 from memory.models import Episode, party_tag
 from tenants.changes import announce
 from tenants.context import tenant_context
+from tenants.digests import fingerprint
 from tenants.models import Tenant
 
 QUESTIONS = {
@@ -39,10 +39,10 @@ def story_episodes(*parties: int) -> QuerySet[Episode]:
     return Episode.objects.filter(party__in=parties, tags__contains=[JOURNEY], withdrawn=False).order_by("date", "pk")
 
 
-def digest_of(episodes: Iterable[Episode]) -> str:
+def story_digest(episodes: Iterable[Episode]) -> str:
     """Of what they say and not of their versions, so that rebuilding a bank costs no tokens."""
     content = sorted((episode.document_id, episode.text) for episode in episodes)
-    return hashlib.blake2b(repr(content).encode(), digest_size=16).hexdigest()
+    return fingerprint(content)
 
 
 def cite(episode: Episode) -> Cited:

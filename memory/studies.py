@@ -10,7 +10,7 @@ from memory import gateway
 from memory.gateway import Bank, Document
 from memory.models import Banks, Study, party_tag
 from memory.spending import spend
-from memory.stories import digest_of, story_episodes
+from memory.stories import story_digest, story_episodes
 from tenants.context import tenant_context
 from tenants.jobs.outbox import TryLater
 from tenants.models import Purpose, Tenant
@@ -32,7 +32,7 @@ def observe(tenant: Tenant, party_id: int) -> list[Observation]:
     forget_outdated_studies(tenant)
     with tenant_context(tenant):
         episodes = list(story_episodes(party_id))
-        study = Study.objects.get_or_create(party_id=party_id, digest=digest_of(episodes))[0]
+        study = Study.objects.get_or_create(party_id=party_id, digest=story_digest(episodes))[0]
     # The study's own tag keeps observations from being pooled with those of one that has been forgotten.
     tags = [party_tag(party_id), f"{_STUDIED}:{study.pk}"]
     if not study.operation:
@@ -56,7 +56,7 @@ def forget_outdated_studies(tenant: Tenant) -> None:
         stories = defaultdict(list)
         for episode in story_episodes(*(study.party_id for study in studies)) if wanted else ():
             stories[episode.party_id].append(episode)
-    outdated = [study for study in studies if not wanted or study.digest != digest_of(stories[study.party_id])]
+    outdated = [study for study in studies if not wanted or study.digest != story_digest(stories[study.party_id])]
     for study in outdated:
         gateway.forget(tenant, Bank.RELATIONSHIPS, study.document_id)
         with tenant_context(tenant):

@@ -2,20 +2,22 @@ from collections import Counter
 from datetime import date
 from decimal import Decimal
 from itertools import count
+from typing import Any
 
 from django.db.models import Count
 
 from decisions.buy.answers import Answer
 from decisions.buy.changes import BuyChange
 from decisions.buy.models import Candidate, PurchaseRequest
-from decisions.models import Case, Choice, Decision, Desk
+from decisions.cases import make_choice
+from decisions.models import Case, Choice, Desk
 from ledger.actions.purchases import record_order
 from ledger.models import Party, PurchaseOrder
 from memory.grounding.text import folded_words
 from tenants.changes import record_change
-from tenants.context import current_actor, current_tenant, lock
+from tenants.context import current_tenant, lock
 from tenants.errors import MunshiError
-from tenants.saving import require_storable, save_valid
+from tenants.saving import assign, require_storable, save_valid
 
 REQUESTS = "purchase requests"  # A lock, held to raise one or to number its order.
 MOST_SUGGESTED = 6
@@ -36,8 +38,7 @@ def raise_request(
 ) -> PurchaseRequest:
     """Those who have supplied such items become its first candidates. Sent again on the same day, it is raised once."""
     today = current_tenant().today()
-    if need_by < today or quantity <= 0:
-        raise MunshiError("A request needs a quantity above zero, and a date that has not passed.")
+    _require_possible(quantity, need_by)
     require_storable(item, unit, currency, priority, notes)
     need = {"item": item, "quantity": quantity, "unit": unit, "need_by": need_by}
     need |= {"currency": currency, "budget": budget, "priority": priority, "notes": notes}
@@ -46,9 +47,29 @@ def raise_request(
         return twin
     request = PurchaseRequest(case=Case.objects.create(desk=Desk.BUY, opened_on=today), **need)
     save_valid(request)
-    Candidate.objects.bulk_create(Candidate(request=request, party_id=party) for party in _suppliers_of(item))
+    _suggest_vendors(request)
     record_change(BuyChange.REQUEST_RAISED, request, subject=request.pk)
     return request
+
+
+def edit_request(*, request: PurchaseRequest, **need: Any) -> PurchaseRequest:
+    """Its quotes stay, and approval waits for the new ranking. The currency is theirs too, so it cannot change."""
+    _lock_open(request)
+    if changes := assign(request, need):
+        _require_possible(request.quantity, request.need_by)
+        record_change(BuyChange.REQUEST_EDITED, save_valid(request), subject=request.pk, **changes)
+        if "item" in changes and not request.candidates.exists():
+            _suggest_vendors(request)
+    return request
+
+
+def _require_possible(quantity: Decimal, need_by: date) -> None:
+    if need_by < current_tenant().today() or quantity <= 0:
+        raise MunshiError("A request needs a quantity above zero, and a date that has not passed.")
+
+
+def _suggest_vendors(request: PurchaseRequest) -> None:
+    Candidate.objects.bulk_create(Candidate(request=request, party_id=party) for party in _suppliers_of(request.item))
 
 
 def _suppliers_of(item: str) -> list[int]:
@@ -73,6 +94,7 @@ def _words(item: str) -> set[str]:
 def _lock_open(request: PurchaseRequest) -> None:
     if not PurchaseRequest.objects.select_for_update().filter(PurchaseRequest.OPEN, pk=request.pk).first():
         raise MunshiError("This request has already been decided.")
+    request.refresh_from_db()
 
 
 def set_quote(
@@ -100,7 +122,7 @@ def approve(*, candidate: Candidate, reason: str = "") -> PurchaseOrder:
     """Records a purchase order. Placing it with the vendor is the person's own job."""
     request, today = candidate.request, current_tenant().today()
     _lock_open(request)
-    decision: Decision | None = request.decision()
+    decision = request.decision()
     if not (current := request.candidates.filter(pk=candidate.pk).first()):
         raise MunshiError("This vendor has been left out.")
     if not decision or not request.is_assessed_by(decision):
@@ -121,9 +143,7 @@ def approve(*, candidate: Candidate, reason: str = "") -> PurchaseOrder:
     )
     request.save(update_fields=["order"])
     Case.objects.filter(pk=request.case_id).update(party=candidate.party)
-    save_valid(
-        Choice(decision=decision, kind=Choice.Kind.APPROVED, date=today, note=reason.strip(), made_by=current_actor())
-    )
+    make_choice(decision, Choice.Kind.APPROVED, note=reason)
     record_change(BuyChange.VENDOR_APPROVED, candidate, subject=request.pk)
     return request.order
 

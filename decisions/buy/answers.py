@@ -14,6 +14,7 @@ class Need(Stored):
     currency: str
     budget: int | None
     priority: str
+    notes: str = ""
 
 
 class Scorecard(Stored):

@@ -7,6 +7,7 @@ class BuyChange(Change):
     """The subject of each is the request's id."""
 
     REQUEST_RAISED = auto()
+    REQUEST_EDITED = auto()
     QUOTE_CHANGED = auto()
     VENDOR_APPROVED = auto()
     REQUEST_DROPPED = auto()

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from decisions.buy.answers import Answer, Need
+from decisions.buy.answers import Answer
 from decisions.buy.evaluation import METHOD, evaluate
-from decisions.buy.models import PurchaseRequest
+from decisions.buy.models import Candidate, PurchaseRequest
 from decisions.buy.risks import Vendor
-from decisions.cases import supersede
+from decisions.cases import new_decision, record_decision
 from decisions.forecasting.deliveries import DeliveryModel, chances_late
 from decisions.models import Case, Decision, Desk, Outcome
 from ledger.orders import Purchase
@@ -33,20 +33,7 @@ def decide(
     theirs = defaultdict(list)
     for purchase in history:
         theirs[purchase.party_id].append(purchase)
-    questions = [
-        Line(
-            "",
-            "",
-            str(each.party_id),
-            request.item,
-            float(request.quantity),
-            today,
-            max(each.promised_date or request.need_by, today),
-            None,
-            None,
-        )
-        for each in candidates
-    ]
+    questions = [_as_ordered(request, each, today) for each in candidates]
     vendors = [
         Vendor(
             each.party_id,
@@ -59,25 +46,26 @@ def decide(
         )
         for each, chance in zip(candidates, chances_late(model, questions, as_lines(history), today), strict=True)
     ]
-    need = Need.model_validate({name: getattr(request, name) for name in Need.model_fields})
     noted = any(each.note for vendor in vendors for each in vendor.purchases)
     evaluation = evaluate(
-        need, vendors, history, today, awaits_memory=noted and recalled is None, guidance=guidance_for(Desk.BUY)
+        request.need, vendors, history, today, awaits_memory=noted and recalled is None, guidance=guidance_for(Desk.BUY)
     )
-    decision = Decision(
-        case_id=request.case_id,
-        as_of=today,
-        method=METHOD,
-        situation=evaluation.situation.model_dump(mode="json"),
-        figures_alone=evaluation.figures_alone.model_dump(mode="json"),
-        with_memory=evaluation.with_memory.model_dump(mode="json"),
-        adjustments=[each.model_dump(mode="json") for each in evaluation.adjustments],
-        steps=[
-            "Read each vendor's orders.",
-            *(["Compared the request with the notes on them."] if noted and recalled else []),
-        ],
+    compared = ["Compared the request with the notes on them."] if noted and recalled else []
+    decision = new_decision(
+        METHOD,
+        situation=evaluation.situation,
+        figures_alone=evaluation.figures_alone,
+        with_memory=evaluation.with_memory,
+        adjustments=evaluation.adjustments,
+        steps=["Read each vendor's orders.", *compared],
     )
-    supersede(request.decision(), decision)
+    record_decision(request, decision, as_of=today)
+
+
+def _as_ordered(request: PurchaseRequest, candidate: Candidate, today: date) -> Line:
+    """The order that approving them today would record."""
+    promised = max(candidate.promised_date or request.need_by, today)
+    return Line("", "", str(candidate.party_id), request.item, float(request.quantity), today, promised, None, None)
 
 
 def settle_requests(today: date, party_id: int | None) -> None:

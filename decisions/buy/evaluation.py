@@ -11,7 +11,7 @@ from decisions.buy.answers import Answer, Need, Risk, Scorecard, Situation
 from decisions.buy.risks import Vendor, from_figures, from_precedents, from_record, precedents, scorecard, their_delay
 from ledger.orders import Purchase
 from ledger.wording import counted
-from memory.playbook.rules import Guidance, in_force, tips, vendor_standing
+from memory.playbook.rules import Guidance, in_force, tips, vendor_figures
 
 METHOD = "buy-3"  # Stored with each decision. Change it whenever the same inputs would give other advice.
 # An assumption: what missing the date costs, as a share of the order's price.
@@ -49,7 +49,7 @@ def evaluate(
         plain.append(from_figures(vendor, card))
         recorded.append(from_record(vendor, card, everyone))
         recalled = from_precedents(recorded[-1], vendor, card)
-        figures = vendor_standing(vendor.party_id, vendor.purchases, as_of)
+        figures = vendor_figures(vendor.party_id, vendor.purchases, as_of)
         words = {"reasons": tuple(_reasons(vendor, card, need, as_of)), "tips": tips(guidance, figures)}
         informed.append(recalled.model_copy(update=words))
         adjustments += _adjustments(vendor, as_of, plain[-1], recorded[-1], recalled)

@@ -1,5 +1,6 @@
 """Each form's `save` calls an action, which may refuse with MunshiError."""
 
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -8,7 +9,7 @@ from decisions.buy import actions
 from decisions.buy.models import PurchaseRequest
 from ledger.actions.parties import add_party
 from ledger.actions.purchases import record_delivery
-from ledger.forms.fields import AmountField, note_field, today_field
+from ledger.forms.fields import AmountField, note_field, today_field, typed_amount
 from ledger.models import Delivery, PurchaseOrder
 from ledger.queries.parties import party_named
 from tenants.context import current_tenant
@@ -18,6 +19,10 @@ from tenants.forms import DayField
 
 def _quantity(label: str, *, required: bool = False) -> forms.DecimalField:
     return forms.DecimalField(label=label, required=required, min_value=0, max_digits=15, decimal_places=3)
+
+
+def _typed_quantity(quantity: Decimal) -> str:
+    return f"{quantity.normalize():f}"
 
 
 def _minor(form: forms.Form, name: str, currency: str) -> int | None:
@@ -35,9 +40,20 @@ class RequestForm(forms.Form):
     priority = forms.ChoiceField(choices=PurchaseRequest.Priority.choices, initial=PurchaseRequest.Priority.NORMAL)
     notes = note_field("What is it for, and what matters?", 1000)
 
+    def __init__(self, *args: Any, request: PurchaseRequest | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.request = request
+        if request:
+            self.initial = {name: getattr(request, name) for name in self.fields} | {
+                "quantity": _typed_quantity(request.quantity),
+                "budget": request.budget and typed_amount(request.budget, request.currency),
+            }
+
     def save(self) -> PurchaseRequest:
-        currency = current_tenant().currency
+        currency = self.request.currency if self.request else current_tenant().currency
         values: dict[str, Any] = self.cleaned_data | {"budget": _minor(self, "budget", currency)}
+        if self.request:
+            return actions.edit_request(request=self.request, **values)
         return actions.raise_request(currency=currency, **values)
 
 
@@ -89,7 +105,7 @@ class OutcomeForm(forms.Form):
             self.initial = {"kind": corrects.kind, "day": corrects.date, "cause": corrects.cause, "note": corrects.note}
             for name in ("quantity", "rejected"):
                 if (amount := getattr(corrects, name)) is not None:
-                    self.initial[name] = f"{amount.normalize():f}"
+                    self.initial[name] = _typed_quantity(amount)
 
     def save(self) -> None:
         record_delivery(order=self.order, corrects=self.corrects, **self.cleaned_data)

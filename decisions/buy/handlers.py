@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 from decisions.buy.answers import Answer
 from decisions.buy.changes import BuyChange
 from decisions.buy.deciding import as_lines, decide, settle_requests
@@ -8,19 +6,18 @@ from decisions.forecasting.deliveries import fit
 from decisions.language import gateway as language
 from decisions.language.assessments import reword_assessment
 from ledger.changes import PurchaseChange
-from ledger.models import Party
+from ledger.queries.parties import names_by_id
 from ledger.queries.purchases import purchase_history
 from memory import gateway
 from memory.changes import MemoryChange
 from memory.grounding.names import Names
 from memory.orders import similar_orders
+from memory.outages import OUTAGES, WHILE_DOWN
 from memory.playbook.changes import PlaybookChange
 from tenants.changes import FirmChange
 from tenants.context import tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
 from tenants.models import Priority, Tenant
-
-WHILE_DOWN = timedelta(seconds=15)
 
 
 @job("buy.notice_news", on=[*PurchaseChange, *PlaybookChange, MemoryChange.EPISODES_RETAINED, FirmChange.DAY_STARTED])
@@ -32,7 +29,7 @@ def notice_news(tenant: Tenant, party_id: int) -> None:
             evaluate.queue(request.pk)
 
 
-@job("buy.evaluate", on=[BuyChange.REQUEST_RAISED, BuyChange.QUOTE_CHANGED])
+@job("buy.evaluate", on=[BuyChange.REQUEST_RAISED, BuyChange.REQUEST_EDITED, BuyChange.QUOTE_CHANGED])
 def evaluate(tenant: Tenant, request_id: int) -> None:
     today = tenant.today()
     with tenant_context(tenant):
@@ -44,7 +41,7 @@ def evaluate(tenant: Tenant, request_id: int) -> None:
     noted = vendors & {each.party_id for each in history if each.note and each.ended_on}
     try:
         recalled = similar_orders(tenant, noted, f"{request.item}. {request.notes}")
-    except (gateway.MemoryDownError, gateway.MissingError) as error:
+    except OUTAGES as error:
         down = error
     with tenant_context(tenant):
         if still_open.select_for_update().first():
@@ -66,7 +63,7 @@ def word_assessment(tenant: Tenant, request_id: int) -> None:
         answer = Answer.model_validate(decision.with_memory)
         if answer.assessment in ("", request.worded_from):
             return
-        names = Names(dict(Party.objects.values_list("pk", "name")))
+        names = Names(names_by_id())
     try:
         worded = reword_assessment(tenant, answer.assessment, party=answer.ranking[0].party_id, names=names)
     except language.RateLimitedError as error:

@@ -1,15 +1,15 @@
 from django.db import models
 from django.db.models import Q
 
-from decisions.buy.answers import Situation
-from decisions.models import Case, Decision
+from decisions.buy.answers import Need, Situation
+from decisions.models import Case, Decision, DeskCase
 from ledger.models import Party, PurchaseOrder
 from tenants.constraints import isolated
 from tenants.models import TenantModel
 from tenants.validators import validate_currency
 
 
-class PurchaseRequest(TenantModel):
+class PurchaseRequest(DeskCase):
     """Something that the firm needs. It is open until a vendor is approved or it is dropped."""
 
     class Priority(models.TextChoices):
@@ -48,14 +48,16 @@ class PurchaseRequest(TenantModel):
     def is_open(self) -> bool:
         return self.order_id is None and not self.dropped
 
-    def decision(self) -> Decision | None:
-        return Decision.objects.filter(case=self.case_id).order_by("pk").last()
+    @property
+    def need(self) -> Need:
+        return Need.model_validate({name: getattr(self, name) for name in Need.model_fields})
 
     def is_assessed_by(self, decision: Decision) -> bool:
-        """Whether it weighed the candidates and quotes as they now stand."""
-        cards = Situation.model_validate(decision.situation).vendors
-        weighed = {(card.party_id, card.price, card.promised_date) for card in cards}
-        return weighed == set(self.candidates.values_list("party", "price", "promised_date"))
+        """Whether it weighed the need, the candidates and their quotes as they now stand."""
+        situation = Situation.model_validate(decision.situation)
+        weighed = {(card.party_id, card.price, card.promised_date) for card in situation.vendors}
+        quotes = set(self.candidates.values_list("party", "price", "promised_date"))
+        return situation.need == self.need and weighed == quotes
 
 
 class Candidate(TenantModel):

@@ -6,6 +6,7 @@ urlpatterns = [
     path("", requests.desk, name="buy"),
     path("requests/add/", requests.add_request, name="add-request"),
     path("requests/<int:request_id>/", requests.one_request, name="purchase-request"),
+    path("requests/<int:request_id>/edit/", requests.edit_request, name="edit-request"),
     path("requests/<int:request_id>/quotes/add/", requests.add_quote, name="add-quote"),
     path("requests/<int:request_id>/drop/", requests.drop_request, name="drop-request"),
     path("quotes/<int:candidate_id>/", requests.edit_quote, name="edit-quote"),

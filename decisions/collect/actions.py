@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from decisions.cases import make_choice
 from decisions.changes import DecisionChange
 from decisions.collect.models import PlanRow
 from decisions.collect.queries import choices_on, todays_row
@@ -10,9 +11,8 @@ from ledger.actions.conversations import log_interaction, withdraw_interaction
 from ledger.actions.guards import lock_account, require_reason, require_standing
 from ledger.models import Channel, Interaction
 from tenants.changes import record_change
-from tenants.context import current_actor, current_tenant
+from tenants.context import current_tenant
 from tenants.errors import MunshiError
-from tenants.saving import save_valid
 
 FURTHEST_CALL_BACK = timedelta(days=366)
 
@@ -25,14 +25,13 @@ def record_choice(
     note: str = "",
     interaction: Interaction | None = None,
 ) -> Choice:
-    today = current_tenant().today()
+    today, note = current_tenant().today(), note.strip()
     lock_account(row.party_id)
     latest = choices_on(today).filter(decision__case__party=row.party_id).order_by("pk").last()
     if latest and (latest.kind, latest.until, latest.note, latest.interaction) == (kind, until, note, interaction):
         return latest  # A second tap, which would have to be undone twice.
-    choice = Choice(decision=row.decision, kind=kind, date=today, until=until, note=note)
-    choice.interaction, choice.made_by = interaction, current_actor()
-    record_change(DecisionChange.CHOICE_MADE, save_valid(choice), subject=row.party_id)
+    choice = make_choice(row.decision, kind, note=note, until=until, interaction=interaction)
+    record_change(DecisionChange.CHOICE_MADE, choice, subject=row.party_id)
     return choice
 
 

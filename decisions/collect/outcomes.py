@@ -1,18 +1,17 @@
 """Collect's cases settle by themselves: each closes when the invoices that it opened on are no longer owed."""
 
 from collections import defaultdict
-from datetime import date, timedelta
+from datetime import date
 from statistics import fmean
 
 from django.db.models import Q
 
+from decisions.cases import CORRECTED_WITHIN
 from decisions.collect.advice.answers import Answer, Situation
 from decisions.models import Case, Choice, Decision, Desk, Outcome
 from ledger.models import Interaction
 from ledger.queries.balances import PartyIds, of_parties
 from ledger.queries.history import billing_history
-
-CORRECTED_WITHIN = timedelta(days=120)  # How long after a case closes a bounced or redated payment still corrects it.
 
 
 def settle_cases(today: date, parties: PartyIds) -> None:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from django.db.models import Max
 from django.utils import timezone
 
-from decisions.cases import record_decisions
+from decisions.cases import new_decision, record_decisions
 from decisions.changes import PlanChange
 from decisions.collect.accounts import gather_firm, gather_party
 from decisions.collect.advice.advise import METHOD, Advice, advise
@@ -106,12 +106,12 @@ def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, conside
 
 
 def _as_decision(advice: Advice) -> Decision:
-    return Decision(
-        method=METHOD,
-        situation=advice.situation.model_dump(mode="json"),
-        figures_alone=advice.figures_alone.model_dump(mode="json"),
-        with_memory=advice.with_memory.model_dump(mode="json"),
-        adjustments=[adjustment.model_dump(mode="json") for adjustment in advice.adjustments],
+    return new_decision(
+        METHOD,
+        situation=advice.situation,
+        figures_alone=advice.figures_alone,
+        with_memory=advice.with_memory,
+        adjustments=advice.adjustments,
         steps=advice.steps,
     )
 

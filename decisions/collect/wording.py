@@ -9,7 +9,7 @@ from decisions.changes import PlanChange
 from decisions.collect.models import PlanRow
 from decisions.language import gateway
 from decisions.language.reminders import Reminder, reword
-from ledger.models import Party
+from ledger.queries.parties import names_by_id
 from memory.grounding.names import Names
 from tenants import provider
 from tenants.context import current_tenant, lock, tenant_context
@@ -41,7 +41,7 @@ def word_drafts(tenant: Tenant, _: int) -> None:
     with tenant_context(tenant):
         _reuse_earlier_wordings()
         rows = list(_unworded().select_related("party", "decision").order_by("position")[:ROWS_AT_ONCE])
-        names = Names(dict(Party.objects.values_list("pk", "name")))
+        names = Names(names_by_id())
     for row in rows:
         reminder = Reminder(
             row.draft, row.party_id, row.party.name, row.party.language or tenant.language, row.advice.tone

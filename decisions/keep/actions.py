@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from decisions.cases import make_choice
 from decisions.forecasting.rhythm import Yardstick, rhythm_of
 from decisions.keep.changes import KeepChange, WatchChange
 from decisions.keep.listing import KEEP, open_case
@@ -83,7 +84,7 @@ def _replace_choice(
     today = current_tenant().today()
     for earlier in Choice.objects.filter(decision__case=signal.case_id, reversed_on=None):
         earlier.mark_reversed(today, "Changed")
-    choice = save_valid(Choice(decision=decision, kind=kind, date=today, note=note.strip(), made_by=current_actor()))
+    choice = make_choice(decision, kind, note=note)
     signal.save(update_fields=["chosen", "done_on", "state"])
     record_change(change, signal, subject=signal.case.about, **details)
     return choice
@@ -98,9 +99,7 @@ def mark_carried_out(*, decision: Decision, channel: Channel, note: str = "") ->
     if signal.state == State.CHOSEN:
         signal.state, signal.done_on = State.DONE, today
         signal.save(update_fields=["state", "done_on"])
-        Choice.objects.create(
-            decision=decision, kind=Choice.Kind.DONE, date=today, note=channel.label, made_by=current_actor()
-        )
+        make_choice(decision, Choice.Kind.DONE, note=channel.label)
         record_change(KeepChange.PLAY_CARRIED_OUT, signal, subject=signal.case.about, channel=channel.label)
 
 

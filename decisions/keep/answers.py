@@ -27,6 +27,8 @@ class Play(Stored):
     approach: str
     is_offer: bool
     template: str
+    template_hinglish: str = ""
+    template_hindi: str = ""
     findings: tuple[Finding, ...]
 
 

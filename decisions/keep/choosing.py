@@ -59,7 +59,7 @@ def nudges(inputs: Inputs) -> dict[str, float]:
     return {key: moved.get(key, 0) - TRIED_IN_VAIN * (key in inputs.tried_in_vain) for key in inputs.plays}
 
 
-def obstacle(play: Play, concerns: Sequence[Concern]) -> Concern | None:
+def ruled_out_by(play: Play, concerns: Sequence[Concern]) -> Concern | None:
     """What rules that play out, if anything does. The concerns are in order of precedence."""
     if play.approach == "nothing":
         return None
@@ -102,7 +102,7 @@ def choose(inputs: Inputs) -> tuple[Answer, Answer, list[Adjustment]]:
     answer = path.answer.model_copy(update={"episodes": inputs.story})
     if answer.source in ("precedents", "record") and len(ranked) > 1:
         second, lead = plays[ranked[1]], scores[ranked[0]] - scores[ranked[1]]
-        if lead < CLOSE_WITHIN and not obstacle(second, inputs.concerns):
+        if lead < CLOSE_WITHIN and not ruled_out_by(second, inputs.concerns):
             answer = answer.model_copy(update={"close_second": second})
     return standard, answer, path.adjustments
 
@@ -136,8 +136,8 @@ def _by_results(inputs: Inputs, before: Play, after: Play) -> tuple[str, list[Ev
 
 def _heed(concern: Concern, path: _Path, inputs: Inputs, others: Sequence[Play]) -> None:
     preferred = [inputs.fixed[RECOVERY]] if concern.effect == "complaint" else []
-    play = next(each for each in (*preferred, path.answer.play, *others) if not obstacle(each, inputs.concerns))
-    if play.key != path.answer.play.key and (preferred or obstacle(path.answer.play, [concern])):
+    play = next(each for each in (*preferred, path.answer.play, *others) if not ruled_out_by(each, inputs.concerns))
+    if play.key != path.answer.play.key and (preferred or ruled_out_by(path.answer.play, [concern])):
         path.move(play, concern.source, concern.because, concern.evidence)
     else:
         moved = "offers" if concern.effect == "no_offer" else "other plays"

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from decimal import Decimal
 
 from decisions.adjustments import Evidence
 from decisions.keep.answers import Concern
 from decisions.models import Desk
 from ledger.models import Dispute, Notice
 from ledger.models.base import standing
-from ledger.money import format_money, to_minor
+from ledger.money import format_money, smallest_chased
 from ledger.positions import OpenItem
 from ledger.promises import MISSED
 from ledger.queries.balances import open_items, unapplied_credits
@@ -18,14 +17,14 @@ from ledger.queries.history import promise_verdicts
 from ledger.withholding import is_withheld
 from ledger.wording import format_day
 from memory.playbook.queries import guidance_for
-from memory.playbook.rules import Standing, in_force
+from memory.playbook.rules import Figures, in_force
 from tenants.context import current_tenant
 
 SERIOUSLY_OVERDUE_DAYS = 60
 PROMISE_COUNTS_FOR = timedelta(days=180)  # Once the money has come. Until then, a broken promise always counts.
 
 
-def concerns_about(figures: Standing, today: date) -> list[Concern]:
+def concerns_about(figures: Figures, today: date) -> list[Concern]:
     """In order of precedence."""
     party_id, items = figures.party_id, open_items(today, [figures.party_id])
     rules = in_force(guidance_for(Desk.KEEP), figures)
@@ -62,10 +61,7 @@ def _unresolved(party_id: int, items: list[OpenItem], today: date) -> Iterator[C
     disputes = [
         Evidence(record=f"dispute-{each.pk}", day=each.date, text=f"{each}.", words=each.note)
         for each in Dispute.objects.filter(standing(today), party=party_id).select_related("invoice").order_by("pk")
-        if each.hold_until >= today
-        or any(
-            item.invoice_id == each.invoice_id if each.invoice_id else item.issue_date <= each.date for item in items
-        )
+        if each.hold_until >= today or any(item.is_under_dispute(each.invoice_id, each.date) for item in items)
     ]
     if evidence := (*complaints, *disputes):
         because = f"Their {'complaint' if complaints else 'dispute'} of {_day(evidence[0].day)} is still open."
@@ -97,7 +93,7 @@ def _overdue(party_id: int, items: list[OpenItem], today: date) -> Iterator[Conc
         owed = sum(item.open_amount for item in debts) - sum(
             each.unapplied for each in credits if each.currency == currency
         )
-        if owed >= max(to_minor(Decimal(tenant.smallest_chased if currency == tenant.currency else 1), currency), 1):
+        if owed >= max(smallest_chased(tenant.smallest_chased, tenant.currency, currency), 1):
             evidence = [
                 Evidence(
                     record=f"invoice-{item.invoice_id}", day=item.due_date, text=f"Invoice {item.number} fell due."

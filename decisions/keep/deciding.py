@@ -1,32 +1,32 @@
 """Choosing the play for a case, and writing down each step as it is taken. Call these outside any transaction."""
 
-import hashlib
 from dataclasses import replace
 
 from django.db.models import Count, Q
 
 from decisions.adjustments import Evidence
-from decisions.cases import supersede
+from decisions.cases import new_decision, record_decision
 from decisions.keep.answers import Reflection, Situation
 from decisions.keep.choosing import METHOD, Inputs, Recalled, choose, nudges
 from decisions.keep.listing import KEEP
 from decisions.keep.models import Signal
 from decisions.keep.queries import Options
 from decisions.keep.steps import as_evidence, step
-from decisions.models import Decision
 from ledger.wording import format_day
 from memory import gateway
 from memory.banks import notice_lost_banks
 from memory.journeys import Phase
 from memory.models import Banks, PlayResult
+from memory.outages import OUTAGES
 from memory.playbook.actions import follow_library
 from memory.playbook.changes import SyncChange
 from memory.playbook.matching import score_plays
 from memory.playbook.models import Entry
 from memory.playbook.syncing import is_ready_to_match
-from memory.stories import digest_of, phases_held, recall_story, story_episodes
+from memory.stories import phases_held, recall_story, story_digest, story_episodes
 from tenants.changes import announce
 from tenants.context import current_tenant, lock, tenant_context
+from tenants.digests import fingerprint
 from tenants.models import Tenant
 
 _NO_OBSERVATIONS = "Full extraction is off, so there are no observations or mental models."
@@ -35,12 +35,12 @@ _NO_OBSERVATIONS = "Full extraction is off, so there are no observations or ment
 def digest_for(signal: Signal, options: Options) -> str:
     """Of everything that a reflection on the case would see."""
     seen = [
-        digest_of(story_episodes(signal.case.about)),
+        story_digest(story_episodes(signal.case.about)),
         options.versions,
         [*options.plays],
         Banks.current().full_extraction,
     ]
-    return hashlib.blake2b(repr(seen).encode(), digest_size=16).hexdigest()
+    return fingerprint(seen)
 
 
 class Deliberation:
@@ -59,11 +59,12 @@ class Deliberation:
             options = Options(self.party_id)
             inputs = _from_records(self.signal, options)
             phases = phases_held(self.party_id) if gateway.is_configured() else []
-        self._take("Plays considered", [self._considered(options, key) for key in options.plays])
+        considered = [play.title + " (ruled out)" * bool(options.refusal(key)) for key, play in options.plays.items()]
+        self._take("Plays considered", considered)
         recalled = None
         try:
             recalled = self._with_memory(inputs, options, phases)
-        except (gateway.MemoryDownError, gateway.MissingError) as error:
+        except OUTAGES as error:
             self.down = error
         if recalled is None:
             self._take("Memory is catching up, or out of reach", ["This will be redone when it is back."])
@@ -76,11 +77,6 @@ class Deliberation:
         self.steps.append(step(title, lines))
         with tenant_context(self.tenant):
             Signal.objects.filter(pk=self.signal.pk).update(steps=self.steps)
-
-    @staticmethod
-    def _considered(options: Options, key: str) -> str:
-        play = options.plays[key]
-        return f"{play.title} (ruled out)" if options.obstacle(play) else play.title
 
     def _with_memory(self, inputs: Inputs, options: Options, phases: list[Phase] | None) -> Inputs | None:
         """None while a bank is behind. It announces when it has caught up."""
@@ -136,17 +132,15 @@ class Deliberation:
         situation = Situation(
             last_purchase=signal.last_purchase, concerns=tuple(options.concerns), awaits_memory=awaits_memory
         )
-        decision = Decision(
-            case_id=signal.case_id,
-            as_of=today,
-            method=METHOD,
-            situation=situation.model_dump(mode="json"),
-            figures_alone=standard.model_dump(mode="json"),
-            with_memory=answer.model_dump(mode="json"),
-            adjustments=[each.model_dump(mode="json") for each in adjustments],
+        decision = new_decision(
+            METHOD,
+            situation=situation,
+            figures_alone=standard,
+            with_memory=answer,
+            adjustments=adjustments,
             steps=[*self.steps, *(reflection.steps if reflection else ())],
         )
-        supersede(signal.decision(), decision)
+        record_decision(signal, decision, as_of=today)
 
 
 def _still_counts(reflection: Reflection, digest: str) -> bool:

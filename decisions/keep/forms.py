@@ -33,8 +33,12 @@ class OutcomeForm(forms.Form):
     )
     day = today_field("Date")
 
-    def record(self, signal: Signal) -> None:
-        actions.record_outcome(signal=signal, **self.cleaned_data)
+    def __init__(self, *args: Any, signal: Signal, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.signal = signal
+
+    def save(self) -> None:
+        actions.record_outcome(signal=self.signal, **self.cleaned_data)
 
 
 class HoldOutForm(forms.ModelForm[HoldOut]):

@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 from decisions.keep.changes import WatchChange
 from decisions.keep.deciding import Deliberation
 from decisions.keep.listing import build_watch, forget_old_lists, open_cases, revisit
@@ -7,8 +5,8 @@ from decisions.keep.models import Signal, Watch
 from decisions.keep.outcomes import settle_signals
 from decisions.keep.reflecting import Reflecting
 from ledger.changes import EventChange, LedgerChange
-from memory import gateway
 from memory.changes import MemoryChange
+from memory.outages import WHILE_DOWN, retried_while_down
 from memory.playbook.changes import PlaybookChange, SyncChange
 from memory.spending import can_reflect
 from tenants import provider
@@ -16,8 +14,6 @@ from tenants.changes import FirmChange
 from tenants.context import tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
 from tenants.models import Priority, Tenant
-
-WHILE_DOWN = timedelta(seconds=15)
 
 
 @job("keep.update", on=[*LedgerChange, *EventChange, FirmChange.SETTINGS_CHANGED, FirmChange.DAY_STARTED])
@@ -78,9 +74,7 @@ def reflect(tenant: Tenant, signal_id: int) -> None:
         return
     if wait := provider.rate_limit_left():
         raise TryLater(wait)
-    try:
+    with retried_while_down():
         Reflecting(tenant, signal).run()
-    except (gateway.MemoryDownError, gateway.MissingError) as error:
-        raise TryLater(WHILE_DOWN) from error
     with tenant_context(tenant):
         choose.queue(signal_id)

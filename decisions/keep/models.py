@@ -8,7 +8,7 @@ from django.db.models import Q
 from decisions.forecasting.churn import WINDOW_DAYS
 from decisions.forecasting.rhythm import Rhythm
 from decisions.keep.answers import Play, Reflection
-from decisions.models import Case, Decision
+from decisions.models import Case, DeskCase
 from ledger.models import Party
 from tenants.constraints import isolated
 from tenants.models import TenantModel, User
@@ -57,7 +57,7 @@ class WatchRow(TenantModel):
         return Rhythm.model_validate(self.rhythm)
 
 
-class Signal(TenantModel):
+class Signal(DeskCase):
     """A customer has gone quiet: Keep's side of a case."""
 
     class State(models.TextChoices):
@@ -106,9 +106,6 @@ class Signal(TenantModel):
     @property
     def ends_on(self) -> date:
         return self.case.opened_on + WINDOW
-
-    def decision(self) -> Decision | None:
-        return Decision.objects.filter(case=self.case_id).order_by("pk").last()
 
 
 class HoldOut(TenantModel):

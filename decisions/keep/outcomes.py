@@ -1,9 +1,10 @@
 """A later order settles a case, and so does the lack of one. A correction in the ledger settles it again."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from django.db.models import Q
 
+from decisions.cases import CORRECTED_WITHIN
 from decisions.keep.changes import WatchChange
 from decisions.keep.listing import KEEP
 from decisions.keep.models import Signal
@@ -15,8 +16,6 @@ from memory.changes import MemoryChange
 from memory.models import PlayResult
 from tenants.changes import announce
 from tenants.context import lock
-
-CORRECTED_WITHIN = timedelta(days=120)
 
 
 def settle_signals(today: date, parties: PartyIds) -> None:

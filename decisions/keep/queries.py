@@ -4,13 +4,13 @@ from datetime import date, timedelta
 from django.db.models import Q, Subquery
 
 from decisions.keep.answers import Concern, Finding, Play
-from decisions.keep.choosing import NOTHING, RECOVERY, obstacle
+from decisions.keep.choosing import NOTHING, RECOVERY, ruled_out_by
 from decisions.keep.concerns import concerns_about
 from decisions.keep.models import HoldOut, Signal, Watch, WatchRow
 from decisions.models import Desk
 from ledger.queries.balances import PartyIds, of_parties
 from memory.playbook.models import Entry
-from memory.playbook.queries import in_use, shipped_play, standing_of
+from memory.playbook.queries import in_use, party_figures, shipped_play
 from tenants.context import current_tenant
 
 
@@ -45,7 +45,7 @@ class Options:
 
     def __init__(self, party_id: int) -> None:
         today = current_tenant().today()
-        figures, entries = standing_of(party_id, Desk.KEEP, today), list(in_use().filter(desk=Desk.KEEP))
+        figures, entries = party_figures(party_id, Desk.KEEP, today), list(in_use().filter(desk=Desk.KEEP))
         self.in_force = [each for each in entries if each.is_matched]
         self.entries = [each for each in self.in_force if each.guidance.applies_to(figures)]
         self.versions = [each.name_in_bank for each in entries]
@@ -55,14 +55,11 @@ class Options:
         if self.fixed[NOTHING].approach != "nothing":  # However it is edited, there must be a way to do nothing.
             self.fixed[NOTHING] = self.plays[NOTHING] = _as_play(shipped_play(NOTHING), entries)
 
-    def obstacle(self, play: Play) -> Concern | None:
-        return obstacle(play, self.concerns)
-
     def refusal(self, key: str) -> str:
         """Why that play, as the playbook has it now, may not be used. Empty if it may."""
         if (play := self.all_plays().get(key)) is None:
             return "That play is not in the playbook, or is not for this customer."
-        return concern.because if (concern := self.obstacle(play)) else ""
+        return concern.because if (concern := ruled_out_by(play, self.concerns)) else ""
 
     @property
     def complaint(self) -> Concern | None:

@@ -1,11 +1,11 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from ledger.actions.assignments import assignees
-from ledger.models import Invoice, Party, PurchaseOrder
-from ledger.names import name_key
+from ledger.models import Party
+from ledger.queries.parties import customers_matching
 from tenants.models import User
 
 NOBODY = "nobody"
@@ -32,11 +32,10 @@ class FindCustomersForm(forms.Form):
     def customers(self) -> QuerySet[Party]:
         if not self.is_valid():
             return Party.objects.none()
-        ordered_from, billed = (Exists(each.objects.filter(party=OuterRef("pk"))) for each in (PurchaseOrder, Invoice))
-        found = Party.objects.filter(billed | ~ordered_from, name_key__contains=name_key(self.cleaned_data["q"]))
+        found = customers_matching(self.cleaned_data["q"])
         if member := self.cleaned_data["member"]:
             found = found.filter(assigned_to=None if member == NOBODY else member)
-        return found.filter(merged_into=None).select_related("assigned_to").order_by("name_key", "pk")
+        return found.select_related("assigned_to")
 
 
 class AssignForm(forms.Form):

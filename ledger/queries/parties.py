@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from ledger.models import Contact, Distinction, Party
+from ledger.models import Contact, Distinction, Invoice, Party, PurchaseOrder
 from ledger.names import name_key, name_words
 
 LONG_ENOUGH = 9  # Letters. Shorter names that differ by one are usually different firms.
@@ -27,6 +27,21 @@ def party_named(name: str) -> Party | None:
     named = Party.everyone.filter(Q(name_key=key) | Q(books_key=key), dropped=False)
     party = named.order_by(F("merged_into").asc(nulls_first=True), "pk").first()
     return party and (party.merged_into or party)
+
+
+def parties_matching(words: str) -> QuerySet[Party]:
+    """Those with the words in their name, in order of name."""
+    return Party.objects.filter(name_key__contains=name_key(words.replace("\0", ""))).order_by("name_key", "pk")
+
+
+def customers_matching(words: str) -> QuerySet[Party]:
+    """Everyone is a customer but those who were ordered from and never billed."""
+    ordered_from, billed = (Exists(model.objects.filter(party=OuterRef("pk"))) for model in (PurchaseOrder, Invoice))
+    return parties_matching(words).filter(billed | ~ordered_from)
+
+
+def names_by_id() -> dict[int, str]:
+    return dict(Party.objects.values_list("pk", "name"))
 
 
 def likely_duplicates() -> list[Duplicate]:

@@ -2,6 +2,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -11,18 +12,22 @@ from ledger.orders import Purchase
 from ledger.queries.balances import PartyIds, of_parties
 
 Kind = Delivery.Kind
+_ORDER_FIELDS = ("pk", "party_id", "number", "item", "quantity", "unit", "date", "promised_date", "currency", "amount")
+_DELIVERY_FIELDS = ("order_id", "kind", "date", "quantity", "rejected", "cause", "note")
 
 
 def purchase_history(as_of: date, parties: PartyIds = None) -> list[Purchase]:
     """Oldest first."""
     orders = of_parties(PurchaseOrder.objects.filter(date__lte=as_of), parties)
     deliveries = defaultdict(list)
-    for delivery in Delivery.objects.filter(standing(as_of), order__in=orders).order_by("date", "pk"):
+    known = Delivery.objects.filter(standing(as_of), order__in=orders).order_by("date", "pk")
+    for delivery in known.values_list(*_DELIVERY_FIELDS, named=True):
         deliveries[delivery.order_id].append(delivery)
-    return [_purchase(order, deliveries[order.pk]) for order in orders.order_by("date", "pk")]
+    rows = orders.order_by("date", "pk").values_list(*_ORDER_FIELDS, named=True)
+    return [_purchase(order, deliveries[order.pk]) for order in rows]
 
 
-def _purchase(order: PurchaseOrder, deliveries: Sequence[Delivery]) -> Purchase:
+def _purchase(order: Any, deliveries: Sequence[Any]) -> Purchase:
     purchase = Purchase(
         id=order.pk,
         party_id=order.party_id,

@@ -1,5 +1,6 @@
 """The one page that every small form is shown on."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
@@ -11,14 +12,31 @@ from tenants.access import FirmRequest
 from tenants.forms import refusals_shown_on
 
 
-def form_page(request: FirmRequest, form: Any, *, title: str, done: str, party: Party | None) -> HttpResponse:
-    """Saves a valid form, and returns to the party's page. With no party, saving makes one."""
+def saved_or_shown(
+    request: FirmRequest,
+    form: Any,
+    template: str,
+    context: dict[str, Any],
+    *,
+    then: Callable[[Any], HttpResponse],
+    done: str = "",
+) -> HttpResponse:
+    """Saves a valid form, and answers with `then` of what was saved. Otherwise shows it, with what was typed."""
     if form.is_valid():
         with refusals_shown_on(form):
             saved = form.save()
-            messages.success(request, done)
-            return back_to(request, (party or saved).pk)
-    return render(request, "ledger/form.html", {"form": form, "title": title, "party": party})
+            if done:
+                messages.success(request, done)
+            return then(saved)
+    return render(request, template, context | {"form": form})
+
+
+def form_page(request: FirmRequest, form: Any, *, title: str, done: str, party: Party | None) -> HttpResponse:
+    """Returns to the party's page. With no party, saving makes one."""
+    context = {"title": title, "party": party}
+    return saved_or_shown(
+        request, form, "ledger/form.html", context, done=done, then=lambda saved: back_to(request, (party or saved).pk)
+    )
 
 
 def back_to(request: FirmRequest, party_id: int) -> HttpResponse:

@@ -2,16 +2,15 @@ from collections import defaultdict
 from copy import copy
 
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from ledger.actions import conversations, parties
 from ledger.forms.parties import ContactForm, InteractionForm, PartyForm, PromiseForm
-from ledger.models import Contact, Interaction, Invoice, Party, Promise, PurchaseOrder
-from ledger.names import name_key
+from ledger.models import Contact, Interaction, Party, Promise
 from ledger.queries.balances import ageing_by_party
+from ledger.queries.parties import customers_matching
 from ledger.views.forms import back_to, form_page
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_as_messages
@@ -22,9 +21,7 @@ from tenants.views import PAGE_SIZE
 @firm_view(Role.VIEWER)
 def customers(request: FirmRequest) -> HttpResponse:
     query = request.GET.get("q", "").replace("\0", "")[:200]
-    ordered_from, billed = (Exists(model.objects.filter(party=OuterRef("pk"))) for model in (PurchaseOrder, Invoice))
-    only_a_vendor = ordered_from & ~billed
-    found = Party.objects.filter(~only_a_vendor, name_key__contains=name_key(query)).order_by("name_key", "pk")
+    found = customers_matching(query)
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     balances = defaultdict(list)
     for (party_id, currency), line in ageing_by_party(request.tenant.today(), [party.pk for party in page]).items():

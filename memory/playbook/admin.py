@@ -6,6 +6,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from memory.playbook.content import TEMPLATES
 from memory.playbook.forms import LONG_FIELDS, PartyField
 from memory.playbook.library import publish, stock_library
 from memory.playbook.models import Entry, EntryVersion, LibraryEntry, LibraryVersion, Trial
@@ -44,7 +45,7 @@ class LibraryAdmin(admin.ModelAdmin[LibraryEntry]):
     fieldsets = [
         (None, {"fields": ["key", "kind", "desk", "title", "body", "retired"]}),
         ("A finding", {"fields": ["source", "strength"]}),
-        ("A play for Keep", {"fields": ["fits", "examples", "approach", "is_offer", "template"]}),
+        ("A play for Keep", {"fields": ["fits", "examples", "approach", "is_offer", *TEMPLATES.values()]}),
         ("A rule, or any play", {"fields": ["condition", "threshold", "effect", "findings"]}),
     ]
 

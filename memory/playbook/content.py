@@ -7,10 +7,14 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from memory.playbook.rules import CONDITIONS, EFFECTS
+from tenants.models import Language
 
 MOST_EXAMPLES = 6
 LONGEST_EXAMPLE = 200
 MARKS = ("[customer]", "[firm]")
+# The field that holds a play's message in each language. The first stands in for one that is blank.
+TEMPLATES = {Language.ENGLISH: "template", Language.HINGLISH: "template_hinglish", Language.HINDI: "template_hindi"}
+_TRANSLATION = "For customers with that language. If it is blank, they get the first message."
 
 
 class Content(models.Model):
@@ -55,6 +59,8 @@ class Content(models.Model):
     template = models.CharField(
         "message", max_length=2000, blank=True, help_text="[customer] and [firm] are replaced by the two names."
     )
+    template_hinglish = models.CharField("message in Hinglish", max_length=2000, blank=True, help_text=_TRANSLATION)
+    template_hindi = models.CharField("message in Hindi", max_length=2000, blank=True, help_text=_TRANSLATION)
     findings = models.JSONField(default=list, blank=True, help_text="The keys of the findings behind it.")
     condition = models.CharField(
         "only when",
@@ -120,8 +126,9 @@ class Content(models.Model):
             problems["threshold"] = "Give the number." if self.condition else "Choose what this number is for."
         if len(self.example_lines) > MOST_EXAMPLES or any(len(each) > LONGEST_EXAMPLE for each in self.example_lines):
             problems["examples"] = f"Give up to {MOST_EXAMPLES}, of up to {LONGEST_EXAMPLE} characters each."
-        if unknown := set(re.findall(r"\[[^\]\n]*\]|\{[^}\n]*\}", self.template)) - set(MARKS):
-            problems["template"] = f"Only [customer] and [firm] can be filled in, not {min(unknown)}."
+        for name in TEMPLATES.values():
+            if unknown := set(re.findall(r"\[[^\]\n]*\]|\{[^}\n]*\}", getattr(self, name))) - set(MARKS):
+                problems[name] = f"Only [customer] and [firm] can be filled in, not {min(unknown)}."
         if not isinstance(self.findings, list) or not all(isinstance(key, str) for key in self.findings):
             problems["findings"] = "Give a list of keys."
         return problems

@@ -3,10 +3,9 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from ledger.models import Party
-from ledger.names import name_key
-from ledger.queries.parties import party_named
+from ledger.queries.parties import parties_matching, party_named
 from memory.playbook import actions, trials
+from memory.playbook.content import TEMPLATES
 from memory.playbook.models import Entry, Trial
 from memory.playbook.queries import in_use
 from memory.playbook.rules import CONDITIONS, EFFECTS
@@ -15,7 +14,9 @@ from tenants.errors import MunshiError
 Kind = Entry.Kind
 LONG_FIELDS = {
     name: forms.Textarea({"rows": rows})
-    for name, rows in {"body": 3, "fits": 2, "examples": 5, "template": 8, "source": 2}.items()
+    for name, rows in (
+        {"body": 3, "fits": 2, "examples": 5, "source": 2} | dict.fromkeys(TEMPLATES.values(), 7)
+    ).items()
 }
 _BODY = {Kind.PLAY: "What to do", Kind.RULE: "Why, or what else to bear in mind", Kind.FINDING: "What was found"}
 
@@ -30,7 +31,7 @@ class PartyField(forms.CharField):
         if not (name := super().clean(value)):
             return None
         exact = party_named(name)
-        found = [exact] if exact else list(Party.objects.filter(name_key__contains=name_key(name))[:4])
+        found = [exact] if exact else list(parties_matching(name)[:4])
         if len(found) != 1:
             names = ", ".join(party.name for party in found)
             raise forms.ValidationError(f"Which one? {names}…" if found else "Nobody has that name.")
@@ -56,7 +57,7 @@ class EntryForm(forms.ModelForm[Entry]):
             "body",
             "approach",
             "is_offer",
-            "template",
+            *TEMPLATES.values(),
             "source",
             "strength",
             "condition",
@@ -89,7 +90,7 @@ class EntryForm(forms.ModelForm[Entry]):
             return ["body", "source", "strength"]
         if self.instance.kind == Kind.RULE:
             return ["condition", "threshold", "effect", "only_for", "body", "findings", "try_on"]
-        matched = ["fits", "examples", "body", "approach", "is_offer", "template"]
+        matched = ["fits", "examples", "body", "approach", "is_offer", *TEMPLATES.values()]
         return [*(matched if self.instance.is_matched else ["body"]), "condition", "threshold", "findings", "try_on"]
 
     def full_clean(self) -> None:

@@ -4,9 +4,8 @@ from django.utils import timezone
 
 from memory import gateway
 from memory.changes import BanksChange, MemoryChange
-from memory.gateway import MemoryDownError, MissingError
-from memory.handlers import WHILE_DOWN
 from memory.models import Banks
+from memory.outages import OUTAGES, WHILE_DOWN, retried_while_down
 from memory.playbook import trials
 from memory.playbook.actions import follow_library
 from memory.playbook.changes import PlaybookChange, SyncChange
@@ -38,12 +37,10 @@ def sync(tenant: Tenant, _: int) -> None:
         banks = Banks.current()
     if not banks.playbook_in_use or not gateway.is_configured():
         return
-    try:
+    with retried_while_down():
         bring_into_step(tenant)
         if not is_ready_to_match(tenant):
             raise TryLater(WHILE_DOWN)
-    except (MemoryDownError, MissingError) as error:
-        raise TryLater(WHILE_DOWN) from error
     with tenant_context(tenant):
         announce(SyncChange.PLAYBOOK_IN_STEP)
         for trial in Trial.objects.filter(verdict=""):
@@ -54,10 +51,8 @@ def sync(tenant: Tenant, _: int) -> None:
 
 @job("playbook.sum_up", slow=True)
 def sum_up(tenant: Tenant, _: int) -> None:
-    try:
+    with retried_while_down():
         sum_up_the_rest(tenant)
-    except (MemoryDownError, MissingError) as error:
-        raise TryLater(WHILE_DOWN) from error
 
 
 @job("playbook.try_out")
@@ -67,7 +62,7 @@ def try_out(tenant: Tenant, trial_id: int) -> None:
     try:
         if trial is None or trials.finish_trial(tenant, trial):
             return
-    except (MemoryDownError, MissingError):
+    except OUTAGES:
         pass
     if trial and timezone.now() > trial.asked_at + trials.PATIENCE:
         trials.conclude(tenant, trial, trials.OUT_OF_REACH, [])
@@ -86,6 +81,6 @@ def inspect(tenant: Tenant, _: int) -> None:
         raise TryLater(timedelta(seconds=1))
     try:
         inspect_banks(tenant)
-    except (MemoryDownError, MissingError):
+    except OUTAGES:
         with tenant_context(tenant):
             Banks.change(report=None, inspected_at=timezone.now())

@@ -7,7 +7,7 @@ from ledger.queries.history import billing_history, promise_verdicts
 from ledger.queries.purchases import purchase_history
 from memory.playbook.library import SHIPPED
 from memory.playbook.models import Entry
-from memory.playbook.rules import Guidance, Standing, customer_standing, vendor_standing
+from memory.playbook.rules import Figures, Guidance, customer_figures, vendor_figures
 from tenants.context import current_tenant
 
 
@@ -30,10 +30,10 @@ def guidance_for(desk: str) -> tuple[Guidance, ...]:
     return tuple(entry.guidance for entry in in_use().filter(by_condition | ~Q(effect=""), desk=desk))
 
 
-def standing_of(party_id: int, desk: str, as_of: date) -> Standing:
+def party_figures(party_id: int, desk: str, as_of: date) -> Figures:
     if desk == Entry.Desk.BUY:
-        return vendor_standing(party_id, purchase_history(as_of, [party_id]), as_of)
-    return customer_standing(
+        return vendor_figures(party_id, purchase_history(as_of, [party_id]), as_of)
+    return customer_figures(
         party_id,
         items=open_items(as_of, [party_id]),
         history=billing_history(as_of, [party_id]),

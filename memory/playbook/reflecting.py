@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from ledger.models import Party
 from ledger.names import name_key
+from ledger.queries.parties import names_by_id
 from memory import gateway
 from memory.gateway import Bank, Reflected
 from memory.grounding.names import Names
@@ -32,7 +32,7 @@ def portray(tenant: Tenant, party_id: int) -> Portrait:
     text, quotes = _text(answer, "portrait"), (answer.output or {}).get("quotes")
     with tenant_context(tenant):
         drawn_on = list(story_episodes(party_id).filter(document_id__in=answer.documents - {None}))
-        names = Names(dict(Party.objects.values_list("pk", "name")))
+        names = Names(names_by_id())
     quoted = quoted_episodes([str(each) for each in quotes] if isinstance(quotes, list) else [], drawn_on)
     if not (quoted and is_a_sentence(text) and is_grounded(text, quoted, party=party_id, names=names)):
         raise _unsound(tenant)
@@ -49,7 +49,7 @@ def pick_play(tenant: Tenant, party_id: int, portrait: Portrait, plays: Sequence
     if play is None and named != "none":
         raise _unsound(tenant)
     with tenant_context(tenant):
-        names = Names(dict(Party.objects.values_list("pk", "name")))
+        names = Names(names_by_id())
     return play, why if is_a_sentence(why) and is_grounded(why, [], party=party_id, names=names) else ""
 
 

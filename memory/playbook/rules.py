@@ -16,8 +16,8 @@ RECENT_ORDERS = 5
 
 
 @dataclass(frozen=True)
-class Standing:
-    """The figures that a condition can test. Money is in whole units of the firm's currency, and leaves out others."""
+class Figures:
+    """What a condition can test. Money is in whole units of the firm's currency, and leaves out others."""
 
     party_id: int
     days_overdue: int = 0
@@ -35,11 +35,11 @@ class Standing:
 class Condition:
     label: str  # With {} for the number.
     desks: tuple[str, ...]
-    figure: str  # A field of Standing.
+    figure: str  # A field of Figures.
     compare: Callable[[float, float], bool]
 
-    def holds(self, standing: Standing, threshold: int) -> bool:
-        return self.compare(getattr(standing, self.figure), threshold)
+    def holds(self, figures: Figures, threshold: int) -> bool:
+        return self.compare(getattr(figures, self.figure), threshold)
 
 
 _CUSTOMERS, _VENDORS = ("collect", "keep"), ("buy",)
@@ -81,27 +81,27 @@ class Guidance:
     effect: str = ""
     party_id: int | None = None
 
-    def applies_to(self, standing: Standing) -> bool:
-        if self.party_id not in (None, standing.party_id):
+    def applies_to(self, figures: Figures) -> bool:
+        if self.party_id not in (None, figures.party_id):
             return False
-        return not self.condition or CONDITIONS[self.condition].holds(standing, self.threshold or 0)
+        return not self.condition or CONDITIONS[self.condition].holds(figures, self.threshold or 0)
 
     @property
     def because(self) -> str:
         return f"Your playbook's rule “{self.title}”."
 
 
-def in_force(guidance: Iterable[Guidance], standing: Standing) -> dict[str, Guidance]:
+def in_force(guidance: Iterable[Guidance], figures: Figures) -> dict[str, Guidance]:
     """The rules that apply, by their effect."""
-    return {each.effect: each for each in guidance if each.effect and each.applies_to(standing)}
+    return {each.effect: each for each in guidance if each.effect and each.applies_to(figures)}
 
 
-def tips(guidance: Iterable[Guidance], standing: Standing) -> tuple[str, ...]:
+def tips(guidance: Iterable[Guidance], figures: Figures) -> tuple[str, ...]:
     """The plays that apply, in words."""
-    return tuple(f"{each.title}. {each.body}" for each in guidance if not each.effect and each.applies_to(standing))
+    return tuple(f"{each.title}. {each.body}" for each in guidance if not each.effect and each.applies_to(figures))
 
 
-def customer_standing(
+def customer_figures(
     party_id: int,
     *,
     items: Sequence[OpenItem],
@@ -109,9 +109,9 @@ def customer_standing(
     promises: Sequence[Verdict],
     currency: str,
     as_of: date,
-) -> Standing:
+) -> Figures:
     recent = [each for each in history if each.currency == currency and each.issue_date > as_of - YEAR]
-    return Standing(
+    return Figures(
         party_id,
         days_overdue=max((item.days_overdue(as_of) for item in items), default=0),
         owes=float(to_decimal(sum(item.open_amount for item in items if item.currency == currency), currency)),
@@ -121,7 +121,7 @@ def customer_standing(
     )
 
 
-def vendor_standing(party_id: int, purchases: Sequence[Purchase], as_of: date) -> Standing:
+def vendor_figures(party_id: int, purchases: Sequence[Purchase], as_of: date) -> Figures:
     """An order counts once, however many lines it has, and a delay of our own making does not count."""
     ended = sorted(
         (each for each in purchases if each.ended_on and not each.withdrawn), key=lambda each: each.order_date
@@ -130,7 +130,7 @@ def vendor_standing(party_id: int, purchases: Sequence[Purchase], as_of: date) -
     for line in ended:
         late[line.number] = late.get(line.number, False) or (bool(line.days_late) and line.cause != "ours")
     shares = [each.rejected_share for each in ended if each.rejected_share is not None]
-    return Standing(
+    return Figures(
         party_id,
         orders=len(late),
         late_orders=sum(list(late.values())[-RECENT_ORDERS:]),

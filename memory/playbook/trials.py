@@ -11,7 +11,7 @@ from memory.models import Banks
 from memory.playbook.changes import SyncChange
 from memory.playbook.matching import measure_baselines, score_plays
 from memory.playbook.models import Trial
-from memory.playbook.queries import keep_plays, standing_of
+from memory.playbook.queries import keep_plays, party_figures
 from memory.playbook.rules import Guidance
 from memory.playbook.scores import CLOSE_WITHIN, FITS_FROM
 from memory.playbook.syncing import is_ready_to_match
@@ -39,7 +39,7 @@ def start_trial(*, party: Party, replaces: str = "", only_for: Party | None = No
     guidance = Guidance(
         trial.title, trial.body, trial.condition, trial.threshold, party_id=only_for.pk if only_for else None
     )
-    if not guidance.applies_to(standing_of(party.pk, trial.desk, current_tenant().today())):
+    if not guidance.applies_to(party_figures(party.pk, trial.desk, current_tenant().today())):
         limit = f"for {only_for}" if only_for not in (None, party) else f"when {trial.when}"
         trial.verdict = f"It would not apply to {party} today, because it is only {limit}."
     elif not trial.is_matched:
@@ -57,7 +57,7 @@ def finish_trial(tenant: Tenant, trial: Trial) -> bool:
     """False if a bank has yet to catch up. Call it outside any transaction."""
     with tenant_context(tenant):
         phases = phases_held(trial.party_id)
-        standing = standing_of(trial.party_id, trial.desk, tenant.today())
+        figures = party_figures(trial.party_id, trial.desk, tenant.today())
         plays = [each for each in keep_plays() if each.key != trial.replaces]
     if phases is None or not is_ready_to_match(tenant):
         return False
@@ -65,7 +65,7 @@ def finish_trial(tenant: Tenant, trial: Trial) -> bool:
         measure_baselines(tenant, [trial])
         own, *fits = score_plays(tenant, story, [trial, *plays])
         rivals = [
-            (fit.score, each.title) for fit, each in zip(fits, plays, strict=True) if each.guidance.applies_to(standing)
+            (fit.score, each.title) for fit, each in zip(fits, plays, strict=True) if each.guidance.applies_to(figures)
         ]
         verdict = _verdict(own.score, *max(rivals, default=(0, "")))
         scores = sorted([(own.score, f"{trial.title} (this one)"), *sorted(rivals)[-SHOWN:]], reverse=True)

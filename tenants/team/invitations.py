@@ -2,7 +2,6 @@
 
 import secrets
 from datetime import timedelta
-from hashlib import sha256
 
 from django.conf import settings
 from django.db import transaction
@@ -12,6 +11,7 @@ from django.utils import timezone
 from tenants.actions import locked_tenant, set_role
 from tenants.changes import FirmChange, record_change
 from tenants.context import current_tenant, tenant_context
+from tenants.digests import token_digest
 from tenants.errors import MunshiError
 from tenants.jobs.outbox import TryLater, job
 from tenants.mail import RETRY_AFTER, NoAnswerError, RefusedError, UnavailableError, compose, transmit
@@ -55,7 +55,7 @@ def withdraw(*, invitation: Invitation) -> None:
 
 
 def find(token: str) -> Invitation | None:
-    return Invitation.objects.filter(digest=_digest(token), expires_at__gt=timezone.now()).first()
+    return Invitation.objects.filter(digest=token_digest(token), expires_at__gt=timezone.now()).first()
 
 
 def may_set_password(invitation: Invitation) -> bool:
@@ -130,10 +130,6 @@ def _claim(token: str) -> Invitation:
 
 def _make_link(invitation: Invitation) -> str:
     token = secrets.token_hex(TOKEN_BYTES)
-    invitation.digest = _digest(token)
+    invitation.digest = token_digest(token)
     invitation.save(update_fields=["digest"])
     return f"{settings.BASE_URL}{reverse('join', args=[current_tenant().slug, token])}"
-
-
-def _digest(token: str) -> str:
-    return sha256(token.encode()).hexdigest()

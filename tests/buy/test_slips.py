@@ -153,6 +153,24 @@ def test_a_page_from_before_a_quote_changed_approves_nothing(acme, bob):
     assert "Order recorded" in bob.post(address, {"shown": page.context["shown"]}, follow=True).text
 
 
+def test_an_edited_request_keeps_its_quotes_and_is_approved_only_once_it_is_ranked_again(acme, bob):
+    with tenant_context(acme):
+        request = ask({vendor("Mill", (0, 1)): 500})
+        candidate = request.candidates.get()
+    work()
+    address = f"/t/acme/buy/requests/{request.pk}/edit/"
+    typed = bob.get(address).context["form"].initial
+    assert "has not passed" in bob.post(address, typed | {"need_by": day(-1)}).text
+    assert "check that they still hold" in bob.post(address, typed | {"need_by": day(9)}, follow=True).text
+    with tenant_context(acme), pytest.raises(MunshiError, match="still being assessed"):
+        approve(candidate=candidate)
+    assert "9 days after you need it" in answer(acme, request).assessment
+    with tenant_context(acme):
+        assert approve(candidate=candidate).amount == 500_00
+        assert (candidate.request.budget, candidate.request.quantity) == (10**8, 10_000)
+    assert "already been decided" in bob.post(address, typed).text
+
+
 def test_adding_a_vendor_again_does_not_erase_their_quote(acme, bob):
     with tenant_context(acme):
         request = ask({vendor("Mill"): 500})

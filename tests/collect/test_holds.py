@@ -159,6 +159,17 @@ def test_paid_but_not_booked_holds_until_the_books_have_had_time_to_show_it(kave
     assert hold_of(kaveri) == "paid"
 
 
+@pytest.mark.parametrize(("kind", "payable_on"), [("paid", None), ("cheque", day(-2))])
+def test_a_small_payment_is_not_the_money_that_was_said_to_be_on_its_way(kaveri, kind, payable_on):
+    bill(kaveri, 50, due=-50)
+    bill(kaveri, 1000, due=-40)
+    record_notice(party=kaveri, kind=kind, day=day(-3), payable_on=payable_on)
+    pay(kaveri, 100, on=-1)
+    assert hold_of(kaveri) == kind
+    pay(kaveri, 425)
+    assert hold_of(kaveri) is None
+
+
 def test_a_post_dated_cheque_holds_until_it_should_have_cleared(kaveri):
     bill(kaveri, 1000, due=-20)
     record_notice(party=kaveri, kind=Notice.Kind.CHEQUE, day=day(0), payable_on=day(20))

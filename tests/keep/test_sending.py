@@ -1,6 +1,7 @@
 import pytest
 
 from decisions.keep.actions import choose_play
+from decisions.keep.drafts import draft_of
 from decisions.sending.models import Message
 from ledger.actions.events import record_event
 from ledger.models import Interaction
@@ -56,6 +57,13 @@ def test_a_queued_play_is_stopped_by_what_happens_before_it_goes(acme, offer, bo
     with tenant_context(acme):
         message = Message.objects.get()
     assert (mail.received, message.state, why in message.why) == ([], "stopped", True)
+
+
+def test_a_draft_is_in_their_language_and_otherwise_as_the_play_was_first_written(acme, offer):
+    with tenant_context(acme):
+        offer.party.language = "hi"
+        assert "क्या हम दरें भेज दें?" in draft_of(offer.play, offer.party)
+        assert draft_of(offer.play.model_copy(update={"template_hindi": ""}), offer.party).startswith("Dear Tapti")
 
 
 def test_what_they_say_on_a_call_joins_their_story(acme, offer, bob):

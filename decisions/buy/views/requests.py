@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from decisions.adjustments import Adjustment
 from decisions.buy import actions, handlers
 from decisions.buy.answers import Answer, Situation
 from decisions.buy.evaluation import VENDOR
@@ -15,11 +14,12 @@ from decisions.buy.forms import ApprovalForm, QuoteForm, RequestForm
 from decisions.buy.models import Candidate, PurchaseRequest
 from decisions.models import Decision
 from ledger.forms.fields import typed_amount
-from ledger.models import Party, PurchaseOrder
-from ledger.names import name_key
+from ledger.models import PurchaseOrder
+from ledger.queries.parties import parties_matching
 from ledger.queries.purchases import open_orders
+from ledger.views.forms import saved_or_shown
 from tenants.access import FirmRequest, firm_view
-from tenants.forms import posted, refusals_as_messages, refusals_shown_on
+from tenants.forms import posted, refusals_as_messages
 from tenants.models import Role
 
 LISTED = 50
@@ -29,33 +29,44 @@ LISTED = 50
 def desk(request: FirmRequest) -> HttpResponse:
     """Searching narrows the orders and the vendors to those of one name."""
     query = request.GET.get("q", "").replace("\0", "")[:200]
-    vendors = Party.objects.filter(pk__in=PurchaseOrder.objects.values("party"), name_key__contains=name_key(query))
+    vendors = parties_matching(query).filter(pk__in=PurchaseOrder.objects.values("party"))
     context = {
         "today": request.tenant.today(),
         "query": query,
         "requests": PurchaseRequest.objects.filter(PurchaseRequest.OPEN).order_by("need_by"),
         "orders": Paginator(open_orders().filter(party__in=vendors), LISTED).get_page(request.GET.get("page")),
-        "vendors": Paginator(vendors.order_by("name_key", "pk"), LISTED).get_page(1),
+        "vendors": Paginator(vendors, LISTED).get_page(1),
     }
     return render(request, "buy/desk.html", context)
 
 
-def _form_page(request: FirmRequest, form: Any, title: str) -> HttpResponse:
-    if form.is_valid():
-        with refusals_shown_on(form):
-            return redirect("purchase-request", request.tenant.slug, form.save().pk)
-    return render(request, "buy/form.html", {"form": form, "title": title})
+def _back(request: FirmRequest, request_id: int) -> HttpResponse:
+    return redirect("purchase-request", request.tenant.slug, request_id)
+
+
+def _ask(request: FirmRequest, form: Any, title: str, *, done: str = "") -> HttpResponse:
+    return saved_or_shown(
+        request, form, "buy/form.html", {"title": title}, done=done, then=lambda saved: _back(request, saved.pk)
+    )
 
 
 @firm_view(Role.MEMBER)
 def add_request(request: FirmRequest) -> HttpResponse:
-    return _form_page(request, RequestForm(posted(request)), "What do you need?")
+    return _ask(request, RequestForm(posted(request)), "What do you need?")
+
+
+@firm_view(Role.MEMBER)
+def edit_request(request: FirmRequest, request_id: int) -> HttpResponse:
+    wanted = get_object_or_404(PurchaseRequest, pk=request_id)
+    is_quoted = wanted.candidates.exclude(price=None, promised_date=None).exists()
+    done = "Saved. The quotes are as they were, so check that they still hold." if is_quoted else "Saved."
+    return _ask(request, RequestForm(posted(request), request=wanted), "Change the request", done=done)
 
 
 @firm_view(Role.MEMBER)
 def add_quote(request: FirmRequest, request_id: int) -> HttpResponse:
     wanted = get_object_or_404(PurchaseRequest, pk=request_id)
-    return _form_page(request, QuoteForm(posted(request), request=wanted), f"A vendor for {wanted}")
+    return _ask(request, QuoteForm(posted(request), request=wanted), f"A vendor for {wanted}")
 
 
 @firm_view(Role.MEMBER)
@@ -65,7 +76,7 @@ def edit_quote(request: FirmRequest, candidate_id: int) -> HttpResponse:
     initial = {"vendor": candidate.party.name, "price": price, "promised_date": candidate.promised_date}
     form = QuoteForm(posted(request), request=candidate.request, initial=initial)
     form.fields["vendor"].disabled, form.fields["vendor"].help_text = True, ""
-    return _form_page(request, form, f"Their quote for {candidate.request}")
+    return _ask(request, form, f"Their quote for {candidate.request}")
 
 
 @firm_view(Role.VIEWER)
@@ -87,7 +98,7 @@ def _advice(wanted: PurchaseRequest, decision: Decision) -> dict[str, Any]:
     plain, informed = Answer.model_validate(decision.figures_alone), Answer.model_validate(decision.with_memory)
     cards = {card.party_id: card for card in situation.vendors}
     candidates = {each.party_id: each for each in wanted.candidates.all()}
-    adjustments = [Adjustment.model_validate(each) for each in decision.adjustments]
+    adjustments = decision.working
     rows = [
         {
             "card": cards[risk.party_id],
@@ -127,7 +138,7 @@ def approve(request: FirmRequest, candidate_id: int) -> HttpResponse:
     else:
         with refusals_as_messages(request, done="Order recorded. Munshi has not sent it: place it with the vendor."):
             actions.approve(candidate=candidate, reason=form.cleaned_data["reason"])
-    return redirect("purchase-request", request.tenant.slug, candidate.request_id)
+    return _back(request, candidate.request_id)
 
 
 @firm_view(Role.MEMBER)
@@ -136,7 +147,7 @@ def remove_candidate(request: FirmRequest, candidate_id: int) -> HttpResponse:
     candidate = get_object_or_404(Candidate, pk=candidate_id)
     with refusals_as_messages(request):
         actions.remove_candidate(candidate=candidate)
-    return redirect("purchase-request", request.tenant.slug, candidate.request_id)
+    return _back(request, candidate.request_id)
 
 
 @firm_view(Role.MEMBER)

@@ -1,7 +1,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -12,9 +11,10 @@ from ledger.models import Delivery, Party, PurchaseOrder
 from ledger.orders import Purchase
 from ledger.queries.balances import ageing
 from ledger.queries.purchases import purchase_history
+from ledger.views.forms import saved_or_shown
 from memory.models import Profile
 from tenants.access import FirmRequest, firm_view
-from tenants.forms import posted, refusals_as_messages, refusals_shown_on
+from tenants.forms import posted, refusals_as_messages
 from tenants.models import Role
 
 ORDERS_LISTED = 100
@@ -63,13 +63,14 @@ def _chart(title: str, orders: Sequence[Purchase], values: Sequence[float | None
 
 
 def _outcome_page(request: FirmRequest, order: PurchaseOrder, corrects: Delivery | None) -> HttpResponse:
-    form = OutcomeForm(posted(request), order=order, corrects=corrects)
-    if form.is_valid():
-        with refusals_shown_on(form):
-            form.save()
-            messages.success(request, "Outcome recorded.")
-            return redirect("vendor", request.tenant.slug, order.party_id)
-    return render(request, "buy/form.html", {"form": form, "title": f"How did {order.number} go?", "order": order})
+    return saved_or_shown(
+        request,
+        OutcomeForm(posted(request), order=order, corrects=corrects),
+        "buy/form.html",
+        {"title": f"How did {order.number} go?", "order": order},
+        done="Outcome recorded.",
+        then=lambda _: redirect("vendor", request.tenant.slug, order.party_id),
+    )
 
 
 @firm_view(Role.MEMBER)

@@ -8,7 +8,7 @@ from decisions.collect.advice.asking import asks, to_chase
 from decisions.collect.advice.figures import Stance, answer, from_figures, in_focus, priority_of, stake
 from decisions.collect.advice.holds import call_back_is_due, find_hold
 from decisions.collect.advice.inputs import Account, Firm
-from decisions.collect.advice.playbook import follow_rules, soften_if_slipping, standing
+from decisions.collect.advice.playbook import follow_rules, soften_if_slipping, tested_figures
 from decisions.collect.advice.precedents import adjust_for_precedents, awaits_memory
 from decisions.collect.advice.promise_record import PromiseRecord
 from decisions.collect.advice.reflection import adjust_for_insight
@@ -58,7 +58,7 @@ def advise(account: Account, firm: Firm) -> Advice:
     adjustments += more
     informed, more = soften_if_slipping(informed, account)
     adjustments += more
-    figures = standing(account, firm)
+    figures = tested_figures(account, firm)
     informed, hold, more = follow_rules(informed, find_hold(account, firm), in_force(firm.guidance, figures))
     adjustments += more
 

@@ -24,12 +24,9 @@ def live_disputes(account: Account, firm: Firm) -> list[Disputed]:
     return [
         each
         for each in account.disputes
-        if each.hold_until >= firm.as_of and any(_covers(each, item) for item in account.items)
+        if each.hold_until >= firm.as_of
+        and any(item.is_under_dispute(each.invoice_id, each.day) for item in account.items)
     ]
-
-
-def _covers(dispute: Disputed, item: OpenItem) -> bool:
-    return item.invoice_id == dispute.invoice_id if dispute.invoice_id else item.issue_date <= dispute.day
 
 
 def asks(account: Account, firm: Firm) -> list[Ask]:
@@ -40,7 +37,9 @@ def asks(account: Account, firm: Firm) -> list[Ask]:
         in_part[invoice_id] += part or 0
     answers = []
     for item in account.items:
-        in_full = any(dispute.amount is None and _covers(dispute, item) for dispute in disputes)
+        in_full = any(
+            dispute.amount is None and item.is_under_dispute(dispute.invoice_id, dispute.day) for dispute in disputes
+        )
         disputed = item.open_amount if in_full else min(in_part[item.invoice_id], item.open_amount)
         in_part[item.invoice_id] -= min(disputed, in_part[item.invoice_id])  # Not again from its next instalment.
         withheld = item.open_amount if not disputed and _may_be_tds(item, account, firm) else 0

@@ -1,12 +1,12 @@
 """Why a customer must not be chased today. None of this depends on memory or on a model."""
 
-from datetime import timedelta
-from decimal import Decimal
+from collections import Counter
+from datetime import date, timedelta
 
 from decisions.collect.advice.answers import Hold, HoldKind
 from decisions.collect.advice.asking import asks, live_disputes, to_chase
 from decisions.collect.advice.inputs import Account, Firm
-from ledger.money import to_minor
+from ledger.money import smallest_chased
 from ledger.promises import LIVE, MISSED, Status
 from ledger.wording import counted
 
@@ -69,14 +69,15 @@ def _opted_out(account: Account, firm: Firm) -> Hold | None:
 
 def _money_on_its_way(account: Account, firm: Firm) -> Hold | None:
     """Until the money shows, or the books have had time to show it and have not."""
-    payments = [
-        day for each in account.history for day in (each.paid_on, *(day for day, _ in each.part_payments)) if day
-    ]
     for notice in reversed(account.notices):
         expected = notice.payable_on or notice.day
         until = expected + CLEARING
         waiting = firm.books_date <= until and firm.as_of <= expected + LONGEST_CLEARING
-        if notice.kind == "opt_out" or not waiting or any(day > notice.day and day >= expected for day in payments):
+        if (
+            notice.kind == "opt_out"
+            or not waiting
+            or _has_come(account, firm, max(notice.day + timedelta(1), expected))
+        ):
             continue
         wait = f"Held until the books pass {firm.day(until)}."
         if notice.payable_on:
@@ -85,10 +86,23 @@ def _money_on_its_way(account: Account, firm: Firm) -> Hold | None:
     return None
 
 
+def _has_come(account: Account, firm: Firm, since: date) -> bool:
+    """A notice names no amount, so the money is taken to have come once it is as much as is left to ask for."""
+    came: Counter[str] = Counter()
+    for invoice in account.history:
+        came[invoice.currency] += sum(amount for day, amount in invoice.part_payments if day >= since)
+        if invoice.paid_on and invoice.paid_on >= since:
+            came[invoice.currency] += invoice.amount - sum(amount for _, amount in invoice.part_payments)
+    left = to_chase(account, firm)
+    return came.total() > 0 and all(came[currency] >= amount for currency, amount in left.items())
+
+
 def _nothing_to_ask(account: Account, firm: Firm) -> Hold | None:
     due = [ask for ask in asks(account, firm) if firm.is_chaseable(ask.item)]
     amounts = to_chase(account, firm)
-    if any(amount >= _smallest(currency, firm) for currency, amount in amounts.items()):
+    if any(
+        amount >= smallest_chased(firm.smallest_chased, firm.currency, currency) for currency, amount in amounts.items()
+    ):
         return None
     if any(ask.disputed for ask in due):
         return Hold(kind=HoldKind.DISPUTE, reason=dispute_note(account, firm))
@@ -105,12 +119,6 @@ def dispute_note(account: Account, firm: Firm) -> str:
     dispute = max(live_disputes(account, firm), key=lambda each: each.hold_until)
     owner = f", with {dispute.owner} to resolve it" if dispute.owner else ""
     return f"Disputed since {firm.day(dispute.day)}{owner}. Held until {firm.day(dispute.hold_until)}."
-
-
-def _smallest(currency: str, firm: Firm) -> int:
-    """The setting is in the firm's currency, so in any other it is one whole unit."""
-    units = firm.smallest_chased if currency == firm.currency else min(firm.smallest_chased, 1)
-    return to_minor(Decimal(units), currency)
 
 
 def _too_soon(account: Account, firm: Firm) -> Hold | None:

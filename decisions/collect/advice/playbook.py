@@ -7,11 +7,11 @@ from decisions.adjustments import Adjustment, Evidence
 from decisions.collect.advice.answers import CHANNELS, TONES, Channel, Hold, HoldKind, Tone
 from decisions.collect.advice.figures import Stance
 from decisions.collect.advice.inputs import Account, Firm
-from memory.playbook.rules import Guidance, Standing, customer_standing
+from memory.playbook.rules import Figures, Guidance, customer_figures
 
 
-def standing(account: Account, firm: Firm) -> Standing:
-    return customer_standing(
+def tested_figures(account: Account, firm: Firm) -> Figures:
+    return customer_figures(
         account.party_id,
         items=account.items,
         history=account.history,

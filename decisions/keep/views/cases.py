@@ -1,12 +1,10 @@
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from decisions.adjustments import Adjustment
 from decisions.forecasting.rhythm import rhythm_of
 from decisions.keep import actions, handlers
 from decisions.keep.answers import Answer, Situation
@@ -18,9 +16,9 @@ from decisions.models import Choice, Decision
 from decisions.sending.models import Message
 from ledger.models import Party
 from ledger.queries.buying import sales_history
-from ledger.views.forms import back_to
+from ledger.views.forms import back_to, saved_or_shown
 from tenants.access import FirmRequest, firm_view
-from tenants.forms import posted, refusals_as_messages, refusals_shown_on
+from tenants.forms import posted, refusals_as_messages
 from tenants.models import Role
 
 
@@ -74,15 +72,15 @@ def _advice(signal: Signal, decision: Decision) -> dict[str, Any]:
         "answer": answer,
         "standard": Answer.model_validate(decision.figures_alone),
         "awaits_memory": Situation.model_validate(decision.situation).awaits_memory,
-        "adjustments": [Adjustment.model_validate(each) for each in decision.adjustments],
+        "adjustments": decision.working,
         "play": play,
         "draft": draft_of(play, signal.party),
-        "obstacle": can_choose and options.refusal(play.key),
+        "refusal": can_choose and options.refusal(play.key),
         "can_choose": can_choose,
         "others": [
             each
             for each in options.all_plays().values()
-            if each.key != (signal.play and signal.play.key) and not options.obstacle(each)
+            if each.key != (signal.play and signal.play.key) and not options.refusal(each.key)
         ],
     }
 
@@ -116,13 +114,15 @@ def dismiss_play(request: FirmRequest, signal_id: int) -> HttpResponse:
 
 @firm_view(Role.MEMBER)
 def add_outcome(request: FirmRequest, signal_id: int) -> HttpResponse:
-    signal, form = _signal(signal_id), OutcomeForm(posted(request))
-    if form.is_valid():
-        with refusals_shown_on(form):
-            form.record(signal)
-            messages.success(request, "The case is settled.")
-            return _back(request, signal)
-    return render(request, "keep/outcome.html", {"form": form, "signal": signal})
+    signal = _signal(signal_id)
+    return saved_or_shown(
+        request,
+        OutcomeForm(posted(request), signal=signal),
+        "keep/outcome.html",
+        {"signal": signal},
+        done="The case is settled.",
+        then=lambda _: _back(request, signal),
+    )
 
 
 @firm_view(Role.MEMBER)

@@ -8,10 +8,10 @@ from django.utils import timezone
 from decisions.sending.changes import SendingChange
 from decisions.sending.composing import LINK_MARK
 from decisions.sending.models import Message, StatementLink
-from decisions.sending.models.links import digest_of
 from ledger.models import Party
 from tenants.changes import record_change
 from tenants.context import current_tenant
+from tenants.digests import token_digest
 
 LINK_LIFE = timedelta(days=30)  # A customer's monthly payment run falls within it.
 TOKEN_BYTES = 16  # Beyond guessing, and still short enough for a chat message.
@@ -21,7 +21,7 @@ def make_link(*, party: Party, message: Message | None = None) -> str:
     """Returns its address, which cannot be had again."""
     token = secrets.token_hex(TOKEN_BYTES)  # Chat programs read "_" as italics, and drop a final "-" from a link.
     link = StatementLink.objects.create(
-        party=party, message=message, digest=digest_of(token), expires_at=timezone.now() + LINK_LIFE
+        party=party, message=message, digest=token_digest(token), expires_at=timezone.now() + LINK_LIFE
     )
     record_change(SendingChange.STATEMENT_LINK_MADE, link, subject=party.pk)
     return f"{settings.BASE_URL}{reverse('shared-statement', args=[current_tenant().slug, token])}"

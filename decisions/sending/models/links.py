@@ -1,5 +1,3 @@
-from hashlib import sha256
-
 from django.db import models
 from django.utils import timezone
 
@@ -7,10 +5,6 @@ from decisions.sending.models.messages import Message
 from ledger.models import Party
 from tenants.constraints import isolated
 from tenants.models import TenantModel
-
-
-def digest_of(token: str) -> str:
-    return sha256(token.encode()).hexdigest()
 
 
 class StatementLink(TenantModel):

@@ -13,7 +13,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from decisions.sending.actions.links import LINK_LIFE, make_link, revoke_link
 from decisions.sending.models import StatementLink
-from decisions.sending.models.links import digest_of
 from decisions.sending.queries import firms_sender, live_links
 from decisions.sending.upi import UPI_CURRENCY, qr_code, upi_address
 from ledger.exporting.sheets import statement_sheets
@@ -22,6 +21,7 @@ from ledger.models import Party
 from ledger.queries.statements import statement
 from tenants.access import FirmRequest, firm_view
 from tenants.context import tenant_context
+from tenants.digests import token_digest
 from tenants.forms import AsOfForm
 from tenants.models import Role, Tenant
 
@@ -67,7 +67,7 @@ def customers_copy(request: HttpRequest, slug: str, token: str) -> HttpResponse:
     response = None
     if firm := Tenant.objects.filter(slug=slug).first():
         with tenant_context(firm), timezone.override(firm.timezone):
-            if link := live_links().filter(digest=digest_of(token)).select_related("party").first():
+            if link := live_links().filter(digest=token_digest(token)).select_related("party").first():
                 response = render(request, "sending/shared.html", _sheet(firm, link.party, firm.today()))
     response = response or render(request, "sending/shared_gone.html", status=404)
     for name, value in PRIVATE.items():
