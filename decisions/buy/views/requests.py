@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -29,12 +30,13 @@ LISTED = 50
 def desk(request: FirmRequest) -> HttpResponse:
     """Searching narrows the orders and the vendors to those of one name."""
     query = request.GET.get("q", "").replace("\0", "")[:200]
-    vendors = parties_matching(query).filter(pk__in=PurchaseOrder.objects.values("party"))
+    vendors = parties_matching(query).filter(Exists(PurchaseOrder.objects.filter(party=OuterRef("pk"))))
+    orders = open_orders().filter(party__in=parties_matching(query)) if query else open_orders()
     context = {
         "today": request.tenant.today(),
         "query": query,
         "requests": PurchaseRequest.objects.filter(PurchaseRequest.OPEN).order_by("need_by"),
-        "orders": Paginator(open_orders().filter(party__in=vendors), LISTED).get_page(request.GET.get("page")),
+        "orders": Paginator(orders, LISTED).get_page(request.GET.get("page")),
         "vendors": Paginator(vendors, LISTED).get_page(1),
     }
     return render(request, "buy/desk.html", context)
