@@ -1,11 +1,13 @@
 """The Celery app. Jobs are rows in the outbox: a message only wakes a worker, so losing one loses nothing."""
 
+import ssl
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from celery import Celery, signals
 from django.conf import settings
 from django.db import connection
+from django.utils import timezone
 
 from tenants.jobs.queues import Queue
 
@@ -37,6 +39,8 @@ def _broker() -> dict[str, Any]:
         options = {"pool_pre_ping": True, "connect_args": {"connect_timeout": BROKER_TIMEOUT_SECONDS}}
     return {
         "broker_url": settings.REDIS_URL or database_broker_url(),
+        # Left to itself, Kombu accepts any certificate.
+        "broker_use_ssl": settings.REDIS_URL.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         "broker_transport_options": {"max_retries": 0, **options},
     }
 
@@ -62,7 +66,7 @@ app.conf.update(
     beat_scheduler="config.stack.scheduler:Scheduler",
     beat_schedule={
         "sweep": _every(SWEEP_SECONDS, "tenants.tasks.sweep"),
-        "purge": _every(PURGE_SECONDS, "config.celery.purge_delivered_messages"),
+        "purge": _every(PURGE_SECONDS, "config.celery.purge"),
     },
 )
 
@@ -73,7 +77,10 @@ def keep_djangos_logging(**_: Any) -> None:
 
 
 @app.task  # type: ignore[untyped-decorator]
-def purge_delivered_messages() -> None:
-    """The PostgreSQL broker hides a message once it is delivered, and never deletes it."""
+def purge() -> None:
+    """The PostgreSQL broker only hides a message that it has delivered, and Django only ignores what has expired."""
+    now = timezone.now()
     with connection.cursor() as cursor:
         cursor.execute("DELETE FROM kombu_message WHERE NOT visible")
+        cursor.execute("DELETE FROM django_session WHERE expire_date < %s", [now])
+        cursor.execute("DELETE FROM tenants_cacheentry WHERE expires < %s", [now])

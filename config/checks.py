@@ -33,7 +33,11 @@ def unsafe_settings() -> Iterator[str]:
     if 0 < len(settings.METRICS_TOKEN) < SHORTEST_TOKEN:
         yield f"METRICS_TOKEN could be guessed. Set it to {SHORTEST_TOKEN} or more random characters."
     for name in ("BASE_URL", "HINDSIGHT_URL", "GROQ_BASE_URL"):
-        yield from _unsafe_address(name)
+        address = getattr(settings, name)
+        if address.startswith("http://") and not _is_local(_host(address)):
+            yield f"{name} would carry passwords or keys over the internet unencrypted. Use https."
+    if settings.REDIS_URL.startswith("redis://") and not _is_local(_host(settings.REDIS_URL)):
+        yield "REDIS_URL would carry its password, and orders to the workers, unencrypted. Start it with rediss://."
     if settings.HINDSIGHT_URL and not settings.HINDSIGHT_API_KEY and not _is_local(_host(settings.HINDSIGHT_URL)):
         yield "HINDSIGHT_API_KEY is not set, so whoever reaches HINDSIGHT_URL can read every firm's memory."
     mail_is_encrypted = settings.EMAIL_USE_TLS or settings.EMAIL_USE_SSL
@@ -41,25 +45,12 @@ def unsafe_settings() -> Iterator[str]:
         yield "EMAIL_URL would send its password unencrypted. Start it with smtp+tls:// or smtp+ssl://."
 
 
-def _unsafe_address(name: str) -> Iterator[str]:
-    address = getattr(settings, name)
-    if not address:
-        return
-    if not address.startswith(("http://", "https://")) or not _host(address):
-        yield f"{name} must be an address such as https://example.com."
-    elif address.startswith("http://") and not _is_local(_host(address)):
-        yield f"{name} would carry passwords or keys over the internet unencrypted. Use https."
-
-
 def _is_guessable(key: str | bytes) -> bool:
     return len(key) < SHORTEST_KEY or len(set(key)) < FEWEST_DISTINCT_CHARACTERS
 
 
 def _host(address: str) -> str:
-    try:
-        return urlsplit(address).hostname or ""
-    except ValueError:
-        return ""
+    return urlsplit(address).hostname or ""
 
 
 def _is_local(host: str) -> bool:

@@ -7,6 +7,8 @@ library's message without the text that it would have filled in.
 import json
 import logging
 import re
+import sys
+import threading
 import traceback
 from contextlib import suppress
 from contextvars import ContextVar
@@ -20,6 +22,17 @@ _QUOTING_STARTS = re.compile(r""": | ['"]""")
 _PLACEHOLDER = re.compile(r"%(\(\w+\))?[-#0 +]*\d*(\.\d+)?[a-z]")
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+
+def capture_everything() -> None:
+    """Python prints warnings, and exceptions that nobody catches, with their messages and not as JSON."""
+
+    def log(error: BaseException | None) -> None:
+        logging.getLogger(__name__).error("Nothing caught an exception.", exc_info=error)
+
+    logging.captureWarnings(capture=True)
+    sys.excepthook = lambda _, error, __: log(error)
+    sys.unraisablehook = threading.excepthook = lambda failure: log(failure.exc_value)
 
 
 class JsonFormatter(logging.Formatter):

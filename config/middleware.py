@@ -18,6 +18,17 @@ MAX_REQUEST_BYTES = MAX_FILE_BYTES + 2**16  # Room for the rest of the upload fo
 Responder = Callable[[HttpRequest], HttpResponse]
 
 
+def admit_monitors(get_response: Responder) -> Responder:
+    """They ask each process by its own address, which ALLOWED_HOSTS cannot list. Their answers never use the host."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path.removeprefix("/") in POLLED_ROUTES:
+            request.META["HTTP_HOST"] = "localhost"
+        return get_response(request)
+
+    return middleware
+
+
 def log_requests(get_response: Responder) -> Responder:
     """By route, and never by path or query: links carry tokens in them, and searches carry names."""
 

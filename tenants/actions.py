@@ -38,6 +38,13 @@ def grant_staff(*, email: str) -> User:
     return user
 
 
+def revoke_staff(*, user: User) -> None:
+    if not user.is_staff:
+        raise MunshiError(f"{user} is not platform staff.")
+    user.is_staff = user.is_superuser = False
+    user.save(update_fields=["is_staff", "is_superuser"])
+
+
 @transaction.atomic
 def create_tenant(*, slug: str, owner_email: str, name: str = "", **settings: Any) -> Tenant:
     return found_firm(slug=slug, owner=find_or_create_user(email=owner_email), name=name, actor=None, **settings)
@@ -78,8 +85,12 @@ def set_role(*, user: User, role: Role) -> Membership:
     tenant = locked_tenant()
     if role != Role.OWNER:
         _keep_an_owner(tenant, losing=user)
-    membership, created = Membership.objects.update_or_create(tenant=tenant, user=user, defaults={"role": role})
-    record_change(FirmChange.MEMBER_ADDED if created else FirmChange.ROLE_CHANGED, membership)
+    membership, created = Membership.objects.get_or_create(tenant=tenant, user=user, defaults={"role": role})
+    if created:
+        record_change(FirmChange.MEMBER_ADDED, membership)
+    elif changed := assign(membership, {"role": role}):
+        membership.save(update_fields=["role"])
+        record_change(FirmChange.ROLE_CHANGED, membership, **changed)
     Invitation.objects.filter(email=user.email).delete()
     Invitation.objects.filter(invited_by=user).exclude(role__in=membership.grantable_roles).delete()
     return membership

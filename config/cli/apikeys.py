@@ -1,16 +1,15 @@
 import argparse
 
-from config.cli.arguments import Commands
+from config.cli.arguments import Commands, add_command, add_group, add_tenant
 from config.cli.firms import find_tenant
 
 
 def add_commands(commands: Commands) -> None:
-    actions = commands.add_parser("apikey", help="Create a key for the REST API")
-    parser = actions.add_subparsers(metavar="ACTION", required=True).add_parser("create", help="Print a new key")
-    parser.add_argument("--tenant", required=True, metavar="SLUG")
+    group = add_group(commands, "apikey", "Make a key for the REST API")
+    parser = add_command(group, "create", create, "Print a new key, which cannot be had again")
+    add_tenant(parser)
     parser.add_argument("--name", default="Command line", help="its name in the audit trail")
     parser.add_argument("--read-only", action="store_true", help="it can read, and change nothing")
-    parser.set_defaults(run=create)
 
 
 def create(arguments: argparse.Namespace) -> None:

@@ -2,20 +2,16 @@
 
 import argparse
 import sys
-from pathlib import Path
 
-from config.cli.arguments import Commands
+from config.cli.arguments import Commands, add_command, add_file
 from config.cli.environment import setup_django_as_owner
 
 
 def add_commands(commands: Commands) -> None:
-    backup = commands.add_parser("backup", help="Write every firm and user to one file")
-    backup.set_defaults(run=run_backup)
-    restore = commands.add_parser("restore", help="Load a backup, and rebuild memory from it")
+    add_file(add_command(commands, "backup", run_backup, "Write every firm and user to one file"), "the file to write")
+    restore = add_command(commands, "restore", run_restore, "Load a backup, and rebuild memory from it")
+    add_file(restore, "a file that `backup` wrote")
     restore.add_argument("--replace", action="store_true", help="delete the firms and users that are there now")
-    restore.set_defaults(run=run_restore)
-    for command in (backup, restore):
-        command.add_argument("file", type=Path, metavar="FILE")
 
 
 def run_backup(arguments: argparse.Namespace) -> None:

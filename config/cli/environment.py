@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from config import variables
 from config.stack.home import Home
 from tenants.errors import MunshiError
 
@@ -13,16 +14,29 @@ def find_database() -> bool:
     """Use DATABASE_URL where it is set, and otherwise take the settings of the stack running in MUNSHI_HOME."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     os.environ.setdefault("PGCONNECT_TIMEOUT", str(CONNECT_SECONDS))
-    if not os.environ.get("DATABASE_URL"):
-        os.environ.pop("DATABASE_URL", None)
+    if not variables.text("DATABASE_URL"):
         os.environ.update(Home.from_environment().running_settings() or {})
-    return "DATABASE_URL" in os.environ
+    return bool(variables.text("DATABASE_URL"))
 
 
 def setup_django() -> None:
-    """Set Django up on a database that answers, as the runtime role."""
+    """Set Django up as the runtime role, on a database that answers and is fit to use."""
     _require_database()
     _connect("DATABASE_URL")
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    from config.stack.roles import require_restricted_role
+
+    require_restricted_role()
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise MunshiError("the database's tables are missing or out of date. Run `munshi migrate` first.")
+
+
+def require_secret_key() -> None:
+    if not variables.text("SECRET_KEY"):
+        raise MunshiError("SECRET_KEY is not set. This command needs the one that `munshi serve` has.")
 
 
 def setup_django_as_owner() -> str:
@@ -30,24 +44,21 @@ def setup_django_as_owner() -> str:
     import psycopg
 
     _require_database()
-    if not os.environ.get("DATABASE_OWNER_URL"):
-        raise MunshiError(
-            "DATABASE_OWNER_URL is not set. It names the role that owns the tables: see docs/operations.md."
-        )
-    _require_address("DATABASE_URL")
+    if not variables.text("DATABASE_OWNER_URL"):
+        raise MunshiError("DATABASE_OWNER_URL is not set. It names the role that owns the tables: see docs/servers.md.")
     try:
-        with psycopg.connect(os.environ["DATABASE_URL"]) as runtime:
+        with psycopg.connect(_address("DATABASE_URL")) as runtime:
             runtime_role = runtime.info.user
     except psycopg.Error as error:
         raise _unreachable("DATABASE_URL", error) from None
     _connect("DATABASE_OWNER_URL")
     from django.db import connection
 
-    from config.stack.roles import require_exempt_role
+    from config.stack.roles import require_owner_role
 
     if connection.connection.info.user == runtime_role:
-        raise MunshiError("DATABASE_URL and DATABASE_OWNER_URL must name different roles: see docs/operations.md.")
-    require_exempt_role()
+        raise MunshiError("DATABASE_URL and DATABASE_OWNER_URL must name different roles: see docs/servers.md.")
+    require_owner_role()
     return runtime_role
 
 
@@ -57,10 +68,7 @@ def create_database() -> None:
 
     from config.stack.provisioning import provision
 
-    variables = ("DATABASE_ADMIN_URL", "DATABASE_OWNER_URL", "DATABASE_URL")
-    for variable in variables:
-        _require_address(variable)
-    admin_url, owner_url, runtime_url = (os.environ[variable] for variable in variables)
+    admin_url, owner_url, runtime_url = map(_address, ("DATABASE_ADMIN_URL", "DATABASE_OWNER_URL", "DATABASE_URL"))
     try:
         with psycopg.connect(admin_url, autocommit=True, connect_timeout=CONNECT_SECONDS) as server:
             provision(server, owner_url=owner_url, runtime_url=runtime_url)
@@ -68,22 +76,22 @@ def create_database() -> None:
         raise MunshiError("the role in DATABASE_ADMIN_URL must be a superuser.") from None
     except psycopg.Error as error:
         raise _unreachable("DATABASE_ADMIN_URL", error) from None
-    for variable in variables[1:]:  # A role that was there already may have another password.
+    for variable in ("DATABASE_OWNER_URL", "DATABASE_URL"):  # A role that was there already may have another password.
         try:
-            psycopg.connect(os.environ[variable], connect_timeout=CONNECT_SECONDS).close()
+            psycopg.connect(_address(variable), connect_timeout=CONNECT_SECONDS).close()
         except psycopg.Error as error:
             raise _unreachable(variable, error) from None
 
 
-def _require_address(variable: str) -> None:
+def _address(variable: str) -> str:
     """The driver's own complaint about a malformed one would quote its password."""
     from psycopg import ProgrammingError
     from psycopg.conninfo import conninfo_to_dict
 
-    url = os.environ.get(variable, "")
+    url = variables.text(variable)
     with suppress(ProgrammingError):
         if url.startswith(("postgres://", "postgresql://")) and conninfo_to_dict(url):
-            return
+            return url
     raise MunshiError(f"{variable} must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.")
 
 
@@ -99,8 +107,7 @@ def _connect(variable: str) -> None:
     import django
     from django.db import OperationalError, connection
 
-    _require_address(variable)
-    os.environ["DATABASE_URL"] = os.environ[variable]
+    os.environ["DATABASE_URL"] = _address(variable)
     django.setup()
     try:
         connection.ensure_connection()

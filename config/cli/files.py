@@ -2,22 +2,19 @@
 
 import argparse
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from config.cli.arguments import Commands
+from config.cli.arguments import Commands, add_command, add_file
 
 if TYPE_CHECKING:
     from ledger.importing.records import Books
 
 
 def add_commands(commands: Commands) -> None:
-    about = "Show what importing a file would load"
-    parser = commands.add_parser("inspect", help=about, description=f"{about}.")
-    parser.add_argument("file", type=Path, metavar="FILE", help="an accounting export, or a list as CSV or Excel")
+    parser = add_command(commands, "inspect", inspect, "Show what importing a file would load")
+    add_file(parser, "an accounting export, or a list as CSV or Excel")
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_reading_options(parser)
-    parser.set_defaults(run=inspect)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:

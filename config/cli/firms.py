@@ -4,61 +4,60 @@ import argparse
 import json
 import sys
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from config.cli.arguments import Commands, iso_date
-from config.cli.environment import setup_django
+from config.cli.arguments import Commands, add_command, add_file, add_group, add_tenant, iso_date
+from config.cli.environment import require_secret_key, setup_django
 from config.cli.files import add_reading_options
+from config.cli.people import print_way_in
 from tenants.errors import MunshiError
 
 if TYPE_CHECKING:
     from ledger.loading.questions import Question
-    from tenants.models import Tenant, User
+    from tenants.models import Tenant
 
 
 def add_commands(commands: Commands) -> None:
-    def group(name: str, about: str) -> Commands:
-        return commands.add_parser(name, help=about).add_subparsers(metavar="ACTION", required=True)
-
-    parser = group("tenant", "Create a firm").add_parser("create", help="Create a firm and its owner")
-    parser.add_argument("slug", metavar="SLUG", help="its name in addresses, such as acme")
-    parser.add_argument("--owner", required=True, metavar="EMAIL")
-    parser.add_argument("--name", default="", help="its name on pages and in drafts")
-    parser.add_argument("--currency", type=str.upper, default="INR", metavar="CODE", help="default: %(default)s")
-    parser.add_argument("--timezone", default="Asia/Kolkata", metavar="ZONE", help="default: %(default)s")
-    parser.set_defaults(run=create_tenant)
-
-    parser = group("staff", "Give someone the Django admin").add_parser("create", help="Make a user platform staff")
-    parser.add_argument("email", metavar="EMAIL")
-    parser.set_defaults(run=create_staff)
-
-    parser = commands.add_parser(
-        "import", help="Load an accounting export, or a list of orders or contacts, into a firm"
+    parser = add_command(
+        add_group(commands, "tenant", "Add a firm"),
+        "create",
+        create_tenant,
+        "Create a firm and its owner, and print a link that sets their password",
     )
-    parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--tenant", required=True, metavar="SLUG")
-    parser.add_argument("--books-date", type=iso_date, metavar="DATE", help="default: the latest date in the file")
+    parser.add_argument("slug", metavar="SLUG", help="its name in addresses, such as acme")
+    parser.add_argument("--owner", required=True, metavar="EMAIL", help="the address that its owner signs in with")
+    parser.add_argument("--name", default="", help="its name on pages and in drafts (default: made from SLUG)")
+    parser.add_argument(
+        "--currency", type=str.upper, default="INR", metavar="CODE", help="its usual one (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--timezone", default="Asia/Kolkata", metavar="ZONE", help="decides when its day begins (default: %(default)s)"
+    )
+
+    parser = add_command(commands, "import", import_file, "Load a file into a firm")
+    add_file(parser, "an accounting export, or a list as CSV or Excel")
+    add_tenant(parser)
+    parser.add_argument(
+        "--books-date", type=iso_date, metavar="DATE", help="the day that it is complete up to (default: its latest)"
+    )
     either = argparse.BooleanOptionalAction
     parser.add_argument("--all-unpaid", action=either, help="settle earlier files' invoices that it leaves out")
     parser.add_argument("--due-on-bill-date", action=either, help="believe due dates that all equal their bill dates")
     parser.add_argument("--yes", action="store_true", help="ask nothing, and load even what looks like another firm's")
     add_reading_options(parser)
-    parser.set_defaults(run=import_file)
 
-    parser = commands.add_parser("plan", help="Print a firm's collection plan")
-    parser.add_argument("--tenant", required=True, metavar="SLUG")
-    parser.add_argument("--as-of", type=iso_date, metavar="DATE", help="default: today, in the firm's time zone")
+    parser = add_command(commands, "plan", print_plan, "Print whom a firm should chase")
+    add_tenant(parser)
+    parser.add_argument("--as-of", type=iso_date, metavar="DATE", help="replay that day (default: the firm's today)")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.set_defaults(run=print_plan)
 
-    parser = group("memory", "Rebuild a firm's memory").add_parser("rebuild", help="Refill the banks from the ledger")
-    parser.add_argument("--tenant", required=True, metavar="SLUG")
-    parser.set_defaults(run=rebuild_memory)
+    memory = add_group(commands, "memory", "Rebuild a firm's memory")
+    add_tenant(add_command(memory, "rebuild", rebuild_memory, "Delete a firm's memory, and refill it from the ledger"))
 
 
 def create_tenant(arguments: argparse.Namespace) -> None:
     setup_django()
+    require_secret_key()
     from tenants import actions
 
     tenant = actions.create_tenant(
@@ -68,29 +67,7 @@ def create_tenant(arguments: argparse.Namespace) -> None:
         currency=arguments.currency,
         timezone=arguments.timezone,
     )
-    _print_way_in(tenant.memberships.get().user, f"Created {tenant}.", f"/t/{tenant.slug}/")
-
-
-def create_staff(arguments: argparse.Namespace) -> None:
-    setup_django()
-    from tenants.actions import grant_staff
-
-    user = grant_staff(email=arguments.email)
-    _print_way_in(user, f"{user} is platform staff.", "/admin/")
-
-
-def _print_way_in(user: "User", news: str, path: str) -> None:
-    """Standard output gets only the link."""
-    from django.conf import settings
-
-    from tenants.people.links import password_link
-
-    if user.has_usable_password():
-        print(f"{news} {user} already has a password, and can go straight to:", file=sys.stderr)
-        print(settings.BASE_URL + path)
-    else:
-        print(f"{news} This link lets {user} set a password. It works once, within three days:", file=sys.stderr)
-        print(password_link(user))
+    print_way_in(tenant.memberships.get().user, f"Created {tenant}.", f"/t/{tenant.slug}/")
 
 
 def find_tenant(slug: str) -> "Tenant":

@@ -6,10 +6,9 @@ import json
 import re
 import sys
 from datetime import date, timedelta
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from config.cli.arguments import Commands, iso_date
+from config.cli.arguments import Commands, add_command, add_file, add_group, iso_date
 from config.cli.files import add_reading_options
 
 if TYPE_CHECKING:
@@ -21,44 +20,24 @@ SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?")
 
 
 def add_commands(commands: Commands) -> None:
-    about = "Forecast from a file"
-    predict = commands.add_parser("predict", help=about, description=f"{about}.")
-    subjects = predict.add_subparsers(title="forecasts", metavar="WHAT", required=True)
+    group = add_group(commands, "predict", "Forecast from a file, and print CSV")
+    invoices, cut_off = "a list of invoices, as CSV or Excel", "learn from nothing after this day"
 
-    about = "Print when each open invoice will be paid, as CSV"
-    parser = subjects.add_parser("payments", help=about, description=f"{about}.")
-    parser.add_argument("file", type=Path, metavar="FILE", help="a list of invoices, as CSV or Excel")
-    parser.add_argument(
-        "--as-of", type=iso_date, required=True, metavar="DATE", help="ignore everything after this day"
-    )
-    add_reading_options(parser)
-    parser.set_defaults(run=predict_payments)
+    payments = add_command(group, "payments", predict_payments, "When each open invoice will be paid")
+    add_file(payments, invoices)
+    deliveries = add_command(group, "deliveries", predict_deliveries, "The chance that each undelivered line is late")
+    add_file(deliveries, "a list of purchase order lines, as CSV or Excel")
+    churn = add_command(group, "churn", predict_churn, "The chance that each customer buys nothing for 90 days")
+    add_file(churn, "a list of sales or invoices, as CSV or Excel")
+    for parser in (payments, deliveries, churn):
+        parser.add_argument("--as-of", type=iso_date, required=True, metavar="DATE", help=cut_off)
+        add_reading_options(parser)
 
-    about = "Print the chance that each undelivered order line will be late, as CSV"
-    parser = subjects.add_parser("deliveries", help=about, description=f"{about}.")
-    parser.add_argument("file", type=Path, metavar="FILE", help="a list of purchase order lines, as CSV or Excel")
-    parser.add_argument(
-        "--as-of", type=iso_date, required=True, metavar="DATE", help="learn from nothing after this day"
-    )
-    add_reading_options(parser)
-    parser.set_defaults(run=predict_deliveries)
-
-    about = "Print the chance that each customer buys nothing in the next 90 days, as CSV"
-    parser = subjects.add_parser("churn", help=about, description=f"{about}.")
-    parser.add_argument("file", type=Path, metavar="FILE", help="a list of sales or invoices, as CSV or Excel")
-    parser.add_argument(
-        "--as-of", type=iso_date, required=True, metavar="DATE", help="ignore everything after this day"
-    )
-    add_reading_options(parser)
-    parser.set_defaults(run=predict_churn)
-
-    about = "Show how wrong payment forecasts would have been on a file's past, beside the simple rules"
-    parser = commands.add_parser("backtest", help=about, description=f"{about}.")
-    parser.add_argument("file", type=Path, metavar="FILE", help="a list of invoices, as CSV or Excel")
-    parser.add_argument("--as-of", type=iso_date, metavar="DATE", help="ignore everything after this day")
+    parser = add_command(commands, "backtest", run_backtest, "Score payment forecasts on a file's own past")
+    add_file(parser, invoices)
+    parser.add_argument("--as-of", type=iso_date, metavar="DATE", help=f"{cut_off} (default: the file's latest)")
     parser.add_argument("--json", action="store_true", help="print JSON, with every forecast")
     add_reading_options(parser)
-    parser.set_defaults(run=run_backtest)
 
 
 def predict_payments(arguments: argparse.Namespace) -> None:

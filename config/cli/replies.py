@@ -5,7 +5,7 @@ import json
 from datetime import date
 from pathlib import Path
 
-from config.cli.arguments import Commands
+from config.cli.arguments import Commands, add_command, add_file
 from decisions.language.replies.reading import MAX_REPLY_LENGTH
 from ledger.importing.errors import BadFile, BadValueError, quote
 
@@ -13,10 +13,8 @@ EXAMPLE = '{"text": "Will pay on Friday", "received": "2026-03-31"}'
 
 
 def add_commands(commands: Commands) -> None:
-    about = "Say what each reply in a file means, without a language model"
-    parser = commands.add_parser("read-replies", help=about, description=f"{about}.")
-    parser.add_argument("file", type=Path, metavar="FILE", help=f"JSON Lines, each such as {EXAMPLE}")
-    parser.set_defaults(run=read_replies)
+    parser = add_command(commands, "read-replies", read_replies, "Say what each reply in a file means, by rules alone")
+    add_file(parser, f"JSON Lines, each such as {EXAMPLE}")
 
 
 def read_replies(arguments: argparse.Namespace) -> None:

@@ -1,8 +1,9 @@
 """Signing in and signing up: see docs/teams.md."""
 
-from config.settings.base import BASE_URL, env
+from config import variables
+from config.settings.base import BASE_URL
 
-SIGNUP_OPEN = env.bool("SIGNUP_OPEN", True)
+SIGNUP_OPEN = variables.flag("SIGNUP_OPEN")
 
 AUTH_USER_MODEL = "tenants.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -30,7 +31,8 @@ ACCOUNT_RATE_LIMITS = {
     "start_firm": "20/d/user",
 }
 # Munshi does not speak TLS, so an HTTPS address has a proxy before it, whose own address all visitors would share.
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("PROXY_COUNT", int(BASE_URL.startswith("https:")))
+_usual_proxies = int(BASE_URL.startswith("https:"))
+ALLAUTH_TRUSTED_PROXY_COUNT = variables.number("PROXY_COUNT") if variables.text("PROXY_COUNT") else _usual_proxies
 # Attempts are counted here. In the database, every process sees them, and they outlast Redis and restarts.
 CACHES = {
     "default": {

@@ -1,22 +1,23 @@
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
 from csp.constants import NONE, SELF
 
+from config import variables
 from config.logs import OWN_PACKAGES
+from config.settings import addresses
 
 django_stubs_ext.monkeypatch()  # Lets ModelAdmin and ModelForm take type arguments.
 
-env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
 
-SECRET_KEY = env.str("SECRET_KEY", "")
-SECRET_KEY_FALLBACKS = env.str("SECRET_KEY_FALLBACKS", "").split()
+SECRET_KEY = variables.text("SECRET_KEY")
+SECRET_KEY_FALLBACKS = variables.text("SECRET_KEY_FALLBACKS").split()
 DEBUG = False
-BASE_URL = env.str("BASE_URL", "http://127.0.0.1:8000").rstrip("/")
-_base = environ.urlparse(BASE_URL)
-ALLOWED_HOSTS = [_base.hostname, "localhost", "127.0.0.1", "[::1]"]
+BASE_URL = addresses.base_url()
+_base = urlsplit(BASE_URL)
+ALLOWED_HOSTS = [_base.netloc.removesuffix(f":{_base.port}"), "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
 if _base.scheme == "https":  # Then Munshi is behind a proxy, since gunicorn is given no certificate.
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
@@ -56,6 +57,7 @@ INSTALLED_APPS = [
     "api",
 ]
 MIDDLEWARE = [
+    "config.middleware.admit_monitors",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.middleware.log_requests",
@@ -75,7 +77,7 @@ WSGI_APPLICATION = "config.wsgi.application"
 
 DATABASES = {
     "default": {
-        **env.db_url("DATABASE_URL", "postgresql:///munshi"),
+        **addresses.database(),
         "CONN_MAX_AGE": 60,
         "CONN_HEALTH_CHECKS": True,
     }
@@ -111,23 +113,23 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-MAIL_CONFIGURED = bool(env.str("EMAIL_URL", ""))
-globals().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
-DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "munshi@localhost")
+MAIL_CONFIGURED = bool(variables.text("EMAIL_URL"))
+globals().update(addresses.mail())
+DEFAULT_FROM_EMAIL = variables.text("EMAIL_FROM")
 EMAIL_TIMEOUT = 20
 
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-REDIS_URL = env.str("REDIS_URL", "")
-HINDSIGHT_URL = env.str("HINDSIGHT_URL", "").rstrip("/")
-HINDSIGHT_API_KEY = env.str("HINDSIGHT_API_KEY", "")
-GROQ_API_KEY = env.str("GROQ_API_KEY", "").strip()
-GROQ_BASE_URL = (env.str("GROQ_BASE_URL", "") or "https://api.groq.com").rstrip("/").removesuffix("/openai/v1")
-GROQ_MODEL = env.str("GROQ_MODEL", "") or "openai/gpt-oss-120b"
-GROQ_DAILY_TOKENS = int(env.str("GROQ_DAILY_TOKENS", "") or 200_000)  # For each firm.
+REDIS_URL = addresses.address("REDIS_URL", "redis", "rediss")
+HINDSIGHT_URL = addresses.address("HINDSIGHT_URL", "http", "https")
+HINDSIGHT_API_KEY = variables.text("HINDSIGHT_API_KEY")
+GROQ_API_KEY = variables.text("GROQ_API_KEY")
+GROQ_BASE_URL = variables.groq_origin(addresses.address("GROQ_BASE_URL", "http", "https"))
+GROQ_MODEL = variables.text("GROQ_MODEL")
+GROQ_DAILY_TOKENS = variables.number("GROQ_DAILY_TOKENS")  # For each firm.
 
-METRICS_TOKEN = env.str("METRICS_TOKEN", "")
+METRICS_TOKEN = variables.text("METRICS_TOKEN")
 
 LOGGING = {
     "version": 1,

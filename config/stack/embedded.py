@@ -5,6 +5,7 @@ import signal
 import time
 from contextlib import suppress
 
+from config import variables
 from config.stack import preparation
 from config.stack.hindsight import Hindsight
 from config.stack.home import Home
@@ -62,10 +63,9 @@ def _start(supervisor: Supervisor, *, host: str, port: int, samples: bool) -> No
 
     settings = {
         "BASE_URL": os.environ.get("BASE_URL") or f"http://{host_and_port(local_host, port)}",
-        "SECRET_KEY": os.environ.get("SECRET_KEY") or home.secret("secret key"),
-        "SECRET_KEY_FALLBACKS": os.environ.get("SECRET_KEY_FALLBACKS", ""),
+        "SECRET_KEY": variables.text("SECRET_KEY") or home.secret("secret key"),
         "DATABASE_URL": postgres.runtime_url,
-        "REDIS_URL": os.environ.get("REDIS_URL", ""),
+        "MUNSHI_HOME": str(home.path),
         "HINDSIGHT_URL": hindsight.url,
         "HINDSIGHT_API_KEY": hindsight.api_key,
     }
@@ -76,7 +76,7 @@ def _start(supervisor: Supervisor, *, host: str, port: int, samples: bool) -> No
         report("Preparing the database...")
         supervisor.run_once(Service("migrate", python_module("config.cli", "migrate"), environment | as_owner))
         preparation.note_migrated(postgres.owner_url)
-    home.publish(settings | as_owner)
+    home.publish({name: environment.get(name, "") for name in variables.DEFAULTS} | as_owner)
 
     sign_in = {}
     if samples:

@@ -8,9 +8,9 @@ import sys
 import traceback
 from pathlib import Path
 
+from config import variables
 from config.stack.supervisor import python_module
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"  # 88 MB, English, and quick on two cores.
 WEIGHTS = "onnx/model.onnx"
 MODEL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", WEIGHTS)
 UNAVAILABLE_STATUS = os.EX_UNAVAILABLE
@@ -18,7 +18,7 @@ UNAVAILABLE_STATUS = os.EX_UNAVAILABLE
 
 def model_name() -> str:
     """A Hugging Face id, or the absolute path of a folder."""
-    name = os.environ.get("EMBEDDING_MODEL") or DEFAULT_MODEL
+    name = variables.text("EMBEDDING_MODEL")
     return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 

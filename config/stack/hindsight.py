@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from config.stack.embedding_model import UNAVAILABLE_STATUS, model_name
 from config.stack.ports import LOOPBACK, answers, free_port
 from config.stack.supervisor import Service, python_module
+from config.variables import DEFAULTS, groq_origin
 
-GROQ_ORIGIN = "https://api.groq.com"
-DEFAULT_GROQ_MODEL = "openai/gpt-oss-120b"
 SERVER_SETTINGS = {
     "HOST": LOOPBACK,
     "WORKER_ID": "munshi",  # The same after a restart, so that it takes up its own unfinished work.
@@ -37,16 +36,12 @@ LIBRARY_SETTINGS = {
 
 
 def language_model_settings(environment: Mapping[str, str]) -> dict[str, str]:
-    if not environment.get("GROQ_API_KEY"):
+    names = ("GROQ_API_KEY", "GROQ_MODEL", "GROQ_BASE_URL")
+    key, model, base_url = (environment.get(name, "").strip() or DEFAULTS[name] for name in names)
+    if not key:
         return {"LLM_PROVIDER": "none"}
-    # Groq's own client takes the origin alone, where Hindsight wants the path too.
-    origin = (environment.get("GROQ_BASE_URL") or GROQ_ORIGIN).rstrip("/").removesuffix("/openai/v1")
-    return {
-        "LLM_PROVIDER": "groq",
-        "LLM_API_KEY": environment["GROQ_API_KEY"],
-        "LLM_MODEL": environment.get("GROQ_MODEL") or DEFAULT_GROQ_MODEL,
-        "LLM_BASE_URL": f"{origin}/openai/v1",
-    }
+    base_url = f"{groq_origin(base_url)}/openai/v1"
+    return {"LLM_PROVIDER": "groq", "LLM_API_KEY": key, "LLM_MODEL": model, "LLM_BASE_URL": base_url}
 
 
 @dataclass(frozen=True)

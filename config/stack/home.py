@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from config import variables
 from tenants.errors import MunshiError
 
-DEFAULT_HOME = "~/.munshi"
 SECRET_BYTES = 40
 # A command that asks whether the stack is running holds the lock for an instant, so a start waits that out.
 LOCK_PATIENCE_SECONDS = 1.0
@@ -48,7 +48,7 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> "Home":
-        return cls(Path(os.environ.get("MUNSHI_HOME") or DEFAULT_HOME).expanduser().resolve())
+        return cls(Path(variables.text("MUNSHI_HOME")).expanduser().resolve())
 
     @property
     def lock_file(self) -> Path:

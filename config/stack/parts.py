@@ -6,22 +6,20 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection, connections
-from django.db.migrations.executor import MigrationExecutor
+from django.db import connections
 from django.urls import get_resolver
 from kombu.connection import Connection
 
+from config import logs, variables
 from config.celery import QUEUES, SCHEDULE_QUEUE, app, database_broker_url
 from config.checks import unsafe_settings
 from config.stack.ports import host_and_port, require_free_port
-from config.stack.roles import grant_rows, require_restricted_role
+from config.stack.roles import grant_rows
 from tenants.errors import MunshiError
 from tenants.jobs.queues import Queue
 
 logger = logging.getLogger(__name__)
 
-# Two of each, so that one slow request or job never holds up the rest.
-DEFAULT_PROCESSES = 2
 WEB_THREADS = 4
 # Each look at the PostgreSQL broker is a query. Kombu's own interval of a second is a wait that people notice.
 BROKER_POLL_SECONDS = 0.2
@@ -40,13 +38,15 @@ def migrate(runtime_role: str, *, verbosity: int = 1) -> None:
 
 
 def serve(host: str, port: int) -> None:
+    _require_fit_to_serve()
+    processes = variables.number("WEB_CONCURRENCY", least=1)
+    os.environ.pop("WEB_CONCURRENCY", None)  # gunicorn reads it too, as it is imported, and fails on an empty one.
     from gunicorn.app.base import BaseApplication
 
-    _require_fit_to_serve()
     require_free_port(host, port)
     options = {
         "bind": host_and_port(host, port),
-        "workers": _process_count("WEB_CONCURRENCY"),
+        "workers": processes,
         "threads": WEB_THREADS,
         "preload_app": True,
         "logconfig_dict": settings.LOGGING,
@@ -77,7 +77,7 @@ def worker(queue: str | None) -> None:
         from kombu.transport.sqlalchemy import Transport
 
         Transport.polling_interval = BROKER_POLL_SECONDS  # As a transport option it would crash the worker.
-    concurrency = f"--concurrency={_process_count('WORKER_CONCURRENCY')}"
+    concurrency = f"--concurrency={variables.number('WORKER_CONCURRENCY', least=1)}"
     queues = ",".join((SCHEDULE_QUEUE, Queue(queue).in_broker) if queue else QUEUES)
     alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     _start_celery("worker", concurrency, f"--queues={queues}", *alone)
@@ -93,19 +93,8 @@ def _start_celery(command: str, *options: str) -> None:
     app.start(["--quiet", "--skip-checks", command, *options])  # Django's checks would import every view.
 
 
-def _process_count(variable: str) -> int:
-    count = os.environ.get(variable) or str(DEFAULT_PROCESSES)
-    if not count.isdecimal() or int(count) < 1:
-        raise MunshiError(f"{variable} must be a number of processes, not {count!r}.")
-    return int(count)
-
-
 def _require_fit_to_serve() -> None:
-    logging.captureWarnings(capture=True)
-    require_restricted_role()
     if problems := list(unsafe_settings()):
         raise MunshiError("\n".join(problems))
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        raise MunshiError("the database's tables are missing or out of date. Run `munshi migrate` first.")
+    logs.capture_everything()
     connections.close_all()  # Forked processes must not share this connection.

@@ -14,6 +14,7 @@ from decisions.reports.work import still_to_chase
 from tenants.changes import FirmChange
 from tenants.context import current_tenant, tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
+from tenants.jobs.sweeper import MORNING
 from tenants.mail import RETRY_AFTER, NoAnswerError, UnavailableError, compose, transmit
 from tenants.models import Membership, Role, Tenant
 
@@ -32,7 +33,8 @@ def send(tenant: Tenant, membership_id: int) -> None:
     """The day is claimed and committed first, and given back only if the mail server certainly did not take it."""
     with tenant_context(tenant):
         membership = _still_waiting().select_for_update(no_key=True, of=["self"]).filter(pk=membership_id).first()
-        if membership is None:
+        # One that waited past midnight for the mail server must not take the place of the coming morning's.
+        if membership is None or tenant.now().time() < MORNING:
             return
         if update_plan.is_pending(WHOLE_FIRM):
             raise TryLater(PLAN_WAIT)

@@ -1,4 +1,4 @@
-"""What a person does outside any firm: opening an account, and starting a firm."""
+"""What happens outside any firm: opening an account, starting a firm, and letting someone back in."""
 
 import secrets
 from enum import auto
@@ -11,11 +11,13 @@ from django.utils.text import slugify
 from tenants.actions import found_firm
 from tenants.changes import Change, record_change
 from tenants.context import tenant_context
+from tenants.encryption import UnreadableSecretError, decrypt, encrypt
 from tenants.errors import MunshiError
 from tenants.models import Role, Tenant, User
 from tenants.people.links import password_link, queue_password_link
 
 LONGEST_SLUG = 40  # Leaves room for a suffix.
+SECRET_OF_FACTOR = {Authenticator.Type.TOTP: "secret", Authenticator.Type.RECOVERY_CODES: "seed"}  # allauth's names.
 
 
 class AccountChange(Change):
@@ -61,7 +63,8 @@ def start_firm(*, owner: User, name: str, currency: str, timezone: str) -> Tenan
 
 
 @transaction.atomic
-def make_password_link(*, user: User, staff: User) -> str:
+def make_password_link(*, user: User, staff: User | None) -> str:
+    """`staff` is None for the operator, at the command line."""
     _tell_their_firms(AccountChange.PASSWORD_LINK_MADE_BY_STAFF, user, staff)
     return password_link(user)
 
@@ -73,7 +76,22 @@ def remove_two_factor(*, user: User, staff: User) -> None:
         _tell_their_firms(AccountChange.TWO_FACTOR_REMOVED_BY_STAFF, user, staff)
 
 
-def _tell_their_firms(change: AccountChange, user: User, staff: User) -> None:
+@transaction.atomic
+def reencrypt_secrets() -> list[User]:
+    """Move every two-factor secret to the current key. Returns the people whose secrets no key opens."""
+    unreadable = set()
+    for authenticator in Authenticator.objects.select_for_update().order_by("pk"):
+        name = SECRET_OF_FACTOR[authenticator.type]
+        try:
+            authenticator.data[name] = encrypt(decrypt(authenticator.data[name]))
+        except UnreadableSecretError:
+            unreadable.add(authenticator.user_id)
+        else:
+            authenticator.save(update_fields=["data"])
+    return list(User.objects.filter(pk__in=unreadable).order_by("email"))
+
+
+def _tell_their_firms(change: AccountChange, user: User, staff: User | None) -> None:
     for membership in user.memberships.select_related("tenant"):
         with tenant_context(membership.tenant, actor=staff):
             record_change(change, membership)

@@ -1,11 +1,13 @@
 """Munshi's choices within allauth."""
 
+import logging
 from typing import Any
 
 import segno
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.safestring import mark_safe
@@ -13,6 +15,8 @@ from django.utils.safestring import mark_safe
 from tenants import encryption
 from tenants.models import User
 from tenants.people.links import queue_password_link
+
+logger = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -38,7 +42,11 @@ class TwoFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
         return encryption.encrypt(text)
 
     def decrypt(self, encrypted_text: str) -> str:
-        return encryption.decrypt(encrypted_text)
+        try:
+            return encryption.decrypt(encrypted_text)
+        except encryption.UnreadableSecretError:  # Sessions are lost with a key, so this is the sign-in form.
+            logger.error("A two-factor secret was stored under a key that is not in SECRET_KEY_FALLBACKS.")
+            raise ValidationError("Your code cannot be checked. Ask whoever runs Munshi for you for help.") from None
 
     def build_totp_svg(self, url: str) -> str:
         """To go inline, since the CSP refuses a data: image. It holds paths, and none of the address's text."""

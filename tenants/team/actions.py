@@ -29,8 +29,7 @@ def require_authority(*roles: str) -> Membership:
 def change_role(*, membership: Membership, role: Role) -> None:
     current = _as_it_stands(membership)
     require_authority(current.role, role)
-    if current.role != role:
-        set_role(user=current.user, role=role)
+    set_role(user=current.user, role=role)
 
 
 def dismiss_member(*, membership: Membership) -> None:

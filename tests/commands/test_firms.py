@@ -5,7 +5,7 @@ import json
 import pytest
 from django.test import Client
 
-from config.cli import firms, main
+from config.cli import firms, main, people
 from ledger.models import ImportBatch
 from tenants.context import tenant_context
 from tenants.models import Tenant, User
@@ -13,12 +13,14 @@ from tests.support.balances import owed
 from tests.support.banks import episodes, remembered
 from tests.support.cast import day
 from tests.support.files import as_csv, row
+from tests.support.signing_in import give_password, is_signed_in, link_in, set_password, visitor
 
 
 @pytest.fixture
 def munshi(acme, capsys, monkeypatch):
     """Returns the exit status, the output and the messages."""
-    monkeypatch.setattr(firms, "setup_django", lambda: None)
+    for module in (firms, people):
+        monkeypatch.setattr(module, "setup_django", lambda: None)
 
     def munshi(*arguments):
         try:
@@ -77,6 +79,31 @@ def test_tenant_create_refuses_bad_input_and_leaves_nothing(munshi, arguments, m
 def test_staff_create_needs_an_address(munshi, email, status):
     assert munshi("staff", "create", email)[0] == status
     assert User.objects.filter(is_staff=True, email=email.lower()).exists() == (status == 0)
+
+
+def test_staff_remove_closes_the_admin_at_once_and_leaves_their_firms(munshi, alice):
+    munshi("staff", "create", "alice@example.com")
+    assert alice.get("/admin/").status_code == 200
+    assert [munshi("staff", "remove", name)[0] for name in ("Alice@example.com", "alice@example.com", "x")] == [0, 2, 2]
+    assert (alice.get("/admin/", follow=True).status_code, alice.get("/t/acme/settings/team/").status_code) == (
+        403,
+        200,
+    )
+
+
+def test_password_link_lets_someone_back_in_and_their_firm_is_told(munshi, alice):
+    give_password("bob")
+    client = visitor()
+    set_password(client, link_in(munshi("password", "link", "bob@example.com")[1]), "another long password")
+    assert is_signed_in(client)
+    assert "bob@example.com" in alice.get("/t/acme/settings/audit/", {"q": "password link"}).context["page"][0].summary
+    assert munshi("password", "link", "nobody@example.com")[0] == 2
+
+
+def test_no_firm_is_made_if_its_link_could_not_be_signed(munshi, monkeypatch):
+    monkeypatch.delenv("SECRET_KEY")
+    status, _, errors = create(munshi)
+    assert (status, "SECRET_KEY is not set" in errors, Tenant.objects.count()) == (2, True, 2)
 
 
 def test_import_says_what_changed_and_then_that_nothing_did(munshi, acme, file):

@@ -1,10 +1,11 @@
 import json
 import logging
+import threading
 
 import pytest
 from django.test import Client
 
-from config.logs import JsonFormatter
+from config.logs import JsonFormatter, capture_everything
 
 PRIVATE = "kaveri-owes"
 
@@ -43,6 +44,18 @@ def test_a_crash_is_logged_with_its_types_and_frames_and_no_message(alice, lines
     assert [each["type"] for each in error["errors"]] == ["builtins.ValueError", "builtins.KeyError"]
     assert error["errors"][0]["frames"][-1].endswith(" crash")
     assert (request["status"], request["request"]) == (500, error["request"])
+    assert PRIVATE not in str(lines())
+
+
+def test_an_exception_that_ends_a_thread_is_logged_likewise(lines, monkeypatch):
+    for hook in ("sys.excepthook", "sys.unraisablehook", "threading.excepthook", "logging.captureWarnings"):
+        monkeypatch.setattr(hook, lambda *_, **__: None)  # So that pytest's own are put back.
+    capture_everything()
+    thread = threading.Thread(target=int, args=[PRIVATE])
+    thread.start()
+    thread.join()
+
+    assert lines()[-1]["errors"][0]["type"] == "builtins.ValueError"
     assert PRIVATE not in str(lines())
 
 

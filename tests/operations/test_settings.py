@@ -1,11 +1,14 @@
+import runpy
 import secrets
 import subprocess
 
 import pytest
 
 from config.checks import unsafe_settings
+from config.settings import accounts, base
 from config.stack.supervisor import python_module
-from tenants.encryption import UnreadableSecretError, decrypt, encrypt
+from config.variables import DEFAULTS
+from tenants.errors import MunshiError
 from tests.support.environment import clean_environment
 
 
@@ -24,11 +27,8 @@ def test_djangos_deployment_check_is_clean():
         ("SECRET_KEY", secrets.token_hex, ["secret", "ab" * 40]),
         ("SECRET_KEY_FALLBACKS", lambda: [secrets.token_hex()], [["secret"]]),
         ("METRICS_TOKEN", secrets.token_hex, ["token"]),
-        (
-            "BASE_URL",
-            lambda: "http://192.168.1.20:8000",
-            ["http://munshi.example.com", "munshi.example.com", "http://["],
-        ),
+        ("BASE_URL", lambda: "http://192.168.1.20:8000", ["http://munshi.example.com"]),
+        ("REDIS_URL", lambda: "rediss://redis.example.com", ["redis://redis.example.com"]),
         ("HINDSIGHT_URL", lambda: "http://hindsight:8888", ["https://memory.example.com"]),
         ("GROQ_BASE_URL", lambda: "https://model.example.com", ["http://model.example.com"]),
         ("EMAIL_HOST", lambda: "localhost", ["mail.example.com"]),
@@ -46,13 +46,49 @@ def test_an_unsafe_setting_is_named(settings, name, safe, unsafe):
         assert problem.startswith(name.split("_")[0])
 
 
-def test_a_stored_secret_outlives_a_change_of_key_only_through_the_fallbacks(settings):
-    old_key, stored = settings.SECRET_KEY, encrypt("the seed")
-    assert "the seed" not in stored
+def settings_from(monkeypatch, **variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    return runpy.run_path(base.__file__) | runpy.run_path(accounts.__file__)
 
-    settings.SECRET_KEY = "a new key"
-    with pytest.raises(UnreadableSecretError, match="SECRET_KEY_FALLBACKS"):
-        decrypt(stored)
 
-    settings.SECRET_KEY_FALLBACKS = [old_key]
-    assert decrypt(stored) == "the seed"
+def test_an_empty_variable_is_an_unset_one(monkeypatch):
+    for name in DEFAULTS:
+        monkeypatch.delenv(name, raising=False)
+    unset, empty = settings_from(monkeypatch), settings_from(monkeypatch, **dict.fromkeys(DEFAULTS, ""))
+    assert all(empty[name] == value for name, value in unset.items() if name.isupper())
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "setting", "read"),
+    [
+        ("METRICS_TOKEN", "$tarts-with-a-dollar\n", "METRICS_TOKEN", "$tarts-with-a-dollar"),
+        ("SIGNUP_OPEN", "False", "SIGNUP_OPEN", False),
+        ("PROXY_COUNT", "2", "ALLAUTH_TRUSTED_PROXY_COUNT", 2),
+        ("BASE_URL", "HTTPS://Munshi.example.com/", "CSRF_TRUSTED_ORIGINS", ["https://munshi.example.com"]),
+        ("BASE_URL", "http://[fd00::1]:8000", "ALLOWED_HOSTS", ["[fd00::1]", "localhost", "127.0.0.1", "[::1]"]),
+        ("EMAIL_URL", "smtp+tls://me%40example.com:a%2Fb+c@mail:587", "EMAIL_HOST_PASSWORD", "a/b+c"),
+    ],
+)
+def test_a_variable_is_read_as_it_was_meant(monkeypatch, variable, value, setting, read):
+    assert settings_from(monkeypatch, **{variable: value})[setting] == read
+
+
+@pytest.mark.parametrize(
+    ("variable", "values"),
+    [
+        ("SIGNUP_OPEN", ["open"]),
+        ("PROXY_COUNT", ["-1", "one"]),
+        ("GROQ_DAILY_TOKENS", ["200,000"]),
+        ("BASE_URL", ["munshi.example.com", "http://[", "https://example.com/munshi", "https://example.com:port"]),
+        ("DATABASE_URL", ["postgresql://munshi:hunter2/x@db/munshi"]),
+        ("EMAIL_URL", ["mail.example.com", "smtp://", "smtp://me:hunter2#x@mail"]),
+        ("REDIS_URL", ["localhost:6379", "redis://:hunter2/x@redis"]),
+        ("HINDSIGHT_URL", ["hindsight:8888"]),
+    ],
+)
+def test_a_malformed_variable_is_named_without_its_password(monkeypatch, variable, values):
+    for value in values:
+        with pytest.raises(MunshiError, match=f"^{variable} must") as refusal:
+            settings_from(monkeypatch, **{variable: value})
+        assert "hunter2" not in str(refusal.value)

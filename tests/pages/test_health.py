@@ -24,6 +24,12 @@ def test_a_worker_is_starting_then_ok_then_down_and_the_answer_stays_200(healthz
     assert (healthz().status_code, healthz().json()["worker"]) == (200, "down")
 
 
+def test_a_monitor_may_ask_a_process_by_its_own_address_and_nobody_else_may(db, settings):
+    settings.METRICS_TOKEN = "token"
+    monitor = Client(headers={"Host": "web-2:8000", "Authorization": "Bearer token"})
+    assert [monitor.get(path).status_code for path in ("/healthz", "/metrics", "/accounts/login/")] == [200, 200, 400]
+
+
 def test_memory_is_given_time_to_start(healthz, clock, unanswered_url, settings):
     settings.HINDSIGHT_URL = unanswered_url
     assert healthz().json()["memory"] == "starting"

@@ -1,16 +1,19 @@
 """A job's way from a command, through the embedded broker, to a real worker. Redis is in tests/servers."""
 
 import threading
+from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
+from django.core.cache import cache
 from django.db import connection
 
-from config.celery import purge_delivered_messages
+from config.celery import purge
 from config.stack.ports import LOOPBACK, free_port
 from tenants import tasks
 from tenants.context import tenant_context
 from tenants.jobs import outbox
-from tenants.models import Job
+from tenants.models import CacheEntry, Job
 from tests.support.commands import munshi, wait_for
 
 INVOICES = """invoice_number,customer,issue_date,due_date,amount,currency,paid_date
@@ -85,7 +88,16 @@ def test_the_purge_deletes_delivered_messages_and_keeps_waiting_ones(db):
             "VALUES (-1, false, 'delivered', 1), (-2, true, 'waiting', 1)"
         )
 
-        purge_delivered_messages()
+        purge()
 
         cursor.execute("SELECT payload FROM kombu_message WHERE id < 0")
         assert cursor.fetchall() == [("waiting",)]
+
+
+def test_the_purge_deletes_expired_sessions_and_counts_of_attempts(alice, clock):
+    cache.set("attempts", 1, timeout=60)
+    purge()
+    assert (Session.objects.count(), CacheEntry.objects.count()) == (1, 1)
+    clock.shift(timedelta(days=15))
+    purge()
+    assert (Session.objects.count(), CacheEntry.objects.count()) == (0, 0)

@@ -40,9 +40,9 @@ def test_serve_answers_as_the_runtime_role_from_a_folder_that_has_another_config
             server.terminate()
 
 
-@pytest.mark.parametrize(("command", "role"), [("serve", SUPERUSER), ("serve", OWNER), ("worker", SUPERUSER)])
+@pytest.mark.parametrize(("command", "role"), [("serve", SUPERUSER), ("worker", OWNER), ("plan --tenant=x", OWNER)])
 def test_a_role_that_sees_every_firm_is_refused(server_settings, postgres, command, role):
-    message = refusal(command, **server_settings | {"DATABASE_URL": postgres.url(role, "munshi")})
+    message = refusal(*command.split(), **server_settings | {"DATABASE_URL": postgres.url(role, "munshi")})
 
     assert f"the database role {role} is a superuser or has BYPASSRLS" in message
 
@@ -66,7 +66,9 @@ def test_creating_the_database_again_changes_nothing_and_says_what_is_wrong(serv
 
 
 def test_a_database_without_tables_asks_for_migrate(server_settings, postgres):
-    assert "Run `munshi migrate`" in refusal("worker", **server_settings | {"DATABASE_URL": postgres.hindsight_url})
+    assert "Run `munshi migrate`" in refusal(
+        "plan", "--tenant=x", **server_settings | {"DATABASE_URL": postgres.hindsight_url}
+    )
 
 
 def test_an_unreachable_database_is_named_without_its_password():
@@ -79,6 +81,12 @@ def test_an_unreachable_database_is_named_without_its_password():
 def test_migrate_needs_a_separate_owner(server_settings, postgres):
     assert "DATABASE_OWNER_URL is not set" in refusal("migrate", **server_settings)
     assert "different roles" in refusal("migrate", **server_settings, DATABASE_OWNER_URL=postgres.runtime_url)
+
+
+def test_a_database_that_someone_else_made_is_to_be_handed_to_the_owner(server_settings, postgres):
+    message = refusal("migrate", **server_settings, DATABASE_OWNER_URL=postgres.url(OWNER, "postgres"))
+
+    assert f"ALTER DATABASE postgres OWNER TO {OWNER};" in message
 
 
 @pytest.mark.parametrize(

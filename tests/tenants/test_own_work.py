@@ -117,6 +117,18 @@ def test_a_troubled_mail_server_still_gets_it_once(acme, subscribed, mail, clock
     assert len(mail.received) == 1
 
 
+def test_one_that_waited_past_the_firms_midnight_leaves_the_day_to_the_mornings(acme, subscribed, mail, clock):
+    mail.answer_to_data = "451 Later"
+    start_day(acme)
+    mail.answer_to_data = None
+    clock.shift(timedelta(hours=13))  # One at night in India, and still the same day in UTC.
+    work()
+    assert mail.received == []
+    clock.shift(timedelta(hours=4))
+    start_day(acme)
+    assert [email["Subject"] for email in mail.received] == ["Acme: 2 to chase on 18 Jun 2026"]
+
+
 def test_two_workers_send_it_once(committed_db, acme, subscribed, mail):
     membership = acme.memberships.get(user=id_of("bob"))
     at_once(*[lambda: morning.send.work(acme, membership.pk)] * 2)

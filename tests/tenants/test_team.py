@@ -65,3 +65,10 @@ def test_whoever_is_removed_or_leaves_is_shut_out_at_once(acme, alice, bob, vera
     vera.post("/accounts/firms/acme/leave/")
     assert [client.get("/t/acme/").status_code for client in (alice, bob, vera)] == [200, 404, 404]
     assert olga.post("/accounts/firms/acme/leave/").status_code == 404
+
+
+def test_the_audit_trail_has_the_old_role_and_nothing_for_a_role_that_stayed(acme, alice):
+    for _ in range(2):
+        alice.post(address(acme, "bob", "role"), {"role": "admin"})
+    entries = alice.get("/t/acme/settings/audit/", {"change": "role_changed"}).context["page"]
+    assert [entry.other_details for entry in entries] == [[("role", "member → admin")]]

@@ -7,6 +7,7 @@ from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.contrib.sessions.models import Session
 
+from config.cli import main
 from tenants.actions import grant_staff
 from tenants.context import tenant_context
 from tenants.models import AuditEntry
@@ -75,6 +76,22 @@ def test_the_secrets_are_stored_encrypted(secret):
     assert secret not in str(stored)
     codes = Authenticator.objects.get(type="recovery_codes")
     assert codes.data["seed"].startswith("gAAAA")  # As every Fernet token does.
+
+
+def test_the_key_can_be_changed_and_the_old_one_dropped(secret, own_browser, settings, monkeypatch, capsys):
+    monkeypatch.setattr("config.cli.people.setup_django", lambda: None)
+    recovery_code = re.search(r'id="codes">(\d+)', own_browser.get(f"{PAGES}recovery-codes/").text)[1]
+    old_key, settings.SECRET_KEY = settings.SECRET_KEY, "a new key"
+    assert "cannot be checked" in after_password().post(f"{PAGES}authenticate/", {"code": code_now(secret)}).text
+    assert (main(["secrets", "reencrypt"]), "alice@example.com" in capsys.readouterr().err) == (2, True)
+
+    settings.SECRET_KEY_FALLBACKS = [old_key]
+    assert is_signed_in(own_browser)
+    assert main(["secrets", "reencrypt"]) == 0
+
+    settings.SECRET_KEY_FALLBACKS = []
+    assert enter(after_password(), code_now(secret))
+    assert enter(after_password(), recovery_code)
 
 
 def test_wrong_codes_are_throttled_across_sign_ins(secret, clock):

@@ -1,0 +1,63 @@
+"""Settings that are given as addresses. A refusal never quotes one, since it may hold a password."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+from environ import Env
+
+from config.variables import text
+from tenants.errors import MunshiError
+
+_SHAPES = {
+    "BASE_URL": "https://munshi.example.com, with no path",
+    "DATABASE_URL": "postgresql://USER:PASSWORD@HOST:PORT/DATABASE",
+    "EMAIL_URL": "smtp+tls://USER:PASSWORD@HOST:PORT",
+    "GROQ_BASE_URL": "https://api.groq.com",
+    "HINDSIGHT_URL": "http://HOST:PORT",
+    "REDIS_URL": "redis://HOST:PORT/0",
+}
+
+
+def address(name: str, *schemes: str) -> str:
+    """Empty if it is not set."""
+    if not text(name):
+        return ""
+    with _explained(name):
+        parts = urlsplit(text(name).rstrip("/"))
+        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
+            raise ValueError
+    return parts.geturl()
+
+
+def base_url() -> str:
+    parts = urlsplit(address("BASE_URL", "http", "https").lower())
+    with _explained("BASE_URL"):
+        if parts.path or parts.query or parts.fragment or parts.username:
+            raise ValueError
+    return parts.geturl()
+
+
+def database() -> dict[str, Any]:
+    with _explained("DATABASE_URL"):
+        return dict(Env.db_url_config(text("DATABASE_URL") or "postgresql:///munshi"))
+
+
+def mail() -> dict[str, Any]:
+    """Django's EMAIL_ settings."""
+    with _explained("EMAIL_URL"):
+        found = dict(Env.email_url_config(text("EMAIL_URL") or "dummymail://"))
+        if text("EMAIL_URL").startswith("smtp") and not found["EMAIL_HOST"]:
+            raise ValueError
+    return found
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, ImproperlyConfigured):
+        escaping = " In a password, write / as %2F, ? as %3F and # as %23." if "PASSWORD" in _SHAPES[name] else ""
+        raise MunshiError(f"{name} must look like {_SHAPES[name]}.{escaping}") from None
