@@ -10,6 +10,6 @@ urlpatterns = [
     path("reports/cash/", home.cash_week, name="cash-week"),
     path("reports/backtest/", backtest.backtest, name="backtest"),
     path("reports/backtest/run/", backtest.run_backtest, name="run-backtest"),
-    path("reports/backtest/<int:party_id>/", backtest.buyer_backtest, name="customer-backtest"),
+    path("reports/backtest/<int:party_id>/", backtest.customer_backtest, name="customer-backtest"),
     path("reports/scoreboard/", scoreboard.scoreboard, name="scoreboard"),
 ]

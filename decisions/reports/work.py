@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from decisions.collect.models import Plan, PlanRow
 from decisions.collect.presenting import progress
 from decisions.collect.queries import SECTIONS, choices_on, in_order, todays_plan
-from decisions.models import Case, Choice, Desk
+from decisions.keep.models import Signal
+from decisions.models import Case, Desk
 from ledger.models import Invoice, Party
-from ledger.models.base import standing
 from ledger.queries.history import receipts_to_review
 from tenants.context import current_tenant
 from tenants.models import User
@@ -20,7 +20,7 @@ class WorkDue:
     has_invoices: bool
     to_chase: int | None  # None until today's plan is built.
     own_to_chase: int
-    undecided: dict[str, int]  # The open cases of each other desk on which nobody has made a choice.
+    undecided: dict[str, int]
     to_review: int
     books_age: int | None  # In days. None where payments are typed in, so that the books are never behind.
     books_are_stale: bool
@@ -42,16 +42,22 @@ def still_to_chase(plan: Plan, user: User) -> QuerySet[PlanRow]:
     return own_rows(plan, user).filter(standing=PlanRow.Standing.CHASE).exclude(party__in=worked)
 
 
+def undecided() -> dict[str, int]:
+    """How many cases wait for a person at Buy and at Keep. A desk with none is left out."""
+    plays = Q(signal__state__in=[Signal.State.NEW, Signal.State.CHOSEN])
+    requests = Q(request__dropped=False, request__order=None)
+    cases = Case.objects.filter(plays | requests, desk__in=[Desk.BUY, Desk.KEEP], closed_on=None)
+    return dict(cases.order_by("desk").values_list("desk").annotate(Count("pk")))
+
+
 def work_due(user: User) -> WorkDue:
     tenant, plan = current_tenant(), todays_plan()
     today, counts = tenant.today(), progress(plan) if plan else None
-    chosen = Exists(Choice.objects.filter(standing(today), decision__case=OuterRef("pk")))
-    cases = Case.objects.filter(~chosen, closed_on=None, replay_of=None).exclude(desk=Desk.COLLECT)
     return WorkDue(
         has_invoices=Invoice.objects.exists(),
         to_chase=counts["today"] - counts["finished"] if counts else None,
         own_to_chase=still_to_chase(plan, user).count() if plan and has_customers(user) else 0,
-        undecided=dict(cases.order_by("desk").values_list("desk").annotate(Count("pk"))),
+        undecided=undecided(),
         to_review=receipts_to_review(today).count(),
         books_age=(today - tenant.books_cover(today)).days if tenant.books_date else None,
         books_are_stale=tenant.books_are_stale(today),

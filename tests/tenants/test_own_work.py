@@ -143,7 +143,7 @@ def test_an_accountant_sees_each_firms_work_and_the_age_of_its_books(acme, other
         raise_request(item="Steel", quantity=Decimal(1), need_by=day(9), currency="INR")
     bob.post(f"/t/acme/collect/{customers['Ashok']}/no-answer/")
     ours, theirs = bob.get("/").text.split("<article")[1:]
-    for text in ("3 days old", "1 to chase", "2 on your own list", '/t/acme/buy/">1 to decide'):
+    for text in ("3 days old", "1 to chase", "2 on your own plan", '/t/acme/buy/">1 to decide'):
         assert text in ours
     for text in ("40 days old", "Stale", "May 8, 2026", "Not planned yet"):
         assert text in theirs

@@ -35,7 +35,7 @@ def desk(request: FirmRequest) -> HttpResponse:
     context = {
         "today": request.tenant.today(),
         "query": query,
-        "requests": PurchaseRequest.objects.filter(PurchaseRequest.OPEN).order_by("need_by"),
+        "requests": _to_decide(),
         "orders": Paginator(orders, LISTED).get_page(request.GET.get("page")),
         "vendors": Paginator(vendors, LISTED).get_page(1),
     }
@@ -50,6 +50,26 @@ def _ask(request: FirmRequest, form: Any, title: str, *, done: str = "") -> Http
     return saved_or_shown(
         request, form, "buy/form.html", {"title": title}, done=done, then=lambda saved: _back(request, saved.pk)
     )
+
+
+def _to_decide() -> list[tuple[PurchaseRequest, dict[str, Any]]]:
+    requests = PurchaseRequest.objects.filter(PurchaseRequest.OPEN).order_by("need_by")
+    latest = Decision.objects.filter(case__in=requests.values("case"), superseded_by=None)
+    picks = {decision.case_id: _picks(decision) for decision in latest}
+    return [(wanted, picks.get(wanted.case_id, {})) for wanted in requests]
+
+
+def _picks(decision: Decision) -> dict[str, Any]:
+    """The vendor that each answer puts first."""
+    cards = {card.party_id: card for card in Situation.model_validate(decision.situation).vendors}
+    plain, informed = Answer.model_validate(decision.figures_alone), Answer.model_validate(decision.with_memory)
+    if not informed.ranking:
+        return {}
+    return {
+        "best": cards[informed.ranking[0].party_id],
+        "plain_best": cards[plain.ranking[0].party_id],
+        "by_rule": any(each["source"] == "rule" for each in decision.adjustments),
+    }
 
 
 @firm_view(Role.MEMBER)
@@ -114,14 +134,11 @@ def _advice(wanted: PurchaseRequest, decision: Decision) -> dict[str, Any]:
     if not rows:
         return {"decided": True}
     worded = wanted.worded if wanted.worded_from == informed.assessment else ""
-    best = cards[informed.ranking[0].party_id]
-    return {
+    picks = _picks(decision)
+    return picks | {
         "decided": True,
         "rows": rows,
-        "best": best,
-        "plain_best": cards[plain.ranking[0].party_id],
-        "assessment": (worded or informed.assessment).replace(VENDOR, best.name),
-        "by_rule": any(each.source == "rule" for each in adjustments),
+        "assessment": (worded or informed.assessment).replace(VENDOR, picks["best"].name),
         "worded": bool(worded),
         "awaits_memory": situation.awaits_memory,
         "choice": decision.choices.first(),

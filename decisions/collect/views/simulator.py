@@ -43,10 +43,10 @@ class WhatIfForm(MoneyForm):
 
 
 @firm_view(Role.MEMBER)
-def pick_buyer(request: FirmRequest) -> HttpResponse:
+def pick_customer(request: FirmRequest) -> HttpResponse:
     rows = PlanRow.objects.filter(plan=todays_plan()).exclude(standing=PlanRow.Standing.SETTLED)
     return render(
-        request, "collect/simulator_buyers.html", {"rows": in_order(rows).select_related("party")[:MOST_BUYERS]}
+        request, "collect/simulator_customers.html", {"rows": in_order(rows).select_related("party")[:MOST_BUYERS]}
     )
 
 

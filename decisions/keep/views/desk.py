@@ -29,14 +29,18 @@ TABS = {
 
 @firm_view(Role.VIEWER)
 def desk(request: FirmRequest) -> HttpResponse:
-    today, form, tab = request.tenant.today(), AsOfForm(request.GET), request.GET.get("tab", "")
+    today, form, tab = request.tenant.today(), AsOfForm(request.GET), request.GET.get("section", "")
     as_of = min(form.day(today), today)
     watch = _find_or_start(as_of, today)
     busy = watch.known_to is None or (as_of == today and handlers.update.is_pending())
     if request.htmx:
         return HttpResponse(status=204) if busy else HttpResponseClientRefresh()
-    advised = Decision.objects.filter(case=OuterRef("case")).order_by("-pk").values("with_memory__play__title")
-    signals = Signal.objects.select_related("case__party", "case__outcome").annotate(advised=Subquery(advised[:1]))
+    latest = Decision.objects.filter(case=OuterRef("case")).order_by("-pk")[:1]
+    signals = Signal.objects.select_related("case__party", "case__outcome").annotate(
+        advised=Subquery(latest.values("with_memory__play__title")),
+        plain=Subquery(latest.values("figures_alone__play__title")),
+        source=Subquery(latest.values("with_memory__source")),
+    )
     counts = Signal.objects.aggregate(**{name: Count("pk", filter=rows) for name, (_, rows) in TABS.items()})
     context = {
         "as_of": as_of,

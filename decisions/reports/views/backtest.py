@@ -39,7 +39,7 @@ def run_backtest(request: FirmRequest) -> HttpResponse:
 
 
 @firm_view(Role.VIEWER)
-def buyer_backtest(request: FirmRequest, party_id: int) -> HttpResponse:
+def customer_backtest(request: FirmRequest, party_id: int) -> HttpResponse:
     party = get_object_or_404(Party, pk=party_id)
     latest, theirs = Backtest.objects.first(), BuyerBacktest.objects.filter(party=party).first()
     findings = latest.findings if latest else None
@@ -51,4 +51,4 @@ def buyer_backtest(request: FirmRequest, party_id: int) -> HttpResponse:
             "days": {day: score(list(rows), horizon) for day, rows in groupby(forecasts, lambda each: each.day)},
             "page": Paginator(forecasts, PAGE_SIZE).get_page(request.GET.get("page")),
         }
-    return render(request, "reports/buyer.html", context)
+    return render(request, "reports/customer_backtest.html", context)

@@ -5,13 +5,12 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from decisions.collect.presenting import progress
 from decisions.collect.queries import todays_plan
-from decisions.keep.models import Signal
 from decisions.reports import handlers
 from decisions.reports.actions import hurry_cash_forecast
 from decisions.reports.cash import invoices_behind
 from decisions.reports.models import CashForecast
 from decisions.reports.position import positions, promises_due
-from decisions.reports.work import has_customers
+from decisions.reports.work import has_customers, undecided
 from ledger.models import ImportBatch, Invoice
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
@@ -38,7 +37,7 @@ def home(request: FirmRequest) -> HttpResponse:
         "stale": request.tenant.books_are_stale(today),
         "progress": counts and counts | {"left": counts["today"] - counts["finished"]},
         "has_customers": has_customers(request.user),
-        "slipping": Signal.objects.filter(Signal.TO_DO).count(),
+        "undecided": undecided(),
         "cash": cash,
         "cash_is_behind": handlers.forecast_cash.is_pending(),
         "positions": positions(today),
