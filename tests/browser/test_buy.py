@@ -3,7 +3,8 @@ from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
-from tests.browser.visiting import PHONE, fits_its_width, start_firm
+from tests.browser.auditing import PHONE, audit
+from tests.browser.visiting import start_firm
 
 
 def test_a_request_is_approved_and_its_outcome_changes_the_next_evaluation(stack, page):
@@ -29,7 +30,7 @@ def test_a_request_is_approved_and_its_outcome_changes_the_next_evaluation(stack
     vendor = page.get_by_role("article", name="Tamba Wires")
     expect(vendor).to_contain_text("they are unknown")
     before = int(vendor.locator(".miss").inner_text().removesuffix("%"))
-    assert fits_its_width(page)
+    audit(page)
     vendor.get_by_role("button", name="Approve").click()
 
     page.get_by_role("link", name="Record the outcome").click()
@@ -37,7 +38,10 @@ def test_a_request_is_approved_and_its_outcome_changes_the_next_evaluation(stack
     page.get_by_label("Anything worth remembering").fill("Their copper stock ran out")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Cancelled because of them")).to_be_visible()
+    audit(page)
 
     raise_request()
     expect(vendor).to_contain_text("Late on 1 of 1 order")
     assert int(vendor.locator(".miss").inner_text().removesuffix("%")) > before
+    page.get_by_role("navigation").get_by_role("link", name="Buy").click()
+    expect(page.get_by_role("article", name="Copper wire")).to_contain_text("Buy from Tamba Wires")

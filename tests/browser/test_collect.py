@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
-from tests.browser.visiting import PHONE, fits_its_width, import_csv, start_firm
+from tests.browser.auditing import PHONE, audit
+from tests.browser.visiting import import_csv, start_firm
 
 HEADER = "invoice_number,customer,issue_date,due_date,amount,currency,paid_date\n"
 PAST = """\
@@ -34,6 +35,7 @@ def test_a_newcomer_imports_a_file_gets_its_plan_and_searches_a_customers_memory
     page.get_by_role("searchbox").fill("do they pay late")
     page.get_by_role("button", name="Search").click()
     expect(page.locator("#remembered li").first).to_contain_text("In 2019 they paid 2 invoices late")
+    audit(page)
 
 
 def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_responds(stack, page):
@@ -56,7 +58,7 @@ def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_respon
     row.get_by_role("button", name="Send").click()
     row.get_by_role("radio", name="WhatsApp").check()
     row.locator("[name=phone]").fill("55500 00199")
-    assert fits_its_width(page)
+    audit(page)
     row.get_by_role("button", name="Approve").click()
     expect(row.locator("a[href^='https://wa.me/915550000199?text=']")).to_be_visible()
     row.get_by_role("button", name="Yes, it was sent").click()
@@ -66,17 +68,19 @@ def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_respon
     row.get_by_label("What did they say?").fill("Client ka payment atka hai, 4 din mein kar denge")
     row.get_by_role("button", name="Read it").click()
     expect(row).to_contain_text("Their own customer has not paid")
+    audit(page)
     row.get_by_role("button", name="Confirm").click()
     expect(row).to_contain_text("Promised ₹8,000.00 by")
 
     row.get_by_text("More", exact=True).click()
+    audit(page)
     row.get_by_role("button", name="Record a payment").click()
     row.get_by_label("Amount").fill("3,000")
     row.get_by_role("button", name="Record the payment").click()
     expect(row.locator(".amount")).to_have_text("₹5,000.00")
     expect(page.locator("#progress")).to_contain_text("1 of 2 done")
     assert page.evaluate("window.sameLoad")
-    assert fits_its_width(page)
+    audit(page)
 
     page.locator(".heading").get_by_text("More", exact=True).click()
     page.get_by_label("As of").fill(str(today + timedelta(1)))

@@ -3,7 +3,8 @@ from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
-from tests.browser.visiting import PHONE, fits_its_width, start_firm
+from tests.browser.auditing import PHONE, audit
+from tests.browser.visiting import start_firm
 
 
 def test_a_note_changes_a_quiet_customers_play_and_their_order_settles_it(stack, page, tmp_path):
@@ -19,24 +20,26 @@ def test_a_note_changes_a_quiet_customers_play_and_their_order_settles_it(stack,
     page.get_by_role("navigation").get_by_role("link", name="Keep").click()
     row = page.get_by_role("article", name="Tapti Mills")
     expect(row).to_contain_text("Nothing for 90 days")
-    assert fits_its_width(page)
-    row.locator(".advice a").click()
-    case = page.url
+    audit(page)
+    row.get_by_role("link", name="Open the case").click()
     page.get_by_role("link", name="Write a line on why they came").click()
     page.get_by_label("What was said").fill("Came to us for the lowest quote, and haggles over every rate.")
     page.get_by_role("button", name="Save").click()
 
-    page.goto(case)
+    page.get_by_role("navigation").get_by_role("link", name="Keep").click()
+    expect(row.locator(".remembered")).to_contain_text("Memory changed this: figures alone pick")
+    row.get_by_role("link", name="Open the case").click()
     play = page.get_by_role("region", name="The play", exact=True)
     expect(play.get_by_role("heading", name="A loyalty rate")).to_be_visible()
     expect(page.locator("#steps")).to_contain_text("Memories recalled")
-    assert fits_its_width(page)
+    audit(page)
     play.get_by_role("button", name="Accept").click()
     play.get_by_role("link", name="Send").click()
     play.get_by_label("WhatsApp").check()
     play.get_by_label("Phone number").fill("+91 98765 43210")
     play.get_by_role("button", name="Approve").click()
     expect(play.get_by_role("link", name="Open WhatsApp")).to_be_visible()
+    audit(page)
     play.get_by_role("button", name="Yes, it was sent").click()
     expect(page.get_by_text("Waiting for an order")).to_be_visible()
 
@@ -45,3 +48,4 @@ def test_a_note_changes_a_quiet_customers_play_and_their_order_settles_it(stack,
     expect(page.get_by_text("They ordered again on")).to_be_visible()
     page.goto(f"{stack.url}/t/keeper/reports/scoreboard/")
     expect(page.locator("#keep")).to_contain_text("1 of 1 came back · Too few cases to tell")
+    audit(page)

@@ -2,10 +2,17 @@ from playwright.sync_api import expect
 
 from tests.support.commands import PATIENCE_SECONDS
 
-PHONE = {"width": 360, "height": 740}
 PASSWORD = "a long enough phrase"
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+
+
+def sign_in(page, address, email, password):
+    page.set_default_timeout(PATIENCE_SECONDS * 1000)
+    page.goto(address)
+    page.get_by_label("E-mail").fill(email)
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Sign in").click()
 
 
 def start_firm(page, stack, slug, *options):
@@ -19,15 +26,14 @@ def start_firm(page, stack, slug, *options):
     page.goto(f"{stack.url}/t/{slug}/collect/")
 
 
-def import_csv(page, text, *, books_date=None):
+def import_csv(page, text, *, books_date=None, check=lambda page: None):
     page.get_by_role("link", name="Import", exact=True).click()
     page.set_input_files("[name=file]", {"name": "invoices.csv", "mimeType": "text/csv", "buffer": text.encode()})
     page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("button", name="Load this file")).to_be_visible()
+    check(page)
     if books_date:
         page.fill("[name=books_date]", str(books_date))
     page.get_by_role("button", name="Load this file").click()
     expect(page.get_by_text("Loaded, complete up to")).to_be_visible()
-
-
-def fits_its_width(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    check(page)

@@ -30,6 +30,10 @@ def find_chromium() -> str:
     return path
 
 
+def refuse_errors(console_errors):
+    assert not console_errors, f"the browser reported errors: {console_errors}"
+
+
 @pytest.fixture
 def console_errors():
     """What the browser complained of, CSP violations included. A test that provokes an error clears this."""
@@ -53,4 +57,4 @@ def page(console_errors):
         page.on("pageerror", lambda error: console_errors.append(str(error)))
         yield page
         browser.close()
-    assert not console_errors, f"the browser reported errors: {console_errors}"
+    refuse_errors(console_errors)

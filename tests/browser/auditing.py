@@ -1,0 +1,52 @@
+"""What every page must pass: axe's WCAG 2.2 AA rules, in light and dark, and no sideways scroll on a phone."""
+
+from contextlib import suppress
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import Error
+
+from tests.support.commands import wait_for
+
+PHONE = {"width": 360, "height": 740}
+DESK = {"width": 1280, "height": 800}
+LOOKS = (("light", PHONE), ("dark", DESK))
+WCAG_AA = {
+    "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"],
+    "resultTypes": ["violations"],
+    "preload": False,
+}
+# A page that follows a job replaces itself when the job ends.
+IS_AT_REST = """document.readyState == "complete"
+    && !document.querySelector("[hx-trigger^=every], [hx-trigger*=load], .htmx-request, .htmx-settling")"""
+FIND_VIOLATIONS = """async (options) => (await axe.run(options)).violations.flatMap(
+    (rule) => rule.nodes.map((node) => `${rule.id} at ${node.target}: ${node.failureSummary}`))"""
+
+
+def wait_for_rest(page):
+    def is_at_rest():
+        with suppress(Error):  # It was replaced while being asked.
+            return page.evaluate(IS_AT_REST)
+
+    wait_for(is_at_rest, f"the jobs behind {page.url}")
+
+
+def faults(page):
+    """Those of the page as it stands, with whatever is open or typed on it."""
+    wait_for_rest(page)
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    found, size = [], page.viewport_size
+    for scheme, viewport in LOOKS:
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(viewport)
+        seen = page.evaluate(FIND_VIOLATIONS, WCAG_AA)
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            seen.append("sideways scroll")
+        found += [f"{page.url}, {scheme}, {viewport['width']} px: {each}" for each in seen]
+    page.set_viewport_size(size)
+    return found
+
+
+def audit(page):
+    found = faults(page)
+    assert not found, "\n".join(found)
