@@ -17,7 +17,7 @@ from config.stack.supervisor import Supervisor, python_module
 
 
 @contextmanager
-def new_installation(*, memory: bool = False) -> Iterator[None]:
+def new_installation(*, memory: bool = False) -> Iterator[Supervisor]:
     for name in ("GROQ_API_KEY", "HINDSIGHT_URL", "REDIS_URL"):
         os.environ.pop(name, None)
     with (
@@ -37,4 +37,4 @@ def new_installation(*, memory: bool = False) -> Iterator[None]:
         subprocess.run(python_module("config.cli", "migrate"), check=True, capture_output=True)
         setup_django()
         logging.disable(logging.INFO)
-        yield
+        yield supervisor

@@ -1,0 +1,84 @@
+"""Invented firms of any size, loaded as a user would load them. Import it once Django is set up."""
+
+import csv
+import io
+import random
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from itertools import accumulate
+
+from django.db.models import F
+
+from decisions.collect.replies.actions import record_reply
+from decisions.language.replies.reading import Kind, Reading
+from ledger.actions.conversations import log_interaction
+from ledger.actions.imports import load_batch, read_batch, upload_file
+from ledger.models import Channel, Interaction, Invoice
+from tenants.actions import create_tenant
+from tenants.context import tenant_context
+from tenants.models import Job, Tenant
+
+INVOICES_A_CUSTOMER = 50  # On average. Sizes are log-normal, so the largest of 2,000 has over a thousand.
+OPEN_SHARE = 0.1
+DIGESTS = 5
+TERMS = timedelta(45)
+NEVER_PAID_SHARE = 0.003
+TALKING_SHARE = 0.1  # Of the customers: these were reminded of their last few late invoices, and made promises.
+PROMISES_EACH = 3
+EXCUSES = (
+    "Our own customer has not paid us yet, we will clear it next week",
+    "The director is travelling and will sign the cheque when he is back",
+    "Cash is tight this month, give us ten days",
+    "It is in the next payment run",
+)
+
+
+def invent_firm(slug: str, invoices: int) -> Tenant:
+    """Its jobs are left waiting, as they are after an import."""
+    firm = create_tenant(slug=slug, owner_email=f"{slug}@example.com", currency="INR")
+    chance, today = random.Random(slug), firm.today()
+    names = [f"Customer {number}" for number in range(invoices // INVOICES_A_CUSTOMER)]
+    contacts = ([name, f"+9198{number:08}", f"buyer{number}@example.com"] for number, name in enumerate(names))
+    with tenant_context(firm):
+        headings = ["invoice_number", "customer", "issue_date", "due_date", "amount", "paid_date"]
+        _load(headings, _invoices(invoices, names, today, chance), today)
+        _load(["customer", "phone", "email"], contacts, None)
+    with tenant_context(firm):
+        _talk(names[:: round(1 / TALKING_SHARE)], chance)
+        Job.objects.filter(tenant=firm, subject__gt=0).delete()  # The jobs for the whole firm do their work too.
+    return firm
+
+
+def _load(headings: list[str], rows: Iterable[Iterable[object]], books_date: date | None) -> None:
+    file = io.StringIO()
+    csv.writer(file).writerows([headings, *rows])
+    batch = upload_file(name="invented.csv", content=file.getvalue().encode())
+    batch.books_date = books_date
+    load_batch(batch=batch, books=read_batch(batch))
+
+
+def _invoices(count: int, names: list[str], today: date, chance: random.Random) -> Iterator[list[object]]:
+    closed_quarters = (today.month - 1) // 3  # Each has a digest, as has each earlier year.
+    span = (today - date(today.year - (DIGESTS - closed_quarters), 1, 1)).days
+    sizes = list(accumulate(chance.lognormvariate(0, 1) for _ in names))
+    habits = [(name, chance.gauss(18, 18), chance.uniform(3, 18), chance.gauss(10, 0.8)) for name in names]
+    wanted = {"open": round(count * OPEN_SHARE), "paid": count - round(count * OPEN_SHARE)}
+    while left := sum(wanted.values()):
+        [(name, lateness, spread, price)] = chance.choices(habits, cum_weights=sizes)
+        issued = today - timedelta(chance.randrange(span))
+        paid = max(issued + TERMS + timedelta(round(chance.gauss(lateness, spread))), issued + timedelta(1))
+        state = "open" if paid > today or chance.random() < NEVER_PAID_SHARE else "paid"
+        if wanted[state]:
+            wanted[state] -= 1
+            amount = f"{chance.lognormvariate(price, 0.6):.2f}"
+            yield [f"INV-{left}", name, issued, issued + TERMS, amount, paid if state == "paid" else ""]
+
+
+def _talk(names: list[str], chance: random.Random) -> None:
+    for name in names:
+        late = Invoice.objects.filter(party__name=name, allocations__date__gt=F("due_date") + timedelta(10))
+        for invoice in reversed(late.select_related("party").order_by("-due_date")[:PROMISES_EACH]):
+            said = {"party": invoice.party, "day": invoice.due_date + timedelta(7), "channel": Channel.WHATSAPP}
+            log_interaction(**said, kind=Interaction.Kind.REMINDER, tone="gentle")
+            promise = Reading(Kind.PROMISE, said["day"] + timedelta(chance.randrange(3, 15)))
+            record_reply(**said, text=chance.choice(EXCUSES), reading=promise)
