@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from decisions.forecasting.cash import expected_receipts
+from decisions.forecasting.cash import Receivable, expected_receipts, weekly_chances
 from decisions.forecasting.payments import PaymentModel, fit, forecast
 from decisions.forecasting.rewind import known_on
 from tests.forecasting.ledgers import day, invent, open_on
@@ -30,7 +30,8 @@ def main() -> None:
         forecasts = forecast(model, items, history, as_of)
     with timed("Cash for 13 weeks"):
         pairs = zip(items, forecasts, strict=True)
-        expected_receipts([(item.open_amount, each.outlook, item.party_id) for item, each in pairs], as_of)
+        owed = [Receivable(item.open_amount, weekly_chances(each.outlook), item.party_id) for item, each in pairs]
+        expected_receipts(owed, as_of)
     stored = model.model_dump_json()
     own = [invoice for invoice in history if invoice.party_id == items[0].party_id]
     asked = open_on(own, as_of)

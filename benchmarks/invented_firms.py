@@ -13,7 +13,8 @@ from decisions.collect.replies.actions import record_reply
 from decisions.language.replies.reading import Kind, Reading
 from ledger.actions.conversations import log_interaction
 from ledger.actions.imports import load_batch, read_batch, upload_file
-from ledger.models import Channel, Interaction, Invoice
+from ledger.models import Channel, Interaction, Party
+from ledger.queries.balances import open_items
 from tenants.actions import create_tenant
 from tenants.context import tenant_context
 from tenants.models import Job, Tenant
@@ -44,7 +45,7 @@ def invent_firm(slug: str, invoices: int) -> Tenant:
         _load(headings, _invoices(invoices, names, today, chance), today)
         _load(["customer", "phone", "email"], contacts, None)
     with tenant_context(firm):
-        _talk(names[:: round(1 / TALKING_SHARE)], chance)
+        _talk(names[:: round(1 / TALKING_SHARE)], today, chance)
         Job.objects.filter(tenant=firm, subject__gt=0).delete()  # The jobs for the whole firm do their work too.
     return firm
 
@@ -74,11 +75,15 @@ def _invoices(count: int, names: list[str], today: date, chance: random.Random) 
             yield [f"INV-{left}", name, issued, issued + TERMS, amount, paid if state == "paid" else ""]
 
 
-def _talk(names: list[str], chance: random.Random) -> None:
+def _talk(names: list[str], today: date, chance: random.Random) -> None:
     for name in names:
-        late = Invoice.objects.filter(party__name=name, allocations__date__gt=F("due_date") + timedelta(10))
-        for invoice in reversed(late.select_related("party").order_by("-due_date")[:PROMISES_EACH]):
-            said = {"party": invoice.party, "day": invoice.due_date + timedelta(7), "channel": Channel.WHATSAPP}
+        party = Party.objects.get(name=name)
+        late = party.invoices.filter(allocations__date__gt=F("due_date") + timedelta(10)).order_by("-due_date")
+        days = [invoice.due_date + timedelta(7) for invoice in late[:PROMISES_EACH]]
+        if any(item.days_overdue(today) > 7 for item in open_items(today, [party.pk])):
+            days.append(today - timedelta(chance.randrange(1, 7)))
+        for day in sorted(days):
+            said = {"party": party, "day": day, "channel": Channel.WHATSAPP}
             log_interaction(**said, kind=Interaction.Kind.REMINDER, tone="gentle")
-            promise = Reading(Kind.PROMISE, said["day"] + timedelta(chance.randrange(3, 15)))
+            promise = Reading(Kind.PROMISE, day + timedelta(chance.randrange(3, 15)))
             record_reply(**said, text=chance.choice(EXCUSES), reading=promise)

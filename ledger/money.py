@@ -1,7 +1,7 @@
 """Money is an integer count of a currency's minor units: 1234 with "INR" is ₹12.34."""
 
 from decimal import ROUND_HALF_UP, Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from babel.numbers import format_currency, get_currency_precision
 
@@ -28,6 +28,7 @@ def to_decimal(minor: int, currency: str) -> Decimal:
     return Decimal(minor).scaleb(-decimals(currency))
 
 
+@lru_cache(maxsize=8192)  # Each look at a plan shows the same few hundred amounts, and Babel is slow.
 def format_money(minor: int, currency: str, locale: str) -> str:
     return format_currency(to_decimal(minor, currency), currency, locale=locale)
 

@@ -5,10 +5,12 @@ from collections.abc import Collection
 from django.db.models import F
 
 from ledger.models import Party
+from memory.changes import MemoryChange
 from memory.episodes import write_episodes
 from memory.facts import gather_everything
 from memory.models import Episode, Profile
 from memory.profiles import evidence_date, profile_lines
+from tenants.changes import announce
 from tenants.context import current_tenant, lock, tenant_context
 from tenants.models import Tenant
 
@@ -61,3 +63,13 @@ def refresh_firm(tenant: Tenant) -> None:
     for start in range(0, len(parties), PARTIES_AT_ONCE):
         with tenant_context(tenant):
             refresh_parties(parties=parties[start : start + PARTIES_AT_ONCE], backfill=True)
+    with tenant_context(tenant):
+        announce(MemoryChange.BACKFILL_WRITTEN)
+
+
+def hurry_backfill(*, parties: Collection[int]) -> None:
+    """Their history goes to the bank ahead of everyone else's."""
+    behind = Episode.objects.filter(Episode.UNSENT, party__in=parties, urgency__gt=Episode.Urgency.LISTED)
+    if behind.exists():
+        lock("episodes")
+        behind.update(urgency=Episode.Urgency.LISTED)

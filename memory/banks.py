@@ -41,6 +41,8 @@ def notice_lost_banks(tenant: Tenant) -> bool:
 def mark_all_unsent(tenant: Tenant) -> None:
     with tenant_context(tenant):
         lock("episodes")
+        old_news = Episode.objects.filter(~Episode.UNSENT, urgency__lt=Episode.Urgency.OWES)
+        old_news.update(urgency=Episode.Urgency.OWES)
         # A new version, so that a batch already on its way cannot mark itself as sent.
         Episode.objects.update(version=F("version") + 1)
         # What the lost bank once said is no longer memory, so decisions go without it until it is refilled.

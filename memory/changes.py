@@ -11,6 +11,7 @@ class MemoryChange(Change):
     REFLECTED = auto()
     PLAY_SETTLED = auto()
     # These concern the whole firm.
+    BACKFILL_WRITTEN = auto()
     EPISODES_WANTED = auto()
     BANKS_LOST = auto()
 

@@ -1,10 +1,12 @@
-from decisions.changes import DecisionChange
+from decisions.changes import DecisionChange, PlanChange
 from decisions.collect import wording  # noqa: F401 (importing it declares its jobs)
 from decisions.collect.models import Plan
 from decisions.collect.planning import build_plan, forget_old_plans, revisit
+from decisions.collect.queries import SECTIONS, todays_plan
 from decisions.collect.replies import handlers  # noqa: F401  Declares its jobs.
 from decisions.keep.changes import KeepChange, WatchChange
 from ledger.changes import LedgerChange
+from memory.actions import hurry_backfill
 from memory.changes import MemoryChange
 from memory.playbook.changes import PlaybookChange
 from tenants.changes import FirmChange
@@ -14,6 +16,7 @@ from tenants.models import Tenant
 
 _FROM_MEMORY = [MemoryChange.PRECEDENTS_FOUND, MemoryChange.REFLECTED]
 _FROM_FIRM = [FirmChange.SETTINGS_CHANGED, FirmChange.STALE_BOOKS_ACCEPTED, FirmChange.DAY_STARTED]
+_BACKFILLS = [MemoryChange.BACKFILL_WRITTEN, MemoryChange.BANKS_LOST]
 _FROM_KEEP = [WatchChange.VALUABLE_SLIPPING_CHANGED, KeepChange.SIGNAL_RAISED]
 
 
@@ -24,6 +27,13 @@ def update(tenant: Tenant, party_id: int) -> None:
             build_plan(tenant.today())
         else:
             revisit(party_id)
+
+
+@job("collect.hurry_memory", on=[PlanChange.TODAYS_PLAN_UPDATED, *_BACKFILLS])
+def hurry_memory(tenant: Tenant, _: int) -> None:
+    with tenant_context(tenant):
+        if plan := todays_plan():
+            hurry_backfill(parties=list(plan.rows.filter(SECTIONS["today"]).values_list("party", flat=True)))
 
 
 @job("collect.build")

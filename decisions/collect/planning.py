@@ -16,6 +16,7 @@ from decisions.collect.advice.ranking import Candidate, choose_list
 from decisions.collect.models import Plan, PlanRow
 from decisions.collect.outcomes import settle_cases
 from decisions.collect.queries import choices_on, in_order, last_change, todays_plan
+from decisions.forecasting.cash import weekly_chances
 from decisions.forecasting.payments import PaymentModel
 from decisions.models import Case, Decision, Desk
 from ledger.queries.balances import PartyIds, of_parties
@@ -91,6 +92,7 @@ def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, conside
     for party, each in advice.items():
         row = PlanRow(plan=plan, party_id=party, decision=decisions[party], standing=_standing(each))
         row.stake, row.days_overdue, row.reason = each.stake, each.days_overdue, each.reason
+        row.weekly_chances = [weekly_chances(outlook) for outlook in each.outlooks]
         row.draft = "" if row.standing == Standing.HELD else write_draft(accounts[party], firm, each.with_memory.tone)
         rows.append(row)
     PlanRow.objects.bulk_create(
@@ -98,7 +100,7 @@ def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, conside
         batch_size=500,
         update_conflicts=True,
         unique_fields=["plan", "party"],
-        update_fields=["decision", "standing", "stake", "days_overdue", "reason", "draft"],
+        update_fields=["decision", "standing", "stake", "days_overdue", "reason", "weekly_chances", "draft"],
     )
     settled = of_parties(plan.rows.all(), considered).exclude(party__in=advice)
     settled.update(standing=Standing.SETTLED, stake=0, days_overdue=0, reason="Nothing is owed now.", draft="")

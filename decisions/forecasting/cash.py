@@ -22,11 +22,12 @@ SAME_FIRM = 0.08
 # The part that is new each week, as when a payment run slips.
 SAME_WEEK = 0.02
 CERTAIN = 1e-9
+STORED_DECIMALS = 6
 
 
 class Receivable(NamedTuple):
     amount: int
-    outlook: Outlook
+    chances: Sequence[float]  # From `weekly_chances`.
     party_id: int
 
 
@@ -49,20 +50,19 @@ class Week(BaseModel, frozen=True):
 class CashForecast:
     weeks: list[Week]
     later: int  # Expected after the last week, or never.
-    chances: Real  # By receivable, in the order given, and by week.
-    shares: Real  # The same, times the amount. A week's column adds up to its expected receipts.
-
-    def behind(self, week: int) -> list[tuple[int, int]]:
-        """The position and the expected amount of each receivable that adds to a week, largest first."""
-        shares = np.rint(self.shares[:, week])
-        return [(int(row), int(shares[row])) for row in np.argsort(-shares, kind="stable") if shares[row] > 0]
+    shares: Real  # By receivable, in the order given, and by week. A week's column adds up to its expected receipts.
 
 
-def expected_receipts(receivables: Sequence[tuple[int, Outlook, int]], as_of: date) -> CashForecast:
-    """Each receivable is an open amount, its outlook and its customer. Weeks start on the day after `as_of`."""
+def weekly_chances(outlook: Outlook) -> list[float]:
+    """The chance of payment in each week, rounded for storing."""
+    chances: list[float] = outlook.chances[: WEEKS * 7].reshape(WEEKS, 7).sum(axis=1).round(STORED_DECIMALS).tolist()
+    return chances
+
+
+def expected_receipts(receivables: Sequence[Receivable], as_of: date) -> CashForecast:
+    """Weeks start on the day after `as_of`."""
     amounts = np.array([amount for amount, _, _ in receivables], np.float64)
-    daily = np.array([outlook.chances[: WEEKS * 7] for _, outlook, _ in receivables])
-    chances = daily.reshape(len(receivables), WEEKS, 7).sum(axis=2)
+    chances = np.array([each for _, each, _ in receivables], np.float64).reshape(len(receivables), WEEKS)
     shares = chances * amounts[:, None]
     means = shares.sum(axis=0)
     draws = _simulate(amounts, chances, [party for _, _, party in receivables])
@@ -76,7 +76,7 @@ def expected_receipts(receivables: Sequence[tuple[int, Outlook, int]], as_of: da
         )
         for week in range(WEEKS)
     ]
-    return CashForecast(weeks, max(round(amounts.sum()) - cumulative[-1].expected, 0), chances, shares)
+    return CashForecast(weeks, max(round(amounts.sum()) - cumulative[-1].expected, 0), shares)
 
 
 def _simulate(amounts: Real, chances: Real, parties: Sequence[int]) -> Real:
@@ -86,17 +86,17 @@ def _simulate(amounts: Real, chances: Real, parties: Sequence[int]) -> Real:
     customers = defaultdict(list)
     for row, party in enumerate(parties):
         customers[party].append(row)
-    chance, every_draw = np.random.default_rng(0), np.arange(DRAWS)
-    receipts = np.zeros((DRAWS, WEEKS + 1))
+    chance, unpaid = np.random.default_rng(0), np.zeros((WEEKS, DRAWS))
     firm = chance.normal(0, SAME_FIRM**0.5, DRAWS)
     weekly = chance.normal(0, SAME_WEEK**0.5, (WEEKS, DRAWS))
     for rows in customers.values():
         customer = firm + chance.normal(0, (SAME_CUSTOMER - SAME_FIRM - SAME_WEEK) ** 0.5, DRAWS)
-        for row in rows:
-            slowness = customer + chance.normal(0, (1 - SAME_CUSTOMER) ** 0.5, DRAWS)
-            weeks_unpaid = np.logical_and.accumulate(slowness > bounds[row, :, None] + weekly).sum(axis=0)
-            receipts[every_draw, weeks_unpaid] += amounts[row]
-    return receipts[:, :WEEKS]
+        slowness = customer + chance.normal(0, (1 - SAME_CUSTOMER) ** 0.5, (len(rows), DRAWS))
+        waiting, owed = np.ones(slowness.shape, np.bool_), amounts[rows]
+        for week, bound in enumerate(bounds[rows].T):
+            waiting &= slowness > bound[:, None] + weekly[week]
+            unpaid[week] += owed @ waiting
+    return -np.diff(unpaid.T, axis=1, prepend=amounts.sum())
 
 
 def _amounts(means: Real, draws: Real) -> list[Amount]:

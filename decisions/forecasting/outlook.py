@@ -26,13 +26,13 @@ class Outlook:
 
     @classmethod
     def blend(cls, parts: Sequence[tuple["Outlook", float]]) -> "Outlook":
-        outlooks, weights = zip(*parts, strict=True)
-        return cls(np.average([outlook.chances for outlook in outlooks], axis=0, weights=np.array(weights, float)))
+        weighed = sum((outlook.chances * weight for outlook, weight in parts), np.zeros(HORIZON))
+        return cls(weighed / sum(weight for _, weight in parts))
 
     def days_until(self, *probabilities: float) -> list[int]:
         """For each, the first day by which payment is at least that likely."""
-        reached = np.searchsorted(np.cumsum(self.chances), np.array(probabilities) - 1e-9)
-        return [min(int(index) + 1, HORIZON) for index in reached]
+        reached = self.chances.cumsum().searchsorted([probability - 1e-9 for probability in probabilities])
+        return [min(index + 1, HORIZON) for index in reached.tolist()]
 
     def chance_within(self, days: int) -> float:
         return float(self.chances[:days].sum())

@@ -1,17 +1,17 @@
 """Keeping the stored cash forecast in step with today's plan."""
 
-from dataclasses import replace
+from dataclasses import asdict
 from datetime import timedelta
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from decisions.collect.accounts import gather_firm
-from decisions.collect.advice.advise import advise
-from decisions.collect.advice.inputs import Baseline
-from decisions.collect.models import Plan
-from decisions.reports.models import CashForecast, ExpectedInvoice
+from decisions.collect.models import Plan, PlanRow
+from decisions.reports.models import POSITIONS, CashForecast, ExpectedInvoice
+from decisions.reports.position import positions
 from decisions.reports.receipts import forecast_receipts
+from ledger.models import Invoice
+from tenants.context import current_tenant
 
 # Every logged call changes the plan. Beyond this many invoices a forecast takes seconds, and would keep a worker busy
 # all day, so the next one waits.
@@ -20,20 +20,21 @@ REST = timedelta(minutes=1)
 
 
 def store_cash_forecast(plan: Plan) -> None:
-    """With the plan's own model and baseline, so that the weeks agree with the dates in the plan."""
-    baseline = Baseline.model_validate(plan.baseline)
-    firm, accounts = gather_firm(plan.as_of, model=baseline.model)
-    firm = replace(firm, baseline=baseline)
-    advice = {party: advise(account, firm) for party, account in accounts.items()}
-    currencies, shares = forecast_receipts(advice, plan.as_of)
-    currencies.sort(key=lambda each: each.currency != firm.currency)
-    stored = [each.model_dump(mode="json") for each in currencies]
-    CashForecast.objects.update_or_create(defaults={"as_of": plan.as_of, "currencies": stored})
+    """From the plan's own rows, so that the weeks agree with the dates in them."""
+    rows = plan.rows.exclude(standing=PlanRow.Standing.SETTLED).select_related("decision").order_by("party")
+    currencies, shares = forecast_receipts(rows, plan.as_of)
+    currencies.sort(key=lambda each: each.currency != current_tenant().currency)
+    stored = {
+        "as_of": plan.as_of,
+        "currencies": [each.model_dump(mode="json") for each in currencies],
+        "owed": POSITIONS.dump_python(positions(plan.as_of), mode="json"),
+    }
+    CashForecast.objects.update_or_create(defaults=stored)
     ExpectedInvoice.objects.all().delete()
-    ExpectedInvoice.objects.bulk_create(
-        (ExpectedInvoice(invoice_id=each.invoice_id, amount=each.amount, weeks=each.weeks) for each in shares),
-        batch_size=1000,
-    )
+    # An import can be undone before the plan has caught up.
+    known = set(Invoice.objects.filter(pk__in=[each.invoice_id for each in shares]).values_list("pk", flat=True))
+    expected = (ExpectedInvoice(**asdict(each)) for each in shares if each.invoice_id in known)
+    ExpectedInvoice.objects.bulk_create(expected, batch_size=1000)
 
 
 def rest_needed() -> timedelta:

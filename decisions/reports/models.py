@@ -4,18 +4,23 @@ from functools import cached_property
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from pydantic import TypeAdapter
 
 from decisions.reports.findings import Findings, Followed
+from decisions.reports.position import Position
 from decisions.reports.receipts import Receipts
 from ledger.models import Invoice, Party
 from tenants.constraints import isolated
 from tenants.models import TenantModel
+
+POSITIONS = TypeAdapter(list[Position])
 
 
 class CashForecast(TenantModel):
     as_of = models.DateField()
     made_at = models.DateTimeField(auto_now=True)
     currencies = models.JSONField()
+    owed = models.JSONField(default=list, help_text="The ageing and DSO at the same moment, which read every invoice.")
 
     class Meta:
         constraints = [*isolated(), models.UniqueConstraint(fields=["tenant"], name="one_cash_forecast")]
@@ -26,6 +31,10 @@ class CashForecast(TenantModel):
     @cached_property
     def receipts(self) -> list[Receipts]:
         return [Receipts.model_validate(each) for each in self.currencies]
+
+    @cached_property
+    def positions(self) -> list[Position]:
+        return POSITIONS.validate_python(self.owed)
 
 
 class ExpectedInvoice(TenantModel):

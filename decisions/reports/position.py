@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from django.db.models import Count, Min, Q, Sum
 
 from ledger.models import Party
-from ledger.promises import LIVE, Verdict
+from ledger.promises import Verdict
 from ledger.queries.balances import BUCKETS, ageing, receivables, unapplied_credits
-from ledger.queries.history import promise_verdicts
+from ledger.queries.history import live_promises
 from tenants.context import current_tenant
 
 DSO_DAYS = 90  # A quarter's invoices, so that one slow month does not swing it.
@@ -90,12 +90,7 @@ def days_sales_outstanding(as_of: date) -> dict[str, Dso]:
 
 def promises_due(today: date) -> list[PromiseDue]:
     """Earliest first: those of the coming week, and those whose day the books have not yet reached."""
-    due = [
-        (party, verdict)
-        for party, verdicts in promise_verdicts(today).items()
-        for verdict in verdicts
-        if verdict.status in LIVE and verdict.terms.due_date <= today + PROMISES_AHEAD
-    ]
+    due = live_promises(today, due_by=today + PROMISES_AHEAD)
     parties = Party.objects.in_bulk({party for party, _ in due})
     promises = [PromiseDue(parties[party], verdict) for party, verdict in due]
     return sorted(promises, key=lambda each: (each.verdict.terms.due_date, each.party.name_key))

@@ -1,14 +1,14 @@
 """From the day's advice to the money expected in each currency. Amounts are minor units."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
 from pydantic import BaseModel
 
-from decisions.collect.advice.advise import Advice
 from decisions.collect.advice.answers import Bill
+from decisions.collect.models import PlanRow
 from decisions.forecasting.cash import Amount, Receivable, Week, expected_receipts
 from decisions.forecasting.outlook import Basis
 
@@ -48,11 +48,11 @@ class _Line:
     guessed: bool
 
 
-def forecast_receipts(advice: Mapping[int, Advice], as_of: date) -> tuple[list[Receipts], list[Share]]:
-    """`advice` is by party. Each invoice that adds to any week has a share."""
+def forecast_receipts(rows: Iterable[PlanRow], as_of: date) -> tuple[list[Receipts], list[Share]]:
+    """Each invoice that adds to any week has a share."""
     lines = defaultdict(list)
-    for party, each in advice.items():
-        for line in _net(party, each):
+    for row in rows:
+        for line in _net(row):
             lines[line.bill.currency].append(line)
     currencies, shares = [], []
     for currency, own in sorted(lines.items()):
@@ -74,15 +74,15 @@ def forecast_receipts(advice: Mapping[int, Advice], as_of: date) -> tuple[list[R
     return currencies, shares
 
 
-def _net(party: int, advice: Advice) -> Iterator[_Line]:
+def _net(row: PlanRow) -> Iterator[_Line]:
     """Unapplied money has already come, so it is set against their bills, earliest due first."""
-    unapplied = {debt.currency: debt.unapplied for debt in advice.situation.debts}
-    for index, bill in enumerate(advice.situation.bills):
+    unapplied = {debt.currency: debt.unapplied for debt in row.situation.debts}
+    for index, bill in enumerate(row.situation.bills):
         payable = bill.open_amount - bill.disputed - bill.withheld
         covered = min(unapplied[bill.currency], payable)
         unapplied[bill.currency] -= covered
-        unmoved = advice.figures_alone.forecasts[index] == advice.with_memory.forecasts[index]
-        receivable = Receivable(payable - covered, advice.outlooks[index], party)
+        unmoved = row.figures_alone.forecasts[index] == row.advice.forecasts[index]
+        receivable = Receivable(payable - covered, row.weekly_chances[index], row.party_id)
         yield _Line(bill, receivable, covered, guessed=bill.basis == Basis.GUESS and unmoved)
 
 

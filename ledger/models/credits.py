@@ -57,6 +57,7 @@ class Credit(Sourced, Reversible):
                 name="inferred_has_window",
             ),
         ]
+        indexes = [models.Index(fields=["tenant"], condition=Q(provisional=True), name="credit_provisional")]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.reference}".strip()

@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 from ledger.models import Allocation, Credit, Invoice, Promise
 from ledger.models.base import standing
 from ledger.positions import Billed
-from ledger.promises import MISSED, Reduction, Status, Terms, Verdict, judge
+from ledger.promises import LIVE, MISSED, Reduction, Status, Terms, Verdict, judge
 from ledger.queries.balances import PartyIds, of_parties
 from tenants.context import current_tenant
 
@@ -68,6 +68,23 @@ def _billed(invoice: Any, credits: list[_Credited]) -> Billed:
 
 def promise_verdicts(as_of: date, parties: PartyIds = None) -> dict[int, list[Verdict]]:
     """By party, oldest first."""
+    verdicts = _judged(as_of, parties)
+    missed = {party: own for party, own in verdicts.items() if any(each.status in MISSED for each in own)}
+    return verdicts | _excused(as_of, missed)
+
+
+def live_promises(as_of: date, *, due_by: date) -> list[tuple[int, Verdict]]:
+    """Each with its party. Only those are judged who have a promise whose day the books have not passed."""
+    undecided = Promise.objects.filter(standing(as_of), due_date__range=(current_tenant().books_cover(as_of), due_by))
+    return [
+        (party, verdict)
+        for party, own in _judged(as_of, set(undecided.values_list("party", flat=True))).items()
+        for verdict in own
+        if verdict.status in LIVE and verdict.terms.due_date <= due_by
+    ]
+
+
+def _judged(as_of: date, parties: PartyIds) -> dict[int, list[Verdict]]:
     promises = list(of_parties(Promise.objects.filter(standing(as_of)), parties))
     moved_on = {promise.replaces_id: promise.date for promise in promises}
     terms = defaultdict(list)
@@ -90,12 +107,7 @@ def promise_verdicts(as_of: date, parties: PartyIds = None) -> dict[int, list[Ve
         return {}
     reductions = _reductions(as_of, list(terms), since=min(promise.date for promise in promises))
     books_date = current_tenant().books_cover(as_of)
-    verdicts = {
-        party: judge(made, reductions[party], as_of=as_of, books_date=books_date) for party, made in terms.items()
-    }
-    return verdicts | _excused(
-        as_of, {party: own for party, own in verdicts.items() if any(each.status in MISSED for each in own)}
-    )
+    return {party: judge(made, reductions[party], as_of=as_of, books_date=books_date) for party, made in terms.items()}
 
 
 def _excused(as_of: date, verdicts: dict[int, list[Verdict]]) -> dict[int, list[Verdict]]:
@@ -123,7 +135,9 @@ def _excused(as_of: date, verdicts: dict[int, list[Verdict]]) -> dict[int, list[
 def _reductions(as_of: date, parties: list[int], *, since: date) -> dict[int, list[Reduction]]:
     reductions = defaultdict(list)
     bounced = Q(kind=Credit.Kind.RECEIPT, reversed_on__gt=F("date"))
-    for credit in Credit.objects.filter(standing(as_of) | bounced, party__in=parties, date__range=(since, as_of)):
+    credits = Credit.objects.filter(standing(as_of) | bounced, party__in=parties, date__range=(since, as_of))
+    fields = ("party_id", "kind", "earliest_date", "date", "currency", "amount", "recorded_at", "reversed_on")
+    for credit in credits.values_list(*fields, named=True):
         is_payment = credit.kind in (Credit.Kind.RECEIPT, Credit.Kind.INFERRED)
         earliest = credit.earliest_date or credit.date
         reductions[credit.party_id].append(

@@ -3,7 +3,6 @@
 from datetime import date, datetime
 from decimal import Decimal
 
-from babel.dates import format_skeleton
 from babel.numbers import format_decimal
 from django import template
 
@@ -35,9 +34,7 @@ def day(value: date | datetime) -> str:
 @register.filter
 def near_day(value: date, reference: date) -> str:
     """Without its year, when it is too close to `reference` for that to be in doubt."""
-    if abs(value - reference).days > 150:
-        return day(value)
-    return format_skeleton("MMMd", value, locale=current_tenant().locale)
+    return format_day(value, current_tenant().locale, year=abs(value - reference).days > 150)
 
 
 @register.filter

@@ -27,8 +27,9 @@ class Episode(TenantModel):
     class Urgency(models.IntegerChoices):
         ASKED_FOR = 0
         NEWS = 1
-        OWES = 2, "Backfill of a party who owes"
-        BACKFILL = 3
+        LISTED = 2, "Backfill of a party on today's list"
+        OWES = 3, "Backfill of a party who owes"
+        BACKFILL = 4
 
     party = models.ForeignKey(Party, models.CASCADE, related_name="episodes")
     kind = models.CharField(max_length=12, choices=Kind)

@@ -1,16 +1,15 @@
-from decisions.forecasting.cash import expected_receipts
+from decisions.forecasting.cash import Receivable, expected_receipts, weekly_chances
 from decisions.forecasting.outlook import Outlook
 from tests.forecasting.ledgers import day
 
-EITHER_WEEK = Outlook.blend([(Outlook.on_day(3), 1), (Outlook.on_day(10), 1)])
+EITHER_WEEK = weekly_chances(Outlook.blend([(Outlook.on_day(3), 1), (Outlook.on_day(10), 1)]))
 
 
 def test_certain_money_falls_in_its_week_and_the_rest_comes_later():
-    cash = expected_receipts(
-        [(500, Outlook.on_day(7), 1), (300, Outlook.on_day(8), 1), (9, Outlook.on_day(92), 2)], day(0)
-    )
+    owed = [(500, 7), (300, 8), (9, 92)]
+    cash = expected_receipts([Receivable(amount, weekly_chances(Outlook.on_day(on)), 1) for amount, on in owed], day(0))
     assert (cash.weeks[0].last_day, cash.weeks[0].receipts.low, cash.weeks[1].cumulative.high) == (day(7), 500, 800)
-    assert (cash.behind(1), cash.later) == ([(1, 300)], 9)
+    assert (cash.shares[:, 1].tolist(), cash.later) == ([0, 300, 0], 9)
 
 
 def test_one_customers_invoices_give_a_wider_range_than_many_customers():

@@ -99,14 +99,6 @@ def test_the_worker_follows_the_plan_once_for_many_changes_and_last(acme, kaveri
         assert CashForecast.objects.get().receipts[0].counted == 650_00
 
 
-def test_the_forecast_fits_no_model_of_its_own(in_acme, kaveri, monkeypatch):
-    bill(kaveri, 1000, due=-5)
-    plan = build_plan(TODAY)
-    monkeypatch.delattr("decisions.collect.accounts.fit")
-    store_cash_forecast(plan)
-    assert CashForecast.objects.get().as_of == TODAY
-
-
 def test_a_large_ledger_rests_between_forecasts(in_acme, kaveri, clock, monkeypatch):
     monkeypatch.setattr(cash, "QUICK_UP_TO_INVOICES", 0)
     bill(kaveri, 1000, due=-5)

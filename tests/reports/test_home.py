@@ -38,11 +38,13 @@ def test_the_page_waits_for_the_worker_and_never_shows_yesterdays_cash(acme, ver
     clock.shift(timedelta(days=1))
     page = vera.get(HOME).text
     assert "Working out when the money will come" in page
-    assert "₹1,000.00" in page
+    assert "₹1,000.00" not in page
     assert vera.get(HOME, headers=WAITING).status_code == 204
     work()
     assert vera.get(HOME, headers=WAITING)["HX-Refresh"] == "true"
-    assert "Money expected in INR" in vera.get(HOME).text
+    page = vera.get(HOME).text
+    assert "Money expected in INR" in page
+    assert "Owed to you in INR" in page
 
 
 def test_it_says_what_is_guessed_and_what_is_left_out(acme, kaveri, vera):

@@ -45,7 +45,7 @@ def advise(account: Account, firm: Firm) -> Advice:
     adjustments += more
     recalled, more = adjust_for_precedents(recorded, account, firm)
     adjustments += more
-    priority = priority_of(recalled, account, firm)
+    priority = figures_alone.priority if recalled == plain else priority_of(recalled, account, firm)
     dated = [each for each in adjustments if each.moved == "expected date"]
     if priority != figures_alone.priority and dated:
         because = "That changes how much of the money would come this week unasked."
@@ -62,11 +62,15 @@ def advise(account: Account, firm: Firm) -> Advice:
     informed, hold, more = follow_rules(informed, find_hold(account, firm), in_force(firm.guidance, figures))
     adjustments += more
 
-    days_after = {"record": _days(recorded, firm), "precedents": _days(recalled, firm)}
+    # Most customers have said nothing, and need not be worked out again.
+    with_memory = figures_alone if informed == plain else answer(informed, account, firm)
+    plain_days = tuple(each.day for each in figures_alone.forecasts)
+    stances = {"record": recorded, "precedents": recalled}
+    days_after = {source: plain_days if each == plain else _days(each, firm) for source, each in stances.items()}
     return Advice(
         situation=_situation(account, firm, hold, tips(firm.guidance, figures)),
         figures_alone=figures_alone,
-        with_memory=answer(informed, account, firm).model_copy(update={"priority": priority, "days_after": days_after}),
+        with_memory=with_memory.model_copy(update={"priority": priority, "days_after": days_after}),
         adjustments=adjustments,
         steps=_steps(account, firm),
         # Stale books are the whole firm's reason, so the plan gives it once.

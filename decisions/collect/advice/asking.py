@@ -1,8 +1,8 @@
 """How much can fairly be asked for: what is past its grace days, less what is disputed, withheld or already paid."""
 
 from collections import Counter
-from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from decisions.collect.advice.inputs import Account, Disputed, Firm
 from ledger.positions import OpenItem
@@ -12,8 +12,7 @@ from ledger.withholding import is_withheld
 TDS_HOLDS_FOR = timedelta(days=90)
 
 
-@dataclass(frozen=True)
-class Ask:
+class Ask(NamedTuple):
     item: OpenItem
     amount: int
     disputed: int
@@ -37,11 +36,14 @@ def asks(account: Account, firm: Firm) -> list[Ask]:
         in_part[invoice_id] += part or 0
     answers = []
     for item in account.items:
-        in_full = any(
-            dispute.amount is None and item.is_under_dispute(dispute.invoice_id, dispute.day) for dispute in disputes
-        )
-        disputed = item.open_amount if in_full else min(in_part[item.invoice_id], item.open_amount)
-        in_part[item.invoice_id] -= min(disputed, in_part[item.invoice_id])  # Not again from its next instalment.
+        disputed = 0
+        if disputes:
+            in_full = any(
+                dispute.amount is None and item.is_under_dispute(dispute.invoice_id, dispute.day)
+                for dispute in disputes
+            )
+            disputed = item.open_amount if in_full else min(in_part[item.invoice_id], item.open_amount)
+            in_part[item.invoice_id] -= min(disputed, in_part[item.invoice_id])  # Not again from its next instalment.
         withheld = item.open_amount if not disputed and _may_be_tds(item, account, firm) else 0
         amount = item.open_amount - disputed - withheld if firm.is_chaseable(item) else 0
         answers.append(Ask(item, amount, disputed, withheld))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from statistics import fmean
 
 from decisions.adjustments import Adjustment, Evidence
@@ -81,16 +82,20 @@ class PromiseRecord:
     def _trusting(self, forecasts: list[Forecast], trust: float) -> list[Forecast]:
         """The promised money comes as their promised money has: on its day, or so many days after."""
         promise = self.live[-1]
-        # If the books have not reached the promised day, nothing says that it was missed.
-        promised = after(max((promise.terms.due_date - self.firm.as_of).days, 0), self.slips)
-        assert promised
         share = trust * (1 - FIGURES_SHARE)
         return [
-            Forecast(Outlook.blend([(promised, share), (forecast.outlook, 1 - share)]), Basis.OWN)
+            Forecast(Outlook.blend([(self._promised, share), (forecast.outlook, 1 - share)]), Basis.OWN)
             if covered
             else forecast
             for covered, forecast in zip(covered_by(promise, self.account), forecasts, strict=True)
         ]
+
+    @cached_property
+    def _promised(self) -> Outlook:
+        # If the books have not reached the promised day, nothing says that it was missed.
+        outlook = after(max((self.live[-1].terms.due_date - self.firm.as_of).days, 0), self.slips)
+        assert outlook
+        return outlook
 
     def _tone(self, tone: Tone) -> Tone:
         step = TONES.index(tone)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 
 from decisions.collect.advice.inputs import Account
-from decisions.forecasting.outlook import HORIZON, Outlook
+from decisions.forecasting.outlook import HORIZON, Chances, Outlook
 from ledger.promises import Verdict
 
 LONGEST_SLIP_DAYS = 90  # One promise left hanging for a year should not push every later date out as far.
@@ -15,14 +16,19 @@ SCATTER = 0.25  # A wait of 20 days suggests 15 to 25, and a wait of none sugges
 
 def after(days_to_date: int, slips: Iterable[tuple[int, float]]) -> Outlook | None:
     """Each slip has a weight. None when every one of them would have come by now."""
-    waits, chances = np.arange(1, HORIZON + 1), np.zeros(HORIZON)
+    chances = np.zeros(HORIZON)
     for slip, weight in slips:
-        spread = 0.4 + SCATTER * abs(slip)
-        # Money promised for today may yet come, and tomorrow is the first day that an outlook has.
-        centre = 1 if days_to_date == 0 and slip <= 0 else days_to_date + slip
-        chances += weight * np.exp(-0.5 * ((waits - centre) / spread) ** 2) / spread
+        chances += weight * _bell(days_to_date, slip)
     total = chances.sum()
     return Outlook(chances / total) if total > 1e-3 else None
+
+
+@lru_cache(maxsize=2048)  # A firm's promises have few distinct slips, and each is asked for many times.
+def _bell(days_to_date: int, slip: int) -> Chances:
+    spread = 0.4 + SCATTER * abs(slip)
+    # Money promised for today may yet come, and tomorrow is the first day that an outlook has.
+    centre = 1 if days_to_date == 0 and slip <= 0 else days_to_date + slip
+    return np.exp(-0.5 * ((np.arange(1, HORIZON + 1) - centre) / spread) ** 2) / spread
 
 
 def slip_of(verdict: Verdict, as_of: date) -> int:

@@ -9,7 +9,7 @@ from decisions.reports import handlers
 from decisions.reports.actions import hurry_cash_forecast
 from decisions.reports.cash import invoices_behind
 from decisions.reports.models import CashForecast
-from decisions.reports.position import positions, promises_due
+from decisions.reports.position import promises_due
 from decisions.reports.work import has_customers, undecided
 from ledger.models import ImportBatch, Invoice
 from tenants.access import FirmRequest, firm_view
@@ -40,7 +40,6 @@ def home(request: FirmRequest) -> HttpResponse:
         "undecided": undecided(),
         "cash": cash,
         "cash_is_behind": handlers.forecast_cash.is_pending(),
-        "positions": positions(today),
         "promises": promises[:PROMISES_SHOWN],
         "later_promises": promises[PROMISES_SHOWN:],
     }
