@@ -10,6 +10,7 @@ import re
 import sys
 import threading
 import traceback
+import warnings
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -30,7 +31,10 @@ def capture_everything() -> None:
     def log(error: BaseException | None) -> None:
         logging.getLogger(__name__).error("Nothing caught an exception.", exc_info=error)
 
-    logging.captureWarnings(capture=True)
+    def warn(message: Warning | str, category: type[Warning], filename: str, lineno: int, *_: Any, **__: Any) -> None:
+        logging.getLogger(__name__).warning("%s at %s:%s.", category.__name__, filename, lineno)
+
+    warnings.showwarning = warn
     sys.excepthook = lambda _, error, __: log(error)
     sys.unraisablehook = threading.excepthook = lambda failure: log(failure.exc_value)
 

@@ -4,7 +4,7 @@ from django.urls import include, path
 from config.health import healthz
 from decisions.sending.views.statements import customers_copy
 from operations.metrics import metrics
-from tenants.views import home
+from tenants.views.firm import home
 
 firm_pages = [
     path("", include(f"{app}.urls")) for app in ("tenants", "ledger", "memory", "decisions", "operations", "api")
@@ -14,7 +14,7 @@ urlpatterns = [
     path("", home, name="home"),
     path("healthz", healthz, name="healthz"),
     path("metrics", metrics, name="metrics"),
-    path("accounts/", include("tenants.accounts")),
+    path("accounts/", include("tenants.people.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("api.v1.urls")),
     path("statement/<slug:slug>/<slug:token>/", customers_copy, name="shared-statement"),

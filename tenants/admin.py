@@ -13,7 +13,7 @@ from tenants.context import current_tenant, in_tenant_context, tenant_context
 from tenants.errors import MunshiError
 from tenants.jobs.runner import retry
 from tenants.models import AuditEntry, FailedJob, Job, JobFailure, Membership, Role, Tenant, User
-from tenants.people.admin import RescuesUsers
+from tenants.people.admin import ManagesAccounts
 from tenants.people.links import password_link
 from tenants.staff_site import OPEN_FIRM
 
@@ -73,6 +73,12 @@ class FirmRecordInline(ReadOnly, admin.TabularInline[Any, Any]):
     pass
 
 
+def _open(request: Any, firm: Tenant) -> None:
+    with tenant_context(firm, actor=request.user):
+        record_change(FirmChange.OPENED_BY_STAFF, firm)
+    request.session[OPEN_FIRM] = firm.pk
+
+
 @admin.register(Tenant)
 class TenantAdmin(ReadOnly, admin.ModelAdmin[Tenant]):
     list_display = ["name", "slug", "currency", "timezone", "books_date", "is_sample"]
@@ -85,14 +91,12 @@ class TenantAdmin(ReadOnly, admin.ModelAdmin[Tenant]):
         if len(firms) != 1:
             self.message_user(request, "Select one firm.", messages.WARNING)
             return None
-        with tenant_context(firms[0], actor=request.user):
-            record_change(FirmChange.OPENED_BY_STAFF, firms[0])
-        request.session[OPEN_FIRM] = firms[0].pk
+        _open(request, firms[0])
         return redirect("admin:index")
 
 
 @admin.register(User)
-class UserAdmin(ReadOnly, RescuesUsers):
+class UserAdmin(ReadOnly, ManagesAccounts):
     list_display = ["email", "is_active", "is_staff", "last_login"]
     exclude = ["password", "groups", "user_permissions"]
     search_fields = ordering = ["email"]
@@ -154,12 +158,20 @@ def retry_jobs(page: admin.ModelAdmin[Any], request: Any, jobs: QuerySet[Job]) -
 
 @admin.register(FailedJob)
 class FailedJobAdmin(ReadOnly, admin.ModelAdmin[FailedJob]):
-    """Across firms, since a job holds only ids. Its traceback is under Jobs, once its firm is open."""
+    """Across firms, since a job holds only ids. Its traceback may quote more, so seeing that opens the firm."""
 
     list_display = ["id", "tenant", "handler", "subject", "attempts", "started_at"]
     list_filter = ["handler"]
     search_fields = ["tenant__name", "tenant__slug"]
-    actions = [retry_jobs]
+    actions = [retry_jobs, "show_failure"]
+
+    @admin.action(description="Open the job's firm, and show why it failed", permissions=["view"])
+    def show_failure(self, request: HttpRequest, jobs: QuerySet[FailedJob]) -> HttpResponse | None:
+        if len(jobs) != 1:
+            self.message_user(request, "Select one job.", messages.WARNING)
+            return None
+        _open(request, jobs[0].tenant)
+        return redirect("admin:tenants_job_change", jobs[0].pk)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[FailedJob]:
         return super().get_queryset(request).filter(state=Job.State.FAILED)

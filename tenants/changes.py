@@ -7,6 +7,7 @@ from django.db.models import Model
 from tenants.context import current_actor, current_key
 from tenants.jobs.outbox import WHOLE_FIRM, handlers
 from tenants.models import AuditEntry
+from tenants.models.audit import API_KEY
 
 
 class Change(StrEnum):
@@ -32,7 +33,7 @@ def record_change(change: Change, record: Model, *, subject: int = WHOLE_FIRM, *
         record_type=record._meta.label_lower,
         record_id=record.pk,
         summary=str(record),
-        details=details | ({"API key": key} if (key := current_key()) else {}),
+        details=details | ({API_KEY: key} if (key := current_key()) else {}),
     )
     announce(change, subject=subject)
 

@@ -1,6 +1,8 @@
 """The one place that talks to the mail server. It says what is certain about each failure."""
 
-from contextlib import suppress
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from smtplib import SMTPRecipientsRefused, SMTPResponseException
 from typing import Any
@@ -10,6 +12,8 @@ from django.core.mail import EmailMessage, get_connection
 from django.template.loader import render_to_string
 
 from tenants.context import in_tenant_context
+
+logger = logging.getLogger(__name__)
 
 RETRY_AFTER = timedelta(minutes=5)  # What greylisting servers usually ask for.
 FIRST_PERMANENT_CODE = 500
@@ -41,9 +45,10 @@ def transmit(email: EmailMessage) -> None:
         raise RefusedError("No mail server is set up.")  # Django's dummy backend would report success.
     server, connected = get_connection(), False
     try:
-        server.open()
-        connected = True
-        server.send_messages([email])
+        with _failure_logged():
+            server.open()
+            connected = True
+            server.send_messages([email])
     except SMTPRecipientsRefused as error:
         raise _answered(*next(iter(error.recipients.values()))) from error
     except SMTPResponseException as error:
@@ -57,6 +62,17 @@ def transmit(email: EmailMessage) -> None:
     finally:
         with suppress(OSError):  # By now the outcome is known, whatever becomes of the goodbye.
             server.close()
+
+
+@contextmanager
+def _failure_logged() -> Iterator[None]:
+    """A wrong EMAIL_URL shows nowhere else to the operator. The server's own words may quote an address."""
+    try:
+        yield
+    except OSError as error:
+        facts = {"code": getattr(error, "smtp_code", None)}
+        logger.warning("Sending an e-mail failed with %s.", type(error).__name__, extra={"facts": facts})
+        raise
 
 
 def _answered(code: int, answer: bytes | str) -> Exception:

@@ -1,12 +1,12 @@
 from django.urls import path
 
-from tenants import views
-from tenants.audit_page import audit_trail
-from tenants.budget_page import model_use
 from tenants.team import views as team
+from tenants.views.audit import audit_trail
+from tenants.views.firm import firm_settings
+from tenants.views.model_use import model_use
 
 urlpatterns = [
-    path("settings/", views.firm_settings, name="settings"),
+    path("settings/", firm_settings, name="settings"),
     path("settings/language-model/", model_use, name="model-use"),
     path("settings/audit/", audit_trail, name="audit"),
     path("settings/team/", team.team, name="team"),

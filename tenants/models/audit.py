@@ -26,7 +26,8 @@ class AuditEntry(TenantModel):
 
     @property
     def title(self) -> str:
-        return self.change.replace("_", " ").capitalize()
+        words = self.change.replace("_", " ").capitalize()
+        return words.replace("Api key", API_KEY).replace("email", "e-mail").replace("Two factor", "Two-factor")
 
     @property
     def author(self) -> str:

@@ -23,6 +23,8 @@ SECRET_OF_FACTOR = {Authenticator.Type.TOTP: "secret", Authenticator.Type.RECOVE
 class AccountChange(Change):
     PASSWORD_LINK_MADE_BY_STAFF = auto()
     TWO_FACTOR_REMOVED_BY_STAFF = auto()
+    ACCOUNT_SUSPENDED_BY_STAFF = auto()
+    ACCOUNT_RESTORED_BY_STAFF = auto()
 
 
 def open_account(*, email: str, password: str | None, address_unproven: bool) -> User:
@@ -74,6 +76,16 @@ def remove_two_factor(*, user: User, staff: User) -> None:
     removed, _ = Authenticator.objects.filter(user=user).delete()
     if removed:
         _tell_their_firms(AccountChange.TWO_FACTOR_REMOVED_BY_STAFF, user, staff)
+
+
+@transaction.atomic
+def set_suspended(*, user: User, suspended: bool, staff: User) -> None:
+    """A suspended account opens nothing, from its next click. It keeps its memberships."""
+    if user == staff:
+        raise MunshiError("You cannot suspend your own account.")
+    if User.objects.filter(pk=user.pk, is_active=suspended).update(is_active=not suspended):
+        change = AccountChange.ACCOUNT_SUSPENDED_BY_STAFF if suspended else AccountChange.ACCOUNT_RESTORED_BY_STAFF
+        _tell_their_firms(change, user, staff)
 
 
 @transaction.atomic

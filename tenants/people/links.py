@@ -62,6 +62,6 @@ def _send(user: User) -> bool:
         transmit(compose("tenants/mail/password_link.txt", to=user.email, context=context))
     except UnavailableError:
         return False
-    except (RefusedError, NoAnswerError) as error:
-        logger.warning("A password link for user %s met %s.", user.pk, type(error).__name__)
+    except (RefusedError, NoAnswerError):
+        logger.warning("The password link for user %s may not have gone, and will not be sent again.", user.pk)
     return True

@@ -85,10 +85,7 @@ def test_staff_remove_closes_the_admin_at_once_and_leaves_their_firms(munshi, al
     munshi("staff", "create", "alice@example.com")
     assert alice.get("/admin/").status_code == 200
     assert [munshi("staff", "remove", name)[0] for name in ("Alice@example.com", "alice@example.com", "x")] == [0, 2, 2]
-    assert (alice.get("/admin/", follow=True).status_code, alice.get("/t/acme/settings/team/").status_code) == (
-        403,
-        200,
-    )
+    assert [alice.get(page, follow=True).status_code for page in ("/admin/", "/t/acme/settings/")] == [403, 200]
 
 
 def test_password_link_lets_someone_back_in_and_their_firm_is_told(munshi, alice):

@@ -1,11 +1,14 @@
 import json
 import logging
 import threading
+import warnings
 
 import pytest
+from django.core.mail import EmailMessage
 from django.test import Client
 
 from config.logs import JsonFormatter, capture_everything
+from tenants.mail import RefusedError, transmit
 
 PRIVATE = "kaveri-owes"
 
@@ -47,15 +50,26 @@ def test_a_crash_is_logged_with_its_types_and_frames_and_no_message(alice, lines
     assert PRIVATE not in str(lines())
 
 
-def test_an_exception_that_ends_a_thread_is_logged_likewise(lines, monkeypatch):
-    for hook in ("sys.excepthook", "sys.unraisablehook", "threading.excepthook", "logging.captureWarnings"):
+def test_a_warning_and_an_exception_that_ends_a_thread_are_logged_likewise(lines, monkeypatch):
+    for hook in ("sys.excepthook", "sys.unraisablehook", "threading.excepthook", "warnings.showwarning"):
         monkeypatch.setattr(hook, lambda *_, **__: None)  # So that pytest's own are put back.
     capture_everything()
+    warnings.warn(PRIVATE, stacklevel=1)
     thread = threading.Thread(target=int, args=[PRIVATE])
     thread.start()
     thread.join()
 
+    assert lines()[-2]["event"].startswith("UserWarning at ")
     assert lines()[-1]["errors"][0]["type"] == "builtins.ValueError"
+    assert PRIVATE not in str(lines())
+
+
+def test_a_mail_server_that_refuses_is_logged_by_its_code_alone(lines, mail):
+    mail.answer_to_data = f"554 No mail for {PRIVATE}"
+    with pytest.raises(RefusedError):
+        transmit(EmailMessage(PRIVATE, PRIVATE, to=[f"{PRIVATE}@example.com"]))
+
+    assert [line["code"] for line in lines() if line["logger"] == "tenants.mail"] == [554]
     assert PRIVATE not in str(lines())
 
 

@@ -10,6 +10,7 @@ from tenants import budget
 from tenants.actions import grant_staff
 from tenants.context import tenant_context
 from tenants.jobs import outbox
+from tenants.jobs.heartbeat import record_heartbeat
 from tenants.jobs.outbox import job
 from tenants.jobs.queues import Queue
 from tenants.jobs.runner import MAX_FAILURES, run_due_jobs
@@ -54,6 +55,20 @@ def test_metrics_need_the_token_and_are_missing_without_one(settings):
     assert scrape("Bearer ").status_code == 404
 
 
+def test_the_metrics_and_their_labels_are_those_released():
+    record_heartbeat()
+    job("any")(lambda *_: None)
+    families = text_string_to_metric_families(scrape().text)
+    assert {(each.name, *sorted(each.labels)) for family in families for each in family.samples} == {
+        ("munshi_queue_age_seconds", "priority", "queue"),
+        ("munshi_jobs", "queue", "state"),
+        ("munshi_job_failures_total", "handler"),
+        ("munshi_model_tokens_total", "purpose"),
+        ("munshi_model_setbacks_total", "reason"),
+        ("munshi_worker_silence_seconds",),
+    }
+
+
 def test_each_queue_runs_its_own_jobs_and_has_its_own_age(acme, clock):
     with tenant_context(acme):
         job("brisk")(lambda *_: None).queue()
@@ -96,3 +111,14 @@ def test_staff_see_every_firms_failed_jobs_and_retry_them(acme, other, clock):
     assert done == [acme]
     with tenant_context(acme):
         assert AuditEntry.objects.get(change="job_retried").actor.email == "staff@example.com"
+
+
+def test_staff_go_from_a_failed_job_to_its_traceback_and_its_firm_is_told(acme, clock):
+    fail_for_good(acme, clock)
+    staff = signed_in(grant_staff(email="staff@example.com"))
+
+    page = staff.post(FAILED_JOBS, {"action": "show_failure", "_selected_action": acme.jobs.get().pk}, follow=True)
+
+    assert "ZeroDivisionError" in page.text
+    with tenant_context(acme):
+        assert AuditEntry.objects.get(change="opened_by_staff").actor.email == "staff@example.com"

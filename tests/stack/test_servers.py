@@ -65,10 +65,8 @@ def test_creating_the_database_again_changes_nothing_and_says_what_is_wrong(serv
     assert munshi("database", "create", **urls).returncode == 0
 
 
-def test_a_database_without_tables_asks_for_migrate(server_settings, postgres):
-    assert "Run `munshi migrate`" in refusal(
-        "plan", "--tenant=x", **server_settings | {"DATABASE_URL": postgres.hindsight_url}
-    )
+def test_a_database_without_tables_asks_for_migrate(django_db_setup, postgres):
+    assert "Run `munshi migrate`" in refusal("plan", "--tenant=x", DATABASE_URL=postgres.hindsight_url)
 
 
 def test_an_unreachable_database_is_named_without_its_password():

@@ -10,6 +10,7 @@ from tenants.context import tenant_context
 from tenants.models import AuditEntry, FailedJob, Membership, Tenant, User
 from tests.support.cast import signed_in
 from tests.support.furnished import furnish, secret_of
+from tests.support.signing_in import give_password, is_signed_in, sign_in, visitor
 
 FIRM_MODELS = [model for model in admin.site._registry if hasattr(model, "tenant") and model is not FailedJob]
 
@@ -109,3 +110,23 @@ def test_the_admins_login_goes_through_allauth(db):
     assert "_auth_user_id" not in client.session
     client.post("/accounts/login/", {"login": user.email, "password": "a long password"})
     assert client.get("/admin/").status_code == 200
+
+
+def test_staff_with_no_firm_start_at_the_admin(staff):
+    assert staff.get("/").url == "/admin/"
+
+
+def test_a_suspended_account_is_shut_out_until_it_is_restored(staff, alice, bob):
+    user, again = give_password("bob"), visitor()
+    bob.force_login(user)
+    assert is_signed_in(bob)
+
+    assert "cannot suspend your own" in act(staff, User, "suspend", user, User.objects.get(is_staff=True)).text
+    assert "suspended" in sign_in(again, "bob", follow=True).text
+    assert (is_signed_in(bob), is_signed_in(again)) == (False, False)
+
+    act(staff, User, "restore", user)
+    sign_in(again, "bob")
+    assert again.get("/t/acme/customers/").status_code == 200
+    told = alice.get("/t/acme/settings/audit/", {"q": "staff account"}).context["page"]
+    assert [entry.change for entry in told] == ["account_restored_by_staff", "account_suspended_by_staff"]

@@ -5,9 +5,9 @@ import pytest
 from ledger.actions.parties import add_party, update_party
 from tenants.changes import FirmChange, record_change
 from tenants.context import tenant_context
-from tenants.models import User
+from tenants.models import Tenant, User
 from tenants.views import PAGE_SIZE
-from tests.support.cast import day
+from tests.support.cast import day, pay
 
 AUDIT = "/t/acme/settings/audit/"
 
@@ -42,6 +42,16 @@ def test_words_person_kind_and_dates_each_narrow_it(alice, bobs_id):
     for search, found in searches:
         assert [entry.change for entry in alice.get(AUDIT, search).context["page"]] == found, search
     assert "API key Tally" in alice.get(AUDIT).text
+
+
+@pytest.mark.parametrize(("locale", "written"), [("en_IN", ["₹1,23,456.70", "123456.7"]), ("de_DE", ["123.456,70"])])
+def test_an_amount_is_found_as_the_firm_writes_it(acme, kaveri, alice, locale, written):
+    Tenant.objects.filter(pk=acme.pk).update(locale=locale)
+    with tenant_context(acme):
+        for amount in (123456.70, 500):
+            pay(kaveri, amount)
+    for words, found in [*((each, [12345670]) for each in written), ("1,2,3.4.5", []), ("9" * 25, [])]:
+        assert [entry.details["amount"] for entry in alice.get(AUDIT, {"q": words}).context["page"]] == found
 
 
 def test_a_bad_search_is_explained_and_nobody_from_another_firm_is_offered(alice):

@@ -1,7 +1,10 @@
 """The page on which a firm's admins search its audit trail."""
 
+import re
+from contextlib import suppress
 from typing import Any
 
+from babel.numbers import NumberFormatError, get_currency_precision, parse_decimal
 from django import forms
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet, TextField
@@ -10,12 +13,14 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from tenants.access import FirmRequest, firm_view
+from tenants.context import current_tenant
 from tenants.forms import DayField
 from tenants.models import AuditEntry, Role, User
 from tenants.models.audit import API_KEY
 from tenants.views import PAGE_SIZE
 
 MOST_WORDS = 10
+_AMOUNT = re.compile(r"[^\w\s]?([0-9][0-9.,]{0,24})")  # After a currency's sign, if it was pasted with one.
 # The authors who are not people.
 _OTHERS = {
     "api": ("An API key", Q(actor=None, details__has_key=API_KEY)),
@@ -27,7 +32,7 @@ class AuditSearchForm(forms.Form):
     q = forms.CharField(
         max_length=200,
         required=False,
-        widget=forms.SearchInput({"aria-label": "Words to find", "placeholder": "A name or a number"}),
+        widget=forms.SearchInput({"aria-label": "Words to find", "placeholder": "A name, a number or an amount"}),
     )
     person = forms.ChoiceField(required=False)
     change = forms.ChoiceField(label="Kind of change", required=False)
@@ -40,10 +45,10 @@ class AuditSearchForm(forms.Form):
         seen = list(AuditEntry.objects.values_list("actor", "change").distinct())
         people = User.objects.filter(pk__in={actor for actor, _ in seen}).order_by("email").values_list("pk", "email")
         others = [(name, label) for name, (label, _) in _OTHERS.items()]
-        changes = [(change, AuditEntry(change=change).title) for change in sorted({change for _, change in seen})]
+        self.changes = [(change, AuditEntry(change=change).title) for change in sorted({change for _, change in seen})]
         fields: dict[str, Any] = self.fields
         fields["person"].choices = [("", "Anyone"), *people, *others]
-        fields["change"].choices = [("", "Any"), *changes]
+        fields["change"].choices = [("", "Any"), *self.changes]
 
     def clean_q(self) -> list[str]:
         words: list[str] = self.cleaned_data["q"].split()
@@ -64,9 +69,20 @@ class AuditSearchForm(forms.Form):
         if person := asked["person"]:
             wanted &= _OTHERS[person][1] if person in _OTHERS else Q(actor=person)
         for word in asked["q"]:
-            places = ("summary", "change", "details_text", "actor__email")
-            wanted &= Q(*((f"{place}__icontains", word) for place in places), _connector=Q.OR)
+            wanted &= self._mentions(word)
         return AuditEntry.objects.alias(details_text=Cast("details", TextField())).filter(wanted)
+
+    def _mentions(self, word: str) -> Q:
+        """Anywhere in an entry as the page shows it."""
+        found = Q(change__in=[change for change, title in self.changes if word.lower() in title.lower()])
+        for place in ("summary", "details_text", "actor__email"):
+            found |= Q(**{f"{place}__icontains": word})
+        if written := _AMOUNT.fullmatch(word):
+            firm = current_tenant()
+            with suppress(NumberFormatError):
+                amount = parse_decimal(written[1], locale=firm.locale)
+                found |= Q(details__amount=int(amount.scaleb(get_currency_precision(firm.currency))))
+        return found
 
 
 @firm_view(Role.ADMIN)

@@ -13,8 +13,6 @@ from tenants.forms import SettingsForm, posted, refusals_shown_on
 from tenants.models import Role
 from tenants.people.views import firms
 
-PAGE_SIZE = 50
-
 
 @never_cache
 @login_required
@@ -22,6 +20,8 @@ def home(request: FirmRequest) -> HttpResponse:
     memberships = list(request.user.memberships.select_related("tenant")[:2])
     if len(memberships) == 1:
         return redirect("firm", memberships[0].tenant.slug)
+    if not memberships and request.user.is_staff:
+        return redirect("admin:index")
     if not memberships and settings.SIGNUP_OPEN:
         return redirect("start-firm")
     return firms(request)

@@ -1,0 +1,1 @@
+PAGE_SIZE = 50  # Rows on a page of any list.
