@@ -4,7 +4,7 @@ from decisions.buy.deciding import as_lines, decide, settle_requests
 from decisions.buy.models import PurchaseRequest
 from decisions.forecasting.deliveries import fit
 from decisions.language import gateway as language
-from decisions.language.assessments import reword_assessment
+from decisions.language.rewording import reword_assessment
 from ledger.changes import PurchaseChange
 from ledger.queries.parties import names_by_id
 from ledger.queries.purchases import purchase_history

@@ -8,7 +8,7 @@ from django.utils import timezone
 from decisions.changes import PlanChange
 from decisions.collect.models import PlanRow
 from decisions.language import gateway
-from decisions.language.reminders import Reminder, reword
+from decisions.language.rewording import Reminder, reword
 from ledger.queries.parties import names_by_id
 from memory.grounding.names import Names
 from tenants import provider

@@ -12,13 +12,13 @@ from decisions.language.phrases import PHRASES
 from decisions.language.replies.numbers import mark_amounts, write_digits
 from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind, Reading, Reason
 from decisions.language.replies.words import read_words
+from ledger.actions.conversations import FURTHEST_PROMISE
 from memory.grounding.text import plain
 from tenants.budget import record_setback
 from tenants.models import Purpose, Setback, Tenant
 
 SECONDS = 8  # A person is waiting, and already has the rules' reading.
 ANSWER_TOKENS = 600  # The labels take about forty. The rest is for reasoning.
-FURTHEST_PROMISE = datetime.timedelta(days=366)
 
 _SCHEMA = {
     "type": "object",
@@ -64,11 +64,8 @@ def improve_reading(tenant: Tenant, text: str, received: datetime.date, by_rules
         return None
     if labels.kind != Kind.PROMISE:
         return Reading(labels.kind, reason=labels.reason)
-    if _date_is_plausible(labels.date, text, received, by_rules) and labels.amount in {
-        None,
-        by_rules.amount,
-        *_sums(text),
-    }:
+    amount_is_theirs = labels.amount in {None, by_rules.amount, *_sums(text)}
+    if amount_is_theirs and _date_is_plausible(labels.date, text, received, by_rules):
         return Reading(labels.kind, labels.date, labels.amount, labels.reason)
     record_setback(tenant, Purpose.REPLIES, Setback.FAILED_CHECKS)
     return None

@@ -27,6 +27,12 @@ def fresh_row(party_id: int) -> PlanRow | None:
     return todays_row(party_id)
 
 
+def row_to_read(party_id: int) -> PlanRow | None:
+    """Fresh, unless a worker has the plan. Reading a draft need not wait for it, since approving checks again."""
+    revisit(party_id, wait=False)
+    return todays_row(party_id) or fresh_row(party_id)
+
+
 def require_sendable(row: PlanRow | None, *, figures: str) -> PlanRow:
     if row is None:
         raise MunshiError("Nothing is owed now.")

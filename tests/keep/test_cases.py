@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from decisions.collect.queries import todays_row
-from decisions.keep import listing
+from decisions.keep import handlers, listing
 from decisions.keep.actions import choose_play, dismiss_play, raise_signal, record_outcome, reopen_case, set_hold_out
 from decisions.keep.models import Signal
 from decisions.keep.queries import todays_watch
@@ -21,7 +21,8 @@ from memory.playbook.models import Entry
 from tenants.actions import grant_staff
 from tenants.context import tenant_context
 from tenants.errors import MunshiError
-from tenants.models import Tenant
+from tenants.jobs.outbox import WHOLE_FIRM
+from tenants.models import Job, Tenant
 from tests.keep.customers import advice, new_day, quiet, sell, signal_of
 from tests.support.cast import TODAY, bill, day, promise, signed_in, work
 
@@ -181,6 +182,18 @@ def test_collect_softens_for_a_valuable_customer_who_is_slipping_and_for_nobody_
         assert [(each.source, each.change) for each in softened.adjustments] == [
             ("relationship", "direct instead of firm")
         ]
+
+
+def test_a_new_day_troubles_collect_only_about_those_who_have_joined_or_left_the_list(acme, tapti, clock):
+    with tenant_context(acme):
+        sell(due := add_party(name="Due To Slip"), *range(-225, -44, 30), amount=90_000)
+    new_day(acme)
+    for expected in ([due.pk], []):
+        clock.shift(timedelta(days=1))
+        handlers.update.work(acme, WHOLE_FIRM)
+        queued = Job.objects.filter(handler="collect.update", state="queued")
+        assert list(queued.values_list("subject", flat=True)) == expected
+        work()
 
 
 def test_a_dismissal_needs_a_reason_and_can_be_changed(acme, tapti):

@@ -9,13 +9,13 @@ from django_htmx.http import HttpResponseClientRefresh
 from decisions.collect.views.updates import panel, reload_page, updated_row
 from decisions.keep.models import Signal
 from decisions.sending.actions.links import fill_in_link
-from decisions.sending.checks import fresh_row
+from decisions.sending.checks import fresh_row, row_to_read
 from decisions.sending.composing import opening_link
 from decisions.sending.drafts import Draft, play_draft, reminder_draft
 from decisions.sending.forms.messages import SendForm
 from decisions.sending.models import Message
 from decisions.sending.queries import quiet_until
-from decisions.sending.talking_points import talking_points
+from decisions.sending.talking_points import Point, talking_points
 from ledger.models import Party
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_as_messages, refusals_shown_on
@@ -25,7 +25,8 @@ from tenants.models import Role
 @firm_view(Role.MEMBER)
 def send(request: FirmRequest, party_id: int) -> HttpResponse:
     party = get_object_or_404(Party, pk=party_id)
-    if (row := fresh_row(party.pk)) is None:
+    row = fresh_row(party.pk) if request.method == "POST" else row_to_read(party.pk)
+    if row is None:
         messages.warning(request, f"{party} is not in today's plan.")
         return reload_page(request)
     draft = reminder_draft(row)
@@ -44,7 +45,7 @@ def send_play(request: FirmRequest, signal_id: int) -> HttpResponse:
     return HttpResponseClientRefresh() if request.htmx else redirect("keep-case", request.tenant.slug, signal.pk)
 
 
-def _review(request: FirmRequest, draft: Draft, points: object) -> HttpResponse | None:
+def _review(request: FirmRequest, draft: Draft, points: list[Point]) -> HttpResponse | None:
     """The panel, or None once it has nothing more to show."""
     party = draft.party
     form = SendForm(posted(request), draft=draft, auto_id=f"send-{party.pk}-%s")

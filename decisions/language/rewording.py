@@ -1,4 +1,4 @@
-"""Having the language model reword a reminder."""
+"""Having the language model reword a reminder, or the assessment of a vendor, under the same checks."""
 
 import logging
 import re
@@ -33,12 +33,16 @@ def reword(tenant: Tenant, reminder: Reminder, names: Names) -> str:
     instructions = _PROMPT["instructions"].format(
         language=_PROMPT["languages"][reminder.language], tone=_PROMPT["tones"][reminder.tone]
     )
-    wording = checked_wording(tenant, instructions, source, party=reminder.party, names=names)
+    wording = _checked_wording(tenant, instructions, source, party=reminder.party, names=names)
     real = {CUSTOMER: reminder.customer, FIRM: tenant.name}
     return re.sub("|".join(map(re.escape, real)), lambda found: real[found[0]], wording)
 
 
-def checked_wording(tenant: Tenant, instructions: str, source: str, *, party: int, names: Names) -> str:
+def reword_assessment(tenant: Tenant, assessment: str, *, party: int, names: Names) -> str:
+    return _checked_wording(tenant, gateway.PROMPTS["assessment"]["instructions"], assessment, party=party, names=names)
+
+
+def _checked_wording(tenant: Tenant, instructions: str, source: str, *, party: int, names: Names) -> str:
     # Figures can take a token for each character, and words take far fewer.
     question = gateway.Question(Purpose.DRAFTS, instructions, source, REASONING_TOKENS + len(source), SECONDS)
     wording = "\n".join(line.rstrip() for line in gateway.ask(tenant, question).splitlines())
