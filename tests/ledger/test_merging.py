@@ -2,6 +2,8 @@ import pytest
 
 from decisions.collect.models import PlanRow
 from decisions.collect.planning import build_plan
+from decisions.keep.listing import open_case
+from decisions.keep.models import Signal
 from decisions.merging import merge as merge_desks
 from decisions.models import Case
 from decisions.sending.actions.links import make_link
@@ -91,6 +93,17 @@ def test_the_desks_follow(in_acme, kaveri, twin):
     assert not any(key.model.objects.filter(**{key.name: twin}).exists() for key in keys_to_party("decisions"))
     assert (Case.objects.count(), Case.objects.filter(closed_on=None).count(), PlanRow.objects.count()) == (2, 1, 1)
     assert StatementLink.objects.get().revoked_at
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "stays"),
+    [("new", "done", "theirs"), ("chosen", "held_out", "ours"), ("new", "held_out", "theirs"), ("new", "new", "ours")],
+)
+def test_the_keep_case_that_is_further_along_stays_open(in_acme, kaveri, twin, ours, theirs, stays):
+    signals = {"ours": open_case(kaveri.pk, Signal(state=ours)), "theirs": open_case(twin.pk, Signal(state=theirs))}
+    merge_parties(party=twin, into=kaveri)
+    merge_desks.work(in_acme, kaveri.pk)
+    assert (Signal.objects.get(Signal.OPEN), kaveri.cases.count()) == (signals[stays], 2)
 
 
 def test_memory_follows(hindsight, acme, kaveri, twin):
