@@ -46,7 +46,8 @@ def use_key(token: str) -> ApiKey | None:
     request does not hold up the key's others.
     """
     named = _TOKEN.fullmatch(token)
-    if not named or not (tenant := Tenant.objects.filter(uid=named["firm"]).first()):
+    open_firms = Tenant.objects.filter(memberships__isnull=False)  # One that is being erased has no members.
+    if not named or not (tenant := open_firms.filter(uid=named["firm"]).first()):
         return None
     with tenant_context(tenant):
         key = ApiKey.objects.select_for_update(no_key=True).filter(digest=token_digest(token), revoked_at=None).first()

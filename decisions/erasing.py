@@ -4,6 +4,7 @@ from django.db.models import Q
 
 from decisions.buy.answers import Answer
 from decisions.buy.models import Candidate, PurchaseRequest
+from decisions.keep.listing import KEEP
 from decisions.models import Case, Choice, Decision, Desk
 from ledger.actions.erasing import erasure_step, with_merged
 from ledger.changes import ErasureChange, LedgerChange, PurchaseChange
@@ -19,6 +20,7 @@ from tenants.models import Tenant
 def erase(tenant: Tenant, party_id: int) -> None:
     with erasure_step(tenant, party_id, then=ErasureChange.DESKS_CLEARED) as erasure:
         lock(f"plan {tenant.today()}")
+        lock(KEEP)
         parties = list(with_merged(party_id).values_list("pk", flat=True))
         for key in keys_to_party("decisions"):
             if key.model not in (Case, Candidate):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from babel.numbers import is_currency
 from django.apps import apps
 from django.contrib.postgres.fields import ArrayField
 from django.db import connection, models
@@ -12,13 +13,17 @@ from django.db.models.functions import Cast
 
 from ledger.models import Contact, Erasure, Party
 from tenants.context import current_tenant
-from tenants.models import TenantModel
+from tenants.models import Invitation, TenantModel
 
 SHORTEST = 3  # Characters. Anything shorter is in too many texts that are about someone else.
 _SHORTEST_PROSE = 100  # A narrower column holds a code or a digest.
 _KEYS = {"document_id", "external_id", "key", "operation", "replaces", "tags"}  # Records are found by these.
+_LEFT_ALONE = (Party, Contact, Invitation, Erasure)  # Other people's names and addresses, and the list of theirs.
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")  # Not \w, which leaves out the vowel signs of Indian scripts.
-_CODE = re.compile(r"[a-z_]+|[A-Z]{3}|[\d:.T+-]{10,}")  # In JSON: a choice, a currency or a date.
+_LETTER = r"[^\W_]|[\u0900-\u0963\u0966-\u0dff]"  # With those signs.
+_PHONE = re.compile(r"\+?\d{7,}")
+_BETWEEN_DIGITS = "[ ().-]{0,2}"
+_CODE = re.compile(r"[a-z_]+|\d{4}-\d\d-\d\d[\d:.TZ+-]*")  # In JSON: a choice or a date.
 
 
 class Mentions:
@@ -39,16 +44,20 @@ class Mentions:
         if isinstance(value, str):
             return self._pattern.sub(lambda found: found["spared"] or self.stand_in, value)
         if isinstance(value, dict):
-            return {self._inner(key): self._inner(each) for key, each in value.items()}
+            return {
+                self._inner(key): self.redact(each) if key == "name" else self._inner(each)
+                for key, each in value.items()
+            }
         return [self._inner(each) for each in value] if isinstance(value, list) else value
 
     def _inner(self, value: Any) -> Any:
-        return value if isinstance(value, str) and _CODE.fullmatch(value) else self.redact(value)
+        is_code = isinstance(value, str) and (_CODE.fullmatch(value) or is_currency(value))
+        return value if is_code else self.redact(value)
 
     def redact_package(self, package: str) -> None:
         """Every table of that package, such as "memory". They are found from the models, so none is forgotten."""
         for model in firm_models():
-            if model.__module__.partition(".")[0] == package and model not in (Party, Contact, Erasure):
+            if model.__module__.partition(".")[0] == package and model not in _LEFT_ALONE:
                 self.redact_rows(model._base_manager.all())
 
     def redact_rows(self, rows: QuerySet[Any]) -> None:
@@ -56,9 +65,11 @@ class Mentions:
         if not (fields and self.words):
             return
         texts = {f"{field.name}_as_text": Cast(field.name, models.TextField()) for field in fields}
-        clues = {max(_WORD.findall(word), key=len) for word in self.words}
+        phones = set(filter(_PHONE.fullmatch, self.words))
+        clues = {max(_WORD.findall(word), key=len) for word in self.words if word not in phones}
         clues |= {spell(clue) for clue in clues if not clue.isascii() for spell in (str.lower, str.upper)}
-        likely = Q(*((f"{text}__icontains", clue) for text in texts for clue in clues), _connector=Q.OR)
+        tests = [*(("icontains", clue) for clue in clues), *(("regex", _spelling(phone)) for phone in phones)]
+        likely = Q(*((f"{text}__{lookup}", clue) for text in texts for lookup, clue in tests), _connector=Q.OR)
         for row in rows.alias(**texts).filter(likely):
             changes = {}
             for field in fields:
@@ -94,6 +105,11 @@ def _holds_prose(field: Any) -> bool:
 
 def _any_of(texts: Iterable[str]) -> str:
     """A pattern for those whole words, however they are spaced and punctuated."""
-    spellings = {r"[\W_]{0,3}".join(map(re.escape, _WORD.findall(text))) for text in texts} - {""}
-    longest_first = "|".join(sorted(spellings, key=len, reverse=True)) or "(?!)"
-    return rf"(?<![^\W_])(?:{longest_first})(?![^\W_])"
+    longest_first = "|".join(sorted(set(map(_spelling, texts)) - {""}, key=len, reverse=True)) or "(?!)"
+    return f"(?<!{_LETTER})(?:{longest_first})(?!{_LETTER})"
+
+
+def _spelling(text: str) -> str:
+    if _PHONE.fullmatch(text):
+        return r"[+0]?" + _BETWEEN_DIGITS.join(text.removeprefix("+"))
+    return r"[\W_]{0,3}".join(map(re.escape, _WORD.findall(text)))

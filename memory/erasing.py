@@ -31,13 +31,23 @@ def erase_from_banks(tenant: Tenant, party_id: int) -> None:
     Deleting documents would not do. Hindsight also keeps what it sent to its language model, in both banks, and
     removes that only with the bank.
     """
+    discard_banks(tenant)
+    with erasure_step(tenant, party_id, then=ErasureChange.ERASURE_FINISHED) as erasure:
+        Reflection.objects.filter(party=party_id).delete()  # One made meanwhile drew on the old bank.
+        erasure.finished_at = timezone.now()
+        retain.queue()
+
+
+def discard_banks(tenant: Tenant) -> None:
+    """All is marked as unsent now, and not when the banks are missed: a batch on its way makes its bank again."""
+    delete_banks_or_wait(tenant)
+    mark_all_unsent(tenant)
+
+
+def delete_banks_or_wait(tenant: Tenant) -> None:
+    """For a job, which is tried again for as long as Hindsight is down."""
     if gateway.is_configured():
         try:
             gateway.delete_banks(tenant)
         except gateway.MemoryDownError as error:
             raise TryLater(WHILE_DOWN) from error
-        mark_all_unsent(tenant)
-    with erasure_step(tenant, party_id, then=ErasureChange.ERASURE_FINISHED) as erasure:
-        Reflection.objects.filter(party=party_id).delete()  # One made meanwhile drew on the old bank.
-        erasure.finished_at = timezone.now()
-        retain.queue()

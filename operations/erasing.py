@@ -1,6 +1,6 @@
 """The last copies of an erased party, and erasing a whole firm."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from django.contrib.admin.models import LogEntry
@@ -13,13 +13,15 @@ from django.utils import timezone
 from ledger.actions.erasing import erasure_step
 from ledger.changes import ErasureChange
 from ledger.mentions import Mentions, firm_models
-from memory import gateway
-from memory.handlers import WHILE_DOWN
+from ledger.models import Erasure
+from memory.erasing import delete_banks_or_wait
 from operations.models import Export
+from tenants.changes import FirmChange, announce
 from tenants.context import current_tenant, lock, tenant_context
 from tenants.jobs.outbox import TryLater, job
-from tenants.jobs.waiting import wait_for_jobs
-from tenants.models import Job, JobFailure, Membership, Priority, Tenant
+from tenants.models import Invitation, Job, JobFailure, Membership, Priority, Tenant
+
+STALLED_AFTER = timedelta(hours=1)  # A job that fails has had its last try well before.
 
 
 @job("operations.erase", on=[ErasureChange.ANSWERS_CLEARED])
@@ -34,11 +36,20 @@ def erase(tenant: Tenant, party_id: int) -> None:
         erasure.words = []
 
 
+@job("operations.resume_erasing", on=[FirmChange.DAY_STARTED])
+def resume_erasing(tenant: Tenant, _: int) -> None:
+    """A step that failed for good would leave the rest undone, and nobody can ask again until they have finished."""
+    with tenant_context(tenant):
+        for erasure in Erasure.objects.filter(finished_at=None, advanced_at__lt=timezone.now() - STALLED_AFTER):
+            announce(ErasureChange.PARTY_ERASED, subject=erasure.party_id)
+
+
 def erase_firm() -> None:
     """It closes at once, and its address is free again. The job needs its row until both banks have gone."""
     firm = current_tenant()
     _staff_log().delete()
-    firm.memberships.all().delete()
+    firm.memberships.all().delete()  # Which also stops its API keys.
+    Invitation.objects.all().delete()
     firm.jobs.exclude(state=Job.State.RUNNING).delete()
     closed = {"slug": f"erased-{firm.uid.hex}", "name": "Firm being erased", "day_started_on": date.max}
     Tenant.objects.filter(pk=firm.pk).update(**closed)
@@ -48,14 +59,11 @@ def erase_firm() -> None:
 @job("operations.remove_firm")
 def remove_firm(tenant: Tenant, _: int) -> None:
     with tenant_context(tenant):
-        _delete_rows()  # Before any waiting, so that its API keys stop working.
-    with tenant_context(tenant):
-        wait_for_jobs(begun_before=timezone.now(), apart_from=remove_firm.name)
-    if gateway.is_configured():
-        try:
-            gateway.delete_banks(tenant)
-        except gateway.MemoryDownError as error:
-            raise TryLater(WHILE_DOWN) from error
+        _delete_rows()
+    # One that is still running, or that it has queued since, could make the banks again.
+    if tenant.jobs.exclude(handler=remove_firm.name).exists():
+        raise TryLater(timedelta(seconds=1))
+    delete_banks_or_wait(tenant)
     with tenant_context(tenant):
         _delete_rows()
         Tenant.objects.filter(pk=tenant.pk).delete()

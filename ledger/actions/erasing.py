@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import phonenumbers
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -43,7 +44,6 @@ from tenants.models import AuditEntry, Tenant
 from tenants.models.audit import API_KEY
 
 ERASED = "Erased"  # In place of a text that may not be blank.
-NATIONAL_DIGITS = 10  # People write a phone number without its country's code.
 _IMPERSONAL_DETAILS = ("amount", "currency", API_KEY)
 
 
@@ -105,7 +105,9 @@ def _names(parties: QuerySet[Party]) -> Iterator[str]:
 
 def _addresses(party: Party) -> Iterator[str]:
     for contact in party.contacts.all():
-        yield from filter(None, [contact.email, contact.phone, contact.phone[-NATIONAL_DIGITS:]])
+        yield from filter(None, [contact.email, contact.phone])
+        if contact.phone:  # People write it without its country's code.
+            yield str(phonenumbers.parse(contact.phone).national_number)
         if " " in contact.name:  # A first name alone may be anyone's.
             yield contact.name
 

@@ -5,8 +5,8 @@ from tenants.jobs.outbox import TryLater
 from tenants.models import Job
 
 
-def wait_for_jobs(*, begun_before: datetime, apart_from: str = "") -> None:
-    """For a job that removes data: one that read it earlier could still write it back. `apart_from` is a handler."""
+def wait_for_jobs(*, begun_before: datetime) -> None:
+    """For a job that removes data: one that read it earlier could still write it back."""
     running = Job.objects.filter(tenant_id=current_tenant_id(), state=Job.State.RUNNING, started_at__lt=begun_before)
-    if running.exclude(handler=apart_from).exists():
+    if running.exists():
         raise TryLater(timedelta(seconds=1))

@@ -1,9 +1,13 @@
+from datetime import timedelta
+
 from django.utils import timezone
 
 from ledger.actions.conversations import log_interaction
+from operations.erasing import erase_firm
 from tenants.actions import find_or_create_user, grant_staff, set_role
 from tenants.context import tenant_context
 from tenants.models import Job, Role, Tenant, User
+from tests.api.calls import Caller
 from tests.erasing.searching import columns_holding
 from tests.support.banks import episodes, remembered
 from tests.support.cast import TODAY, signed_in, work
@@ -35,6 +39,21 @@ def test_nothing_of_a_firm_is_left_though_hindsight_was_down(
     assert columns_holding(memory, acme.uid.hex) == set()
     assert contents(other) == theirs
     assert remembered(other) == episodes(other) != []
+
+
+def test_its_keys_stop_at_once_and_it_waits_for_a_running_job(acme, clock):
+    api = Caller.of(acme)
+    acme.jobs.filter(handler="memory.refresh").update(state=Job.State.RUNNING, attempts=1)
+    with tenant_context(acme):
+        erase_firm()
+    assert api.get("invoices/").status_code == 401
+    work()
+    assert Tenant.objects.filter(pk=acme.pk).exists()
+
+    acme.jobs.filter(state=Job.State.RUNNING).update(state=Job.State.DONE)
+    clock.shift(timedelta(seconds=2))
+    work()
+    assert not Tenant.objects.filter(pk=acme.pk).exists()
 
 
 def test_an_admin_cannot_erase_the_firm(acme):

@@ -1,3 +1,4 @@
+import json
 import time
 from datetime import timedelta
 from decimal import Decimal
@@ -24,9 +25,10 @@ from ledger.actions.notices import end_hold, record_dispute, record_notice
 from ledger.actions.parties import add_contact, add_party, remove_contact, update_party
 from ledger.actions.purchases import record_delivery, record_order
 from ledger.mentions import Mentions
-from ledger.models import Contact, Erasure, Invoice, Party
+from ledger.models import Contact, Erasure, ImportBatch, Invoice, Party
 from ledger.queries.balances import ageing
-from memory.models import Search, Study
+from memory import gateway
+from memory.models import Search, Study, party_tag
 from memory.playbook.actions import add_entry, set_full_extraction
 from memory.playbook.trials import start_trial
 from operations.actions import request_export
@@ -35,13 +37,13 @@ from tenants.errors import MunshiError
 from tenants.models import Job, JobFailure
 from tests.api.calls import KAVERI, Caller, invoice
 from tests.erasing.searching import columns_holding
-from tests.keep.customers import FIRST_ORDER, quiet
+from tests.keep.customers import FIRST_ORDER, new_day, quiet
 from tests.keep.test_reflection import scripted
 from tests.keep.test_stories import BARGAINER
 from tests.loading.test_events import load as load_text
 from tests.support.banks import episodes, remembered
 from tests.support.cast import TODAY, bill, day, pay, promise, work
-from tests.support.commands import PATIENCE_SECONDS
+from tests.support.commands import PATIENCE_SECONDS, wait_for
 from tests.support.files import load, row
 from tests.support.furnished import contents
 
@@ -129,10 +131,11 @@ def test_hindsight_forgets_them_even_if_it_was_down(acme, reflecting_hindsight, 
     def notices_the_word(request):
         answer = scripted(request)
         for fact in answer.get("facts", []) if isinstance(answer, dict) else []:
-            fact |= {"what": f"{fact['what']} {SAID}", "entities": [SAID]}
-        for observation in answer.get("creates", []) if isinstance(answer, dict) else []:
-            observation["text"] += f" {SAID}"
-        return answer
+            if "what" in fact:
+                fact |= {"what": f"{fact['what']} {SAID}", "entities": [SAID]}
+            else:  # An observation.
+                fact["new"] = [f"{each} {SAID}" for each in fact["new"]]
+        return json.dumps(answer).replace("It suits", f"{SAID} suits") if isinstance(answer, dict) else answer
 
     model.always(notices_the_word)
     with tenant_context(acme):
@@ -142,6 +145,8 @@ def test_hindsight_forgets_them_even_if_it_was_down(acme, reflecting_hindsight, 
         log_interaction(party=stays, day=TODAY, kind="reply", channel="call", note="Marmalade is late")
         set_full_extraction(on=True)
     work_until(acme, lambda: not reflect.is_pending())
+    wait_for(lambda: SAID in str(gateway.mental_models.texts(acme)), "a mental model")
+    assert SAID in str(gateway.extraction.observations(acme, tags=[party_tag(party.pk)]))
     held = columns_holding(reflecting_hindsight.database_url, SAID)
     assert {"documents.original_text", "memory_units.text", "entities.canonical_name"} <= held
 
@@ -202,6 +207,39 @@ def test_a_longer_name_a_longer_word_and_a_code_are_left_alone(in_acme):
     erase_party(party=(party := add_party(name="M/s Call Pvt. Ltd")))
     stored = {"channel": "call", "said": ["CALL and Call Centre Ltd called"]}
     assert Mentions(Erasure.objects.get()).redact(stored) == stored | {"said": [f"{party} and Call Centre Ltd called"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "others"),
+    [
+        ("Kaveri", ["+91 98765 43210", "098765-43210", "9876543210", "+919876543210"], ["198765432100"]),
+        ("ABB", ["ABB"], ["INR"]),
+        ("राम", ["राम"], ["रामू"]),
+    ],
+)
+def test_a_name_or_number_is_found_however_it_is_written(in_acme, name, written, others):
+    add_contact(party=(party := add_party(name=name)), phone="98765 43210")
+    for text in written + others:
+        ImportBatch.objects.create(file_name=text, notices=[text], state="loaded")
+    erase_party(party=party)
+    left = [party.name] * len(written) + others
+    assert list(ImportBatch.objects.order_by("pk").values_list("file_name", "notices")) == [(x, [x]) for x in left]
+
+
+def test_a_name_that_looks_like_a_code_is_still_a_name(in_acme):
+    erase_party(party=(party := add_party(name="call")))
+    stored = {"name": "call", "channel": "call"}
+    assert Mentions(Erasure.objects.get()).redact(stored) == stored | {"name": party.name}
+
+
+def test_an_erasure_whose_job_failed_for_good_goes_on_the_next_day(acme, kaveri, clock):
+    with tenant_context(acme):
+        erase_party(party=kaveri)
+    Job.objects.update(state=Job.State.FAILED, attempts=1)
+    clock.shift(timedelta(days=1))
+    new_day(acme)
+    with tenant_context(acme):
+        assert Erasure.objects.get().finished_at
 
 
 def test_a_member_cannot_erase(kaveri, bob):
