@@ -58,7 +58,7 @@ def test_no_column_that_sounds_secret_is_exported():
 
 
 def test_text_is_never_a_formula_and_can_be_recovered(alice, acme):
-    names = ["=1+1", "+91 Traders", "-x", "@home", "\t=2", "'t Hooft", 'Plain; =3, "quoted"\nश्री']
+    names = ["=1+1", "+91 Traders", "-x", "@home", "\uff1d1", "\r=4", "\t=2", "'t Hooft", 'Plain; =3, "quoted"\nश्री']
     with tenant_context(acme):
         for name in names:
             Party.objects.create(name=name)
