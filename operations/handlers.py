@@ -1,11 +1,11 @@
 from decisions.collect import handlers as collect
-from memory import gateway
 from memory import handlers as memory
+from memory.erasing import discard_banks
 from operations.actions import build_export, forget_expired_exports
 from operations.changes import ExportChange
 from tenants.changes import FirmChange
 from tenants.context import tenant_context
-from tenants.jobs.outbox import TryLater, job
+from tenants.jobs.outbox import job
 from tenants.models import Tenant
 
 
@@ -25,10 +25,6 @@ def resume(tenant: Tenant, _: int) -> None:
     """After a restore the banks may know things that the ledger does not. Once they are gone, they are refilled."""
     with tenant_context(tenant):
         collect.update.queue()
-    if gateway.is_configured():
-        try:
-            gateway.delete_banks(tenant)
-        except gateway.MemoryDownError as error:
-            raise TryLater(memory.WHILE_DOWN) from error
+    discard_banks(tenant)
     with tenant_context(tenant):
         memory.refresh.queue()

@@ -4,6 +4,7 @@ pytest_plugins = [
     "tests.support.stack",
     "tests.support.browser",
     "tests.support.cast",
+    "tests.support.installations",
     "tests.support.mail",
     "tests.support.model",
 ]

@@ -2,9 +2,12 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from config.cli.arguments import Commands, add_command, add_file
 from config.cli.environment import setup_django_as_owner
+from tenants.errors import MunshiError
 
 
 def add_commands(commands: Commands) -> None:
@@ -19,7 +22,8 @@ def run_backup(arguments: argparse.Namespace) -> None:
     from ledger.wording import counted
     from operations.backups.saving import back_up
 
-    manifest = back_up(arguments.file)
+    with _database_failures("No backup was written."):
+        manifest = back_up(arguments.file)
     print(f"Backed up {counted(manifest.firms, 'firm')} to {arguments.file}.")
 
 
@@ -32,20 +36,33 @@ def run_restore(arguments: argparse.Namespace) -> None:
 
         from config.stack import parts
         from ledger.wording import counted
-        from operations.backups import restoring
+        from operations.backups import restoring, resuming
 
-        with transaction.atomic():
+        with _database_failures("Nothing was restored."), transaction.atomic():
             replaced = restoring.load_backup(archive, manifest, replace=arguments.replace)
             parts.migrate(runtime_role, verbosity=0)
-            held = restoring.resume_work()
+            held = resuming.resume_work()
     print(f"Restored {counted(manifest.firms, 'firm')}, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
     print("The workers are rebuilding memory. Everyone must sign in again.")
     if held:
         print(f"{counted(held, 'e-mail')} may have gone since the backup, and will not be sent unless someone says so.")
-    if not restoring.forget_firms(replaced):
+    if not resuming.forget_firms(replaced):
         _warn("Hindsight did not answer, so it still has the banks of firms that are no longer here.")
-    if not restoring.secrets_are_readable():
+    if not resuming.secrets_are_readable():
         _warn("Two-factor sign-in will fail until the backed-up installation's SECRET_KEY is in SECRET_KEY_FALLBACKS.")
+
+
+@contextmanager
+def _database_failures(result: str) -> Iterator[None]:
+    """Such as a full disk, or a server that went away."""
+    import django.db
+    import psycopg
+
+    try:
+        yield
+    except (django.db.OperationalError, psycopg.OperationalError) as error:
+        cause = str(error).partition("\n")[0]
+        raise MunshiError(f"the database failed ({cause}). {result}") from None
 
 
 def _warn(message: str) -> None:

@@ -7,9 +7,11 @@ lets a later release open it. FORMAT changes only if the file's own layout does.
 import os
 import tempfile
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from lzma import LZMAError
 from pathlib import Path
 from typing import Annotated
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -71,6 +73,7 @@ def new_archive(path: Path) -> Iterator[ZipFile]:
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
+    """Every checksum is tested first, so that a damaged file is refused before the database is locked."""
     try:
         archive = ZipFile(path)
     except OSError as error:
@@ -78,7 +81,10 @@ def open_archive(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     except (BadZipFile, NotImplementedError, ValueError):
         raise MunshiError(f"{path} is not a Munshi backup, or has been cut short.") from None
     with archive:
-        yield archive, _read_manifest(archive)
+        manifest = _read_manifest(archive)
+        for table in manifest.tables:
+            deque(read_member(archive, member_name(table)), maxlen=0)
+        yield archive, manifest
 
 
 def read_member(archive: ZipFile, name: str) -> Iterator[bytes]:
@@ -87,7 +93,7 @@ def read_member(archive: ZipFile, name: str) -> Iterator[bytes]:
         with archive.open(name) as member:
             while chunk := member.read(CHUNK_BYTES):
                 yield chunk
-    except (KeyError, BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error):
+    except (KeyError, BadZipFile, EOFError, LZMAError, OSError, OverflowError, RuntimeError, ValueError, zlib.error):
         raise damaged(archive, f"{name} is missing or unreadable") from None
 
 

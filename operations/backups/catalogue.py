@@ -1,9 +1,11 @@
 """What is in the database, by PostgreSQL's own account. The connection is the owner's."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import psycopg
 from django.db import connection
+from psycopg.sql import SQL, Composed, Identifier
 
 # Messages only wake workers, and the broker's library makes its own tables.
 _TABLES = """
@@ -20,6 +22,11 @@ _COLUMNS = """
     FROM pg_attribute WHERE attrelid = quote_ident(%s)::regclass AND attnum > 0 AND NOT attisdropped
       AND attgenerated = '' ORDER BY attnum
 """
+# Whatever a server's own settings are, a value is written in full, is read back the same, and has no time limit.
+_WHILE_COPYING = """
+    SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3;
+    SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0
+"""
 
 
 def database() -> psycopg.Connection[Any]:
@@ -27,6 +34,14 @@ def database() -> psycopg.Connection[Any]:
     connection.ensure_connection()
     driver: psycopg.Connection[Any] = connection.connection
     return driver
+
+
+def prepare_to_copy() -> None:
+    database().execute(_WHILE_COPYING)
+
+
+def listed(names: Iterable[str]) -> Composed:
+    return SQL(", ").join(map(Identifier, names))
 
 
 def tables() -> list[str]:

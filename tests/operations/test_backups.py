@@ -1,47 +1,41 @@
 import json
+import random
 import stat
+import sys
+from datetime import timedelta
 from zipfile import ZipFile
 
 import psycopg
 import pytest
 from allauth.mfa.models import Authenticator
-from django.conf import settings
 from django.db import connections
 from django.utils import timezone
 from psycopg.sql import SQL, Identifier
 
 from config.cli import main
-from config.stack.postgres import OWNER, RUNTIME, SUPERUSER
-from config.stack.provisioning import provision
 from decisions.sending.models import Message
 from ledger.actions.conversations import log_interaction
 from ledger.actions.parties import add_party
 from ledger.models import Party
 from memory import gateway
-from operations.backups.archive import FORMAT, MANIFEST
+from operations.backups import restoring, saving
+from operations.backups.archive import FORMAT, MANIFEST, member_name, open_archive
 from operations.backups.saving import LEFT_OUT
 from tenants.actions import create_tenant
 from tenants.context import tenant_context
 from tenants.encryption import encrypt
-from tenants.models import Job, Tenant, User
+from tenants.errors import MunshiError
+from tenants.models import Invitation, Job, Tenant, User
+from tests.operations.released import BACKUPS
 from tests.support.banks import episodes, remembered
 from tests.support.cast import TODAY, work
 from tests.support.commands import munshi
 from tests.support.furnished import furnish
+from tests.support.installations import on, succeeds
 
 AWKWARD = "Tab\there, a \\N, a line\nthen \\.\nहिंदी"
+LATER_RELEASE = [sys.executable, "-m", "tests.operations.later_release"]
 NOT_COPIED = [*LEFT_OUT, "kombu_message", "kombu_queue"]
-
-
-def on(postgres, database="munshi", **more):
-    urls = {"DATABASE_URL": postgres.url(RUNTIME, database), "DATABASE_OWNER_URL": postgres.url(OWNER, database)}
-    return {**urls, "SECRET_KEY": settings.SECRET_KEY, **more}
-
-
-def succeeds(*arguments, **environment):
-    result = munshi(*arguments, **environment)
-    assert result.returncode == 0, result.stderr
-    return result
 
 
 def every_row(environment):
@@ -65,15 +59,7 @@ def rewrite(path, change):
             archive.writestr(name, content)
 
 
-@pytest.fixture
-def empty_installation(postgres):
-    with psycopg.connect(postgres.url(SUPERUSER, "postgres"), autocommit=True) as server:
-        provision(server, owner_url=postgres.url(OWNER, "restored"), runtime_url=postgres.url(RUNTIME, "restored"))
-        yield on(postgres, "restored", SECRET_KEY="another installation's key")
-        server.execute("DROP DATABASE restored WITH (FORCE)")
-
-
-def test_an_older_backup_opens_in_a_new_installation_with_every_row(
+def test_a_backup_opens_in_a_later_release_with_every_row(
     committed_db, postgres, acme, other, empty_installation, tmp_path
 ):
     furnish(acme)
@@ -89,15 +75,11 @@ def test_an_older_backup_opens_in_a_new_installation_with_every_row(
     assert "Backed up 2 firms" in succeeds("backup", backup, **on(postgres)).stdout
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
 
-    def as_if_made_before_exports_existed(manifest, _):
-        manifest["migrations"] = [each for each in manifest["migrations"] if each[0] != "operations"]
-        manifest["tables"] = {name: each for name, each in manifest["tables"].items() if "operations_" not in name}
-
-    rewrite(backup, as_if_made_before_exports_existed)
-    restored = succeeds("restore", backup, **empty_installation)
+    restored = succeeds("restore", backup, program=LATER_RELEASE, **empty_installation)
 
     before, after = every_row(on(postgres)), every_row(empty_installation)
     assert before.pop("tenants_job") < after.pop("tenants_job")
+    assert after.pop("later_count") == {json.dumps({"parties": len(before["ledger_party"])})}
     assert after == before
     assert "SECRET_KEY_FALLBACKS" in restored.stderr
     with psycopg.connect(empty_installation["DATABASE_URL"]) as runtime:
@@ -120,6 +102,9 @@ def test_replacing_needs_a_flag_and_a_whole_file_and_takes_memory_back_too(
     with tenant_context(acme):
         words = {"channel": "email", "to": "kaveri@example.com", "body": "Please pay"}
         Message.objects.create(party=kaveri, state="queued", approved_by=User.objects.first(), **words)
+        acme.memberships.update(wants_morning_email=True)
+        invited = {"email": "new@example.com", "role": "member", "invited_by": User.objects.first()}
+        Invitation.objects.create(delivery="queued", expires_at=timezone.now() + timedelta(1), **invited)
     backup, damaged, then = tmp_path / "backup", tmp_path / "damaged", episodes(acme)
     succeeds("backup", backup, **here)
     later = create_tenant(slug="later", owner_email="later@example.com")
@@ -133,7 +118,7 @@ def test_replacing_needs_a_flag_and_a_whole_file_and_takes_memory_back_too(
         assert (refused.returncode, cause in refused.stderr) == (2, True), refused.stderr
     assert every_row(here) == now
 
-    assert "1 e-mail may have gone" in succeeds("restore", backup, "--replace", **here).stdout
+    assert "2 e-mails may have gone" in succeeds("restore", backup, "--replace", **here).stdout
     connections.close_all()
     Job.objects.update(run_after=timezone.now())  # The command does not share this test's clock.
     work()
@@ -142,7 +127,49 @@ def test_replacing_needs_a_flag_and_a_whole_file_and_takes_memory_back_too(
     assert not gateway.banks_exist(later)
     assert not Job.objects.filter(handler="sending.deliver").exists()
     with tenant_context(acme):
-        assert Message.objects.get().state == "unknown"
+        assert Message.objects.get().state == Invitation.objects.get().delivery == "unknown"
+    assert not acme.memberships.filter(morning_emailed_on=None).exists()
+
+
+def test_another_programs_database_is_not_emptied(empty_installation):
+    with psycopg.connect(empty_installation["DATABASE_OWNER_URL"]) as owner:
+        owner.execute("CREATE TABLE payroll AS SELECT 1 AS paid")
+    refused = munshi("restore", BACKUPS[-1], **empty_installation)
+    assert (refused.returncode, "has the table payroll" in refused.stderr) == (2, True)
+    assert every_row(empty_installation) == {"payroll": {'{"paid": 1}'}}
+
+
+def test_no_backup_is_made_that_would_lack_a_table(committed_db, tmp_path):
+    with pytest.raises(MunshiError, match="would not be whole"):
+        saving.back_up(tmp_path / "backup")  # As the runtime role, which owns none.
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_nothing_is_replaced_while_a_job_is_running(acme, monkeypatch):
+    monkeypatch.setattr(restoring, "PATIENCE_SECONDS", 0.1)
+    acme.jobs.update(state=Job.State.RUNNING, leased_until=timezone.now() + timedelta(minutes=1))
+    with pytest.raises(MunshiError, match="too busy"):
+        restoring.lock_when_idle([Job._meta.db_table])
+    acme.jobs.update(leased_until=timezone.now())  # Its worker has been stopped.
+    restoring.lock_when_idle([Job._meta.db_table])
+
+
+def test_a_file_with_any_byte_changed_or_cut_short_is_refused_or_is_the_same(tmp_path):
+    def contents(path):
+        with open_archive(path) as (archive, manifest):
+            return manifest, [archive.read(member_name(table)) for table in manifest.tables]
+
+    whole, path, chance, refused = BACKUPS[0].read_bytes(), tmp_path / "damaged", random.Random(8), 0
+    expected = contents(BACKUPS[0])
+    for _ in range(150):
+        damaged, at = bytearray(whole), chance.randrange(chance.choice([0, len(whole) - 7000]), len(whole))
+        damaged[at] ^= chance.randrange(1, 256)
+        path.write_bytes(chance.choice([damaged, damaged, whole[:at]]))
+        try:
+            assert contents(path) == expected
+        except MunshiError:
+            refused += 1
+    assert refused > 75
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,48 @@
+"""What follows a restore, once the tables are up to date. The world has gone on since the backup was made."""
+
+from uuid import UUID
+
+from allauth.mfa.models import Authenticator
+from django.core.exceptions import ImproperlyConfigured
+from django.utils import timezone
+
+from decisions.sending.models import Message
+from memory import gateway
+from operations import handlers
+from tenants.context import tenant_context
+from tenants.encryption import UnreadableSecretError, decrypt
+from tenants.models import Invitation, Tenant
+
+
+def resume_work() -> int:
+    """No e-mail goes that may have gone since. Returns how many reminders and invitations were held back."""
+    waiting = Message.objects.filter(state__in=[Message.State.QUEUED, Message.State.SENDING])
+    why = "It was waiting when a backup was made, and may have gone before that backup was restored."
+    held = waiting.update(state=Message.State.UNKNOWN, why=why, changed_at=timezone.now())
+    held += Invitation.objects.filter(delivery=Invitation.Delivery.QUEUED).update(delivery=Invitation.Delivery.UNKNOWN)
+    for tenant in Tenant.objects.all():
+        with tenant_context(tenant):
+            tenant.memberships.filter(wants_morning_email=True).update(morning_emailed_on=tenant.today())
+            handlers.resume.queue()
+    return held
+
+
+def forget_firms(uids: list[UUID]) -> bool:
+    """Delete the banks of those that the backup did not bring back. False if Hindsight is down."""
+    gone = set(uids) - set(Tenant.objects.values_list("uid", flat=True))
+    try:
+        for uid in gone if gateway.is_configured() else ():
+            gateway.delete_banks(Tenant(uid=uid))
+    except gateway.MemoryDownError:
+        return False
+    return True
+
+
+def secrets_are_readable() -> bool:
+    """False if they were encrypted under a SECRET_KEY that this installation does not have."""
+    try:
+        for data in Authenticator.objects.filter(type=Authenticator.Type.TOTP).values_list("data", flat=True):
+            decrypt(data["secret"])
+    except (UnreadableSecretError, ImproperlyConfigured):
+        return False
+    return True
