@@ -10,7 +10,7 @@ from decisions.collect.presenting import present
 from decisions.collect.queries import todays_row
 from ledger.models import Notice, Party
 from ledger.positions import OpenItem
-from ledger.queries.balances import ageing, open_items, unapplied_credits
+from ledger.queries.balances import aged, ageing_totals, open_items, unapplied_credits
 from ledger.queries.timeline import timeline
 from ledger.withholding import is_withheld
 from memory.models import Profile
@@ -29,12 +29,13 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
     shown = MOST_EVENTS if "history" in request.GET else LATEST_EVENTS
     events = timeline(party, today, most=shown + 1)
     row, items = todays_row(party.pk), open_items(today, [party.pk])
+    credits = list(unapplied_credits(today, [party.pk]))
     context = {
         "party": party,
         "today": today,
-        "balances": ageing(today, [party.pk]),
+        "balances": ageing_totals(aged(items, credits, today)),
         "items": [(item, item.days_overdue(today), is_withheld(item, items)) for item in items],
-        "credits": [(credit, _suggested(credit, items)) for credit in unapplied_credits(today, [party.pk])],
+        "credits": [(credit, _suggested(credit, items)) for credit in credits],
         "disputes": party.disputes.filter(reversed_on=None, hold_until__gte=today).select_related("invoice", "owner"),
         "notices": party.notices.alias(recent=Coalesce("payable_on", "date")).filter(
             Q(kind=Notice.Kind.OPT_OUT) | Q(recent__gte=today - LONGEST_CLEARING), reversed_on=None

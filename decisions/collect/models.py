@@ -13,6 +13,11 @@ from tenants.constraints import isolated
 from tenants.models import TenantModel
 
 
+class PlanManager(models.Manager["Plan"]):
+    def get_queryset(self) -> models.QuerySet["Plan"]:
+        return super().get_queryset().defer("baseline")  # It holds the model's trees, and few readers want them.
+
+
 class Plan(TenantModel):
     """One day's advice on everyone who owes."""
 
@@ -21,6 +26,8 @@ class Plan(TenantModel):
     baseline = models.JSONField(default=dict)
     built_at = models.DateTimeField(null=True, blank=True)
     last_change = models.BigIntegerField(default=0, help_text="The newest audit entry when it was built in full.")
+
+    objects = PlanManager()
 
     class Meta:
         constraints = [

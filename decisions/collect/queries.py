@@ -22,9 +22,12 @@ def todays_plan() -> Plan | None:
     return Plan.objects.filter(as_of=current_tenant().today(), replay=False, built_at__isnull=False).first()
 
 
+def rows_to_show() -> QuerySet[PlanRow]:
+    return PlanRow.objects.select_related("plan", "party", "decision").defer("plan__baseline", "weekly_chances")
+
+
 def todays_row(party_id: int) -> PlanRow | None:
-    rows = PlanRow.objects.filter(plan__as_of=current_tenant().today(), plan__replay=False, party=party_id)
-    return rows.select_related("plan", "party", "decision").first()
+    return rows_to_show().filter(plan__as_of=current_tenant().today(), plan__replay=False, party=party_id).first()
 
 
 def in_order(rows: QuerySet[PlanRow]) -> QuerySet[PlanRow]:
@@ -32,7 +35,7 @@ def in_order(rows: QuerySet[PlanRow]) -> QuerySet[PlanRow]:
 
 
 def section_rows(plan: Plan, section: str) -> QuerySet[PlanRow]:
-    return in_order(plan.rows.filter(SECTIONS[section])).select_related("party", "decision")
+    return in_order(rows_to_show().filter(SECTIONS[section], plan=plan))
 
 
 def choices_on(day: date) -> QuerySet[Choice]:

@@ -6,6 +6,7 @@ from decisions.collect.views import plan, rows, simulator
 urlpatterns = [
     path("", plan.plan, name="plan"),
     path("more/", plan.bring_in_more, name="bring-in-more"),
+    path("rows/<int:row_id>/", plan.evidence, name="row-evidence"),
     path("choices/<int:choice_id>/undo/", rows.undo, name="undo"),
     path("chase-anyway/", plan.chase_anyway, name="chase-anyway"),
     path("simulator/", simulator.pick_customer, name="pick-customer"),

@@ -9,7 +9,8 @@ from decisions.collect.presenting import progress
 from decisions.collect.queries import SECTIONS, choices_on, in_order, todays_plan
 from decisions.keep.models import Signal
 from decisions.models import Case, Desk
-from ledger.models import Invoice, Party
+from ledger.models import Party
+from ledger.queries.balances import has_invoices
 from ledger.queries.history import receipts_to_review
 from tenants.context import current_tenant
 from tenants.models import User
@@ -54,7 +55,7 @@ def work_due(user: User) -> WorkDue:
     tenant, plan = current_tenant(), todays_plan()
     today, counts = tenant.today(), progress(plan) if plan else None
     return WorkDue(
-        has_invoices=Invoice.objects.exists(),
+        has_invoices=has_invoices(),
         to_chase=counts["today"] - counts["finished"] if counts else None,
         own_to_chase=still_to_chase(plan, user).count() if plan and has_customers(user) else 0,
         undecided=undecided(),

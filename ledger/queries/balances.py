@@ -1,7 +1,7 @@
 """What is owed, as of the end of any day. Nothing here is stored: it is derived from documents and allocations."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from typing import Any, TypeVar
@@ -23,6 +23,11 @@ AGEING_COLUMNS = (*BUCKETS, "unapplied", "total")
 
 def of_parties(rows: QuerySet[Row], parties: PartyIds) -> QuerySet[Row]:
     return rows if parties is None else rows.filter(party__in=parties)
+
+
+def has_invoices() -> bool:
+    # With no order, PostgreSQL may read through other firms' invoices until it comes to one of ours.
+    return Invoice.objects.order_by("tenant", "pk").values("pk").first() is not None
 
 
 def left_after_allocations(document: str, as_of: date, **conditions: Any) -> Any:
@@ -71,17 +76,22 @@ def _by_instalment(invoice: OpenItem, instalments: list[Instalment]) -> Iterator
 
 def ageing_by_party(as_of: date, parties: PartyIds = None) -> dict[tuple[int, str], dict[str, int]]:
     """By party and currency. `unapplied` is zero or negative, and the parts add up to `total`."""
+    return aged(open_items(as_of, parties), unapplied_credits(as_of, parties), as_of)
+
+
+def aged(items: Iterable[OpenItem], credits: Iterable[Any], as_of: date) -> dict[tuple[int, str], dict[str, int]]:
+    """The same, of open items and unapplied credits that have been read already."""
     lines: dict[tuple[int, str], dict[str, int]] = defaultdict(lambda: dict.fromkeys(AGEING_COLUMNS, 0))
 
     def add(party_id: int, currency: str, column: str, amount: int) -> None:
         lines[party_id, currency][column] += amount
         lines[party_id, currency]["total"] += amount
 
-    for item in open_items(as_of, parties):
+    for item in items:
         days = item.days_overdue(as_of)
         bucket = next(name for name, most in BUCKETS.items() if most is None or days <= most)
         add(item.party_id, item.currency, bucket, item.open_amount)
-    for credit in unapplied_credits(as_of, parties):
+    for credit in credits:
         add(credit.party_id, credit.currency, "unapplied", -credit.unapplied)
     return dict(lines)
 

@@ -1,5 +1,7 @@
 """Asking the Collect desk about one customer."""
 
+from bs4 import BeautifulSoup
+
 from decisions.collect.planning import build_plan
 from ledger.actions.conversations import log_interaction
 from ledger.actions.parties import add_party
@@ -39,3 +41,9 @@ def hear(party, on, words, reason=""):
     return log_interaction(
         party=party, day=day(on), kind=Interaction.Kind.REPLY, channel=Channel.CALL, note=words, reason=reason
     )
+
+
+def evidence_on(client, page):
+    """What opening each row of that page of a plan would show."""
+    rows = BeautifulSoup(page, "html.parser").select("article.row details[hx-get]")
+    return " ".join(client.get(row["hx-get"], headers={"HX-Request": "true"}).text for row in rows)

@@ -9,7 +9,7 @@ from decisions.collect.advice.advise import advise
 from ledger.actions.parties import add_contact, add_party
 from ledger.models import Channel
 from memory.insights import Cited, Claim, Insight
-from tests.collect.desk import hear, regular, remind, row_of
+from tests.collect.desk import evidence_on, hear, regular, remind, row_of
 from tests.support.cast import TODAY, bill, day, pay, promise
 
 pytestmark = pytest.mark.usefixtures("in_acme")
@@ -26,7 +26,7 @@ def test_identical_books_get_different_advice_when_one_customer_breaks_promises(
     assert len(doubted.adjustments[0].evidence) == 4
     page = bob.get("/t/acme/collect/").text
     assert page.count("Memory changed this:") == 1
-    assert "Kept 0 of 4 promises" in page
+    assert "Kept 0 of 4 promises" in evidence_on(bob, page)
 
 
 def test_one_old_broken_promise_is_not_a_pattern():

@@ -10,6 +10,7 @@ from ledger.actions.parties import add_party
 from ledger.actions.purchases import record_delivery, record_order
 from memory.playbook.models import Trial
 from tenants.context import tenant_context
+from tests.collect.desk import evidence_on
 from tests.keep.customers import advice, quiet
 from tests.support.cast import bill, day, work
 
@@ -31,7 +32,7 @@ def test_a_firms_rule_changes_a_collect_decision_until_it_is_retired(acme, kaver
         assert [(each.source, each.because) for each in row.adjustments] == [("rule", "Your playbook's rule “Ours”.")]
     page = alice.get("/t/acme/collect/").text
     assert "Your playbook changed this" in page
-    assert "Let someone they know make the call" in page
+    assert "Let someone they know make the call" in evidence_on(alice, page)
     alice.post(f"{address}retire/")
     work()
     with tenant_context(acme):

@@ -10,6 +10,7 @@ from django.db import connection
 from decisions.buy.actions import raise_request
 from decisions.buy.models import Candidate, PurchaseRequest
 from decisions.collect.forms import ROW_FORMS
+from decisions.collect.models import PlanRow
 from decisions.collect.planning import build_plan
 from decisions.collect.replies.models import PendingChat, PendingReply
 from decisions.models import Choice
@@ -53,6 +54,7 @@ PARAMETERS = {
     "request_id": PurchaseRequest,
     "chat_id": PendingChat,
     "choice_id": Choice,
+    "row_id": PlanRow,
     "command": list(COMMANDS),
     "contact_id": Contact,
     "credit_id": Credit,

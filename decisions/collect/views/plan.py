@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -10,8 +10,9 @@ from decisions.collect import handlers
 from decisions.collect.models import Plan
 from decisions.collect.planning import find_or_start_plan, top_up
 from decisions.collect.presenting import present, progress
-from decisions.collect.queries import SECTION_TITLES, SECTIONS, last_change, section_rows, todays_plan
-from ledger.models import Invoice
+from decisions.collect.queries import SECTION_TITLES, SECTIONS, last_change, rows_to_show, section_rows, todays_plan
+from decisions.collect.views.updates import panel
+from ledger.queries.balances import has_invoices
 from ledger.queries.history import receipts_to_review
 from memory.handlers import retain
 from tenants.access import FirmRequest, firm_view
@@ -30,7 +31,7 @@ MOST_REPLAYS_WAITING = 3  # Each is a whole plan's work, which goes ahead of oth
 def plan(request: FirmRequest) -> HttpResponse:
     form = AsOfForm(request.GET)
     as_of = form.day(request.tenant.today())
-    if not Invoice.objects.exists():
+    if not has_invoices():
         return render(request, "collect/first_steps.html")
     if _too_many_replays(request, as_of):
         return render(request, "429.html", status=429)
@@ -47,12 +48,19 @@ def plan(request: FirmRequest) -> HttpResponse:
     retain.queue_unless_recent(BANKS_CHECKED_EVERY)  # It notices a lost bank, whose precedents must then go.
     section = request.GET.get("section", "")
     section = section if section in SECTIONS else "today"
-    size = ROWS_A_PAGE if section != "today" else max(plan.rows.count(), 1)
+    counts = progress(plan)
+    size = ROWS_A_PAGE if section != "today" else max(counts["today"], 1)
     page = Paginator(section_rows(plan, section), size).get_page(request.GET.get("page"))
-    context |= {"section": section, "page": page, "entries": present(plan, page), "progress": progress(plan)}
+    context |= {"section": section, "page": page, "entries": present(plan, page), "progress": counts}
     context |= {"to_review": 0 if plan.replay else receipts_to_review(as_of).count(), "sections": SECTION_TITLES}
     context["stale"] = request.tenant.books_are_stale(as_of)
     return render(request, "collect/plan.html", context)
+
+
+@firm_view(Role.VIEWER)
+def evidence(request: FirmRequest, row_id: int) -> HttpResponse:
+    row = get_object_or_404(rows_to_show(), pk=row_id)
+    return panel(request, row.party, "collect/evidence.html", {"row": row})
 
 
 def _too_many_replays(request: FirmRequest, as_of: date) -> bool:

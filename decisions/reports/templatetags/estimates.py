@@ -1,6 +1,7 @@
 """Figures that are estimates, written no more exactly than they deserve."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from babel import Locale
 from babel.numbers import format_currency
@@ -21,7 +22,12 @@ def size(change: float) -> float:
 
 @register.filter
 def whole_money(amount: int, currency: str) -> str:
-    locale = Locale.parse(current_tenant().locale)
+    return _whole_money(amount, currency, current_tenant().locale)
+
+
+@lru_cache(maxsize=4096)  # As `format_money` is.
+def _whole_money(amount: int, currency: str, locale_name: str) -> str:
+    locale = Locale.parse(locale_name)
     pattern = locale.currency_formats["standard"].pattern.replace(".00", "")
     return format_currency(to_decimal(amount, currency), currency, pattern, locale, currency_digits=False)
 

@@ -11,7 +11,8 @@ from decisions.reports.cash import invoices_behind
 from decisions.reports.models import CashForecast
 from decisions.reports.position import promises_due
 from decisions.reports.work import has_customers, undecided
-from ledger.models import ImportBatch, Invoice
+from ledger.models import ImportBatch
+from ledger.queries.balances import has_invoices
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
 from tenants.views import PAGE_SIZE
@@ -21,7 +22,7 @@ PROMISES_SHOWN = 8
 
 @firm_view(Role.VIEWER)
 def home(request: FirmRequest) -> HttpResponse:
-    if not Invoice.objects.exists():
+    if not has_invoices():
         unfinished = ImportBatch.objects.filter(state__in=[ImportBatch.State.PREVIEW, ImportBatch.State.LOADING])
         return render(request, "reports/first_steps.html", {"batch": unfinished.defer("content").order_by("pk").last()})
     today = request.tenant.today()
