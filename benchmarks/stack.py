@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from config.cli.environment import setup_django
+from config.collector import collect_less_often
 from config.stack.hindsight import Hindsight
 from config.stack.home import Home
 from config.stack.postgres import Postgres
@@ -17,9 +18,11 @@ from config.stack.supervisor import Supervisor, python_module
 
 
 @contextmanager
-def new_installation(*, memory: bool = False) -> Iterator[Supervisor]:
+def new_installation(*, memory: bool = False) -> Iterator[None]:
     for name in ("GROQ_API_KEY", "HINDSIGHT_URL", "REDIS_URL"):
         os.environ.pop(name, None)
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # As the command line does.
+    collect_less_often()
     with (
         tempfile.TemporaryDirectory() as folder,
         Home(Path(folder)).claim(),
@@ -37,4 +40,4 @@ def new_installation(*, memory: bool = False) -> Iterator[Supervisor]:
         subprocess.run(python_module("config.cli", "migrate"), check=True, capture_output=True)
         setup_django()
         logging.disable(logging.INFO)
-        yield supervisor
+        yield

@@ -4,9 +4,12 @@ import csv
 import io
 import random
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
 from itertools import accumulate
+from multiprocessing import get_context
 
+from django.db import connections
 from django.db.models import F
 
 from decisions.collect.replies.actions import record_reply
@@ -19,6 +22,7 @@ from tenants.actions import create_tenant
 from tenants.context import tenant_context
 from tenants.models import Job, Tenant
 
+SMALL_FIRM = 500  # Invoices.
 INVOICES_A_CUSTOMER = 50  # On average. Sizes are log-normal, so the largest of 2,000 has over a thousand.
 OPEN_SHARE = 0.1
 DIGESTS = 5
@@ -32,6 +36,14 @@ EXCUSES = (
     "Cash is tight this month, give us ten days",
     "It is in the next payment run",
 )
+
+
+def invent_firms(count: int, largest: int) -> list[Tenant]:
+    """The large one, one a tenth of its size, and then the small ones."""
+    sizes = {"large": largest, "tenth": largest // 10} | {f"small-{each}": SMALL_FIRM for each in range(count - 2)}
+    connections.close_all()
+    with ProcessPoolExecutor(mp_context=get_context("fork")) as processes:
+        return list(processes.map(invent_firm, sizes, sizes.values()))
 
 
 def invent_firm(slug: str, invoices: int) -> Tenant:
