@@ -35,6 +35,11 @@ def name_key(name: str) -> str:
     return " ".join(plain.casefold().split())
 
 
+def number_key(number: str) -> str:
+    """Tally ignores the letter case of a bill's name, and a spreadsheet drops the zeros from 007."""
+    return number.lstrip("0") if number.isdecimal() else name_key(number)
+
+
 def bare_name(name: str) -> str:
     """Without its punctuation, spacing, title or legal form: "M/s. A.K. Steels Pvt Ltd" is "aksteels"."""
     return "".join(name_words(name))

@@ -12,6 +12,10 @@ from django.db.models import F, Max, QuerySet, Sum
 from ledger.models import Allocation, Credit, Invoice
 from ledger.models.base import TYPED
 
+CORRECTED = "Corrected by the books"
+BOUNCED = "Bounced"
+UNPLACED = "unplaced"  # In place of a digest, for a synced credit whose allocations have never been sent.
+
 
 def unallocated(document: Invoice | Credit) -> int:
     allocated: int = document.allocations.filter(reversed_on=None).aggregate(total=Sum("amount", default=0))["total"]
@@ -30,6 +34,11 @@ def is_from_books(allocation: Allocation) -> bool:
     credit = allocation.credit
     unnamed = bool(credit.batch_id) and not credit.external_id
     return unnamed and credit.kind != Credit.Kind.CREDIT_NOTE and credit.amount == allocation.amount
+
+
+def allows_for(stand_in: Allocation, invoice: Invoice, day: date) -> bool:
+    """Whether money of that day, of any kind, may be what a file said had been settled."""
+    return day <= max(stand_in.credit.date, invoice.stated_until or date.min)
 
 
 def is_recorded(allocation: Allocation) -> bool:

@@ -3,8 +3,11 @@ from datetime import date, timedelta
 
 from ledger.actions.guards import lock_account, require_positive, require_reason, require_standing
 from ledger.changes import LedgerChange
+from ledger.loading.matching import NUMBER_LASTS, is_redated, numbered
 from ledger.models import Instalment, Invoice, Party
+from ledger.models.base import TYPED
 from ledger.posting import detach_credits
+from ledger.wording import format_day
 from tenants.changes import record_change
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
@@ -37,9 +40,11 @@ def record_invoice(
             raise MunshiError("The instalments must be more than zero, and add up to the invoice's amount.")
         due_date = max(day for day, _ in instalments)
     lock_account(party.pk)
-    if party.invoices.filter(number=number, issue_date=issue_date, reversed_on=None).exists():
-        raise MunshiError(f"{party} already has an invoice {number} of that date.")
-    invoice = Invoice(party=party, kind=kind, number=number, issue_date=issue_date, currency=currency, amount=amount)
+    invoice = _known_from_payments(party, number, issue_date, amount) or Invoice(party=party)
+    if invoice.pk and (amount < invoice.amount or (currency, kind) != (invoice.currency, invoice.kind)):
+        raise MunshiError(f"The books show payments on {number} that such an invoice could not take. Check it.")
+    invoice.kind, invoice.number, invoice.issue_date = kind, number, issue_date
+    invoice.currency, invoice.amount, invoice.amount_known, invoice.implied = currency, amount, True, False
     invoice.due_date, invoice.due_assumed = due_date or assumed_due_date(party, issue_date), due_date is None
     save_valid(invoice)
     Instalment.objects.bulk_create(
@@ -47,6 +52,19 @@ def record_invoice(
     )
     record_change(LedgerChange.INVOICE_RECORDED, invoice, subject=party.pk, amount=amount, currency=currency)
     return invoice
+
+
+def _known_from_payments(party: Party, number: str, issue_date: date, amount: int) -> Invoice | None:
+    """Refuses an invoice that is here already, unless only its payments have been seen."""
+    for each in numbered(party.invoices.filter(reversed_on=None), [number]):
+        if each.implied and issue_date <= each.issue_date <= issue_date + NUMBER_LASTS:
+            return each
+        if each.issue_date == issue_date:
+            raise MunshiError(f"{party} already has an invoice {number} of that date.")
+        if each.source != TYPED and not each.implied and is_redated(each, issue_date, amount):
+            dated = format_day(each.issue_date, current_tenant().locale)
+            raise MunshiError(f"The books already have an invoice {number} for that amount, dated {dated}.")
+    return None
 
 
 def void_invoice(*, invoice: Invoice, reason: str) -> None:

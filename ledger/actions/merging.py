@@ -8,18 +8,27 @@ from django.db import transaction
 from ledger.actions.guards import lock_account, require_not_erased
 from ledger.actions.parties import PARTY_NAMES
 from ledger.changes import LedgerChange, TidyingChange
-from ledger.importing.records import Books
 from ledger.loading.credit_notes import RESTATED, remainders
 from ledger.loading.fitting import fit_invoices
 from ledger.loading.load import Load
 from ledger.loading.omissions import UNLISTED
 from ledger.loading.unapplied import fit_unapplied
-from ledger.models import Allocation, Credit, Dispute, Distinction, ImportBatch, ImportTrace, Invoice, Party
-from ledger.posting import cancel, copy_of, detach_credits, is_from_books, is_recorded, post_allocation, unallocated
+from ledger.models import Allocation, Credit, Dispute, Distinction, ImportTrace, Invoice, Party
+from ledger.models.base import SYNCED
+from ledger.posting import (
+    cancel,
+    copy_of,
+    detach_credits,
+    is_from_books,
+    is_recorded,
+    post_allocation,
+    recorded_credits,
+    unallocated,
+)
 from ledger.queries.snapshots import Snapshot, snapshots
 from ledger.relations import move_rows
 from tenants.changes import record_change
-from tenants.context import current_tenant, lock
+from tenants.context import lock
 from tenants.errors import MunshiError
 
 _INHERITED = ("credit_days", "language", "credit_limit", "assigned_to_id")
@@ -41,6 +50,8 @@ def merge_parties(*, party: Party, into: Party) -> None:
     separate = _listed_under_both(party, into)
     twins = _twin_invoices(party, into, separate)
     _join_remainders(party, into, separate)
+    if twins:
+        _drop_what_was_also_synced(party, into)
     _remove_twin_contacts(party, into)
     Distinction.objects.filter(party__in=[party, into], other__in=[party, into]).delete()
     if refused := move_rows("ledger", Party.everyone.filter(pk=party.pk), into):
@@ -52,8 +63,7 @@ def merge_parties(*, party: Party, into: Party) -> None:
     party.merged_into = into
     party.save(update_fields=["merged_into"])
 
-    today = current_tenant().today()
-    load = Load(Books("merge", []), snapshots().first() or ImportBatch(), today, today)
+    load = Load.without_a_file("merge")
     for kept, twin in twins:
         _fold(load, twin, kept)
     fit_unapplied(load)
@@ -114,9 +124,9 @@ def _fold(load: Load, twin: Invoice, kept: Invoice) -> None:
     detach_credits(twin, reason=_TWIN)
     twin.mark_reversed(twin.issue_date, _TWIN)
     Dispute.objects.filter(invoice=twin).update(invoice=kept)
-    if twin.external_id and not kept.external_id:
+    if twin.external_id and (not kept.external_id or (twin.is_synced and not kept.is_synced)):
         Invoice.objects.filter(pk=twin.pk).update(external_id="")
-        Invoice.objects.filter(pk=kept.pk).update(source=twin.source, external_id=twin.external_id)
+        Invoice.objects.filter(pk=kept.pk).update(source=twin.source, external_id=twin.external_id, batch=twin.batch_id)
     kept.refresh_from_db()
     load.refit(kept)
     recorded = [
@@ -147,6 +157,17 @@ def _join_remainders(party: Party, into: Party, separate: set[Document]) -> None
             latest[key] = joined = copy_of(note, note.amount + earlier.amount)
             joined.statement_digest = f"{joined.currency} {joined.amount}"
             joined.save()
+
+
+def _drop_what_was_also_synced(party: Party, into: Party) -> None:
+    """A payment that a file gave under one name, and a sync under the other."""
+    for filed_as, synced_as in ((party, into), (into, party)):
+        synced = defaultdict(list)
+        for credit in synced_as.credits.filter(SYNCED):
+            synced[credit.date, credit.currency, credit.amount].append(credit)
+        for credit in recorded_credits().filter(party=filed_as, batch__isnull=False, reversed_on=None):
+            if alike := synced[credit.date, credit.currency, credit.amount]:
+                cancel(credit, reason=_TWIN, replaced_by=alike.pop())
 
 
 def _remove_twin_contacts(party: Party, into: Party) -> None:

@@ -47,6 +47,8 @@ class InvoiceForm(MoneyForm):
 
 
 class _CreditForm(MoneyForm):
+    kind: Credit.Kind
+
     against = forms.CharField(label="Set against")
     reference = forms.CharField(required=False, max_length=100)
 
@@ -67,8 +69,26 @@ class _CreditForm(MoneyForm):
             raise forms.ValidationError(f"{invoice} is in {invoice.currency}, not {currency}.")
         return invoice
 
+    def clean(self) -> dict[str, Any]:
+        """Asks before recording money that the books may have brought already, since it would then count twice."""
+        values = super().clean()
+        if self.errors or values["is_another"]:
+            return values
+        credit = Credit(party=self.party, kind=self.kind, date=values["day"])
+        credit.amount, credit.currency = values["amount"], values["currency"]
+        if may_be_in_books(credit):
+            self.fields["is_another"].widget = forms.CheckboxInput()
+            amount = format_money(credit.amount, credit.currency, current_tenant().locale)
+            self.add_error(
+                "is_another",
+                f"Your books already show {amount} from {self.party} at about that time. "
+                "If this is the same money, there is nothing to record.",
+            )
+        return values
+
     def credit_values(self) -> dict[str, Any]:
         values: dict[str, Any] = {**self.cleaned_data, "party": self.party}
+        del values["is_another"]
         if (against := values.pop("against")) != _UNAPPLIED:
             invoice = against if isinstance(against, Invoice) else None
             values["shares"] = spread(
@@ -81,32 +101,19 @@ class ReceiptForm(_CreditForm):
     day = today_field("Received on")
     is_another = forms.BooleanField(label="This is another payment", required=False, widget=forms.HiddenInput)
 
+    kind = Credit.Kind.RECEIPT
     field_order = ["amount", "currency", "day"]
 
-    def clean(self) -> dict[str, Any]:
-        """Asks before recording money that the books may have brought already, since it would then count twice."""
-        values = super().clean()
-        if self.errors or values["is_another"]:
-            return values
-        receipt = Credit(party=self.party, date=values["day"], amount=values["amount"], currency=values["currency"])
-        if may_be_in_books(receipt):
-            self.fields["is_another"].widget = forms.CheckboxInput()
-            amount = format_money(receipt.amount, receipt.currency, current_tenant().locale)
-            self.add_error(
-                "is_another",
-                f"Your books already show {amount} from {self.party} at about that time. "
-                "If this is the same money, there is nothing to record.",
-            )
-        return values
-
     def save(self) -> None:
-        record_receipt(**{name: value for name, value in self.credit_values().items() if name != "is_another"})
+        record_receipt(**self.credit_values())
 
 
 class CreditNoteForm(_CreditForm):
     day = today_field("Date")
     reason = forms.CharField(required=False, max_length=200)
+    is_another = forms.BooleanField(label="This is another credit note", required=False, widget=forms.HiddenInput)
 
+    kind = Credit.Kind.CREDIT_NOTE
     field_order = ["amount", "currency", "day"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

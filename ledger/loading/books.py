@@ -19,6 +19,7 @@ from ledger.loading.provisional import restore_provisional, set_aside_provisiona
 from ledger.loading.receipts import ReceiptLoader
 from ledger.loading.settlements import load_settlements
 from ledger.loading.unapplied import fit_unapplied
+from ledger.loading.vouchers import absorbed_vouchers, without_absorbed
 from ledger.models import ImportBatch, Party
 from ledger.queries.snapshots import snapshots
 from tenants.context import current_tenant
@@ -44,6 +45,7 @@ def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str
     if books.may_show_credits and _has_shown_credits(books):
         books = replace(books, shows_credits=True)
     load = _begin(books, batch, today)
+    books = load.books = without_absorbed(books)
     report(batch, Stage.CUSTOMERS)
     parties = load_parties(load)
     load_contacts_of_books(load, parties)
@@ -98,6 +100,7 @@ def _begin(books: Books, batch: ImportBatch, today: date) -> Load:
         batch.lists_all_unpaid = books.coverage == Coverage.OPEN_ITEMS
     batch.company, batch.group = books.company[:200], books.group[:200]
     batch.shows_credits, batch.stated_totals = books.shows_credits, books.stated_totals
+    batch.period_start, batch.absorbed_vouchers = books.period_start, absorbed_vouchers(books)
     is_proven = books.as_of or any(each.paid_date or each.last_paid_date for each in books.invoices)
     return Load(books, batch, batch.books_date, today, date_is_a_guess=batch.books_date == evident and not is_proven)
 

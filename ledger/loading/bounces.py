@@ -12,9 +12,10 @@ from ledger.importing.records import Coverage
 from ledger.importing.tally.day_book import DEBIT
 from ledger.loading.corrections import make_way
 from ledger.loading.load import Load
-from ledger.loading.matching import Register, number_key
+from ledger.loading.matching import Register
 from ledger.models import Credit, Invoice
-from ledger.posting import cancel, recorded_credits
+from ledger.names import number_key
+from ledger.posting import BOUNCED, cancel, recorded_credits
 
 _REOPENING = re.compile(r"(?P<number>.+) \([^()]+\)")  # Such as "S/88 (Payment 12)".
 
@@ -32,7 +33,7 @@ def join_bounces(load: Load, register: Register) -> set[Invoice]:
             for debit in debits:
                 make_way(debit, reason="It is a bounced cheque")
             if not receipt.reversed_on:
-                cancel(receipt, on=next(iter(debits)).issue_date, reason="Bounced")
+                cancel(receipt, on=next(iter(debits)).issue_date, reason=BOUNCED)
                 reopened |= {register.by_id[each] for each in receipt.allocations.values_list("invoice", flat=True)}
                 load.counts["bounced cheques"] += 1
     for invoice in reopened:
@@ -45,7 +46,7 @@ def _receipt_taken_back(debits: dict[Invoice, str]) -> Credit | None:
     first = next(iter(debits))
     taken = Counter({number_key(number): debit.amount for debit, number in debits.items()})
     receipts = recorded_credits().filter(
-        Q(reversed_on=None) | Q(reversed_on__gt=F("date")) | Q(reversed_on=first.issue_date, reversal_reason="Bounced"),
+        Q(reversed_on=None) | Q(reversed_on__gt=F("date")) | Q(reversed_on=first.issue_date, reversal_reason=BOUNCED),
         party=first.party_id,
         kind=Credit.Kind.RECEIPT,
         currency=first.currency,

@@ -13,7 +13,7 @@ from ledger.loading.omissions import STATED, UNLISTED
 from ledger.models import Allocation, Credit, Invoice, Party
 from ledger.posting import recorded_credits, unallocated
 
-_IDENTITY = ("source", "external_id", "number", "issue_date", "due_date", "due_assumed")
+_IDENTITY = ("source", "external_id", "batch_id", "number", "issue_date", "due_date", "due_assumed")
 _AMOUNT = ("amount", "amount_known", "implied")
 
 
@@ -103,6 +103,7 @@ class InvoiceLoader:
     def _identify(self, record: InvoiceRecord, invoice: Invoice) -> None:
         if record.external_id and not invoice.external_id:
             invoice.source, invoice.external_id = self.load.source, record.external_id
+            invoice.batch_id = invoice.batch_id or self.load.batch.pk  # With an id and no file, it would seem synced.
             self.completed[invoice.pk] = invoice
         if record.number != invoice.number and not self._is_outdated(record, invoice):
             invoice.number = record.number
@@ -150,7 +151,7 @@ class InvoiceLoader:
             self.outdated_rows.append(record.row)
 
     def _restate(self, record: InvoiceRecord, invoice: Invoice) -> None:
-        last_stated_on = invoice.stated_on if invoice.kind == Invoice.Kind.ISSUED else None
+        last_stated_on = invoice.balance_stated_on if invoice.kind == Invoice.Kind.ISSUED else None
         was_unlisted = invoice.statement_digest == UNLISTED
         self.stated.append(self._mark_stated(record, invoice))
         if record.standing == Standing.VOID:

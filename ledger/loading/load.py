@@ -8,6 +8,8 @@ from typing import Any
 from ledger.bulk import copier
 from ledger.importing.records import Books, Coverage, Standing
 from ledger.models import Credit, ImportBatch, Invoice
+from ledger.queries.snapshots import snapshots
+from tenants.context import current_tenant
 
 BULK_SIZE = 2000  # Rows fetched at a time.
 
@@ -45,6 +47,12 @@ class Load:
     warnings: list[str] = field(default_factory=list)
     arrivals: list[Arrival] = field(default_factory=list)
     to_fit: dict[int, Statement | Invoice] = field(default_factory=dict)  # By invoice id: see `fitting`.
+
+    @classmethod
+    def without_a_file(cls, source: str) -> "Load":
+        """For fitting what earlier files said to a change that came some other way."""
+        today = current_tenant().today()
+        return cls(Books(source, []), snapshots().first() or ImportBatch(), today, today)
 
     @cached_property
     def states_balances(self) -> bool:

@@ -1,14 +1,18 @@
 """Which of the ledger's invoices each of a file's is."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import partial
+
+from django.db.models import Func, Q, QuerySet, TextField, Value
+from django.db.models.functions import Lower
 
 from ledger.importing.records import AllocationRecord, InvoiceRecord
 from ledger.loading.load import BULK_SIZE, Load
 from ledger.loading.parties import known_parties
 from ledger.models import Invoice, Party
-from ledger.names import name_key
+from ledger.names import name_key, number_key
 
 # The same number this near an unlisted invoice is that invoice, redated. A monthly "RENT" is further apart.
 REDATED_WITHIN_DAYS = 20
@@ -16,11 +20,6 @@ REDATED_WITHIN_DAYS = 20
 NUMBER_LASTS = timedelta(days=330)
 
 Match = tuple[InvoiceRecord, Invoice | None]
-
-
-def number_key(number: str) -> str:
-    """Tally ignores the letter case of a bill's name, and a spreadsheet drops the zeros from 007."""
-    return number.lstrip("0") if number.isdecimal() else name_key(number)
 
 
 def known_bills() -> set[tuple[str, str]]:
@@ -88,7 +87,7 @@ def match_invoices(load: Load, register: Register, parties: dict[str, Party]) ->
         return min(dated, key=partial(_unlikeness, record), default=None)
 
     def redated(record: InvoiceRecord) -> Invoice | None:
-        near = [each for each in namesakes(record) if _is_redated(record, each)]
+        near = [each for each in namesakes(record) if is_redated(each, record.issue_date, record.amount)]
         return min(near, key=lambda each: abs(each.issue_date - record.issue_date), default=None)
 
     records = load.books.invoices
@@ -104,7 +103,18 @@ def _unlikeness(record: InvoiceRecord, invoice: Invoice) -> tuple[bool, bool, bo
     return bool(invoice.reversed_on), invoice.number != record.number, invoice.amount != record.amount
 
 
-def _is_redated(record: InvoiceRecord, invoice: Invoice) -> bool:
+def is_redated(invoice: Invoice, day: date, amount: int) -> bool:
+    """Whether a bill of its customer and number, with that date and amount, is this invoice."""
     if invoice.implied:  # It is dated by the first payment seen.
-        return not invoice.reversed_on and record.issue_date <= invoice.issue_date
-    return invoice.amount == record.amount and abs(invoice.issue_date - record.issue_date).days <= REDATED_WITHIN_DAYS
+        return not invoice.reversed_on and day <= invoice.issue_date
+    return invoice.amount == amount and abs(invoice.issue_date - day).days <= REDATED_WITHIN_DAYS
+
+
+def numbered(invoices: QuerySet[Invoice], numbers: Iterable[str]) -> list[Invoice]:
+    """Those that have any of these numbers, by `number_key`."""
+    spellings = set(numbers)
+    plain = {each.lstrip("0").lower() for each in spellings}
+    alike = invoices.alias(plain=Lower(Func("number", Value("0"), function="ltrim", output_field=TextField())))
+    keys = set(map(number_key, spellings))
+    found = alike.filter(Q(plain__in=plain) | Q(number__in=spellings)).order_by("pk")
+    return [each for each in found if number_key(each.number) in keys]

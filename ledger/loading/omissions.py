@@ -61,7 +61,7 @@ def _was_known_by(invoice: Invoice, day: date) -> bool:
 def _settle(gone: Iterable[tuple[Invoice, date]]) -> list[Statement]:
     statements = []
     for invoice, day in gone:
-        statements.append(Statement(invoice, invoice.amount, None, invoice.stated_on))
+        statements.append(Statement(invoice, invoice.amount, None, invoice.balance_stated_on))
         invoice.stated_on = invoice.stated_until = day
         invoice.stated_balance, invoice.statement_digest = 0, UNLISTED
     update_all((each.invoice for each in statements), STATED)

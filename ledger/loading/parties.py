@@ -1,4 +1,6 @@
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from typing import Any
 
 from ledger.actions.parties import PARTY_NAMES
@@ -6,8 +8,10 @@ from ledger.bulk import insert_all
 from ledger.importing.records import InvoiceRecord, ReceiptRecord, Standing
 from ledger.loading.load import Load
 from ledger.models import Erasure, Party
-from ledger.names import name_key
+from ledger.names import bare_name, name_key, number_key
 from tenants.context import lock
+
+Bill = tuple[str, date]  # Its `number_key` and its date.
 
 
 def lock_accounts() -> None:
@@ -39,10 +43,38 @@ def load_parties(load: Load) -> dict[str, Party]:
     names = [each.customer for each in books.invoices if each.standing != Standing.VOID]
     names += [each.customer for each in books.credits] + [each.customer for each in books.receipts]
     ids = {each.customer: each.customer_id for each in documents if each.customer_id}
+    _note_other_names(load)
     known, new = match_parties(names, load.origin, ids)
     load.counts["new customers"] += new
     spellings = {*names, *(each.customer for each in books.invoices)}
     return {name: known[key] for name in spellings if (key := name_key(name)) in known}
+
+
+def under_other_names(bills: Mapping[str, set[Bill]], parties: Iterable[Party]) -> Iterator[tuple[str, Party]]:
+    """Each name with the party that it must be: they differ only in punctuation or legal form, and share a bill."""
+    by_bare_name = defaultdict(list)
+    for party in parties:
+        by_bare_name[bare_name(party.name)].append(party)
+    for name, theirs in bills.items():
+        if len(alike := by_bare_name.get(bare_name(name), [])) == 1:
+            held = alike[0].invoices.filter(reversed_on=None).values_list("number", "issue_date")
+            if any((number_key(number), day) in theirs for number, day in held):
+                yield name, by_bare_name.pop(bare_name(name))[0]
+
+
+def _note_other_names(load: Load) -> None:
+    """For customers who were synced or typed in. The file's name then leads to them, as a merged one does."""
+    if not (parties := list(Party.objects.filter(batch=None))):
+        return
+    known, bills = known_parties()[0], defaultdict(set)
+    keys = {name: name_key(name) for name in {each.customer for each in load.books.invoices}}
+    for each in load.books.invoices:
+        if keys[each.customer] not in known:
+            bills[each.customer].add((number_key(each.number), each.issue_date))
+    named = {known[key] for key in keys.values() if key in known}
+    for name, party in under_other_names(bills, (each for each in parties if each not in named)):
+        Party.objects.create(name=name, name_key=keys[name], books_key=keys[name], merged_into=party, **load.origin)
+        load.warnings.append(f"“{name}” is taken to be your customer “{party}”, who has the same invoices.")
 
 
 def match_parties(

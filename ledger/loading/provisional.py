@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.db.models import Q, Sum
 
 from ledger.loading.load import Arrival, Load, Statement
 from ledger.models import Credit, Invoice
 from ledger.models.base import TYPED
-from ledger.posting import cancel, copy_of, post_allocation, release, unallocated
+from ledger.posting import UNPLACED, cancel, copy_of, post_allocation, release, unallocated
 
 EARLIER_IN_BOOKS = timedelta(days=7)  # How long before the typed date the books may put the same payment.
 BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
@@ -23,11 +23,22 @@ class Typed:
     invoice_ids: set[int]  # All that it was allocated to.
 
 
+def _leeway(credit: Credit) -> timedelta:
+    return EARLIER_IN_BOOKS if credit.kind == Credit.Kind.RECEIPT else BOOKED_WITHIN
+
+
+def could_be_typed_for(typed: Credit, day: date) -> bool:
+    """For one that is not provisional: whether what the books put on that day could be it."""
+    return abs(typed.date - day) <= _leeway(typed)
+
+
 def may_be_in_books(receipt: Credit) -> bool:
     """Whether the books brought the same amount at about the same time, before this was typed."""
-    first, last = receipt.date - EARLIER_IN_BOOKS, receipt.date + EARLIER_IN_BOOKS
+    first, last = receipt.date - _leeway(receipt), receipt.date + _leeway(receipt)
     near = Q(date__range=(first, last)) | Q(earliest_date__lte=receipt.date, date__gte=receipt.date)
     imported = receipt.party.credits.filter(near, currency=receipt.currency, reversed_on=None)
+    if receipt.kind != Credit.Kind.RECEIPT:
+        imported = imported.exclude(kind=Credit.Kind.RECEIPT)
     by_day = defaultdict(list)  # A list of balances shows one payment as a part on each of its invoices.
     for day, amount in imported.exclude(source=TYPED).exclude(replaces__source=TYPED).values_list("date", "amount"):
         by_day[day].append(amount)
@@ -127,8 +138,7 @@ def retire_typed_twins(load: Load, documents: list[Credit]) -> None:
         typed[_likeness(credit)].append(credit)
     for document in documents if typed else []:
         twins = typed[_likeness(document)]
-        within = EARLIER_IN_BOOKS if document.kind == Credit.Kind.RECEIPT else BOOKED_WITHIN
-        if twin := next((each for each in twins if abs(each.date - document.date) <= within), None):
+        if twin := next((each for each in twins if could_be_typed_for(each, document.date)), None):
             twins.remove(twin)
             _retire(load, twin, document)
 
@@ -138,5 +148,11 @@ def _likeness(credit: Credit) -> tuple[object, ...]:
 
 
 def _retire(load: Load, receipt: Credit, successor: Credit) -> None:
+    """Where the books do not say what the money was for, the person's word on that stands."""
+    is_unplaced = successor.statement_digest == UNPLACED
+    placed = list(receipt.allocations.filter(reversed_on=None).select_related("invoice")) if is_unplaced else []
     cancel(receipt, reason="Replaced by the same money from the books", replaced_by=successor)
+    for each in placed:
+        if share := min(each.amount, unallocated(successor)):
+            post_allocation(successor, each.invoice, share, by_hand=True)
     load.counts["typed payments found in the books"] += 1

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import date
 from functools import cached_property
-from itertools import accumulate
 
 from ledger.actions.invoices import assumed_due_date
 from ledger.bulk import insert_all, update_all
@@ -14,9 +13,10 @@ from ledger.loading.corrections import make_way, void
 from ledger.loading.load import Arrival, Load
 from ledger.loading.matching import Register
 from ledger.loading.provisional import retire_typed_twins
+from ledger.loading.vouchers import vouchers_of
 from ledger.models import Allocation, Credit, ImportBatch, Invoice, Party
-from ledger.models.base import TYPED
-from ledger.posting import cancel
+from ledger.models.base import SYNCED, TYPED
+from ledger.posting import BOUNCED, CORRECTED, cancel
 from ledger.wording import counted
 
 ADVANCE_USED = "advance used "  # Begins the external id of a credit that stands for an advance from before its file.
@@ -62,7 +62,7 @@ class ReceiptLoader:
         for credit in self.known.values():
             if credit.external_id in receipts or not self._is_from_earlier_file(credit):
                 continue
-            if _is_of(credit, voided) or _is_of(credit, given):
+            if vouchers_of(credit) & voided or vouchers_of(credit) & given:
                 self._withdraw(credit, "Cancelled in the books")
                 self.load.counts["cancelled payments and credits"] += 1
             elif credit.stands_alone and books.receipts and self._is_in_period(credit.date):
@@ -70,9 +70,9 @@ class ReceiptLoader:
         for invoice in self.register.by_id.values():
             if invoice.pk in listed or not self._is_from_earlier_file(invoice):
                 continue
-            if _is_of(invoice, voided):
+            if vouchers_of(invoice) & voided:
                 void(self.load, invoice)
-            elif _is_of(invoice, given) and not invoice.stated_balance:
+            elif vouchers_of(invoice) & given and not invoice.stated_balance:
                 make_way(invoice, reason="Restated by the books")
                 self.load.counts["voided invoices"] += 1
             elif books.invoices and self._is_in_period(invoice.issue_date):
@@ -84,7 +84,7 @@ class ReceiptLoader:
             )
 
     def _is_from_earlier_file(self, record: Credit | Invoice) -> bool:
-        is_named = record.source == self.load.source and bool(record.external_id)
+        is_named = record.source == self.load.source and bool(record.external_id) and not record.is_synced
         return is_named and not record.reversed_on and record.batch_id not in self._newer
 
     @cached_property
@@ -103,14 +103,11 @@ class ReceiptLoader:
 
     def _news(self) -> list[ReceiptRecord]:
         """The records that the ledger lacks, once any earlier version of them has been withdrawn."""
-        synced = Credit.objects.filter(batch=None).exclude(source=TYPED).exclude(external_id="")  # Bounced or not.
-        from_sync = Counter(synced.values_list("party", "date", "currency", "amount"))
+        synced = self._also_synced()
         news = []
         for record in self.load.books.receipts:
             if (old := self.known.get(record.external_id)) is None:
-                likeness = (self.parties[record.customer].pk, record.date, record.currency, record.amount)
-                from_sync[likeness] -= 1
-                if from_sync[likeness] < 0:
+                if record.external_id not in synced:
                     news.append(record)
             elif old.batch_id and old.batch_id not in self._newer and old.statement_digest != _digest(record):
                 self._withdraw(old, "Restated by the books")
@@ -118,6 +115,31 @@ class ReceiptLoader:
                 self.restated.add(record.external_id)
                 news.append(record)
         return news
+
+    def _also_synced(self) -> set[str]:
+        """The records that a sync has brought: each in its own amount, or a customer's day split otherwise."""
+        listed = {record.external_id for record in self.load.books.receipts}
+        synced = Credit.objects.filter(SYNCED).exclude(source=self.load.source, external_id__in=listed)
+        # What one said before it was corrected is what an older file has.
+        versions = Credit.objects.filter(batch=None, replaced_by__in=synced, reversal_reason=CORRECTED)
+        held: dict[tuple[int, date, str], Counter[int]] = defaultdict(Counter)
+        for rows in (synced, versions.exclude(source=TYPED)):
+            for party, day, currency, amount in rows.values_list("party", "date", "currency", "amount"):
+                held[party, day, currency][amount] += 1
+        found, others = set(), defaultdict(list)
+        for record in self.load.books.receipts if held else []:
+            key = self.parties[record.customer].pk, record.date, record.currency
+            if record.external_id in self.known and not self.known[record.external_id].reversed_on:
+                continue
+            if held[key][record.amount]:
+                held[key][record.amount] -= 1
+                found.add(record.external_id)
+            else:
+                others[key].append(record)
+        for key, records in others.items():
+            if sum(record.amount for record in records) == sum(held[key].elements()):
+                found |= {record.external_id for record in records}
+        return found
 
     def _credit(self, record: ReceiptRecord) -> Credit:
         is_cash = record.kind == CreditKind.RECEIPT
@@ -135,7 +157,7 @@ class ReceiptLoader:
             statement_digest=_digest(record),
             advances=[each.number for each in record.advances] or None,
             reversed_on=record.reversed_on and max(record.reversed_on, record.date),
-            reversal_reason="Bounced" if record.reversed_on else "",
+            reversal_reason=BOUNCED if record.reversed_on else "",
         )
 
     def _place(self, new: list[tuple[ReceiptRecord, Credit]]) -> None:
@@ -192,10 +214,6 @@ def implied_invoice(load: Load, party: Party, number: str, day: date, currency: 
     invoice.due_date, invoice.due_assumed = assumed_due_date(party, day), True
     invoice.amount_known, invoice.implied = False, True
     return invoice
-
-
-def _is_of(record: Credit | Invoice, voucher_ids: set[str]) -> bool:
-    return not voucher_ids.isdisjoint(accumulate(record.external_id.split(":"), "{}:{}".format))
 
 
 def _issued_by(allocation: AllocationRecord) -> date:

@@ -4,9 +4,7 @@ from ledger.bulk import copier, insert_all
 from ledger.loading.fitting import allocations_by_invoice
 from ledger.loading.load import Load, Statement
 from ledger.models import Allocation, Credit, Invoice
-from ledger.posting import cancel, copy_of, is_from_books, is_recorded, open_since, post_allocation, total
-
-_CORRECTED = "Corrected by the books"
+from ledger.posting import CORRECTED, cancel, copy_of, is_from_books, is_recorded, open_since, post_allocation, total
 
 
 def load_settlements(load: Load, statements: list[Statement]) -> list[tuple[Credit, Invoice]]:
@@ -41,7 +39,7 @@ def _reconcile(load: Load, statement: Statement, held: list[Allocation]) -> Cred
     if total(kept) >= statement.settled:  # Nothing takes their place, so they are owed again.
         kept, replaced = kept + replaced, []
     for allocation in replaced:
-        cancel(allocation.credit, reason=_CORRECTED)
+        cancel(allocation.credit, reason=CORRECTED)
     if (excess := total(kept) - statement.settled) > 0:
         _take_back(load, statement.invoice, kept, excess)
 
@@ -74,7 +72,7 @@ def _take_back(load: Load, invoice: Invoice, held: list[Allocation], amount: int
             return
         credit, amount = allocation.credit, amount - allocation.amount
         if amount < 0:
-            cancel(credit, reason=_CORRECTED)
+            cancel(credit, reason=CORRECTED)
             staying, credit = copy_of(credit, -amount), copy_of(credit, credit.amount + amount)
             for part in (staying, credit):
                 if not part.stands_alone:

@@ -7,17 +7,28 @@ remainders cover only the rest. What the receipts hold beyond the snapshot has b
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import date
+from typing import Any
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
 from ledger.loading.credit_notes import RESTATED, USED_UP, new_remainder, remainders
 from ledger.loading.fitting import REPLACED
 from ledger.loading.load import Load
 from ledger.loading.receipts import ADVANCE_USED, implied_invoice
-from ledger.models import Credit
-from ledger.models.base import standing
-from ledger.posting import cancel, copy_of, post_allocation, recorded_credits, total, unallocated
-from ledger.queries.balances import left_after_allocations
+from ledger.models import Allocation, Credit
+from ledger.models.base import EVER, standing
+from ledger.posting import (
+    UNPLACED,
+    allows_for,
+    cancel,
+    copy_of,
+    is_from_books,
+    post_allocation,
+    recorded_credits,
+    total,
+    unallocated,
+)
+from ledger.queries.balances import PartyIds, left_after_allocations, of_parties, unapplied_credits
 from ledger.queries.snapshots import Balance, Snapshot, snapshots
 
 USED_ELSEWHERE = "Used in the books"  # As the number of an implied invoice.
@@ -25,25 +36,28 @@ USED_ELSEWHERE = "Used in the books"  # As the number of an implied invoice.
 Account = tuple[int, str]  # A party's id, and a currency.
 
 
-def fit_unapplied(load: Load) -> None:
-    waiting = set(recorded_credits().values_list("party", flat=True))
+def fit_unapplied(load: Load, only: PartyIds = None) -> None:
+    recorded = of_parties(recorded_credits(), only)
+    waiting = set(recorded.values_list("party", flat=True).distinct())
+    listed: Counter[int] = Counter()
     stated_on: dict[int, date] = {}
     for snapshot in map(Snapshot, snapshots().filter(shows_credits=True) if waiting else []):
         if parties := {party for party in waiting if snapshot.gives_credits_of(party)}:
-            _fit_to(load, snapshot, parties)
+            listed += _fit_to(load, snapshot, parties)
             stated_on |= dict.fromkeys(parties, snapshot.date)
             waiting -= parties
         if not waiting:
             break
-    for drawn in (
-        recorded_credits().filter(external_id__startswith=ADVANCE_USED, reversed_on=None).order_by("date", "pk")
-    ):
+    for drawn in recorded.filter(external_id__startswith=ADVANCE_USED, reversed_on=None).order_by("date", "pk"):
         if drawn.date > stated_on.get(drawn.party_id, date.min):  # Or the snapshot has allowed for it.
             _find_advance(drawn)
+    _place(load, unapplied_credits(EVER, only).filter(statement_digest=UNPLACED), listed)
 
 
-def _fit_to(load: Load, snapshot: Snapshot, parties: Collection[int]) -> None:
+def _fit_to(load: Load, snapshot: Snapshot, parties: Collection[int]) -> Counter[int]:
+    """Returns how much of each synced credit the snapshot lists as unapplied."""
     day = snapshot.date
+    still_held: Counter[int] = Counter()
     held: dict[Account, dict[Credit, int]] = defaultdict(dict)
     left = left_after_allocations("credit", day, by_hand=False)
     for each in recorded_credits().filter(standing(day), party__in=parties).annotate(left=left).filter(left__gt=0):
@@ -72,6 +86,40 @@ def _fit_to(load: Load, snapshot: Snapshot, parties: Collection[int]) -> None:
             # One of that very day may be later than the export.
             if unmatched and credit.batch_id and credit.date < day:
                 unmatched -= _use(load, credit, min(unmatched, held[account][credit]), held[account][credit], day)
+            elif credit.statement_digest == UNPLACED:
+                used = min(unmatched, held[account][credit])
+                unmatched, still_held[credit.pk] = unmatched - used, held[account][credit] - used
+    return still_held
+
+
+def _place(load: Load, unplaced: QuerySet[Any], listed: Counter[int]) -> None:
+    """Money that came with no allocations takes the place of what files say had been settled, or drawn from it."""
+    credits = list(unplaced)
+    from_files = Allocation.objects.filter(
+        Q(credit__external_id="") | Q(credit__external_id__startswith=ADVANCE_USED),
+        reversed_on=None,
+        credit__batch__isnull=False,
+        credit__party__in={each.party_id for each in credits},
+    )
+    stand_ins = defaultdict(list)
+    for each in from_files.prefetch_related("credit", "invoice").order_by("date", "pk"):
+        if each.credit.external_id or is_from_books(each):
+            stand_ins[each.credit.party_id, each.credit.currency].append(each)
+    for credit in credits:
+        left, theirs = credit.unapplied, stand_ins[credit.party_id, credit.currency]
+        for each in sorted(theirs, key=lambda each: each.amount != left):
+            # What a snapshot lists as unapplied can only have been drawn on since.
+            free = left if each.credit.external_id else left - listed[credit.pk]
+            if (share := min(free, each.amount)) > 0 and allows_for(each, each.invoice, credit.date):
+                theirs.remove(each)
+                cancel(each.credit, reason=REPLACED, replaced_by=credit)
+                if (rest := copy_of(each.credit, each.amount - share)).amount:
+                    rest.external_id = each.credit.external_id and f"{ADVANCE_USED}rest of {each.credit_id}"
+                    rest.save()
+                    theirs.insert(0, post_allocation(rest, each.invoice, rest.amount))
+                post_allocation(credit, each.invoice, share, by_hand=True)
+                left -= share
+                load.counts["settlements explained by the books"] += 1
 
 
 def _resize(load: Load, line: Balance, rows: list[Credit], amount: int, day: date) -> None:

@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from ledger.models.base import SAME_TENANT_ONLY, Reversible, Sourced, one_per_external_id, unchecked_tenant_key
+from ledger.models.base import SAME_TENANT_ONLY, TYPED, Reversible, Sourced, one_per_external_id, unchecked_tenant_key
 from ledger.models.invoices import Invoice
 from ledger.models.parties import Party
 from tenants.constraints import isolated
@@ -57,7 +57,10 @@ class Credit(Sourced, Reversible):
                 name="inferred_has_window",
             ),
         ]
-        indexes = [models.Index(fields=["tenant"], condition=Q(provisional=True), name="credit_provisional")]
+        indexes = [
+            models.Index(fields=["tenant"], condition=Q(provisional=True), name="credit_provisional"),
+            models.Index(fields=["tenant"], condition=Q(source=TYPED), name="credit_typed"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.reference}".strip()
@@ -79,7 +82,7 @@ class Allocation(TenantModel, Reversible):
     invoice = models.ForeignKey(Invoice, models.RESTRICT, related_name="allocations", **SAME_TENANT_ONLY)
     date = models.DateField()
     amount = models.BigIntegerField(help_text="In minor units.")
-    by_hand = models.BooleanField(default=False, help_text="A person made it, of money that was unapplied.")
+    by_hand = models.BooleanField(default=False, help_text="A person or Munshi placed it, and the books did not.")
     recorded_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:

@@ -35,6 +35,8 @@ class ImportBatch(TenantModel):
 
     company = models.CharField(max_length=200, blank=True, help_text="Whose books the file says that they are.")
     group = models.CharField(max_length=200, blank=True, help_text="The ledgers that it says it covers.")
+    period_start = models.DateField(null=True, blank=True)
+    absorbed_vouchers = models.JSONField(default=list, blank=True, help_text="Those that it read as part of others.")
     shows_credits = models.BooleanField(default=True)
     stated_totals = models.JSONField(default=dict, blank=True, help_text="Its own, by currency.")
     balances = models.JSONField(

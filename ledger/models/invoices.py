@@ -1,8 +1,10 @@
+from datetime import date
+
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 
-from ledger.models.base import SAME_TENANT_ONLY, Reversible, Sourced, one_per_external_id, unchecked_tenant_key
+from ledger.models.base import SAME_TENANT_ONLY, TYPED, Reversible, Sourced, one_per_external_id, unchecked_tenant_key
 from ledger.models.parties import Party
 from tenants.constraints import NeverEdited, isolated
 from tenants.models import TenantModel
@@ -42,9 +44,17 @@ class Invoice(Sourced, Reversible):
                 condition=Q(reversed_on__gte=models.F("issue_date")), name="invoice_voided_after_issue"
             ),
         ]
+        indexes = [models.Index(fields=["tenant"], condition=Q(source=TYPED), name="invoice_typed")]
 
     def __str__(self) -> str:
         return f"Invoice {self.number}"
+
+    @property
+    def balance_stated_on(self) -> date | None:
+        """A sync lists an invoice too, but states no balance."""
+        if not (self.is_synced and self.stated_on):
+            return self.stated_on
+        return self.stated_until and min(self.stated_on, self.stated_until)
 
 
 class Instalment(TenantModel):

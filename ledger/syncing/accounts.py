@@ -9,10 +9,8 @@ from datetime import date
 
 from ledger.bulk import copier, insert_all, update_all
 from ledger.models import Allocation, Credit, Invoice
-from ledger.posting import copy_of
+from ledger.posting import CORRECTED, copy_of
 from ledger.syncing.lookups import by_key
-
-CORRECTED = "Corrected by the books"
 
 Side = tuple[type, int]  # An invoice or a credit. A model's own hash is slow enough to show in a large batch.
 

@@ -13,7 +13,7 @@ from ledger.models import Invoice
 from ledger.syncing.activity import Events, Interactions
 from ledger.syncing.allocations import allocate
 from ledger.syncing.control import check_control
-from ledger.syncing.credits import CreditNotes, Receipts, doubt_typed_receipts
+from ledger.syncing.credits import CreditNotes, Receipts
 from ledger.syncing.files import fit_to_files, warn_of_unsent_invoices
 from ledger.syncing.invoices import Invoices
 from ledger.syncing.parties import Contacts, Parties
@@ -71,11 +71,10 @@ def sync_batch(*, sent: Any) -> Synced:
     allocate(sync, saved["invoices"], credits)
     if sync.problems:
         raise BadBatchError(sync.problems)
-    fit_to_files(sync, credits)
+    fit_to_files(sync, saved["invoices"], credits)
     if batch.control:
         check_control(batch.source, batch.control)
         warn_of_unsent_invoices(sync)
-    doubt_typed_receipts(saved["receipts"])
     for section in sections:
         section.count(saved[section.name])
 

@@ -1,16 +1,25 @@
 """Setting a batch's money against its invoices, and moving what its corrections have unsettled."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
+from ledger.loading.fitting import new_money
+from ledger.loading.load import Arrival, Load
+from ledger.loading.provisional import (
+    could_be_typed_for,
+    restore_provisional,
+    retire_typed_twins,
+    set_aside_provisional,
+)
 from ledger.models import Allocation, Credit, Invoice
 from ledger.models.base import TYPED
 from ledger.money import to_decimal
-from ledger.posting import is_from_books
+from ledger.posting import allows_for, is_from_books
 from ledger.syncing.accounts import Accounts
-from ledger.syncing.credits import SUBSTANCE, could_be_typed_for
+from ledger.syncing.credits import SUBSTANCE
 from ledger.syncing.problems import BadFieldError
 from ledger.syncing.records import CreditItem, InvoiceItem
 from ledger.syncing.sync import Key, Sync
@@ -45,6 +54,38 @@ def allocate(
         if each.item.allocations is not None and not each.row.reversed_on
         if (shares := _shares(sync, key, each)) is not None
     ]
+    with _typed_money_giving_way(sync, [each.row for _, each in keyed if each.is_new], stated):
+        _settle(sync, invoices, keyed, stated)
+
+
+@contextmanager
+def _typed_money_giving_way(sync: Sync, new: list[Credit], stated: list[Stated]) -> Iterator[None]:
+    """By the steps that a file takes."""
+    left = {credit: credit.amount for credit in new if not credit.reversed_on}
+    if not left or not Credit.objects.filter(source=TYPED, reversed_on=None).exists():
+        yield
+        return
+    load, invoices, placements = Load.without_a_file(sync.batch.source), {}, defaultdict(list)
+    retire_typed_twins(load, list(left))
+    for credit, shares in ((each.upserted.row, each.shares) for each in stated if each.upserted.is_new):
+        for share in shares:
+            invoices[share.invoice.pk] = share.invoice
+            placements[share.invoice.pk].append(Allocation(credit=credit, amount=share.amount, date=credit.date))
+            left[credit] -= share.amount
+    load.arrivals += new_money(invoices, placements, set())
+    load.arrivals += [Arrival(credit, None, amount) for credit, amount in left.items() if amount]
+    typed = set_aside_provisional([], [invoices[each.invoice_id] for each in load.arrivals if each.invoice_id])
+    yield
+    if not sync.problems:
+        restore_provisional(load, typed, [])
+
+
+def _settle(
+    sync: Sync,
+    invoices: list[Upserted[InvoiceItem, Invoice]],
+    keyed: list[tuple[Key, Upserted[CreditItem, Credit]]],
+    stated: list[Stated],
+) -> None:
     unsettled_invoices = [each for each in invoices if _unsettles(each)]
     unsettled_credits = [(key, each) for key, each in keyed if each.changes.keys() & {*SUBSTANCE, "reversed_on"}]
     accounts = Accounts(
@@ -114,7 +155,8 @@ def _clear_if_different(accounts: Accounts, stated: Stated, unsettled: set[Any])
     for share in stated.shares:
         wanted[share.invoice.pk] += share.amount
     stated.upserted.parts_changed = before != wanted
-    if before == wanted and credit not in unsettled and not any(each.invoice in unsettled for each in stated.shares):
+    is_settled = credit not in unsettled and not any(each.by_hand for each in accounts.held(credit))
+    if before == wanted and is_settled and not any(each.invoice in unsettled for each in stated.shares):
         return None
     for allocation in accounts.held(credit):
         accounts.release(allocation)
@@ -177,7 +219,7 @@ def _make_room(sync: Sync, accounts: Accounts, stated: Stated, share: Share, bef
     before[invoice.pk] -= known
     _displace(accounts, invoice, share.amount - known, credit, only_likely=True)
     if _free_what_was_placed_by_hand(accounts, invoice, share.amount):
-        message = "Other money that a person had set against that invoice is unapplied again."
+        message = "Other money that the books had not set against that invoice is unapplied again."
         sync.warn(stated.key, share.field, message)
     _displace(accounts, invoice, share.amount - accounts.unallocated(invoice), credit, only_likely=False)
 
@@ -208,12 +250,12 @@ def _displace(accounts: Accounts, invoice: Invoice, amount: int, credit: Credit,
 
 def _may_be_the_same(allocation: Allocation, invoice: Invoice, credit: Credit) -> bool:
     stand_in = allocation.credit
-    if is_from_books(allocation):  # A balance allows for money of every kind, up to the day of its file.
-        return credit.date <= max(stand_in.date, invoice.stated_until or date.min)
+    if is_from_books(allocation):
+        return allows_for(allocation, invoice, credit.date)
     if stand_in.kind not in (credit.kind, Credit.Kind.INFERRED):
         return False
     if stand_in.source == TYPED:
-        return could_be_typed_for(stand_in, credit.date)
+        return not stand_in.provisional and could_be_typed_for(stand_in, credit.date)
     if stand_in.external_id and stand_in.stands_alone:  # One payment from a file of payments, whose date is exact.
         return credit.date == stand_in.date
     return credit.date <= stand_in.date

@@ -1,24 +1,46 @@
 """Where a file came first: its balances stood in for money, and that money must count once when it is synced."""
 
+from collections import defaultdict
 from datetime import date
 
 from django.db.models import Max
 
+from ledger.actions.merging import merge_parties
 from ledger.bulk import insert_all
-from ledger.importing.records import Books
 from ledger.loading.credit_notes import remainders
+from ledger.loading.fitting import fit_invoices
 from ledger.loading.load import Load
+from ledger.loading.parties import Bill, under_other_names
 from ledger.loading.unapplied import fit_unapplied
-from ledger.models import Allocation, Credit, ImportBatch, ImportTrace, Invoice
-from ledger.models.base import EVER
-from ledger.queries.balances import receivables
-from ledger.queries.snapshots import snapshots
+from ledger.models import Allocation, Credit, Distinction, Erasure, ImportBatch, ImportTrace, Invoice, Party
+from ledger.models.base import EVER, SYNCED
+from ledger.names import number_key
+from ledger.posting import UNPLACED
+from ledger.queries.balances import receivables, unapplied_credits
 from ledger.syncing.problems import Problem
 from ledger.syncing.records import CreditItem, InvoiceItem
 from ledger.syncing.sync import Sync
 from ledger.syncing.upserts import Upserted
 from ledger.wording import counted
-from tenants.context import current_tenant
+
+
+def merge_other_names(sync: Sync) -> None:
+    """Before the invoices are saved, so that each finds the one that a file or a person gave under another name."""
+    if not sync.batch.invoices or not (others := list(Party.objects.exclude(SYNCED))):
+        return
+    parties = sync.fetch("parties", (item.party for item in sync.batch.invoices if item.party))
+    bills: dict[str, set[Bill]] = defaultdict(set)
+    by_name = {}
+    for item in sync.batch.invoices:
+        if (party := parties.get(item.party or "")) and not party.merged_into_id and item.number and item.issue_date:
+            bills[party.name].add((number_key(item.number), item.issue_date))
+            by_name[party.name] = party
+    for name, other in under_other_names(bills, others):
+        pair = [other, by_name[name]]
+        if not (Distinction.objects.filter(party__in=pair, other__in=pair) or Erasure.objects.filter(party__in=pair)):
+            merge_parties(party=other, into=Party.objects.get(pk=by_name[name].pk))
+            message = f"“{other}” has the same invoices as “{name}”, and has been merged into them."
+            sync.warnings.append(Problem(None, by_name[name].external_id, "parties", message))
 
 
 def is_only_a_balance(invoice: Invoice) -> bool:
@@ -43,27 +65,37 @@ def settle_what_was_unseen(completed: list[Upserted[InvoiceItem, Invoice]]) -> N
     insert_all(allocations)
 
 
-def fit_to_files(sync: Sync, credits: dict[str, list[Upserted[CreditItem, Credit]]]) -> None:
+def fit_to_files(
+    sync: Sync, invoices: list[Upserted[InvoiceItem, Invoice]], credits: dict[str, list[Upserted[CreditItem, Credit]]]
+) -> None:
     """`credits` is by section."""
-    news = [(section, each) for section, own in credits.items() for each in own if each.outcome != "unchanged"]
-    if not news or not (latest := snapshots().first()):
+    if not sync.follows_files:
         return
-    if remainders().filter(party__in={each.row.party_id for _, each in news}).exists():
-        today = current_tenant().today()
-        fit_unapplied(load := Load(Books("sync", []), latest, today, today))
-        if load.counts:
-            ImportTrace.objects.all().delete()  # Undoing a file would leave behind what now stands for its credits.
-    unplaced = [(section, each) for section, each in news if each.is_new and each.item.allocations is None]
-    _warn_if_counted_already(sync, [(section, each.row) for section, each in unplaced if not each.row.reversed_on])
+    news = [(section, each) for section, own in credits.items() for each in own if each.outcome != "unchanged"]
+    parties = {each.row.party_id for _, each in news} | {each.row.party_id for each in invoices if each.adopted}
+    load = Load.without_a_file(sync.batch.source)
+    # A bill that was known only from some money is no longer there for what the sync has set elsewhere.
+    for invoice in receivables(EVER, parties).filter(implied=True, open_amount__gt=0):
+        load.refit(invoice)
+        load.counts["bills known only from their payments"] += 1
+    fit_invoices(load, {})
+    waiting = remainders() | Credit.objects.filter(statement_digest=UNPLACED)
+    fit_unapplied(load, set(waiting.filter(party__in=parties).values_list("party", flat=True)))
+    if load.counts:
+        ImportTrace.objects.all().delete()  # Undoing a file would leave behind what now stands for its credits.
+    unplaced = [(section, each.row) for section, each in news if each.is_new and each.item.allocations is None]
+    _warn_if_counted_already(sync, unplaced)
 
 
 def _warn_if_counted_already(sync: Sync, unplaced: list[tuple[str, Credit]]) -> None:
-    implied = Credit.objects.filter(batch__isnull=False, external_id="", reversed_on=None)
-    implied = implied.filter(party__in={credit.party_id for _, credit in unplaced})
-    stated_until = dict(implied.values_list("party").annotate(Max("allocations__invoice__stated_until")))
+    """What a file's balance leaves out is unknown until the invoice's own amount is."""
+    parties = {credit.party_id for _, credit in unplaced}
+    balances = Invoice.objects.filter(party__in=parties, amount_known=False, implied=False, reversed_on=None)
+    stated_until = dict(balances.values_list("party").annotate(Max("stated_until")))
+    left = set(unapplied_credits(EVER, stated_until).values_list("pk", flat=True))
     for section, credit in unplaced:
-        if credit.date <= (stated_until.get(credit.party_id) or date.min):
-            advice = "A file's balances may already allow for this money. Give its allocations, so that it counts once."
+        if credit.pk in left and credit.date <= (stated_until[credit.party_id] or date.min):
+            advice = "A file's balances may already allow for this money. Send its invoices, so that it counts once."
             sync.warn((section, credit.external_id), "allocations", advice)
 
 

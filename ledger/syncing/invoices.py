@@ -1,13 +1,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
+
+from django.db.models import QuerySet
 
 from ledger.actions.invoices import assumed_due_date
 from ledger.bulk import insert_all
-from ledger.loading.matching import NUMBER_LASTS
+from ledger.loading.matching import NUMBER_LASTS, is_redated, numbered
 from ledger.models import Instalment, Invoice, InvoiceVersion, Party
-from ledger.syncing.files import is_only_a_balance, settle_what_was_unseen
+from ledger.names import number_key
+from ledger.syncing.files import is_only_a_balance, merge_other_names, settle_what_was_unseen
 from ledger.syncing.lookups import by_key
 from ledger.syncing.records import InvoiceItem
 from ledger.syncing.sync import Sync
@@ -18,11 +21,14 @@ class Invoices(Section[InvoiceItem, Invoice]):
     name, model, dated = "invoices", Invoice, "issue_date"
     required = ("party", "number", "issue_date", "amount")
     copied = ("number", "kind", "issue_date")
-    likeness = ("party_id", "number")
 
     def __init__(self, sync: Sync) -> None:
         super().__init__(sync)
         self.partly_seen: set[int] = set()  # Billed for more than the balance that a file gave.
+
+    def upsert(self) -> list[Upserted[InvoiceItem, Invoice]]:
+        merge_other_names(self.sync)
+        return super().upsert()
 
     def values(self, item: InvoiceItem, row: Invoice, parent: Party | None) -> dict[str, Any]:
         values = self.money(item, row)
@@ -50,12 +56,27 @@ class Invoices(Section[InvoiceItem, Invoice]):
             yield "instalments", "They must add up to the invoice's amount."
         yield from self.void_date_faults(item)
 
+    def looks(self, row: Invoice) -> tuple[Any, ...]:
+        return row.party_id, number_key(row.number)
+
+    def candidates(self, unsynced: QuerySet[Invoice], fresh: list[Invoice]) -> list[Invoice]:
+        self.sent = {(self.looks(each), each.issue_date) for each in fresh}
+        theirs = unsynced.filter(reversed_on=None, party__in={each.party_id for each in fresh})
+        return numbered(theirs, (each.number for each in fresh))
+
     def choose_twin(self, new: Upserted[InvoiceItem, Invoice], alike: list[Invoice]) -> Invoice | None:
-        """One that is known only from a payment has that payment's date."""
+        """As for a file: the one of its date, or else one that has been redated and that no other item claims."""
         issued = new.row.issue_date
-        same_day = [each for each in alike if each.issue_date == issued]
-        implied = [each for each in alike if each.implied and issued <= each.issue_date <= issued + NUMBER_LASTS]
-        return next(iter(same_day + implied), None)
+
+        def distance(invoice: Invoice) -> timedelta:
+            return abs(invoice.issue_date - issued)
+
+        def is_it(invoice: Invoice) -> bool:
+            if (self.looks(invoice), invoice.issue_date) in self.sent:
+                return invoice.issue_date == issued
+            return is_redated(invoice, issued, new.row.amount) and distance(invoice) <= NUMBER_LASTS
+
+        return min(filter(is_it, alike), key=distance, default=None)
 
     def after_saving(self, saved: list[Upserted[InvoiceItem, Invoice]]) -> None:
         """A schedule that no longer agrees with its invoice goes. What each invoice said before is kept."""

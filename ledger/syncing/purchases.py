@@ -85,7 +85,7 @@ class Deliveries(Section[DeliveryItem, Delivery]):
 
     def after_saving(self, saved: list[Upserted[DeliveryItem, Delivery]]) -> None:
         corrected = (each for each in saved if each.corrections.keys() - {"reversed_on", "reversal_reason"})
-        insert_all(as_it_was(each, "Corrected by the books") for each in corrected)
+        insert_all(as_it_was(each) for each in corrected)
 
     def parties_of(self, each: Upserted[DeliveryItem, Delivery]) -> list[int]:
         moved_from = by_key(PurchaseOrder, "id", each.changes.get("order_id", [])[:1])

@@ -1,16 +1,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from ledger.models import Invoice, Party, PurchaseOrder
+from ledger.models import ImportBatch, Invoice, Party, PurchaseOrder
 from ledger.syncing.lookups import by_external_id
 from ledger.syncing.problems import Problem
 from ledger.syncing.records import Batch
 
 Key = tuple[str, str]  # A section of the batch, and an external id.
 
-_REFERRED_TO: dict[str, Any] = {"parties": Party, "invoices": Invoice, "purchase_orders": PurchaseOrder}
+# With the columns to read. A batch may name nearly as many parties as it has items, and needs little of each.
+_REFERRED_TO: dict[str, tuple[Any, str]] = {
+    "parties": (Party, "id, external_id, name, merged_into_id, credit_days"),
+    "invoices": (Invoice, "*"),
+    "purchase_orders": (PurchaseOrder, "*"),
+}
 
 
 @dataclass
@@ -26,6 +32,10 @@ class Sync:
     affected: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))  # Parties' ids, by section.
     rows: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))  # By section and external id.
 
+    @cached_property
+    def follows_files(self) -> bool:
+        return ImportBatch.objects.filter(state__in=[ImportBatch.State.LOADED, ImportBatch.State.UNDOING]).exists()
+
     def refuse(self, key: Key, name: str, message: str) -> None:
         self.refused.add(key)
         self.problems.append(Problem(self.places[key], key[1], name, message))
@@ -35,8 +45,8 @@ class Sync:
 
     def fetch(self, section: str, external_ids: Iterable[str]) -> dict[str, Any]:
         """The records that items refer to, whether they came in this batch or an earlier one."""
-        known = self.rows[section]
-        known |= by_external_id(_REFERRED_TO[section], self.batch.source, set(external_ids) - known.keys())
+        known, (model, columns) = self.rows[section], _REFERRED_TO[section]
+        known |= by_external_id(model, self.batch.source, set(external_ids) - known.keys(), columns)
         return known
 
     def unknown(self, noun: str) -> str:

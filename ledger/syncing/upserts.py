@@ -1,18 +1,19 @@
 """What every section of a batch has in common: find each item's record, or the one it was before it had an id."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Any, ClassVar, Generic, TypeVar
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from ledger.bulk import copier, insert_all, update_all
 from ledger.models import Party
-from ledger.models.base import SYNCED, Reversible, Sourced
+from ledger.models.base import SYNCED, TYPED, Reversible, Sourced
 from ledger.money import to_minor
+from ledger.posting import CORRECTED
 from ledger.syncing.lookups import by_external_id
 from ledger.syncing.problems import BadFieldError
 from ledger.syncing.records import Item
@@ -29,7 +30,7 @@ NOT_YET = "That date has not come yet."
 VOID = "Void in the books"
 NARROWED_BY = 3  # The database compares this many fields of a likeness. Later ones may be long, or null.
 # Changing these corrects nothing.
-BOOKKEEPING = {"source", "external_id", "source_version", "batch_id", "stated_on", "stated_balance"}
+BOOKKEEPING = {"source", "external_id", "source_version", "batch_id", "stated_on", "stated_balance", "statement_digest"}
 
 
 @dataclass
@@ -80,15 +81,19 @@ class Section(Generic[Sent, Row]):
 
     def twins(self, fresh: list[Row]) -> dict[tuple[Any, ...], list[Row]]:
         """The typed and imported records that look like any of these, by their likeness."""
-        standing = Q(reversed_on=None) if issubclass(self.model, Reversible) else Q()
-        unsynced = self.model._default_manager.filter(~SYNCED, standing)
-        if not unsynced.exists():
+        rows = self.model._default_manager.all()
+        # Two indexed questions, where asking for whatever is not synced would read the firm's every row.
+        if not (self.sync.follows_files or rows.filter(source=TYPED).exists()):
             return {}
-        alike = {f"{name}__in": {getattr(row, name) for row in fresh} for name in self.likeness[:NARROWED_BY]}
         found = defaultdict(list)
-        for row in unsynced.filter(**alike).order_by("pk"):
-            found[self._looks(row)].append(row)
+        for row in self.candidates(rows.exclude(SYNCED), fresh):
+            found[self.looks(row)].append(row)
         return found
+
+    def candidates(self, unsynced: QuerySet[Row], fresh: list[Row]) -> Iterable[Row]:
+        standing = Q(reversed_on=None) if issubclass(self.model, Reversible) else Q()
+        alike = {f"{name}__in": {getattr(row, name) for row in fresh} for name in self.likeness[:NARROWED_BY]}
+        return unsynced.filter(standing, **alike).order_by("pk")
 
     def choose_twin(self, new: Upserted[Sent, Row], alike: list[Row]) -> Row | None:
         return alike[0]
@@ -203,7 +208,7 @@ class Section(Generic[Sent, Row]):
         unclaimed = {looks: [row for row in rows if row.pk not in taken] for looks, rows in found.items()}
         results = []
         for each in accepted:
-            alike = unclaimed.get(self._looks(each.row)) if each.is_new else None
+            alike = unclaimed.get(self.looks(each.row)) if each.is_new else None
             if not alike or (twin := self.choose_twin(each, alike)) is None:
                 results.append(each)
                 continue
@@ -213,7 +218,7 @@ class Section(Generic[Sent, Row]):
                 results.append(adopted)
         return results
 
-    def _looks(self, row: Row) -> tuple[Any, ...]:
+    def looks(self, row: Row) -> tuple[Any, ...]:
         return tuple(getattr(row, name) for name in self.likeness)
 
     def money(self, item: Any, row: Any) -> dict[str, Any]:
@@ -236,10 +241,10 @@ def minor(amount: Decimal, currency: str, field: str) -> int:
         raise BadFieldError(field, str(error)) from None
 
 
-def as_it_was(each: Upserted[Any, Any], reason: str) -> Any:
+def as_it_was(each: Upserted[Any, Any]) -> Any:
     """An unsaved copy with the old values, which counts on no day. The record itself keeps its id."""
     model = type(each.row)
     values = {field.attname: getattr(each.row, field.attname) for field in model._meta.concrete_fields}
     values |= {name: old for name, (old, _) in each.changes.items()}
     values |= {"id": None, "external_id": "", "batch_id": None}
-    return model(**values | {"reversed_on": values["date"], "reversal_reason": reason})
+    return model(**values | {"reversed_on": values["date"], "reversal_reason": CORRECTED})

@@ -58,13 +58,15 @@ def test_an_invoice_from_a_list_of_sales_is_owed_once_it_is_synced(acme, api):
     assert (api.owed(), len(api.listed("invoices/"))) == (("5000.00", "0.00"), 1)
 
 
-def test_a_receipt_with_no_allocations_is_warned_of_if_a_file_may_have_counted_it(acme, api):
-    load(acme, "due_date,amount,balance", f"{BILL},8000,5000")
-    answer = api.sync(parties=[KAVERI], receipts=[receipt(), receipt("r2", date="2026-06-01")])
+def test_a_receipt_with_no_allocations_is_warned_of_until_the_bills_own_amount_is_known(acme, api):
+    load(acme, "due_date,balance", f"{BILL},5000")
+    answer = api.sync(parties=[KAVERI], receipts=[receipt(), receipt("r2", "100", date="2026-06-01")])
     assert [(each["external_id"], each["field"]) for each in answer["warnings"]] == [("r1", "allocations")]
+    api.sync(invoices=[invoice()])
+    assert api.owed() == ("4900.00", "-100.00")
 
 
-@pytest.mark.parametrize(("name", "warnings"), [("Kaveri Castings", 0), ("Kaveri Castings Pvt Ltd", 1)])
+@pytest.mark.parametrize(("name", "warnings"), [("Kaveri Castings", 0), ("Kaveri Foundry", 1)])
 def test_closing_a_sync_warns_of_bills_from_files_that_it_did_not_send(acme, api, name, warnings):
     load(acme, "due_date,amount,balance", f"{BILL},8000,8000")
     control = {"invoices": {"count": 1, "totals": {"INR": "8000"}}}

@@ -145,3 +145,15 @@ def test_merging_two_ledgers_of_one_file_keeps_what_each_has_under_the_same_name
     assert load_records(replace(books, as_of=TODAY)).counts == {}
     load_records(day_book(receipt("R1", 4, on=-20, customer="Kaveri Goa")))
     assert (sorted(owed()), unapplied()) == ([100, 200], 30)
+
+
+@pytest.mark.parametrize(("bill", "left"), [("S/1", 650), ("ADV", 350)], ids=["a charge", "a refund"])
+def test_a_shorter_day_book_does_not_add_again_what_a_longer_one_read_as_part_of_something(bill, left):
+    earlier = [BILLED, tally.receipt("S/1", 400, day=5)]
+    earlier += [tally.receipt("ADV", 300, kind="Advance", day=6)] if bill == "ADV" else []
+    debit = tally.voucher(
+        "Journal", 12, tally.entry("Kaveri", -50, tally.share(bill, "Agst Ref", -50)), tally.entry("HDFC", 50)
+    )
+    for vouchers in ([*earlier, debit, tally.sale("S/2", 7, day=13)], [debit, tally.sale("S/2", 7, day=13)]):
+        load_vouchers(*vouchers)
+        assert sum(owed()) - unapplied() == left + 7

@@ -1,0 +1,217 @@
+"""A file, a sync and a person describe the same money. In whatever order, it counts once."""
+
+import os
+import random
+from collections import Counter
+from contextlib import suppress
+from itertools import permutations
+
+import pytest
+from django.db import transaction
+
+from ledger.actions.credits import record_credit_note, record_receipt, spread, write_off
+from ledger.actions.invoices import record_invoice
+from ledger.actions.merging import merge_parties
+from ledger.actions.parties import add_party
+from ledger.importing.records import CreditKind
+from ledger.loading.provisional import may_be_in_books
+from ledger.models import Credit, Invoice, Party
+from ledger.queries.balances import ageing_by_party
+from ledger.queries.parties import party_named
+from ledger.syncing.actions import sync_batch
+from tenants.errors import MunshiError
+from tests.loading.exports import KAVERI, day_book, invoice_list, receipt, sale, snapshot
+from tests.loading.trade import Trade, exports_of
+from tests.support.balances import check_ties, owed, unapplied
+from tests.support.cast import TODAY, day, pay
+from tests.support.files import load_records
+
+pytestmark = pytest.mark.usefixtures("in_acme")
+SEEDS = int(os.environ.get("LEDGER_SEEDS", "2"))  # Raise it after changing how records are matched.
+
+
+def sync(name=KAVERI, **lists):
+    return sync_batch(sent={"source": "tally", "parties": [{"external_id": name, "name": name}]} | lists)
+
+
+def sent_bill(number, amount, *, on=-60, customer=KAVERI):
+    item = {"external_id": f"i{number}", "party": customer, "number": number}
+    return item | {"issue_date": str(day(on)), "amount": str(amount)}
+
+
+def sent_money(key, amount, *, on, against=None, customer=KAVERI):
+    item = {"external_id": key, "party": customer, "date": str(day(on)), "amount": str(amount)}
+    shares = [{"invoice": f"i{number}", "amount": str(share)} for number, share, *_ in against or ()]
+    return item if against is None else item | {"allocations": shares}
+
+
+def customer(name=KAVERI):
+    return party_named(name) or add_party(name=name)
+
+
+def type_bill(number, amount, *, on=-60, name=KAVERI):
+    with suppress(MunshiError):  # It is there already.
+        record_invoice(party=customer(name), number=number, issue_date=day(on), amount=amount * 100, currency="INR")
+
+
+def is_news(kind, amount, on):
+    """Whether the form would record it without asking."""
+    return not may_be_in_books(Credit(party=customer(), kind=kind, date=day(on), amount=amount * 100, currency="INR"))
+
+
+def in_every_order(*steps):
+    """What is then owed, and what is unapplied."""
+    results = {}
+    for order in permutations(range(len(steps))):
+        with transaction.atomic():
+            for index in order:
+                steps[index]()
+            check_ties()
+            results.setdefault((sum(owed()), unapplied()), order)
+            transaction.set_rollback(True)
+    return results
+
+
+@pytest.mark.parametrize(
+    ("typed", "filed", "synced"),
+    [(("S/1", -60), "S/1", "S/1"), (("s/1", -58), "S/1", "S/1"), (("7", -60), "007", "0007")],
+    ids=["alike", "typed days out", "zeros"],
+)
+def test_one_invoice(typed, filed, synced):
+    results = in_every_order(
+        lambda: type_bill(typed[0], 800, on=typed[1]),
+        lambda: load_records(day_book(sale(filed, 800, external_id="V1:bill"))),
+        lambda: sync(invoices=[sent_bill(synced, 800)]),
+    )
+    assert list(results) == [(800, 0)], results
+
+
+def test_an_invoice_that_is_typed_after_its_payment_was_loaded():
+    load_records(day_book(receipt("V2", 300, on=-9, against=[("S/1", 300)])))
+    type_bill("S/1", 800)
+    assert owed() == [500]
+
+
+def test_a_customer_whose_name_has_its_legal_form_in_only_one_of_them():
+    name = "M/s. Kaveri Castings Pvt Ltd"
+    paid = sent_money("r1", 300, on=-9, against=[("S/1", 300)], customer=name)
+    results = in_every_order(
+        lambda: load_records(snapshot(0, sale("S/1", 800, balance=500))),
+        lambda: sync(name),
+        lambda: sync(name, invoices=[sent_bill("S/1", 800, customer=name)], receipts=[paid]),
+    )
+    assert list(results) == [(500, 0)], results
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_merging_a_customer_who_was_synced_under_quite_another_name(step):
+    paid = sent_money("r1", 300, on=-9, against=[("S/1", 300)], customer="KC Foundry")
+    batch = {"invoices": [sent_bill("S/1", 800, customer="KC Foundry")], "receipts": [paid]}
+    book = day_book(sale("S/1", 800, external_id="V1:bill"), receipt("V2", 300, on=-9, against=[("S/1", 300)]))
+    sync("KC Foundry", **batch)
+    load_records(book)
+    load_records(snapshot(0, sale("S/1", 800, balance=500)), all_unpaid=False)
+    party, into = [customer(), customer("KC Foundry")][::step]
+    merge_parties(party=party, into=into)
+    for again in (lambda: None, lambda: sync("KC Foundry", **batch), lambda: load_records(book)):
+        again()
+        assert (owed(), unapplied()) == ([500], 0)
+    check_ties()
+
+
+def test_like_names_with_no_bill_in_common_stay_two_customers():
+    load_records(snapshot(0, sale("S/1", 800, balance=500)))
+    sync("Kaveri Castings LLP", invoices=[sent_bill("S/2", 70, customer="Kaveri Castings LLP")])
+    assert (Party.objects.count(), owed()) == (2, [500, 70])
+
+
+FILES = {
+    "balance": invoice_list(sale("S/1", 800, balance=500), as_of=TODAY),
+    "day book": day_book(receipt("V2:receipt", 300, on=-9, against=[("S/1", 300)]), voucher_ids=["V2"]),
+}
+SYNCS = {
+    "allocated": [sent_money("V2", 300, on=-9, against=[("S/1", 300)])],
+    "unallocated": [sent_money("V2", 300, on=-9)],
+    "split": [sent_money(f"r{share}", share, on=-9, against=[("S/1", share)]) for share in (100, 200)],
+}
+
+
+@pytest.mark.parametrize("file", FILES)
+@pytest.mark.parametrize("receipts", SYNCS)
+def test_one_payment(file, receipts):
+    sync(invoices=[sent_bill("S/1", 800)])
+    results = in_every_order(
+        lambda: is_news("receipt", 300, -8) and pay(customer(), 300, on=-8),
+        lambda: load_records(FILES[file]),
+        lambda: sync(receipts=SYNCS[receipts]),
+    )
+    assert {total - spare for total, spare in results} == {500}, results
+
+
+@pytest.mark.parametrize("typed_as", ["credit_note", "write_off"])
+def test_a_deduction_that_is_booked_a_month_after_it_was_typed(typed_as):
+    def type_it():
+        if typed_as == "write_off":
+            write_off(invoice=Invoice.objects.get(), day=day(-40), reason="Short delivery", amount=5000)
+        else:
+            record_credit_note(party=customer(), day=day(-40), amount=5000, currency="INR")
+
+    sync(invoices=[sent_bill("S/1", 800)])
+    results = in_every_order(
+        lambda: is_news(typed_as, 50, -40) and type_it(),
+        lambda: load_records(day_book(receipt("V3", 50, on=-9, against=[("S/1", 50)], kind=CreditKind.CREDIT_NOTE))),
+        lambda: sync(credit_notes=[sent_money("n1", 50, on=-9, against=[("S/1", 50)])]),
+    )
+    assert list(results) == [(750, 0)], results
+
+
+def test_a_file_from_before_a_synced_correction_does_not_bring_the_old_payment_back():
+    for amount in (300, 250):
+        sync(invoices=[sent_bill("S/1", 800)], receipts=[sent_money("r1", amount, on=-9, against=[("S/1", amount)])])
+    load_records(FILES["day book"])
+    assert (owed(), unapplied()) == ([550], 0)
+
+
+def sync_trade(trade, *, allocated):
+    lists = {"receipts": [], "credit_notes": []}
+    for each in trade.payments:
+        against = each.against if allocated else None
+        item = sent_money(each.key, each.amount, on=each.on, against=against, customer=each.customer)
+        item |= {"void_date": str(day(each.bounced))} if each.bounced else {}
+        lists["receipts" if each.kind == CreditKind.RECEIPT else "credit_notes"].append(item)
+    bills = [sent_bill(number, amount, on=on, customer=name) for number, (name, on, amount) in trade.bills.items()]
+    sync(parties=[{"external_id": name, "name": name} for name in ("Kaveri", "Mehta")], invoices=bills)
+    sync(parties=[], **lists)
+
+
+def type_last_month(trade):
+    for number, (name, on, amount) in trade.bills.items():
+        if on > -31:
+            type_bill(number, amount, on=on, name=name)
+    for each in trade.payments:
+        if each.on > -31 and each.kind == CreditKind.RECEIPT and not each.bounced:
+            money = {"party": customer(each.customer), "amount": each.amount * 100, "currency": "INR"}
+            record_receipt(day=day(each.on), shares=spread(**money), **money)
+
+
+@pytest.mark.parametrize("allocated", [True, False], ids=["allocated", "unallocated"])
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_a_quarters_trade(seed, allocated):
+    chance = random.Random(seed)
+    trade = Trade(chance)
+    files = exports_of(trade, chance)
+    story = chance.sample([*sorted(files), "sync"], len(files) + 1)
+    if seed % 2:
+        load_records(trade.snapshot(-31))
+        type_last_month(trade)
+    for name in story:
+        sync_trade(trade, allocated=allocated) if name == "sync" else load_records(files[name])
+
+    truth = Counter()
+    for number, left in trade.owed(0).items():
+        truth[trade.bills[number][0]] += left * 100
+    for each in trade.payments:
+        truth[each.customer] -= trade.left(each, 0) * 100
+    names = dict(Party.objects.values_list("pk", "name"))
+    assert Counter({names[party]: line["total"] for (party, _), line in ageing_by_party(TODAY).items()}) == truth, story
+    trade.check(story) if allocated else check_ties()
