@@ -26,7 +26,7 @@ def ensure_samples(email: str, password: str, progress: Callable[[str], None]) -
     for firm in tomllib.loads((files(__name__) / "firms.toml").read_text("utf-8"))["firms"]:
         buyers = [Buyer(**buyer) for buyer in firm.pop("buyers")]
         quiet = [QuietCustomer(**customer) for customer in firm.pop("quiet", [])]
-        purchases = firm.pop("purchases", None)
+        purchases = firm.pop("purchases", [])
         if Tenant.objects.filter(slug=firm["slug"]).exists():
             continue
         progress(f"Loading the sample firm {firm['name']}")
@@ -38,7 +38,7 @@ def ensure_samples(email: str, password: str, progress: Callable[[str], None]) -
                     load_buyer(buyer, number)
                 for number, customer in enumerate(quiet, start=len(buyers) + 1):
                     load_quiet_customer(customer, number)
-                if purchases:
-                    load_purchases(purchases)
+                for purchase in purchases:
+                    load_purchases(purchase)
                 build_watch(tenant.today())
                 build_plan(tenant.today())

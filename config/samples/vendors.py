@@ -7,6 +7,7 @@ from typing import Any
 from decisions.buy.actions import raise_request, set_quote
 from ledger.actions.parties import add_party
 from ledger.actions.purchases import record_delivery, record_order
+from ledger.models import PurchaseOrder
 from ledger.money import to_minor
 from tenants.context import current_tenant
 
@@ -14,7 +15,7 @@ LEAD_TIME, ORDERS_APART = timedelta(days=18), timedelta(days=70)
 
 
 def load_purchases(purchases: dict[str, Any]) -> None:
-    """`purchases` is that table of firms.toml."""
+    """`purchases` is one such table of firms.toml."""
     today, currency = current_tenant().today(), current_tenant().currency
     goods = {
         "item": purchases["item"],
@@ -23,14 +24,14 @@ def load_purchases(purchases: dict[str, Any]) -> None:
         "currency": currency,
     }
     quotes = {}
-    for number, vendor in enumerate(purchases["vendors"], start=1):
+    for vendor in purchases["vendors"]:
         party = add_party(name=vendor["name"])
         quotes[party] = price = to_minor(Decimal(vendor["price"]), currency)
         for count, past in enumerate(vendor["orders"], start=1):
             ordered = today - ORDERS_APART * (len(vendor["orders"]) + 1 - count)
             order = record_order(
                 party=party,
-                number=f"P/{number}{count:02}",
+                number=f"P/{PurchaseOrder.objects.count() + 101}",
                 day=ordered,
                 promised_date=ordered + LEAD_TIME,
                 amount=price,
