@@ -66,7 +66,7 @@ def test_a_firms_rule_changes_a_buy_decision(acme, alice):
     add_rule(alice, "buy", condition="late", threshold=1, effect="rank_last")
     page = alice.get(address)
     assert (page.context["best"].name, page.context["plain_best"].name) == ("Dear", "Cheap")
-    assert "Ranked last. Your playbook" in page.text
+    assert "ranked last. Your playbook" in page.text
 
 
 def test_a_firms_rule_changes_a_keep_decision(acme, alice):
