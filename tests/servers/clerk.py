@@ -44,12 +44,12 @@ class Clerk:
         parties = servers.query("SELECT id FROM ledger_party WHERE tenant_id = %s ORDER BY id", [self.id])
         self.talker, self.payer, *self.silent = (party for (party,) in parties)
 
-    def request(self, method: str, path: str, **options) -> requests.Response:
+    def request(self, method: str, path: str, headers=(), **options) -> requests.Response:
         """A path without a leading slash is one of the firm's pages."""
         address = next(self._addresses) + (path if path.startswith("/") else f"/t/{self.slug}/{path}")
         # A connection that is kept open may be closed by the server just as it is used again.
         response = self._session.request(
-            method, address, headers={"Connection": "close"}, timeout=PATIENCE_SECONDS, **options
+            method, address, headers=dict(headers, Connection="close"), timeout=PATIENCE_SECONDS, **options
         )
         self.seen.append(response.text)
         return response

@@ -1,4 +1,4 @@
-"""One installation on separate servers: its main loop, then its faults, then what its logs say of both."""
+"""One installation on separate servers: its main loop, then its faults, what its logs say of both, and a restore."""
 
 import json
 import re
@@ -12,10 +12,13 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from memory import gateway
 from tenants.models import Tenant
+from tests.operations.released import BACKUPS, notes_on
 from tests.servers.clerk import PASSWORD, NotAcknowledgedError
 from tests.servers.installation import PARTS, WORKERS, pid_of, tend_until
 from tests.support.banks import remembered
+from tests.support.cast import TODAY
 from tests.support.commands import wait_for
 from tests.support.model import HANG_UP, KEY, Reply, failure
 from tests.support.processes import family, kill
@@ -75,13 +78,15 @@ class Writer:
     """Keeps one firm busy, and notes each write that a page acknowledged."""
 
     def __init__(self, clerk):
-        self.clerk, self.attempts = clerk, 0
+        self.clerk, self.attempts, self.refused = clerk, 0, 0
         self.acknowledged = {"call": [], "payment": [], "reply": [], "reminder": []}
 
     def run(self, stop):
         for number, kind in zip(count(1), cycle(self.acknowledged)):
-            with suppress(NotAcknowledgedError):
+            try:
                 self.acknowledged[kind].append(self._write(kind, number))
+            except NotAcknowledgedError:
+                self.refused += kind != "reminder"  # A second approval should be refused.
             self.attempts += 1
             if stop.wait(SECONDS_BETWEEN_WRITES):
                 return
@@ -120,17 +125,18 @@ def steady_writes(writers):
 
 def kill_the_worker_that_is_sending(servers, mail_server):
     """At the worst moment: the mail server has the message, and the worker has not heard so."""
-    killed = []
+    killed, one_at_a_time = [], threading.Lock()
 
     def is_sending(process):
         return any(each.raddr and each.raddr.port == mail_server.port for each in process.net_connections())
 
     def kill_the_sender():
-        mail_server.on_data = lambda: None
-        with suppress(psutil.Error):
-            name = next(worker for worker in WORKERS if any(map(is_sending, servers.processes(worker))))
-            servers.kill(name)
-            killed.append(name)
+        with one_at_a_time:
+            for worker in WORKERS:
+                with suppress(psutil.Error):  # Then the next e-mail will do.
+                    if not killed and any(map(is_sending, servers.processes(worker))):
+                        killed.append(worker)
+                        servers.kill(worker)
 
     mail_server.on_data = kill_the_sender
     wait_for(lambda: killed, "a worker to send an e-mail")
@@ -140,6 +146,7 @@ def kill_the_worker_that_is_sending(servers, mail_server):
 def test_nothing_is_lost_when_each_server_is_killed_in_turn(servers, clerks, mail_server, supervisor, hindsight, model):
     writers, answers = [Writer(clerk) for clerk in clerks], cycle(RUBBISH)
     model.always(lambda _: next(answers))
+    pids = {part: pid_of(servers.supervisor, part) for part in PARTS}
 
     with steady_writes(writers) as go_on:
         worker = kill_the_worker_that_is_sending(servers, mail_server)
@@ -150,37 +157,55 @@ def test_nothing_is_lost_when_each_server_is_killed_in_turn(servers, clerks, mai
         go_on(2)
         tend_until(supervisor, hindsight.is_ready, "Hindsight")
 
-        for name, is_up in [("redis", servers.redis_is_up), ("postgres", servers.postgres_is_up)]:
-            go_on(2)
-            servers.kill(name)
-            go_on(3)
-            tend_until(servers.supervisor, is_up, name)
+        go_on(2)
+        servers.kill("redis")
+        go_on(3)
+        tend_until(servers.supervisor, servers.redis_is_up, "Redis")
+        go_on(2)
+        assert [writer.refused for writer in writers] == [0, 0, 0]  # Only the database's absence stops a write.
+
+        servers.kill("postgres")
+        go_on(3)
+        tend_until(servers.supervisor, servers.postgres_is_up, "PostgreSQL")
         go_on(4)
 
-    # An interrupted send is given five minutes before it is marked as unknown. They pass here.
-    wait_for(lambda: not servers.query("SELECT 1 FROM sending_message WHERE state = 'queued'"), "the e-mails")
-    servers.query(
-        "UPDATE sending_message SET changed_at = changed_at - interval '1 hour' WHERE state = 'sending' RETURNING id"
-    )
+    wait_for(lambda: interrupted_sends_are_settled(servers), "the e-mails")
     servers.query("UPDATE tenants_job SET run_after = now() WHERE state = 'queued' RETURNING id")
     model.always(failure(400))
     wait_for_jobs(servers)
 
+    assert all(writer.refused for writer in writers)
+    assert {part for part in PARTS if pid_of(servers.supervisor, part) != pids[part]} == {worker}  # The rest held on.
     for writer in writers:
         assert_every_acknowledged_write_is_there_once(servers, writer)
         documents, episodes = documents_and_episodes(servers, writer.clerk)
         assert documents == episodes
-        assert any(writer.acknowledged["call"][-1] in text for _, text in documents)
+        for note in writer.acknowledged["call"]:
+            assert sum(bool(re.search(rf"{note}\b", text)) for _, text in documents) == 1
+        assert all(writer.clerk.secret in writer.clerk.page(path) for path in ("collect/", "customers/"))
         assert firms_named_in([*writer.clerk.seen, *documents], clerks) == {writer.clerk.slug}
 
     states = dict(servers.query('SELECT "to", state FROM sending_message'))
     assert set(Counter(mail_server.recipients).values()) == {1}
     assert set(states.values()) == {"sent", "unknown"}
     assert {to for to, state in states.items() if state == "sent"} < set(mail_server.recipients)
+    assert Counter(states.values())["unknown"] <= 1 + len(WORKERS)  # What each had in hand when PostgreSQL died.
     for said in [*mail_server.received, *model.requests]:
         assert len(firms_named_in([said], clerks)) <= 1
     setbacks = {label for (label,) in servers.query("SELECT label FROM tenants_tally WHERE name = 'model_setbacks'")}
     assert {"rate_limited", "malformed"} <= setbacks
+
+
+def interrupted_sends_are_settled(servers):
+    """One is given five minutes before it is marked as unknown. They pass here."""
+    servers.query(
+        "UPDATE sending_message SET changed_at = now() - interval '1 hour' WHERE state = 'sending' RETURNING id"
+    )
+    servers.query(
+        "UPDATE tenants_job SET run_after = now() WHERE state = 'queued' AND handler = %s RETURNING id",
+        ["sending.deliver"],
+    )
+    return not servers.query("SELECT 1 FROM sending_message WHERE state IN ('queued', 'sending')")
 
 
 def assert_every_acknowledged_write_is_there_once(servers, writer):
@@ -209,3 +234,12 @@ def test_every_line_logged_is_json_with_no_text_of_a_firms_and_no_secret(servers
     assert '"route": "accounts/' in logged
     assert firms_named_in([logged], clerks) == set()
     assert [secret for secret in hidden if secret in logged] == []
+
+
+def test_a_backup_from_the_embedded_postgres_replaces_everything_while_the_servers_run(servers, clerks, hindsight):
+    notes = notes_on(BACKUPS[-1])
+    servers.run("restore", BACKUPS[-1], "--replace", DATABASE_OWNER_URL=servers.owner_url)
+
+    key = {"Authorization": f"Bearer {notes['api_key']}"}
+    assert clerks[0].request("GET", f"/api/v1/ageing/?as_of={TODAY}", headers=key).json() == notes["ageing"]
+    assert not any(gateway.banks_exist(Tenant(uid=clerk.uid)) for clerk in clerks)
