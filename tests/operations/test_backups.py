@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import psycopg
 import pytest
 from allauth.mfa.models import Authenticator
-from django.db import connections
+from django.db import connection, connections
 from django.utils import timezone
 from psycopg.sql import SQL, Identifier
 
@@ -18,7 +18,7 @@ from ledger.actions.conversations import log_interaction
 from ledger.actions.parties import add_party
 from ledger.models import Party
 from memory import gateway
-from operations.backups import restoring, saving
+from operations.backups import catalogue, restoring, saving
 from operations.backups.archive import FORMAT, MANIFEST, member_name, open_archive
 from operations.backups.saving import LEFT_OUT
 from tenants.actions import create_tenant
@@ -129,6 +129,25 @@ def test_replacing_needs_a_flag_and_a_whole_file_and_takes_memory_back_too(
     with tenant_context(acme):
         assert Message.objects.get().state == Invitation.objects.get().delivery == "unknown"
     assert not acme.memberships.filter(morning_emailed_on=None).exists()
+
+
+def test_a_backup_does_not_see_or_hold_up_what_is_written_while_it_is_made(
+    committed_db, acme, owner_connection, monkeypatch, tmp_path
+):
+    def write_then_read(table, read=catalogue.columns):
+        owner_connection.execute("UPDATE tenants_tenant SET name = 'Meanwhile'")
+        return read(table)
+
+    monkeypatch.setattr(catalogue, "columns", write_then_read)
+    for name in ("user", "password"):
+        monkeypatch.setitem(connection.settings_dict, name.upper(), getattr(owner_connection.info, name))
+    connection.close()
+    saving.back_up(tmp_path / "backup")
+
+    with open_archive(tmp_path / "backup") as (archive, _):
+        firms = archive.read(member_name("tenants_tenant"))
+    assert (b"Acme" in firms, b"Meanwhile" in firms) == (True, False)
+    assert Tenant.objects.get(pk=acme.pk).name == "Meanwhile"
 
 
 def test_another_programs_database_is_not_emptied(empty_installation):
