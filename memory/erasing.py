@@ -8,10 +8,11 @@ from ledger.mentions import Mentions
 from ledger.relations import keys_to_party
 from memory import gateway
 from memory.banks import mark_all_unsent
-from memory.handlers import WHILE_DOWN, retain
+from memory.handlers import retain
 from memory.models import Reflection
+from memory.outages import retried_while_down
 from tenants.context import lock
-from tenants.jobs.outbox import TryLater, job
+from tenants.jobs.outbox import job
 from tenants.models import Tenant
 
 
@@ -47,7 +48,5 @@ def discard_banks(tenant: Tenant) -> None:
 def delete_banks_or_wait(tenant: Tenant) -> None:
     """For a job, which is tried again for as long as Hindsight is down."""
     if gateway.is_configured():
-        try:
+        with retried_while_down():
             gateway.delete_banks(tenant)
-        except gateway.MemoryDownError as error:
-            raise TryLater(WHILE_DOWN) from error
