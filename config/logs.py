@@ -36,7 +36,8 @@ def capture_everything() -> None:
 
     warnings.showwarning = warn
     sys.excepthook = lambda _, error, __: log(error)
-    sys.unraisablehook = threading.excepthook = lambda failure: log(failure.exc_value)
+    sys.unraisablehook = lambda failure: log(failure.exc_value)
+    threading.excepthook = lambda failure: log(failure.exc_value)
 
 
 class JsonFormatter(logging.Formatter):

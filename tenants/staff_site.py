@@ -9,7 +9,6 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import SimpleTemplateResponse
-from django.urls import reverse_lazy
 
 from tenants.context import tenant_context
 
@@ -18,7 +17,7 @@ OPEN_FIRM = "admin_firm"  # A key in the session.
 
 class StaffSite(admin.AdminSite):
     site_header = site_title = "Munshi staff"
-    site_url = reverse_lazy("firms")  # Home would send staff who have no firm straight back.
+    site_url = "/accounts/firms/"  # Home would send staff who have no firm straight back.
     index_title = "Platform"
     index_template = "admin/staff_index.html"
 
