@@ -20,6 +20,13 @@ IS_AT_REST = """document.readyState == "complete"
     && !document.querySelector("[hx-trigger^=every], [hx-trigger*=load], .htmx-request, .htmx-settling")"""
 FIND_VIOLATIONS = """async (options) => (await axe.run(options)).violations.flatMap(
     (rule) => rule.nodes.map((node) => `${rule.id} at ${node.target}: ${node.failureSummary}`))"""
+FIND_CLIPPED_MENUS = """[...document.querySelectorAll(".menu")].flatMap((menu) => {
+    const wasOpen = menu.open;
+    menu.open = true;
+    const { left, right } = menu.lastElementChild.getBoundingClientRect();
+    menu.open = wasOpen;
+    return left < 0 || right > innerWidth ? [`a menu opens off the screen: ${menu.innerText}`] : [];
+})"""
 
 
 def wait_for_rest(page):
@@ -39,7 +46,7 @@ def faults(page):
     for scheme, viewport in LOOKS:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size(viewport)
-        seen = page.evaluate(FIND_VIOLATIONS, WCAG_AA)
+        seen = page.evaluate(FIND_VIOLATIONS, WCAG_AA) + page.evaluate(FIND_CLIPPED_MENUS)
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             seen.append("sideways scroll")
         found += [f"{page.url}, {scheme}, {viewport['width']} px: {each}" for each in seen]
