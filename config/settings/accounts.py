@@ -14,7 +14,12 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 ACCOUNT_ADAPTER = "tenants.people.adapters.AccountAdapter"
-ACCOUNT_FORMS = {"reset_password_from_key": "tenants.people.forms.SetPasswordFromLinkForm"}
+ACCOUNT_FORMS = {
+    "change_password": "tenants.people.forms.ChangePasswordForm",
+    "login": "tenants.people.forms.SignInForm",
+    "reset_password": "tenants.people.forms.ResetPasswordForm",
+    "reset_password_from_key": "tenants.people.forms.SetPasswordFromLinkForm",
+}
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None

@@ -65,6 +65,14 @@ class LoadForm(forms.Form):
             raise forms.ValidationError("That day has not come yet.")
         return day
 
+    def stale_day(self) -> date | None:
+        """The day that the file suggests, if accepting it would leave the books too old to chase from."""
+        day: date | None = self.previewed().get("books_date")
+        firm = current_tenant()
+        if day is None or (firm.books_date and firm.books_date > day):
+            return None
+        return day if (firm.today() - day).days > firm.stale_after_days else None
+
     def previewed(self) -> dict[str, Any]:
         return {name: field.to_python(self.initial[name]) for name, field in self.fields.items()}
 

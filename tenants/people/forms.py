@@ -1,6 +1,6 @@
-from typing import Any
+from typing import Any, ClassVar
 
-from allauth.account.forms import ResetPasswordKeyForm
+from allauth.account import forms as allauth
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
@@ -40,7 +40,37 @@ class AddressAndPasswordForm(PasswordForm, AddressForm):
     pass
 
 
-class SetPasswordFromLinkForm(ResetPasswordKeyForm):  # type: ignore[misc]
+class _InOurWords(forms.Form):
+    """Labels one of allauth's forms as Munshi's own are."""
+
+    LABELS: ClassVar = {
+        "email": "E-mail",
+        "login": "E-mail",
+        "oldpassword": "Current password",
+        "password1": "New password",
+        "password2": "New password again",
+    }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            field.label = self.LABELS.get(name, field.label)
+            field.widget.attrs.pop("placeholder", None)
+
+
+class SignInForm(_InOurWords, allauth.LoginForm):  # type: ignore[misc]
+    pass
+
+
+class ChangePasswordForm(_InOurWords, allauth.ChangePasswordForm):  # type: ignore[misc]
+    pass
+
+
+class ResetPasswordForm(_InOurWords, allauth.ResetPasswordForm):  # type: ignore[misc]
+    pass
+
+
+class SetPasswordFromLinkForm(_InOurWords, allauth.ResetPasswordKeyForm):  # type: ignore[misc]
     def save(self) -> None:
         self.user.address_unproven = False  # Only its mailbox, or the operator, could have supplied the link.
         super().save()

@@ -30,7 +30,6 @@ def test_a_request_is_approved_and_its_outcome_changes_the_next_evaluation(stack
     vendor = page.get_by_role("article", name="Tamba Wires")
     expect(vendor).to_contain_text("they are unknown")
     before = int(vendor.locator(".miss").inner_text().removesuffix("%"))
-    audit(page)
     vendor.get_by_role("button", name="Approve").click()
 
     page.get_by_role("link", name="Record the outcome").click()

@@ -35,7 +35,6 @@ def test_a_newcomer_imports_a_file_gets_its_plan_and_searches_a_customers_memory
     page.get_by_role("searchbox").fill("do they pay late")
     page.get_by_role("button", name="Search").click()
     expect(page.locator("#remembered li").first).to_contain_text("In 2019 they paid 2 invoices late")
-    audit(page)
 
 
 def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_responds(stack, page):
@@ -55,6 +54,8 @@ def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_respon
     expect(page.get_by_text("Bringing the plan up to date")).to_be_hidden()
     page.evaluate("window.sameLoad = true")
 
+    row.get_by_text("Draft, invoices and evidence").click()
+    expect(row.locator(".draft")).to_contain_text("Dear Ashok Mills")
     row.get_by_role("button", name="Send").click()
     row.get_by_role("radio", name="WhatsApp").check()
     row.locator("[name=phone]").fill("55500 00199")
@@ -73,7 +74,6 @@ def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_respon
     expect(row).to_contain_text("Promised ₹8,000.00 by")
 
     row.get_by_text("More", exact=True).click()
-    audit(page)
     row.get_by_role("button", name="Record a payment").click()
     row.get_by_label("Amount").fill("3,000")
     row.get_by_role("button", name="Record the payment").click()

@@ -5,14 +5,15 @@ from urllib.parse import urlsplit
 import pytest
 from django.urls import Resolver404, resolve
 
-from tests.browser.auditing import audit, faults, wait_for_rest
+from tests.browser.auditing import PHONE, audit, faults, misfits, wait_for_rest
 from tests.browser.visiting import sign_in
 from tests.support.browser import refuse_errors
 
 DOWNLOADS = {"ageing-excel", "statement-excel", "download-export"}
+# Axe checks these. The other tests have it check forms, panels and the pages that come before signing in.
 MAIN_PAGES = {
-    *("firm", "plan", "buy", "keep", "customer", "purchase-request", "vendor", "keep-case", "invoice", "statement"),
-    *("imports", "ageing", "scoreboard", "playbook", "playbook-entry", "settings", "team", "audit", "account", "firms"),
+    *("firm", "plan", "buy", "keep", "customer", "purchase-request", "keep-case"),
+    *("statement", "ageing", "playbook", "settings", "firms"),
 }
 
 
@@ -25,16 +26,17 @@ def page_name(address):
     return None if match.namespace or match.url_name in DOWNLOADS else match.url_name
 
 
-def test_one_page_of_each_kind_is_accessible_and_keeps_to_the_csp(stack, page):
+def test_every_kind_of_page_keeps_to_the_csp_and_fits_a_phone_and_the_main_ones_pass_axe(stack, page):
     stack.wait_for_health()
+    page.set_viewport_size(PHONE)
     sign_in(page, stack.url, stack.email, stack.password)
     to_visit, names, found = [f"{stack.url}/t/meridian/"], {"home", "firm"}, []
     while to_visit:
         address = to_visit.pop(0)
         assert page.goto(address).ok, address
         wait_for_rest(page)
-        page.evaluate("document.querySelector('details.more')?.setAttribute('open', '')")
-        found += faults(page)
+        page.evaluate("document.querySelector('details.more:not([hx-get])')?.setAttribute('open', '')")
+        found += faults(page) if page_name(address) in MAIN_PAGES else [f"{address}: {each}" for each in misfits(page)]
         for link in page.evaluate("[...document.links].filter((a) => a.origin == origin).map((a) => a.href)"):
             if (name := page_name(link)) and name not in names:
                 names.add(name)

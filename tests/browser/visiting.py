@@ -34,6 +34,6 @@ def import_csv(page, text, *, books_date=None, check=lambda page: None):
     check(page)
     if books_date:
         page.fill("[name=books_date]", str(books_date))
+        page.get_by_role("button", name="Load this file").click()  # Another date is previewed again.
     page.get_by_role("button", name="Load this file").click()
     expect(page.get_by_text("Loaded, complete up to")).to_be_visible()
-    check(page)

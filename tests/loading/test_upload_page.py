@@ -119,3 +119,9 @@ def test_an_upload_that_nobody_loads_is_forgotten(acme, upload, clock):
     upload(as_csv(row("S/1", 80)), name="new.csv")
     tidy.work(acme, 0)
     assert stored(acme, ImportBatch, "file_name") == [("new.csv",)]
+
+
+@pytest.mark.parametrize(("last_paid", "is_warned"), [(-14, False), (-15, True)])
+def test_the_preview_warns_when_the_files_date_would_stop_all_chasing(bob, upload, last_paid, is_warned):
+    page = upload(as_csv(row("S/1", 8000), row("S/2", 500, paid=last_paid)))
+    assert ("nobody is chased from books that old" in bob.get(page).text) == is_warned
