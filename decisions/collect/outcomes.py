@@ -17,7 +17,8 @@ from ledger.queries.history import billing_history
 def settle_cases(today: date, parties: PartyIds) -> None:
     recent = Q(closed_on=None) | Q(closed_on__gte=today - CORRECTED_WITHIN)
     cases = list(of_parties(Case.objects.filter(recent, desk=Desk.COLLECT, replay_of=None), parties))
-    invoices = {each.invoice_id: each for each in billing_history(today, {case.about for case in cases})}
+    subjects = {invoice for case in cases for invoice in case.subject}
+    invoices = {each.invoice_id: each for each in billing_history(today, only=subjects)}
     recorded = dict(Outcome.objects.filter(case__in=cases).values_list("case", "result"))
     news: dict[Case, dict[str, str]] = {}
     undone = []

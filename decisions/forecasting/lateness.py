@@ -32,7 +32,10 @@ class Curve:
 
     def __init__(self, hazard: Real) -> None:
         self.hazard = hazard
-        self.reached = np.concatenate([[1], np.cumprod(1 - hazard[:-1])])
+
+    @cached_property
+    def reached(self) -> Real:
+        return np.concatenate([[1], np.cumprod(1 - self.hazard[:-1])])
 
     def updated(self, weight: float, paid: Real, at_risk: Real) -> "Curve":
         """Kaplan-Meier, with this curve counted as `weight` more invoices."""
@@ -133,4 +136,4 @@ def _spread(counts: dict[int, float]) -> Real:
 
 
 def _place(days_late: Whole) -> Whole:
-    return np.clip(days_late, EARLIEST, LATEST) - EARLIEST
+    return np.minimum(np.maximum(days_late, EARLIEST), LATEST) - EARLIEST  # Quicker than np.clip on a few values.

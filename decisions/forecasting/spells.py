@@ -1,7 +1,7 @@
 """Invoices as columns of day numbers: how long each was seen unpaid, and whether that ended in payment."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date
 from typing import Any, Self
 
@@ -32,7 +32,7 @@ class Invoices:
         return len(self.party)
 
     def __getitem__(self, chosen: NDArray[Any] | slice) -> Self:
-        return type(self)(*(getattr(self, column.name)[chosen] for column in fields(self)))
+        return type(self)(*[column[chosen] for column in vars(self).values()])
 
     @property
     def late_from(self) -> Whole:
@@ -60,8 +60,9 @@ class Spells(Invoices):
 def by_customer(invoices: Invoices, spells: Spells) -> Iterator[tuple[Whole, Spells]]:
     """For each customer among the invoices: which of them are theirs, and their own spells."""
     ordered = spells[np.argsort(spells.party, kind="stable")]
-    for party in np.unique(invoices.party):
-        start, end = np.searchsorted(ordered.party, [party, party + 1])
+    parties = np.unique(invoices.party)
+    starts, ends = np.searchsorted(ordered.party, [parties, parties + 1]).tolist()
+    for party, start, end in zip(parties, starts, ends, strict=True):
         yield np.flatnonzero(invoices.party == party), ordered[start:end]
 
 

@@ -36,7 +36,7 @@ class Trees(BaseModel, frozen=True):
 class Scorer:
     def __init__(self, trees: Trees) -> None:
         self.baseline, self.count = trees.baseline, len(trees.leaves)
-        self.leaves = np.array([tree + [0] * (MAX_LEAVES - len(tree)) for tree in trees.leaves], np.float64).ravel()
+        self.leaves = np.array([tree + [0] * (MAX_LEAVES - len(tree)) for tree in trees.leaves], np.float32).ravel()
         self.tables = [self._table(splits) for splits in trees.splits]
 
     def log_odds(self, features: Sequence[NDArray[Any]]) -> Real:
@@ -46,8 +46,9 @@ class Scorer:
         for values, (thresholds, table) in narrow_first:
             allowed = table.take(np.searchsorted(thresholds, values), axis=0)
             possible = np.bitwise_and(allowed, possible, out=allowed)
-        first = np.bitwise_count(possible ^ (possible - np.uint32(1))) - np.uint8(1)
-        return np.asarray(self.baseline + self.leaves.take(first + np.arange(self.count) * MAX_LEAVES).sum(axis=-1))
+        first = np.bitwise_count(possible ^ (possible - np.uint32(1)))  # Counted from one.
+        chosen = self.leaves.take(first + (np.arange(self.count) * MAX_LEAVES - 1))
+        return np.asarray(chosen.sum(axis=-1), np.float64) + self.baseline
 
     def _table(self, splits: list[Split]) -> tuple[Real, NDArray[np.uint32]]:
         """A feature's thresholds, and each tree's possible leaves once a value is above so many of them."""

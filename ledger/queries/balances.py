@@ -57,7 +57,7 @@ def open_items(as_of: date, parties: PartyIds = None) -> list[OpenItem]:
     fields = ("pk", "party_id", "number", "issue_date", "due_date", "due_assumed", "currency", "open_amount")
     invoices = [OpenItem(*row) for row in unpaid.values_list(*fields, "amount")]
     instalments = defaultdict(list)
-    for instalment in Instalment.objects.filter(invoice__in=of_parties(Invoice.objects.all(), parties)):
+    for instalment in Instalment.objects.filter(invoice__in=[invoice.invoice_id for invoice in invoices]):
         instalments[instalment.invoice_id].append(instalment)
     items = [item for invoice in invoices for item in _by_instalment(invoice, instalments[invoice.invoice_id])]
     return sorted(items, key=lambda item: (item.due_date, item.invoice_id))

@@ -1,9 +1,10 @@
 """How parties have behaved, as it was known at the end of a given day."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
@@ -19,36 +20,38 @@ PAID_SHARE = 0.8
 PROVISIONAL_FOR = timedelta(days=7)  # By then the books should show a payment that was typed in.
 
 
-def billing_history(as_of: date, parties: PartyIds = None) -> list[Billed]:
-    """Oldest first. Sales history is included, as invoices that were never open."""
+def billing_history(as_of: date, parties: PartyIds = None, *, only: Collection[int] | None = None) -> list[Billed]:
+    """Oldest first. Sales history is included, as invoices that were never open. `only` names invoices."""
     invoices = of_parties(
         Invoice.objects.filter(standing(as_of, "issue_date"), implied=False).exclude(kind=Invoice.Kind.DRAFT), parties
     )
     allocations = Allocation.objects.filter(standing(as_of))
     if parties is not None:
         allocations = allocations.filter(credit__party__in=parties)
+    if only is not None:
+        invoices, allocations = invoices.filter(pk__in=only), allocations.filter(invoice__in=only)
     credited = defaultdict(list)
     for invoice_id, day, kind, amount in allocations.values_list(
         "invoice_id", "credit__date", "credit__kind", "amount"
     ):
-        credited[invoice_id].append(_Credited(day, kind, amount))
+        credited[invoice_id].append((day, kind, amount))
     fields = ("pk", "party_id", "number", "kind", "issue_date", "due_date", "currency", "amount")
     rows = invoices.order_by("issue_date", "pk").values_list(*fields, named=True)
     return [_billed(invoice, sorted(credited.get(invoice.pk, ()))) for invoice in rows]
 
 
-class _Credited(NamedTuple):
-    day: date
-    kind: str
-    amount: int
-
-
-def _billed(invoice: Any, credits: list[_Credited]) -> Billed:
-    receipts = [(each.day, each.amount) for each in credits if each.kind == Credit.Kind.RECEIPT]
-    owed = invoice.amount - sum(each.amount for each in credits) if invoice.kind == Invoice.Kind.ISSUED else 0
+def _billed(invoice: Any, credits: list[tuple[date, str, int]]) -> Billed:
+    """Each credit is a day, a kind and an amount."""
+    receipts, received, credited = [], 0, 0
+    for day, kind, amount in credits:
+        credited += amount
+        if kind == Credit.Kind.RECEIPT:
+            receipts.append((day, amount))
+            received += amount
+    owed = invoice.amount - credited if invoice.kind == Invoice.Kind.ISSUED else 0
     closed = bool(credits) and not owed
-    paid = closed and sum(amount for _, amount in receipts) >= PAID_SHARE * invoice.amount
-    undated = closed and not paid and any(each.kind == Credit.Kind.INFERRED for each in credits)
+    paid = closed and received >= PAID_SHARE * invoice.amount
+    undated = closed and not paid and any(kind == Credit.Kind.INFERRED for _, kind, _ in credits)
     return Billed(
         party_id=invoice.party_id,
         issue_date=invoice.issue_date,
@@ -61,7 +64,7 @@ def _billed(invoice: Any, credits: list[_Credited]) -> Billed:
         invoice_id=invoice.pk,
         number=invoice.number,
         part_payments=tuple(receipts[:-1] if paid else receipts),
-        closed_on=credits[-1].day if closed and not paid and not undated else None,
+        closed_on=credits[-1][0] if closed and not paid and not undated else None,
         paid_undated=undated,
     )
 
