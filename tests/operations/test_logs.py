@@ -50,6 +50,7 @@ def test_a_crash_is_logged_with_its_types_and_frames_and_no_message(alice, lines
     assert PRIVATE not in str(lines())
 
 
+@pytest.mark.filterwarnings("always")
 def test_a_warning_and_an_exception_that_ends_a_thread_are_logged_likewise(lines, monkeypatch):
     for hook in ("sys.excepthook", "sys.unraisablehook", "threading.excepthook", "warnings.showwarning"):
         monkeypatch.setattr(hook, lambda *_, **__: None)  # So that pytest's own are put back.
