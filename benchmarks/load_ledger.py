@@ -1,4 +1,4 @@
-"""Times imports and queries on a new database with no statistics: python benchmarks/load_ledger.py [ROWS]
+"""Times imports and queries on a new database with no statistics: python -m benchmarks.load_ledger [ROWS]
 
 An import is timed from the bytes of a CSV file to its commit. The bare load then writes the very rows that the first
 import made, into the same tables emptied again, as the same role and under the same keys, triggers and policies.
@@ -16,7 +16,8 @@ from datetime import date, timedelta
 from functools import partial
 
 import psycopg
-from stack import new_installation
+
+from benchmarks.stack import new_installation
 
 INVOICES_A_CUSTOMER = 50
 FIRST_EXPORT, SECOND_EXPORT = date(2024, 6, 30), date(2024, 7, 31)

@@ -1,6 +1,6 @@
 """Does memory improve the expected date? On invented buyers, through the real ledger, reply reader and Hindsight.
 
-Run as `.venv/bin/python benchmarks/memory_helps.py [SEED]`.
+Run as `python -m benchmarks.memory_helps [SEED]`.
 
 Two firms have the same invoices and payments. In the first, a buyer's money comes some days after the date that they
 give, and how many depends on the buyer and on their excuse. In the second, dates and excuses are drawn at random.
@@ -13,7 +13,7 @@ from datetime import date, timedelta
 from random import Random
 from typing import Any
 
-from stack import new_installation
+from benchmarks.stack import new_installation
 
 BUYERS = 30
 INVOICES = 16

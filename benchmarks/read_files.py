@@ -1,4 +1,4 @@
-"""Times the file reader: python benchmarks/read_files.py [ROWS]"""
+"""Times the file reader: python -m benchmarks.read_files [ROWS]"""
 
 import csv
 import io

@@ -1,6 +1,6 @@
 """How long `./run demo` takes to serve a page, to have every part ready, and to stop.
 
-Run as `.venv/bin/python benchmarks/startup.py`. Packages and the model are taken as already downloaded.
+Run as `python -m benchmarks.startup`. Packages and the model are taken as already downloaded.
 """
 
 import json

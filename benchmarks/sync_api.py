@@ -1,4 +1,4 @@
-"""Times `sync/` over HTTP, on a new database: python benchmarks/sync_api.py [INVOICES]
+"""Times `sync/` over HTTP, on a new database: python -m benchmarks.sync_api [INVOICES]
 
 One firm is sent a tenth of the invoices, and another all of them. No worker runs.
 """
@@ -14,7 +14,7 @@ from typing import Any
 from urllib.request import Request, urlopen
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 
-from stack import new_installation
+from benchmarks.stack import new_installation
 
 INVOICES_A_BATCH = 2000
 INVOICES_A_CUSTOMER = 50

@@ -29,8 +29,8 @@ def erase(tenant: Tenant, party_id: int) -> None:
 def erase_from_banks(tenant: Tenant, party_id: int) -> None:
     """Both banks go, and are filled again from what is left.
 
-    Deleting documents would not do. Hindsight also keeps what it sent to its language model, in both banks, and
-    removes that only with the bank.
+    Deleting documents would not do. Unless told otherwise, Hindsight also keeps what it sent to its models, in both
+    banks, and removes that only with the bank.
     """
     discard_banks(tenant)
     with erasure_step(tenant, party_id, then=ErasureChange.ERASURE_FINISHED) as erasure:

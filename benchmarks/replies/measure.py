@@ -1,6 +1,6 @@
 """Scores the reply reader on the invented, model-labelled replies beside this file.
 
-    python benchmarks/replies/measure.py [--faults] [FILE ...]
+    python -m benchmarks.replies.measure [--faults] [FILE ...]
 
 A line of a set is `KIND [DATE] [AMOUNT] [REASON] | TEXT`, and `received DATE` dates the lines below it.
 """

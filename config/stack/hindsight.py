@@ -20,6 +20,7 @@ SERVER_SETTINGS = {
     "SEMANTIC_MIN_SIMILARITY": "0",  # Its default hides from reflection each episode that is unlike the question.
     "VECTOR_INDEX_MIN_ROWS": "3000",  # Otherwise even an empty bank costs three indexes.
     "LOG_LEVEL": "warning",  # Its default logs the text of queries.
+    "LLM_TRACE_ENABLED": "false",  # Otherwise it writes a second copy of every episode and query.
     "TENANT_EXTENSION": "hindsight_api.extensions.builtin.tenant:ApiKeyTenantExtension",
     "MCP_ENABLED": "false",
     "OTEL_TRACES_ENABLED": "false",

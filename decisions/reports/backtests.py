@@ -37,10 +37,10 @@ def run_backtest(tenant: Tenant) -> None:
     with tenant_context(tenant):
         Backtest.objects.update(result=findings.model_dump(mode="json"), finished_at=timezone.now())
         BuyerBacktest.objects.all().delete()
-        BuyerBacktest.objects.bulk_create(_by_buyer(result), batch_size=100)
+        BuyerBacktest.objects.bulk_create(_by_customer(result), batch_size=100)
 
 
-def _by_buyer(result: FirmReplay) -> Iterator[BuyerBacktest]:
+def _by_customer(result: FirmReplay) -> Iterator[BuyerBacktest]:
     informed = {(each.day, each.invoice_id): each.with_memory for each in result.remembered}
     forecasts = defaultdict(list)
     for row in sorted(result.report.rows, key=lambda row: (row.day, row.due_date, row.invoice_id)):

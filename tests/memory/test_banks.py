@@ -4,14 +4,18 @@ from datetime import timedelta
 
 import pytest
 
+from decisions.collect.planning import build_plan
 from ledger.actions.conversations import withdraw_promise
 from ledger.actions.credits import reverse_credit
+from ledger.actions.parties import add_party
 from ledger.models import Credit, Promise
 from memory import gateway
 from memory.gateway import Bank, Document
+from memory.models import party_tag
 from memory.rebuilding import rebuild
 from tenants.context import tenant_context
 from tenants.errors import MunshiError
+from tenants.models import Job
 from tests.support.banks import episodes, remembered
 from tests.support.cast import TODAY, bill, day, pay, promise, work
 
@@ -41,6 +45,25 @@ def test_each_firm_gets_two_banks_and_each_episode_is_retained_once(acme, other,
         assert gateway.banks_exist(firm)
         assert remembered(firm) == episodes(firm) != []
     assert sorted(sent) == [document for document, _ in episodes(acme)]
+
+
+def test_a_backfill_sends_todays_list_first_and_then_the_others_who_owe(acme, kaveri, monkeypatch):
+    with tenant_context(acme):
+        settled, not_due, listed = (add_party(name=name) for name in ("Settled", "Not due", "Listed"))
+        pay(settled, 500, on=-5, invoice=bill(settled, 500, due=-9))
+        bill(not_due, 500, due=9)
+        bill(listed, 500, due=-20)
+        build_plan(TODAY)
+        Job.objects.filter(tenant=acme, subject__gt=0).delete()  # As after an import: only the whole firm's are left.
+    sent, retain = [], gateway.retain
+
+    def watch(firm, bank, documents):
+        sent.extend(each.tags[0] for each in documents if (firm, bank) == (acme, Bank.RELATIONSHIPS))
+        retain(firm, bank, documents)
+
+    monkeypatch.setattr(gateway, "retain", watch)
+    work()
+    assert list(dict.fromkeys(sent)) == [party_tag(each.pk) for each in (listed, not_due, kaveri, settled)]
 
 
 def test_episodes_wait_out_an_outage(acme, hindsight, settings, unanswered_url, clock):

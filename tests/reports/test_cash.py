@@ -107,3 +107,11 @@ def test_a_large_ledger_rests_between_forecasts(in_acme, kaveri, clock, monkeypa
         handlers.forecast_cash.work(in_acme, 0)
     clock.shift(timedelta(minutes=2))
     handlers.forecast_cash.work(in_acme, 0)
+
+
+def test_an_invoice_that_has_gone_since_the_plan_was_built_is_not_listed(in_acme, kaveri):
+    gone, kept = bill(kaveri, 1000, due=3), bill(kaveri, 500, due=3)
+    plan = build_plan(TODAY)
+    gone.delete()
+    store_cash_forecast(plan)
+    assert [each.invoice for each in ExpectedInvoice.objects.all()] == [kept]

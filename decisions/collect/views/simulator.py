@@ -23,7 +23,7 @@ from tenants.forms import posted, refusals_shown_on
 from tenants.models import Role
 
 RECALL_PATIENCE = timedelta(seconds=15)
-MOST_BUYERS = 100
+MOST_CUSTOMERS = 100
 
 
 class WhatIfForm(MoneyForm):
@@ -46,7 +46,7 @@ class WhatIfForm(MoneyForm):
 def pick_customer(request: FirmRequest) -> HttpResponse:
     rows = PlanRow.objects.filter(plan=todays_plan()).exclude(standing=PlanRow.Standing.SETTLED)
     return render(
-        request, "collect/simulator_customers.html", {"rows": in_order(rows).select_related("party")[:MOST_BUYERS]}
+        request, "collect/simulator_customers.html", {"rows": in_order(rows).select_related("party")[:MOST_CUSTOMERS]}
     )
 
 

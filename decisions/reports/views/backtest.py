@@ -16,7 +16,7 @@ from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
 from tenants.views import PAGE_SIZE
 
-BUYERS_SHOWN = 8  # Any other is reached from their own page.
+CUSTOMERS_SHOWN = 8  # Any other is reached from their own page.
 
 
 @firm_view(Role.VIEWER)
@@ -26,8 +26,8 @@ def backtest(request: FirmRequest) -> HttpResponse:
     context: dict[str, Any] = {"backtest": latest, "running": running}
     if request.htmx:  # The page is following the worker.
         return render(request, "reports/running.html", context) if running else HttpResponseClientRefresh()
-    buyers = BuyerBacktest.objects.select_related("party").defer("rows").order_by("-count", "party")
-    context |= {"findings": latest and latest.findings, "buyers": buyers[:BUYERS_SHOWN]}
+    customers = BuyerBacktest.objects.select_related("party").defer("rows").order_by("-count", "party")
+    context |= {"findings": latest and latest.findings, "customers": customers[:CUSTOMERS_SHOWN]}
     return render(request, "reports/backtest.html", context)
 
 
