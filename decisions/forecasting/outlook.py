@@ -19,12 +19,6 @@ class Outlook:
     chances: Chances
 
     @classmethod
-    def on_day(cls, days: int) -> "Outlook":
-        chances = np.zeros(HORIZON)
-        chances[min(max(days, 1), HORIZON) - 1] = 1
-        return cls(chances)
-
-    @classmethod
     def blend(cls, parts: Sequence[tuple["Outlook", float]]) -> "Outlook":
         weighed = sum((outlook.chances * weight for outlook, weight in parts), np.zeros(HORIZON))
         return cls(weighed / sum(weight for _, weight in parts))

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.db.models.functions.datetime
 from django.conf import settings
 from django.db import migrations, models
 
@@ -57,6 +58,14 @@ class Migration(migrations.Migration):
                     "replay_of",
                     models.DateField(
                         blank=True, help_text="Asked about a day other than today: never scored.", null=True
+                    ),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(
+                        db_default=django.db.models.functions.datetime.Now(),
+                        editable=False,
+                        help_text="Its outcome is part of it.",
                     ),
                 ),
             ],

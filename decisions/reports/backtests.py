@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from decisions.forecasting.backtest import score
 from decisions.reports.findings import Findings, Followed
-from decisions.reports.models import Backtest, BuyerBacktest
+from decisions.reports.models import Backtest, CustomerBacktest
 from decisions.reports.replaying import FirmReplay, replay_firm
 from ledger.models import Party
 from tenants.context import tenant_context
@@ -36,11 +36,11 @@ def run_backtest(tenant: Tenant) -> None:
     )
     with tenant_context(tenant):
         Backtest.objects.update(result=findings.model_dump(mode="json"), finished_at=timezone.now())
-        BuyerBacktest.objects.all().delete()
-        BuyerBacktest.objects.bulk_create(_by_customer(result), batch_size=100)
+        CustomerBacktest.objects.all().delete()
+        CustomerBacktest.objects.bulk_create(_by_customer(result), batch_size=100)
 
 
-def _by_customer(result: FirmReplay) -> Iterator[BuyerBacktest]:
+def _by_customer(result: FirmReplay) -> Iterator[CustomerBacktest]:
     informed = {(each.day, each.invoice_id): each.with_memory for each in result.remembered}
     forecasts = defaultdict(list)
     for row in sorted(result.report.rows, key=lambda row: (row.day, row.due_date, row.invoice_id)):
@@ -50,7 +50,7 @@ def _by_customer(result: FirmReplay) -> Iterator[BuyerBacktest]:
     # A customer may have been erased while the backtest ran.
     for party in Party.objects.filter(pk__in=forecasts).values_list("pk", flat=True):
         theirs = forecasts[party]
-        yield BuyerBacktest(
+        yield CustomerBacktest(
             party_id=party,
             count=len(theirs),
             error=score(theirs, result.report.horizon).munshi.error,

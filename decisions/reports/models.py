@@ -75,7 +75,7 @@ class Backtest(TenantModel):
         return Findings.model_validate(self.result) if self.result else None
 
 
-class BuyerBacktest(TenantModel):
+class CustomerBacktest(TenantModel):
     """One customer's forecasts in the latest backtest. They are kept apart so that they go when the customer does."""
 
     party = models.OneToOneField(Party, models.CASCADE, related_name="+")

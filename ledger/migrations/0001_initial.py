@@ -91,6 +91,11 @@ class Migration(migrations.Migration):
                     "group",
                     models.CharField(blank=True, help_text="The ledgers that it says it covers.", max_length=200),
                 ),
+                ("period_start", models.DateField(blank=True, null=True)),
+                (
+                    "absorbed_vouchers",
+                    models.JSONField(blank=True, default=list, help_text="Those that it read as part of others."),
+                ),
                 ("shows_credits", models.BooleanField(default=True)),
                 ("stated_totals", models.JSONField(blank=True, default=dict, help_text="Its own, by currency.")),
                 (
@@ -640,6 +645,9 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [
+                    models.Index(condition=models.Q(("source", "munshi")), fields=["tenant"], name="invoice_typed")
+                ],
                 "constraints": [
                     tenants.constraints.TenantPolicy(name="ledger_invoice_tenant"),
                     tenants.constraints.SameTenant(field="batch", name="ledger_invoice_batch_tenant"),
@@ -762,6 +770,12 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("provisional", True)), fields=["tenant"], name="credit_provisional"
+                    ),
+                    models.Index(condition=models.Q(("source", "munshi")), fields=["tenant"], name="credit_typed"),
+                ],
                 "constraints": [
                     tenants.constraints.TenantPolicy(name="ledger_credit_tenant"),
                     tenants.constraints.SameTenant(field="batch", name="ledger_credit_batch_tenant"),
@@ -1407,7 +1421,9 @@ class Migration(migrations.Migration):
                 ("amount", models.BigIntegerField(help_text="In minor units.")),
                 (
                     "by_hand",
-                    models.BooleanField(default=False, help_text="A person made it, of money that was unapplied."),
+                    models.BooleanField(
+                        default=False, help_text="A person or Munshi placed it, and the books did not."
+                    ),
                 ),
                 ("recorded_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
             ],

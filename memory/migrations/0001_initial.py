@@ -130,7 +130,13 @@ class Migration(migrations.Migration):
                 (
                     "urgency",
                     models.SmallIntegerField(
-                        choices=[(0, "Asked For"), (1, "News"), (2, "Backfill of a party who owes"), (3, "Backfill")]
+                        choices=[
+                            (0, "Asked For"),
+                            (1, "News"),
+                            (2, "Backfill of a party on today's list"),
+                            (3, "Backfill of a party who owes"),
+                            (4, "Backfill"),
+                        ]
                     ),
                 ),
             ],

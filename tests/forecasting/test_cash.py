@@ -1,13 +1,20 @@
+import numpy as np
+
 from decisions.forecasting.cash import Receivable, expected_receipts, weekly_chances
-from decisions.forecasting.outlook import Outlook
+from decisions.forecasting.outlook import HORIZON, Outlook
 from tests.forecasting.ledgers import day
 
-EITHER_WEEK = weekly_chances(Outlook.blend([(Outlook.on_day(3), 1), (Outlook.on_day(10), 1)]))
+
+def on_day(days):
+    return Outlook(np.eye(HORIZON)[days - 1])
+
+
+EITHER_WEEK = weekly_chances(Outlook.blend([(on_day(3), 1), (on_day(10), 1)]))
 
 
 def test_certain_money_falls_in_its_week_and_the_rest_comes_later():
     owed = [(500, 7), (300, 8), (9, 92)]
-    cash = expected_receipts([Receivable(amount, weekly_chances(Outlook.on_day(on)), 1) for amount, on in owed], day(0))
+    cash = expected_receipts([Receivable(amount, weekly_chances(on_day(on)), 1) for amount, on in owed], day(0))
     assert (cash.weeks[0].last_day, cash.weeks[0].receipts.low, cash.weeks[1].cumulative.high) == (day(7), 500, 800)
     assert (cash.shares[:, 1].tolist(), cash.later) == ([0, 300, 0], 9)
 

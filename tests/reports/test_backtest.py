@@ -4,7 +4,7 @@ from decisions.forecasting.backtest import Report, Scores, Step
 from decisions.forecasting.replays import Accuracy
 from decisions.reports import backtests
 from decisions.reports.findings import Findings
-from decisions.reports.models import Backtest, BuyerBacktest
+from decisions.reports.models import Backtest, CustomerBacktest
 from decisions.reports.replaying import replay_firm
 from ledger.actions.parties import add_party
 from tenants.context import in_tenant_context, tenant_context
@@ -32,8 +32,8 @@ def test_a_member_runs_it_and_the_page_draws_what_it_found(acme, bob, vera):
     work()
     assert bob.get(PAGE, headers=WAITING)["HX-Refresh"] == "true"
     with tenant_context(acme):
-        scores, theirs = Backtest.objects.get().findings.report.overall, BuyerBacktest.objects.get(party=buyer)
-        assert sum(BuyerBacktest.objects.values_list("count", flat=True)) == scores.forecasts
+        scores, theirs = Backtest.objects.get().findings.report.overall, CustomerBacktest.objects.get(party=buyer)
+        assert sum(CustomerBacktest.objects.values_list("count", flat=True)) == scores.forecasts
         newcomer = add_party(name="Newcomer")
     page = bob.get(PAGE).text
     for words in ["Run on 17 Jun", "Run again", f"Out by {scores.munshi.error:.1f} days", "Memory helped"]:

@@ -182,6 +182,10 @@ class Migration(migrations.Migration):
                 ("stake", models.BigIntegerField()),
                 ("days_overdue", models.PositiveIntegerField()),
                 ("reason", models.TextField()),
+                (
+                    "weekly_chances",
+                    models.JSONField(default=list, help_text="For each bill, the chance of payment in each week."),
+                ),
                 ("draft", models.TextField(blank=True, help_text="From the template.")),
                 ("worded", models.TextField(blank=True, help_text="By the language model, having passed its checks.")),
                 ("worded_from", models.TextField(blank=True, help_text="The draft that the model was last given.")),

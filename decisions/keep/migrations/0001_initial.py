@@ -175,6 +175,7 @@ class Migration(migrations.Migration):
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ledger.party"),
                 ),
                 ("rhythm", models.JSONField()),
+                ("last_purchase", models.DateField()),
                 ("chance_of_silence", models.FloatField()),
                 ("stake", models.BigIntegerField(help_text="In minor units of the rhythm's currency.")),
                 ("weight", models.FloatField(help_text="The stake in typical sales, which ranks across currencies.")),

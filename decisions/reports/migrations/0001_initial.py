@@ -33,6 +33,12 @@ class Migration(migrations.Migration):
                 ("as_of", models.DateField()),
                 ("made_at", models.DateTimeField(auto_now=True)),
                 ("currencies", models.JSONField()),
+                (
+                    "owed",
+                    models.JSONField(
+                        default=list, help_text="The ageing and DSO at the same moment, which read every invoice."
+                    ),
+                ),
             ],
             options={
                 "constraints": [
@@ -116,7 +122,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="BuyerBacktest",
+            name="CustomerBacktest",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
@@ -142,8 +148,8 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [
-                    tenants.constraints.TenantPolicy(name="reports_buyerbacktest_tenant"),
-                    tenants.constraints.SameTenant(field="party", name="reports_buyerbacktest_party_tenant"),
+                    tenants.constraints.TenantPolicy(name="reports_customerbacktest_tenant"),
+                    tenants.constraints.SameTenant(field="party", name="reports_customerbacktest_party_tenant"),
                 ],
             },
         ),

@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from decisions.forecasting.backtest import score
 from decisions.reports import handlers
 from decisions.reports.actions import ask_for_backtest
-from decisions.reports.models import Backtest, BuyerBacktest
+from decisions.reports.models import Backtest, CustomerBacktest
 from ledger.models import Party
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
@@ -26,7 +26,7 @@ def backtest(request: FirmRequest) -> HttpResponse:
     context: dict[str, Any] = {"backtest": latest, "running": running}
     if request.htmx:  # The page is following the worker.
         return render(request, "reports/running.html", context) if running else HttpResponseClientRefresh()
-    customers = BuyerBacktest.objects.select_related("party").defer("rows").order_by("-count", "party")
+    customers = CustomerBacktest.objects.select_related("party").defer("rows").order_by("-count", "party")
     context |= {"findings": latest and latest.findings, "customers": customers[:CUSTOMERS_SHOWN]}
     return render(request, "reports/backtest.html", context)
 
@@ -41,7 +41,7 @@ def run_backtest(request: FirmRequest) -> HttpResponse:
 @firm_view(Role.VIEWER)
 def customer_backtest(request: FirmRequest, party_id: int) -> HttpResponse:
     party = get_object_or_404(Party, pk=party_id)
-    latest, theirs = Backtest.objects.first(), BuyerBacktest.objects.filter(party=party).first()
+    latest, theirs = Backtest.objects.first(), CustomerBacktest.objects.filter(party=party).first()
     findings = latest.findings if latest else None
     context: dict[str, Any] = {"party": party, "findings": findings}
     if findings and theirs:

@@ -93,6 +93,24 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "template_hinglish",
+                    models.CharField(
+                        blank=True,
+                        help_text="For customers with that language. If it is blank, they get the first message.",
+                        max_length=2000,
+                        verbose_name="message in Hinglish",
+                    ),
+                ),
+                (
+                    "template_hindi",
+                    models.CharField(
+                        blank=True,
+                        help_text="For customers with that language. If it is blank, they get the first message.",
+                        max_length=2000,
+                        verbose_name="message in Hindi",
+                    ),
+                ),
+                (
                     "findings",
                     models.JSONField(blank=True, default=list, help_text="The keys of the findings behind it."),
                 ),
@@ -236,6 +254,24 @@ class Migration(migrations.Migration):
                         help_text="[customer] and [firm] are replaced by the two names.",
                         max_length=2000,
                         verbose_name="message",
+                    ),
+                ),
+                (
+                    "template_hinglish",
+                    models.CharField(
+                        blank=True,
+                        help_text="For customers with that language. If it is blank, they get the first message.",
+                        max_length=2000,
+                        verbose_name="message in Hinglish",
+                    ),
+                ),
+                (
+                    "template_hindi",
+                    models.CharField(
+                        blank=True,
+                        help_text="For customers with that language. If it is blank, they get the first message.",
+                        max_length=2000,
+                        verbose_name="message in Hindi",
                     ),
                 ),
                 (
@@ -410,6 +446,24 @@ class Migration(migrations.Migration):
                         help_text="[customer] and [firm] are replaced by the two names.",
                         max_length=2000,
                         verbose_name="message",
+                    ),
+                ),
+                (
+                    "template_hinglish",
+                    models.CharField(
+                        blank=True,
+                        help_text="For customers with that language. If it is blank, they get the first message.",
+                        max_length=2000,
+                        verbose_name="message in Hinglish",
+                    ),
+                ),
+                (
+                    "template_hindi",
+                    models.CharField(
+                        blank=True,
+                        help_text="For customers with that language. If it is blank, they get the first message.",
+                        max_length=2000,
+                        verbose_name="message in Hindi",
                     ),
                 ),
                 (
