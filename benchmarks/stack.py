@@ -34,6 +34,7 @@ def new_installation(*, memory: bool = False) -> Iterator[None]:
             server = Hindsight(postgres.hindsight_url, supervisor.home.secret("hindsight key"))
             supervisor.start(server.service(dict(os.environ)), ready=server.is_ready)
             os.environ.update(HINDSIGHT_URL=server.url, HINDSIGHT_API_KEY=server.api_key)
+            os.environ["HINDSIGHT_DATABASE_URL"] = postgres.hindsight_url  # For a benchmark to weigh.
         os.environ.update(
             DATABASE_URL=postgres.runtime_url, DATABASE_OWNER_URL=postgres.owner_url, SECRET_KEY=secrets.token_hex()
         )

@@ -17,6 +17,7 @@ from memory.models import Profile
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
 
+EARLIEST_ITEMS = 25
 LATEST_EVENTS = 30
 MOST_EVENTS = 2000
 
@@ -30,11 +31,13 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
     events = timeline(party, today, most=shown + 1)
     row, items = todays_row(party.pk), open_items(today, [party.pk])
     credits = list(unapplied_credits(today, [party.pk]))
+    listed = items if "invoices" in request.GET else items[:EARLIEST_ITEMS]
     context = {
         "party": party,
         "today": today,
         "balances": ageing_totals(aged(items, credits, today)),
-        "items": [(item, item.days_overdue(today), is_withheld(item, items)) for item in items],
+        "items": [(item, item.days_overdue(today), is_withheld(item, items)) for item in listed],
+        "unlisted": len(items) - len(listed),
         "credits": [(credit, _suggested(credit, items)) for credit in credits],
         "disputes": party.disputes.filter(reversed_on=None, hold_until__gte=today).select_related("invoice", "owner"),
         "notices": party.notices.alias(recent=Coalesce("payable_on", "date")).filter(

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 import psycopg
-from django.db import connections
+from django.db import connections, transaction
 
 from benchmarks.many_firms.inventing import EXCUSES
 from benchmarks.many_firms.servers import servers, wait_until, worker_is_idle
@@ -28,10 +28,13 @@ from memory.banks import ensure_banks
 from memory.handlers import retain
 from memory.models import Episode
 from tenants.context import tenant_context
+from tenants.jobs.queues import Queue
+from tenants.jobs.runner import claim
 from tenants.jobs.sweeper import start_days
 from tenants.models import Job, Priority, Tenant
 
 SECONDS_BETWEEN_REPLIES = 10
+JOBS_WAITING, CLAIMS = 150_000, 200  # About what 10,000 firms have when their day starts.
 MEGABYTE = 1024**2
 
 
@@ -65,10 +68,26 @@ def morning(large: Tenant, tenth: Tenant, small: Sequence[Tenant]) -> None:
     seconds: Counter[int] = Counter()
     for done in (json.loads(line) for line in lines if '"Job done."' in line):
         seconds[done["firm"]] += done["seconds"]
-    print(f"Every firm's morning: {time.monotonic() - began:.0f} s, with two worker processes")
+    jobs = sum('"Job done."' in line for line in lines)
+    print(f"Every firm's morning: {jobs:,} jobs in {time.monotonic() - began:.0f} s, with two worker processes")
     print(f"  Seconds of a process: {large.slug} {seconds[large.pk]:.1f}, {tenth.slug} {seconds[tenth.pk]:.1f}", end="")
     print(f", a small firm {fmean(seconds[firm.pk] for firm in small):.2f}")
     _report_storage()
+
+
+def claims(firms: Sequence[Tenant]) -> None:
+    """Workers claim one at a time, so this bounds the jobs a second of a whole installation."""
+    with transaction.atomic():
+        waiting = (
+            Job(tenant=firm, handler="collect.update", subject=number, priority=Priority.ROUTINE)
+            for number, firm in zip(range(JOBS_WAITING), cycle(firms))
+        )
+        Job.objects.bulk_create(waiting, batch_size=5000)
+        began = time.perf_counter()
+        for _ in range(CLAIMS):
+            claim(Queue.QUICK)
+        print(f"A claim among {JOBS_WAITING:,} waiting jobs: {(time.perf_counter() - began) / CLAIMS * 1000:.1f} ms")
+        transaction.set_rollback(True)
 
 
 def _report_storage() -> None:
@@ -94,11 +113,20 @@ def backfills(address: str, large: Tenant, tenth: Tenant) -> None:
         _replies(address, tenth, during=large)
         backfill.result()
     wait_until(worker_is_idle)
+    _report_memory_size()
     gateway.delete_banks(tenth)
     ensure_banks(tenth)
     _start_backfill(tenth)
     _replies(address, large, during=tenth)
     wait_until(worker_is_idle)
+
+
+def _report_memory_size() -> None:
+    with psycopg.connect(os.environ["DATABASE_OWNER_URL"]) as owner:
+        [(retained,)] = owner.execute("SELECT count(*) FROM memory_episode WHERE version = retained_version")
+    with psycopg.connect(os.environ["HINDSIGHT_DATABASE_URL"]) as hindsight:
+        [(size,)] = hindsight.execute("SELECT pg_database_size(current_database())")
+    print(f"Hindsight's database: {size / MEGABYTE:.0f} MB, for {retained:,} episodes")
 
 
 def _start_backfill(firm: Tenant) -> None:

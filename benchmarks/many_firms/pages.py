@@ -8,6 +8,7 @@ from functools import partial
 from itertools import cycle, islice
 from statistics import median, quantiles
 
+import psutil
 import requests
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -70,11 +71,22 @@ def crowd(address: str, large: Tenant, small: Sequence[Tenant]) -> None:
     with ThreadPoolExecutor(USERS) as pool:
         list(pool.map(work, *zip(*users, strict=True)))
     print(f"{USERS} users for {CROWD_SECONDS} s: {len(seconds)} steps, {len(errors)} errors, {_spread(seconds)}")
+    print(f"  Memory of each part, with its children: {_megabytes_used()}")
     for error in errors[:5]:
         print(f"  {error}")
     began = time.monotonic()
     wait_until(worker_is_idle)
     print(f"The worker caught up {time.monotonic() - began:.0f} s later")
+
+
+def _megabytes_used() -> str:
+    """Pages that processes share are divided between them."""
+    used = []
+    for part in psutil.Process().children():
+        for name in {"serve", "worker", "beat", "config.stack.hindsight_server"} & set(part.cmdline()):
+            shares = (each.memory_full_info().pss for each in [part, *part.children()])
+            used.append(f"{name} {sum(shares) / 1024**2:.0f} MB")
+    return ", ".join(used)
 
 
 def _spread(seconds: list[float]) -> str:

@@ -62,8 +62,8 @@ class Handler:
 
     def is_pending(self, subject: int | None = None) -> bool:
         """For that subject, or for any."""
-        waiting = [Job.State.QUEUED, Job.State.RUNNING]
-        jobs = Job.objects.filter(tenant_id=current_tenant_id(), handler=self.name, state__in=waiting)
+        waiting = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING)  # Each has an index of its own.
+        jobs = Job.objects.filter(waiting, tenant_id=current_tenant_id(), handler=self.name)
         return (jobs if subject is None else jobs.filter(subject=subject)).exists()
 
 

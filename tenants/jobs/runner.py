@@ -10,7 +10,7 @@ from datetime import timedelta
 from enum import auto
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
@@ -19,7 +19,7 @@ from tenants.context import tenant_context
 from tenants.jobs.heartbeat import record_heartbeat
 from tenants.jobs.outbox import TryLater, handlers, jobs_in
 from tenants.jobs.queues import Queue
-from tenants.models import Job, JobFailure, Tally, Tenant
+from tenants.models import Job, JobFailure, Tally
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +27,9 @@ LEASE = timedelta(seconds=30)  # How long a killed worker's job waits for anothe
 SWEEP_INTERVAL = timedelta(seconds=5)  # A job that waits for less than this needs a wake-up of its own.
 MAX_FAILURES = 6
 FIRST_RETRY = timedelta(seconds=5)  # Trebles each time, so the last try comes about ten minutes after the first.
+
+# By queue and priority, the firm whose job this process took last. Each process goes round the firms by itself.
+_last_served: dict[tuple[Queue | None, int], int] = {}
 
 
 class JobChange(Change):
@@ -58,20 +61,21 @@ def claim(queue: Queue | None = None) -> Job | None:
     # One claim at a time, or two workers could each take one of a pair of twins.
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(0, 0)")
-    last_turn = Job.objects.filter(tenant=OuterRef("pk"), started_at__isnull=False).order_by("-started_at")
-    for priority in due_jobs(queue).order_by("priority").values_list("priority", flat=True).distinct():
-        due = due_jobs(queue).filter(priority=priority)
-        firms = Tenant.objects.filter(pk__in=due.values("tenant")).order_by(
-            Subquery(last_turn.values("started_at")[:1]).asc(nulls_first=True)
-        )
-        for firm in firms:
-            if job := due.filter(tenant=firm).order_by("pk").select_for_update(skip_locked=True).first():
-                job.tenant, job.state, job.started_at = firm, Job.State.RUNNING, timezone.now()
-                job.leased_until = job.started_at + LEASE
-                job.attempts += 1
-                job.save()
-                return job
-    return None
+    # In the order of an index, so that a claim costs the same however many jobs are waiting.
+    due = due_jobs(queue).order_by("priority", "tenant_id", "pk").select_for_update(skip_locked=True)
+    if (first := due.first()) is None:
+        return None
+    turn = queue, first.priority
+    last_firm = _last_served.get(turn, 0)
+    job = first
+    if first.tenant_id <= last_firm:
+        job = due.filter(priority=first.priority, tenant_id__gt=last_firm).first() or first
+    _last_served[turn] = job.tenant_id
+    job.state, job.started_at = Job.State.RUNNING, timezone.now()
+    job.leased_until = job.started_at + LEASE
+    job.attempts += 1
+    job.save()
+    return job
 
 
 def run(job: Job) -> None:

@@ -1,11 +1,13 @@
 from datetime import timedelta
 
 import pytest
+from bs4 import BeautifulSoup
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from decisions.collect.queries import todays_row
 from decisions.collect.views.plan import MOST_REPLAYS_WAITING
+from decisions.views import EARLIEST_ITEMS
 from ledger.actions.parties import add_party
 from tenants.actions import update_settings
 from tenants.context import tenant_context
@@ -120,3 +122,17 @@ def test_the_plan_and_a_customers_page_take_no_more_queries_for_more_data(acme, 
     with tenant_context(acme):
         large = [regular(f"Large {number}", promised=6) for number in range(4)]
     assert queries(large[0]) == few
+
+
+def test_a_customers_page_lists_their_earliest_invoices_and_the_rest_on_request(acme, kaveri, bob):
+    with tenant_context(acme):
+        for due in range(EARLIEST_ITEMS + 2):
+            bill(kaveri, 100, due=due)
+
+    def balance(query):
+        page = bob.get(f"/t/acme/customers/{kaveri.pk}/{query}").text
+        return BeautifulSoup(page, "html.parser").select_one("#balance").text
+
+    assert (balance("").count("Invoice"), balance("?invoices").count("Invoice")) == (25, 27)
+    assert "Show 2 more" in balance("")
+    assert "₹2,700.00" in balance("")
