@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 import psycopg
-from django.db import connections, transaction
+from django.db import connection, connections, transaction
 
 from benchmarks.many_firms.inventing import EXCUSES
 from benchmarks.many_firms.servers import servers, wait_until, worker_is_idle
@@ -53,6 +53,8 @@ def _plan(firm: Tenant) -> tuple[float, float]:
     began = time.perf_counter()
     with tenant_context(firm):
         build_plan(firm.today())
+        connection.check_constraints()  # As a commit would. It is rolled back, for the morning to do in full.
+        transaction.set_rollback(True)
     return time.perf_counter() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux gives KB.
 
 

@@ -1,6 +1,7 @@
 """A signed-in member, over HTTP."""
 
 import secrets
+import time
 
 import requests
 from bs4 import BeautifulSoup
@@ -40,15 +41,18 @@ class Visitor:
     def log_reply(self, party: int, text: str) -> None:
         """Paste it into their row, and accept Munshi's reading. It ends when the new row has come back."""
         said = {"text": text, "channel": "whatsapp", "received": self.firm.today()}
-        reading = self._post(f"{self.home}collect/{party}/reply/", said)
+        reading = self._send("POST", f"{self.home}collect/{party}/reply/", said)
         fields = BeautifulSoup(reading.text, "html.parser").select("[name]")
         chosen = {field["name"]: field.select_one("[selected]") or field for field in fields}
-        row = self._post(reading.url, {name: each.get("value", "") for name, each in chosen.items()})
+        row = self._send("POST", reading.url, {name: each.get("value", "") for name, each in chosen.items()})
         if row.headers.get("HX-Retarget") != f"#row-{party}":
             raise requests.HTTPError(f"The reply was not accepted at {row.url}")
+        while behind := BeautifulSoup(row.text, "html.parser").select_one("[role=status][hx-trigger^=every]"):
+            time.sleep(1)  # Someone else had the plan, and the row asks again as it does in a browser.
+            row = self._send("GET", self.address + behind["hx-get"])
 
-    def _post(self, url: str, values: dict[str, object]) -> requests.Response:
+    def _send(self, method: str, url: str, values: dict[str, object] | None = None) -> requests.Response:
         from_plan = {"HX-Request": "true", "HX-Current-URL": f"{self.home}collect/"}
-        response = self.session.post(url, values, headers=from_plan, timeout=PATIENCE_SECONDS)
+        response = self.session.request(method, url, data=values, headers=from_plan, timeout=PATIENCE_SECONDS)
         response.raise_for_status()
         return response

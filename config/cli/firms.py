@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from dataclasses import replace
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from config.cli.arguments import Commands, add_command, add_file, add_group, add_tenant, iso_date
@@ -110,9 +111,17 @@ def import_file(arguments: argparse.Namespace) -> None:
         batch.books_date, batch.lists_all_unpaid = asked.books_date, asked.lists_all_unpaid
         answer_questions(batch=batch, answers=asked.answers | answers)
         load_batch(batch=batch, books=books)
+    if batch.books_date:
+        _warn_of_old_books(tenant, tenant.today())
     for notice in [*batch.notices, *(f"Row {row}: nobody is called {name!r}." for row, name in batch.unmatched)]:
         print(f"Warning: {notice}", file=sys.stderr)
     print("\n".join(f"{name.capitalize()}: {count:,}" for name, count in batch.counts.items()) or "Nothing changed.")
+
+
+def _warn_of_old_books(tenant: "Tenant", as_of: date) -> None:
+    if tenant.books_are_stale(as_of):
+        advice = "If they are complete to a later day, import the file with --books-date."
+        print(f"Warning: the books stop at {tenant.books_date}, so nobody is chased. {advice}", file=sys.stderr)
 
 
 def _answer(question: "Question", *, go_ahead: bool) -> bool:
@@ -149,6 +158,8 @@ def print_plan(arguments: argparse.Namespace) -> None:
         plan = describe_plan(build_plan(arguments.as_of or tenant.today()))
         if lost:
             retain.queue()
+    if any(item["hold"] == "stale_books" for item in plan["items"]):
+        _warn_of_old_books(tenant, plan["as_of"])
     print(json.dumps(plan, indent=2, default=str) if arguments.json else _as_text(plan))
 
 

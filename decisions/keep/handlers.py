@@ -23,6 +23,8 @@ def update(tenant: Tenant, party_id: int) -> None:
         if watch is None:
             update.queue()
             return
+    # Apart, or the jobs that the two queue would be locked in the opposite order to a ledger write's.
+    with tenant_context(tenant):
         settle_signals(watch.as_of, None if party_id == WHOLE_FIRM else [party_id])
         open_cases(watch)
         _look_again(party_id)

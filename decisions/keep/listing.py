@@ -25,10 +25,12 @@ FEW_CUSTOMERS = 100  # Up to this many, revisiting each of their plan rows costs
 
 
 def build_watch(as_of: date) -> Watch:
-    lock(KEEP)
+    if as_of == current_tenant().today():  # Another day's list can be worked out without holding up the desk.
+        lock(KEEP)
     before = valuable_on_list(as_of)
     sales = sales_history(as_of)
     yardstick = measure_firm(sales.values(), as_of)
+    lock(KEEP)
     values = {"known_to": sales_known_to(as_of), "yardstick": yardstick.model_dump(mode="json")}
     watch = Watch.objects.update_or_create(as_of=as_of, defaults=values)[0]
     _write_rows(watch, sales, None, valuable_before=before)

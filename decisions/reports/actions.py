@@ -7,7 +7,7 @@ from decisions.collect.queries import todays_plan
 from decisions.reports import handlers
 from decisions.reports.models import Backtest
 from tenants.context import lock
-from tenants.jobs.outbox import WHOLE_FIRM
+from tenants.jobs.outbox import WHOLE_FIRM, any_pending
 from tenants.models import Priority
 
 
@@ -25,3 +25,8 @@ def hurry_cash_forecast() -> None:
         handlers.forecast_cash.queue()
     elif not update_plan.is_pending(WHOLE_FIRM):
         update_plan.queue()
+
+
+def cash_is_behind() -> bool:
+    """Whether a change is still on its way, through the plan, to the stored forecast."""
+    return any_pending(update_plan, handlers.plan_updated, handlers.forecast_cash)

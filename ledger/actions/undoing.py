@@ -93,6 +93,9 @@ def _require_untouched(added: dict[Any, QuerySet[Any]]) -> None:
     for model in (Invoice, Credit, PurchaseOrder, Delivery, CustomerEvent):
         if synced := added[model].filter(SYNCED).first():
             raise MunshiError(f"{synced} has since been synced from your accounting system. {_INSTEAD}")
+    typed = AuditEntry.objects.filter(change=LedgerChange.INVOICE_RECORDED, record_type=Invoice._meta.label_lower)
+    if invoice := added[Invoice].filter(pk__in=typed.values("record_id")).first():
+        raise MunshiError(f"{invoice} has since been typed in, and would be lost. {_INSTEAD}")
     if dispute := Dispute.objects.filter(invoice__in=added[Invoice], reversed_on=None).first():
         raise MunshiError(f"{dispute} has been noted since, and would be lost. Resolve it first.")
     later = Delivery.objects.filter(reversed_on=None).exclude(pk__in=added[Delivery])

@@ -11,7 +11,7 @@ from ledger.models import Erasure, Party
 from ledger.names import bare_name, name_key, number_key
 from tenants.context import lock
 
-Bill = tuple[str, date]  # Its `number_key` and its date.
+Bill = tuple[str, date, int | None]  # Its `number_key`, its date, and its amount if that is to be compared.
 
 
 def lock_accounts() -> None:
@@ -51,14 +51,16 @@ def load_parties(load: Load) -> dict[str, Party]:
 
 
 def under_other_names(bills: Mapping[str, set[Bill]], parties: Iterable[Party]) -> Iterator[tuple[str, Party]]:
-    """Each name with the party that it must be: they differ only in punctuation or legal form, and share a bill."""
+    """Each name with the party that it seems to be: they differ only in punctuation or legal form, and share a bill."""
     by_bare_name = defaultdict(list)
     for party in parties:
         by_bare_name[bare_name(party.name)].append(party)
     for name, theirs in bills.items():
         if len(alike := by_bare_name.get(bare_name(name), [])) == 1:
-            held = alike[0].invoices.filter(reversed_on=None).values_list("number", "issue_date")
-            if any((number_key(number), day) in theirs for number, day in held):
+            held = alike[0].invoices.filter(reversed_on=None).values_list("number", "issue_date", "amount")
+            if any(
+                (number_key(number), day, each) in theirs for number, day, amount in held for each in (amount, None)
+            ):
                 yield name, by_bare_name.pop(bare_name(name))[0]
 
 
@@ -70,7 +72,8 @@ def _note_other_names(load: Load) -> None:
     keys = {name: name_key(name) for name in {each.customer for each in load.books.invoices}}
     for each in load.books.invoices:
         if keys[each.customer] not in known:
-            bills[each.customer].add((number_key(each.number), each.issue_date))
+            amount = each.amount if each.amount_known else None
+            bills[each.customer].add((number_key(each.number), each.issue_date, amount))
     named = {known[key] for key in keys.values() if key in known}
     for name, party in under_other_names(bills, (each for each in parties if each not in named)):
         Party.objects.create(name=name, name_key=keys[name], books_key=keys[name], merged_into=party, **load.origin)

@@ -110,7 +110,7 @@ def _place(load: Load, unplaced: QuerySet[Any], listed: Counter[int]) -> None:
         for each in sorted(theirs, key=lambda each: each.amount != left):
             # What a snapshot lists as unapplied can only have been drawn on since.
             free = left if each.credit.external_id else left - listed[credit.pk]
-            if (share := min(free, each.amount)) > 0 and allows_for(each, each.invoice, credit.date):
+            if (share := min(free, each.amount)) > 0 and _may_be(credit, each):
                 theirs.remove(each)
                 cancel(each.credit, reason=REPLACED, replaced_by=credit)
                 if (rest := copy_of(each.credit, each.amount - share)).amount:
@@ -120,6 +120,13 @@ def _place(load: Load, unplaced: QuerySet[Any], listed: Counter[int]) -> None:
                 post_allocation(credit, each.invoice, share, by_hand=True)
                 left -= share
                 load.counts["settlements explained by the books"] += 1
+
+
+def _may_be(credit: Credit, stand_in: Allocation) -> bool:
+    """Nothing ties the two but their dates. Where the file gave the day of payment, later money is other money."""
+    if stand_in.credit.kind == Credit.Kind.RECEIPT and not stand_in.credit.external_id:
+        return credit.date <= stand_in.credit.date
+    return allows_for(stand_in, stand_in.invoice, credit.date)
 
 
 def _resize(load: Load, line: Balance, rows: list[Credit], amount: int, day: date) -> None:

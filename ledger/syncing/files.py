@@ -5,7 +5,6 @@ from datetime import date
 
 from django.db.models import Max
 
-from ledger.actions.merging import merge_parties
 from ledger.bulk import insert_all
 from ledger.loading.credit_notes import remainders
 from ledger.loading.fitting import fit_invoices
@@ -24,8 +23,8 @@ from ledger.syncing.upserts import Upserted
 from ledger.wording import counted
 
 
-def merge_other_names(sync: Sync) -> None:
-    """Before the invoices are saved, so that each finds the one that a file or a person gave under another name."""
+def warn_of_other_names(sync: Sync) -> None:
+    """A merge cannot be undone, and sister firms can look this much alike, so it is left to a person."""
     if not sync.batch.invoices or not (others := list(Party.objects.exclude(SYNCED))):
         return
     parties = sync.fetch("parties", (item.party for item in sync.batch.invoices if item.party))
@@ -33,13 +32,15 @@ def merge_other_names(sync: Sync) -> None:
     by_name = {}
     for item in sync.batch.invoices:
         if (party := parties.get(item.party or "")) and not party.merged_into_id and item.number and item.issue_date:
-            bills[party.name].add((number_key(item.number), item.issue_date))
+            bills[party.name].add((number_key(item.number), item.issue_date, None))
             by_name[party.name] = party
     for name, other in under_other_names(bills, others):
         pair = [other, by_name[name]]
         if not (Distinction.objects.filter(party__in=pair, other__in=pair) or Erasure.objects.filter(party__in=pair)):
-            merge_parties(party=other, into=Party.objects.get(pk=by_name[name].pk))
-            message = f"“{other}” has the same invoices as “{name}”, and has been merged into them."
+            message = (
+                f"“{other}” has an invoice with the same number and date as “{name}”. "
+                "If they are one customer, it counts twice until you merge them."
+            )
             sync.warnings.append(Problem(None, by_name[name].external_id, "parties", message))
 
 
@@ -78,6 +79,12 @@ def fit_to_files(
     for invoice in receivables(EVER, parties).filter(implied=True, open_amount__gt=0):
         load.refit(invoice)
         load.counts["bills known only from their payments"] += 1
+    # Money that came with no allocations was only guessed to be what had settled these.
+    resent = [each.row for _, each in news if not (each.is_new or each.row.reversed_on)]
+    guessed = Allocation.objects.filter(credit__replaced_by__in=resent).values("invoice")
+    for invoice in receivables(EVER, parties).filter(pk__in=guessed, stated_balance__isnull=False):
+        load.refit(invoice)
+        load.counts["bills settled in a file"] += 1
     fit_invoices(load, {})
     waiting = remainders() | Credit.objects.filter(statement_digest=UNPLACED)
     fit_unapplied(load, set(waiting.filter(party__in=parties).values_list("party", flat=True)))

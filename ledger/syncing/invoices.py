@@ -10,7 +10,7 @@ from ledger.bulk import insert_all
 from ledger.loading.matching import NUMBER_LASTS, is_redated, numbered
 from ledger.models import Instalment, Invoice, InvoiceVersion, Party
 from ledger.names import number_key
-from ledger.syncing.files import is_only_a_balance, merge_other_names, settle_what_was_unseen
+from ledger.syncing.files import is_only_a_balance, settle_what_was_unseen, warn_of_other_names
 from ledger.syncing.lookups import by_key
 from ledger.syncing.records import InvoiceItem
 from ledger.syncing.sync import Sync
@@ -27,7 +27,7 @@ class Invoices(Section[InvoiceItem, Invoice]):
         self.partly_seen: set[int] = set()  # Billed for more than the balance that a file gave.
 
     def upsert(self) -> list[Upserted[InvoiceItem, Invoice]]:
-        merge_other_names(self.sync)
+        warn_of_other_names(self.sync)
         return super().upsert()
 
     def values(self, item: InvoiceItem, row: Invoice, parent: Party | None) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from tenants.context import current_actor, current_tenant_id
@@ -62,12 +62,20 @@ class Handler:
 
     def is_pending(self, subject: int | None = None) -> bool:
         """For that subject, or for any."""
-        waiting = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING)  # Each has an index of its own.
-        jobs = Job.objects.filter(waiting, tenant_id=current_tenant_id(), handler=self.name)
+        jobs = _pending().filter(handler=self.name)
         return (jobs if subject is None else jobs.filter(subject=subject)).exists()
 
 
 handlers: dict[str, Handler] = {}
+
+
+def any_pending(*these: Handler) -> bool:
+    return _pending().filter(handler__in=[handler.name for handler in these]).exists()
+
+
+def _pending() -> QuerySet[Job]:
+    waiting = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING)  # Each has an index of its own.
+    return Job.objects.filter(waiting, tenant_id=current_tenant_id())
 
 
 def job(name: str, *, on: Iterable[str] = (), slow: bool = False) -> Callable[[Work], Handler]:

@@ -159,6 +159,16 @@ def test_plan_lists_everyone_who_owes_that_firm_on_that_day(munshi, file, as_of,
     assert f"Kaveri Castings: INR {kaveri_owes} open" in munshi("plan", "--tenant", "acme", *as_of)[1]
 
 
+def test_import_and_plan_say_when_the_books_are_too_old_to_chase_from(munshi, file):
+    warning = f"the books stop at {day(-9)}, so nobody is chased"
+    assert warning not in munshi("import", file, "--tenant", "acme")[2]
+    Tenant.objects.update(stale_after_days=3)
+    assert warning in munshi("import", file, "--tenant", "acme", "--books-date", day(-9))[2]
+    assert warning in munshi("plan", "--tenant", "acme")[2]
+    munshi("import", file, "--tenant", "acme", "--books-date", day(0))
+    assert munshi("plan", "--tenant", "acme")[2] == ""
+
+
 def test_plan_says_when_nobody_owes(munshi):
     assert "Nobody owes anything." in munshi("plan", "--tenant", "acme")[1]
 

@@ -13,9 +13,10 @@ from ledger.actions.credits import record_credit_note, record_receipt, spread, w
 from ledger.actions.invoices import record_invoice
 from ledger.actions.merging import merge_parties
 from ledger.actions.parties import add_party
+from ledger.actions.undoing import undo_batch
 from ledger.importing.records import CreditKind
 from ledger.loading.provisional import may_be_in_books
-from ledger.models import Credit, Invoice, Party
+from ledger.models import Credit, ImportBatch, Invoice, Party
 from ledger.queries.balances import ageing_by_party
 from ledger.queries.parties import party_named
 from ledger.syncing.actions import sync_batch
@@ -90,17 +91,41 @@ def test_an_invoice_that_is_typed_after_its_payment_was_loaded():
     load_records(day_book(receipt("V2", 300, on=-9, against=[("S/1", 300)])))
     type_bill("S/1", 800)
     assert owed() == [500]
+    with pytest.raises(MunshiError, match="has since been typed in"):
+        undo_batch(batch=ImportBatch.objects.get())
 
 
-def test_a_customer_whose_name_has_its_legal_form_in_only_one_of_them():
+def test_a_file_takes_a_like_name_for_a_synced_customer_only_if_the_amount_agrees_too():
+    for name in ("Kaveri Castings Pvt Ltd", "Sharma Pvt Ltd"):
+        sync(name, invoices=[sent_bill("Opening", 800, customer=name) | {"external_id": name}])
+    bills = sale("Opening", 800, balance=800), sale("Opening", 50, balance=50, customer="Sharma")
+    load_records(snapshot(0, *bills), all_unpaid=False)
+    assert sorted(owed()) == [50, 800, 800]
+
+
+def test_a_sync_points_out_a_like_name_and_leaves_the_merging_to_a_person():
     name = "M/s. Kaveri Castings Pvt Ltd"
+    load_records(snapshot(0, sale("S/1", 800, balance=500)))
     paid = sent_money("r1", 300, on=-9, against=[("S/1", 300)], customer=name)
-    results = in_every_order(
-        lambda: load_records(snapshot(0, sale("S/1", 800, balance=500))),
-        lambda: sync(name),
-        lambda: sync(name, invoices=[sent_bill("S/1", 800, customer=name)], receipts=[paid]),
-    )
-    assert list(results) == [(500, 0)], results
+    result = sync(name, invoices=[sent_bill("S/1", 800, customer=name)], receipts=[paid])
+    assert "until you merge them" in str(result)
+    assert owed() == [500, 500]
+    merge_parties(party=customer(), into=customer(name))
+    assert (owed(), unapplied()) == ([500], 0)
+
+
+def test_later_money_on_account_is_not_the_payment_that_a_file_dated():
+    load_records(invoice_list(sale("A", 1000, balance=0, paid_date=day(-50)), sale("B", 700, balance=700), as_of=TODAY))
+    sync(receipts=[sent_money("r1", 1000, on=-5)])
+    assert (owed(), unapplied()) == ([700], 1000)
+
+
+def test_an_invoice_stays_settled_when_the_money_guessed_for_it_proves_to_be_anothers():
+    load_records(invoice_list(sale("A", 1000, balance=0), sale("B", 1000, balance=0), as_of=TODAY))
+    sync(invoices=[sent_bill("A", 1000), sent_bill("B", 1000)], receipts=[sent_money("r1", 1000, on=-5)])
+    sync(receipts=[sent_money("r1", 1000, on=-5, against=[("B", 1000)])])
+    assert (owed(), unapplied()) == ([], 0)
+    check_ties()
 
 
 @pytest.mark.parametrize("step", [1, -1])

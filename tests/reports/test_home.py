@@ -58,6 +58,15 @@ def test_it_says_what_is_guessed_and_what_is_left_out(acme, kaveri, vera):
     assert "style=" not in page
 
 
+def test_figures_say_that_they_are_behind_from_the_moment_of_a_change(acme, vera):
+    (party,) = add_debtors(acme, "A")
+    work()
+    assert "Newer changes will show shortly" not in vera.get(HOME).text
+    with tenant_context(acme):
+        pay(party, 400)
+    assert vera.get(HOME).text.count("Newer changes will show shortly") == 2
+
+
 def test_old_books_are_pointed_out(acme, vera):
     add_debtors(acme, "A")
     acme.books_date = day(-40)

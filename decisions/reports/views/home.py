@@ -5,8 +5,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from decisions.collect.presenting import progress
 from decisions.collect.queries import todays_plan
-from decisions.reports import handlers
-from decisions.reports.actions import hurry_cash_forecast
+from decisions.reports.actions import cash_is_behind, hurry_cash_forecast
 from decisions.reports.cash import invoices_behind
 from decisions.reports.models import CashForecast
 from decisions.reports.position import promises_due
@@ -40,7 +39,7 @@ def home(request: FirmRequest) -> HttpResponse:
         "has_customers": has_customers(request.user),
         "undecided": undecided(),
         "cash": cash,
-        "cash_is_behind": handlers.forecast_cash.is_pending(),
+        "cash_is_behind": cash_is_behind(),
         "promises": promises[:PROMISES_SHOWN],
         "later_promises": promises[PROMISES_SHOWN:],
     }
