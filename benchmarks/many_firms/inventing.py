@@ -88,8 +88,7 @@ def _invoices(count: int, names: list[str], today: date, chance: random.Random) 
 
 
 def _talk(names: list[str], today: date, chance: random.Random) -> None:
-    for name in names:
-        party = Party.objects.get(name=name)
+    for party in Party.objects.filter(name__in=names).order_by("name"):
         late = party.invoices.filter(allocations__date__gt=F("due_date") + timedelta(10)).order_by("-due_date")
         days = [invoice.due_date + timedelta(7) for invoice in late[:PROMISES_EACH]]
         if any(item.days_overdue(today) > 7 for item in open_items(today, [party.pk])):

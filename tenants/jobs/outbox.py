@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from tenants.context import current_actor, current_tenant_id
@@ -61,21 +61,17 @@ class Handler:
             self.queue(priority=Priority.ROUTINE)
 
     def is_pending(self, subject: int | None = None) -> bool:
-        """For that subject, or for any."""
-        jobs = _pending().filter(handler=self.name)
-        return (jobs if subject is None else jobs.filter(subject=subject)).exists()
+        return any_pending(self, subject=subject)
 
 
 handlers: dict[str, Handler] = {}
 
 
-def any_pending(*these: Handler) -> bool:
-    return _pending().filter(handler__in=[handler.name for handler in these]).exists()
-
-
-def _pending() -> QuerySet[Job]:
+def any_pending(*these: Handler, subject: int | None = None) -> bool:
+    """For that subject, or for any. It is one query, so a job that hands on to another is not missed between them."""
     waiting = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING)  # Each has an index of its own.
-    return Job.objects.filter(waiting, tenant_id=current_tenant_id())
+    jobs = Job.objects.filter(waiting, tenant_id=current_tenant_id(), handler__in=[each.name for each in these])
+    return (jobs if subject is None else jobs.filter(subject=subject)).exists()
 
 
 def job(name: str, *, on: Iterable[str] = (), slow: bool = False) -> Callable[[Work], Handler]:

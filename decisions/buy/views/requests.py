@@ -104,8 +104,8 @@ def edit_quote(request: FirmRequest, candidate_id: int) -> HttpResponse:
 @firm_view(Role.VIEWER)
 def one_request(request: FirmRequest, request_id: int) -> HttpResponse:
     wanted = get_object_or_404(PurchaseRequest, pk=request_id)
+    busy = wanted.is_open and handlers.evaluate.is_pending(wanted.pk)  # First, or the job could end unseen.
     decision = wanted.decision()
-    busy = wanted.is_open and handlers.evaluate.is_pending(wanted.pk)
     if busy and decision and Situation.model_validate(decision.situation).awaits_memory:
         busy = not wanted.is_assessed_by(decision)  # The job stays queued for as long as memory is down.
     if request.htmx:  # The page is waiting for the worker.

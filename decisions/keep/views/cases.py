@@ -19,6 +19,7 @@ from ledger.queries.buying import sales_history
 from ledger.views.forms import back_to, saved_or_shown
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_as_messages
+from tenants.jobs.outbox import any_pending
 from tenants.models import Role
 
 
@@ -33,14 +34,19 @@ def _back(request: FirmRequest, signal: Signal) -> HttpResponse:
 @firm_view(Role.VIEWER)
 def one_case(request: FirmRequest, signal_id: int) -> HttpResponse:
     signal = _signal(signal_id)
+    # In the order in which the work is handed on, and before the decision is read, so that no change slips between.
+    working = (
+        handlers.update.is_pending(signal.case.about)
+        or handlers.notice_news.is_pending(signal.case.about)
+        or any_pending(handlers.choose, handlers.reflect, subject=signal.pk)
+    )
     decision, reflection = signal.decision(), signal.reflection
     undecided = signal.state == Signal.State.NEW and not signal.case.closed_on
     awaited = decision is None or decision.situation["awaits_memory"]
     context: dict[str, Any] = {
         "signal": signal,
         "shown": str(decision.pk if decision else 0),
-        "busy": undecided
-        and (awaited or handlers.choose.is_pending(signal.pk) or handlers.reflect.is_pending(signal.pk)),
+        "busy": undecided and (awaited or working),
         "steps": [step.split("\n") for step in (*signal.steps, *(reflection.steps if reflection else ()))],
     }
     if request.htmx:
