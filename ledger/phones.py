@@ -1,9 +1,12 @@
+from functools import lru_cache
+
 import phonenumbers
 from babel import Locale
 
 from tenants.errors import MunshiError
 
 
+@lru_cache(maxsize=1024)
 def readable_phone(number: str) -> str:
     return phonenumbers.format_number(phonenumbers.parse(number), phonenumbers.PhoneNumberFormat.INTERNATIONAL)
 

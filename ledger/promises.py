@@ -117,6 +117,14 @@ def judge(
     return verdicts
 
 
+def bearing_on(day: date, promises: Sequence[Terms]) -> list[Terms]:
+    """Those due from that day on, and any that could claim the same money. Their verdicts need no earlier ones."""
+    for terms in sorted(promises, key=lambda each: each.due_date, reverse=True):
+        if terms.due_date >= day:
+            day = min(day, terms.made_on)
+    return [terms for terms in promises if terms.made_on >= day]
+
+
 def _paid_in_full_on(terms: Terms, known: Sequence[Reduction], unclaimed: Sequence[int], *, short: int) -> date | None:
     """Late money is not claimed: the same payment may well keep the promise that they made next."""
     for reduction, amount in zip(known, unclaimed, strict=True):

@@ -78,7 +78,7 @@ WSGI_APPLICATION = "config.wsgi.application"
 DATABASES = {
     "default": {
         **addresses.database(),
-        "CONN_MAX_AGE": 60,
+        "CONN_MAX_AGE": 600,  # A new connection is slow until PostgreSQL has read up on the tables.
         "CONN_HEALTH_CHECKS": True,
     }
 }

@@ -1,5 +1,6 @@
 """The parts that a server runs, one to a process. Django is set up before this module is imported."""
 
+import gc
 import logging
 import os
 from typing import Any
@@ -64,6 +65,7 @@ def serve(host: str, port: int) -> None:
 
             get_resolver().check()  # Imports every view now, once, and not in each process at its first request.
             compile_rules()
+            gc.freeze()  # Or a request now and then would wait while the collector looks through all of that.
             logger.info("Serving at %s.", options["bind"])
             return application
 

@@ -91,7 +91,7 @@ class PlanRow(TenantModel):
     def bills(self) -> list[tuple[Bill, Expectation]]:
         return list(zip(self.situation.bills, self.advice.forecasts, strict=True))
 
-    @property
+    @cached_property
     def differences(self) -> list[str]:
         """What memory changed, all told."""
         plain, informed = self.figures_alone, self.advice

@@ -19,6 +19,7 @@ from decisions.collect.queries import choices_on, in_order, last_change, todays_
 from decisions.forecasting.cash import weekly_chances
 from decisions.forecasting.payments import PaymentModel
 from decisions.models import Case, Decision, Desk
+from ledger.importing.source import without_collecting
 from ledger.queries.balances import PartyIds, of_parties
 from tenants.changes import announce
 from tenants.context import current_tenant, lock
@@ -33,6 +34,7 @@ def find_or_start_plan(as_of: date) -> Plan:
     return Plan.objects.get_or_create(as_of=as_of, replay=as_of != current_tenant().today())[0]
 
 
+@without_collecting()
 def build_plan(as_of: date, *, model: PaymentModel | None = None) -> Plan:
     """Advise on everyone. The list is ranked afresh only if nobody has started on it."""
     lock(f"plan {as_of}")

@@ -1,16 +1,18 @@
 """When each open invoice will be paid. Nothing after the as-of date is looked at, whatever the history holds."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
 
-from decisions.forecasting.hazard import Hazard, fit_hazard
+from decisions.forecasting.hazard import MAX_PAID_ROWS, Hazard, fit_hazard
 from decisions.forecasting.lateness import FirmLateness
 from decisions.forecasting.outlook import Basis, Forecast, Outlook
-from decisions.forecasting.spells import Invoices, Real, Spells, by_customer, spells_of
+from decisions.forecasting.spells import Invoices, Real, Spells, Whole, by_customer, spells_of
 from decisions.forecasting.trial import TAIL, paid_by, try_methods
 from ledger.positions import Billed, OpenItem
 
@@ -19,7 +21,8 @@ Method = Literal["guess", "lateness", "hazard"]
 # Trees repeat their last answer where they have seen nothing. They get half their share for an invoice so late that
 # only this many of the firm's payments came later.
 THIN_EVIDENCE = 2
-BATCH = 2000  # Invoices at a time. Each working array holds two years of days for every one.
+BATCH = 1000  # Invoices at a time. Each working array holds two years of days for every one.
+THREADS = 2  # Most of a batch's time is in numpy, which lets another run meanwhile.
 
 
 class PaymentModel(BaseModel, frozen=True):
@@ -41,8 +44,12 @@ def fit(history: Sequence[Billed], as_of: date) -> PaymentModel:
     dated, undated = int(spells.paid.sum()), sum(each.paid_undated for each in history if each.issue_date <= as_of)
     unpaid_weight = dated / max(dated + undated, 1)
     firm = FirmLateness.of(spells, today, unpaid_weight)
-    finding = try_methods(spells, today, unpaid_weight)
-    hazard = fit_hazard(spells, firm.watched_from, unpaid_weight) if finding.hazard_share else None
+    with ThreadPoolExecutor(1) as beside:
+        fitting = partial(fit_hazard, spells, firm.watched_from, unpaid_weight)
+        # With this much history the trees are slow to grow, and nearly always wanted: so not after the trial.
+        fitted = beside.submit(fitting).result if dated >= MAX_PAID_ROWS else fitting
+        finding = try_methods(spells, today, unpaid_weight)
+        hazard = fitted() if finding.hazard_share else None
     return PaymentModel(firm=firm, hazard=hazard, hazard_share=finding.hazard_share, tail=finding.tail)
 
 
@@ -56,10 +63,14 @@ def forecast(model: PaymentModel, items: Sequence[OpenItem], history: Sequence[B
         bases.update(zip(rows.tolist(), model.firm.bases(own, today - invoices.late_from[rows]), strict=True))
     outlooks: dict[int, Outlook] = {}
     order = np.argsort(invoices.party, kind="stable")
-    for start in range(0, len(order), BATCH):
-        rows = order[start : start + BATCH]
-        chances = _chances(model, spells[np.isin(spells.party, invoices.party[rows])], invoices[rows], today)
-        outlooks.update(zip(rows.tolist(), map(Outlook, chances), strict=True))
+    batches = [order[start : start + BATCH] for start in range(0, len(order), BATCH)]
+
+    def chances_of(rows: Whole) -> Real:
+        return _chances(model, spells[np.isin(spells.party, invoices.party[rows])], invoices[rows], today)
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        for rows, chances in zip(batches, (threads.map if len(batches) > 1 else map)(chances_of, batches), strict=True):
+            outlooks.update(zip(rows.tolist(), map(Outlook, chances), strict=True))
     return [Forecast(outlooks[row], bases[row]) for row in range(len(items))]
 
 

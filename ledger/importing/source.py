@@ -37,7 +37,7 @@ class Source:
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles, and looking for cycles would take a quarter of its time."""
+    """For work that makes millions of objects and no cycles: looking for cycles could take a quarter of its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

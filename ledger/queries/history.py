@@ -11,7 +11,7 @@ from django.db.models import F, Q, QuerySet
 from ledger.models import Allocation, Credit, Invoice, Promise
 from ledger.models.base import standing
 from ledger.positions import Billed
-from ledger.promises import LIVE, MISSED, Reduction, Status, Terms, Verdict, judge
+from ledger.promises import LIVE, MISSED, Reduction, Status, Terms, Verdict, bearing_on, judge
 from ledger.queries.balances import PartyIds, of_parties
 from tenants.context import current_tenant
 
@@ -71,23 +71,25 @@ def _billed(invoice: Any, credits: list[tuple[date, str, int]]) -> Billed:
 
 def promise_verdicts(as_of: date, parties: PartyIds = None) -> dict[int, list[Verdict]]:
     """By party, oldest first."""
-    verdicts = _judged(as_of, parties)
+    verdicts = _judged(as_of, _terms(as_of, parties))
     missed = {party: own for party, own in verdicts.items() if any(each.status in MISSED for each in own)}
     return verdicts | _excused(as_of, missed)
 
 
 def live_promises(as_of: date, *, due_by: date) -> list[tuple[int, Verdict]]:
     """Each with its party. Only those are judged who have a promise whose day the books have not passed."""
-    undecided = Promise.objects.filter(standing(as_of), due_date__range=(current_tenant().books_cover(as_of), due_by))
+    books_date = current_tenant().books_cover(as_of)
+    undecided = Promise.objects.filter(standing(as_of), due_date__range=(books_date, due_by))
+    terms = _terms(as_of, set(undecided.values_list("party", flat=True)))
     return [
         (party, verdict)
-        for party, own in _judged(as_of, set(undecided.values_list("party", flat=True))).items()
+        for party, own in _judged(as_of, {party: bearing_on(books_date, made) for party, made in terms.items()}).items()
         for verdict in own
         if verdict.status in LIVE and verdict.terms.due_date <= due_by
     ]
 
 
-def _judged(as_of: date, parties: PartyIds) -> dict[int, list[Verdict]]:
+def _terms(as_of: date, parties: PartyIds) -> dict[int, list[Terms]]:
     promises = list(of_parties(Promise.objects.filter(standing(as_of)), parties))
     moved_on = {promise.replaces_id: promise.date for promise in promises}
     terms = defaultdict(list)
@@ -106,9 +108,13 @@ def _judged(as_of: date, parties: PartyIds) -> dict[int, list[Verdict]]:
                 each.interaction_id,
             )
         )
+    return terms
+
+
+def _judged(as_of: date, terms: dict[int, list[Terms]]) -> dict[int, list[Verdict]]:
     if not terms:
         return {}
-    reductions = _reductions(as_of, list(terms), since=min(promise.date for promise in promises))
+    reductions = _reductions(as_of, list(terms), since=min(each.made_on for made in terms.values() for each in made))
     books_date = current_tenant().books_cover(as_of)
     return {party: judge(made, reductions[party], as_of=as_of, books_date=books_date) for party, made in terms.items()}
 

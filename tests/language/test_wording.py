@@ -13,6 +13,7 @@ from tenants.actions import update_settings
 from tenants.changes import FirmChange, announce
 from tenants.context import tenant_context
 from tenants.models import Job, Priority
+from tests.collect.desk import evidence_on
 from tests.support.cast import bill, day, pay, promise, work
 from tests.support.model import completion, failure, material
 
@@ -61,10 +62,10 @@ def test_a_draft_is_worded_in_their_language_and_recalls_their_promise(acme, owi
 def test_the_page_says_who_worded_the_draft(acme, owing, bob):
     page = f"/t/acme/customers/{owing.pk}/"
     work()
-    assert "Worded by a language model" in bob.get(page).text
+    assert "Worded by a language model" in evidence_on(bob, bob.get(page).text)
     with tenant_context(acme):
         PlanRow.objects.update(worded="")
-    assert "From a template" in bob.get(page).text
+    assert "From a template" in evidence_on(bob, bob.get(page).text)
 
 
 def test_only_todays_list_is_worded_a_few_at_a_time_at_low_priority(acme, owing, model):

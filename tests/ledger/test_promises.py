@@ -1,9 +1,12 @@
+import random
+from datetime import UTC, datetime
+
 import pytest
 
 from ledger.actions.conversations import withdraw_promise
 from ledger.actions.credits import reverse_credit, write_off
 from ledger.actions.invoices import void_invoice
-from ledger.promises import Status
+from ledger.promises import Reduction, Status, Terms, bearing_on, judge
 from ledger.queries.history import promise_verdicts
 from tenants.errors import MunshiError
 from tests.support.balances import owed, statuses
@@ -121,3 +124,17 @@ def test_an_impossible_promise_is_refused(kaveri, changes, message):
     with pytest.raises(MunshiError, match=message):
         promise(kaveri, **{"on": 0, "by": 5} | changes)
     assert promise(kaveri, on=0, by=5).amount == 1000_00
+
+
+def test_recent_promises_are_judged_alike_without_those_that_have_no_bearing_on_them():
+    chance, noted, left_out = random.Random(0), datetime(2026, 1, 1, tzinfo=UTC), 0
+    for _ in range(300):
+        made = sorted(chance.sample(range(-60, 0), 5))
+        promises = [Terms(on, day(on), day(on + chance.randrange(20)), "INR", 100, noted) for on in made]
+        paid = [Reduction(day(on), day(on), "INR", 60, True, noted) for on in chance.sample(range(-60, 1), 8)]
+        recent = bearing_on(TODAY, promises)
+        verdicts = judge(promises, paid, as_of=TODAY, books_date=TODAY)
+        assert judge(recent, paid, as_of=TODAY, books_date=TODAY) == [each for each in verdicts if each.terms in recent]
+        assert all(each in recent for each in promises if each.due_date >= TODAY)
+        left_out += len(promises) - len(recent)
+    assert left_out > 300

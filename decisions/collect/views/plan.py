@@ -50,7 +50,9 @@ def plan(request: FirmRequest) -> HttpResponse:
     section = section if section in SECTIONS else "today"
     counts = progress(plan)
     size = ROWS_A_PAGE if section != "today" else max(counts["today"], 1)
-    page = Paginator(section_rows(plan, section), size).get_page(request.GET.get("page"))
+    pages = Paginator(section_rows(plan, section), size)
+    pages.count = counts[section]
+    page = pages.get_page(request.GET.get("page"))
     context |= {"section": section, "page": page, "entries": present(plan, page), "progress": counts}
     context |= {"to_review": 0 if plan.replay else receipts_to_review(as_of).count(), "sections": SECTION_TITLES}
     context["stale"] = request.tenant.books_are_stale(as_of)
