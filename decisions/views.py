@@ -18,7 +18,7 @@ from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
 
 EARLIEST_ITEMS = 25
-LATEST_EVENTS = 30
+LATEST_EVENTS = 20
 MOST_EVENTS = 2000
 
 
@@ -39,7 +39,7 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
         "items": [(item, item.days_overdue(today), is_withheld(item, items)) for item in listed],
         "unlisted": len(items) - len(listed),
         "credits": [(credit, _suggested(credit, items)) for credit in credits],
-        "disputes": party.disputes.filter(reversed_on=None, hold_until__gte=today).select_related("invoice", "owner"),
+        "disputes": party.disputes.filter(reversed_on=None, hold_until__gte=today).prefetch_related("invoice", "owner"),
         "notices": party.notices.alias(recent=Coalesce("payable_on", "date")).filter(
             Q(kind=Notice.Kind.OPT_OUT) | Q(recent__gte=today - LONGEST_CLEARING), reversed_on=None
         ),

@@ -35,7 +35,7 @@ def in_order(rows: QuerySet[PlanRow]) -> QuerySet[PlanRow]:
 
 
 def section_rows(plan: Plan, section: str) -> QuerySet[PlanRow]:
-    return in_order(rows_to_show().filter(SECTIONS[section], plan=plan))
+    return in_order(plan.rows.filter(SECTIONS[section])).select_related("party", "decision").defer("weekly_chances")
 
 
 def choices_on(day: date) -> QuerySet[Choice]:

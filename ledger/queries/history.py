@@ -90,7 +90,9 @@ def live_promises(as_of: date, *, due_by: date) -> list[tuple[int, Verdict]]:
 
 
 def _terms(as_of: date, parties: PartyIds) -> dict[int, list[Terms]]:
-    promises = list(of_parties(Promise.objects.filter(standing(as_of)), parties))
+    fields = ("pk", "party_id", "replaces_id", "interaction_id", "date", "due_date", "recorded_at")
+    made = of_parties(Promise.objects.filter(standing(as_of)), parties)
+    promises = list(made.values_list(*fields, "currency", "amount", "note", "reason", named=True))
     moved_on = {promise.replaces_id: promise.date for promise in promises}
     terms = defaultdict(list)
     for each in promises:
@@ -161,7 +163,7 @@ def _reductions(as_of: date, parties: list[int], *, since: date) -> dict[int, li
             )
         )
     voided = Invoice.objects.filter(party__in=parties, kind=Invoice.Kind.ISSUED, reversed_on__range=(since, as_of))
-    for invoice in voided:
+    for invoice in voided.only("party", "currency", "amount", "reversed_on"):
         assert invoice.reversed_on
         day = invoice.reversed_on
         reductions[invoice.party_id].append(

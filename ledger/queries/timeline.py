@@ -49,7 +49,7 @@ def _events(party: Party, today: date, most: int) -> Iterator[Event]:
     told = Promise.objects.filter(interaction=OuterRef("pk"), reversed_on=None)  # The promise shows their words.
     for interaction in party.interactions.filter(~Exists(told), reversed_on=None).order_by("-date", "-pk")[:most]:
         yield Event(interaction.date, interaction.recorded_at, "interaction", interaction)
-    for dispute in party.disputes.exclude(reversed_on=F("date")).select_related("invoice"):
+    for dispute in party.disputes.exclude(reversed_on=F("date")).prefetch_related("invoice"):
         yield Event(dispute.date, dispute.recorded_at, "dispute", dispute)
     for notice in party.notices.exclude(reversed_on=F("date")):
         yield Event(notice.date, notice.recorded_at, "notice", notice)
