@@ -4,7 +4,7 @@ from typing import Any
 from allauth.mfa.models import Authenticator
 from django.db import transaction
 
-from tenants.changes import FirmChange, record_change
+from tenants.changes import AccountChange, FirmChange, record_change, tell_their_firms
 from tenants.context import current_tenant, current_tenant_id, tenant_context
 from tenants.errors import MunshiError
 from tenants.models import Invitation, Membership, Role, Tenant, User
@@ -15,7 +15,8 @@ _LOCALE_OF_CURRENCY = {"INR": "en_IN", "USD": "en_US", "AUD": "en_AU", "CAD": "e
 _OTHER_LOCALE = "en_GB"
 
 
-def find_or_create_user(*, email: str) -> User:
+@transaction.atomic
+def find_or_create_user(*, email: str, staff: User | None = None) -> User:
     """For the operator, who gives things to an address. A new user has no password until they follow a link.
 
     Anyone could have made an account whose address is unproven, so that loses its password and its second factor.
@@ -25,7 +26,9 @@ def find_or_create_user(*, email: str) -> User:
     user = User.objects.filter(email=email).first() or User(email=email)
     if user.pk and not user.address_unproven:
         return user
-    Authenticator.objects.filter(user__email=email).delete()
+    if user.pk:
+        Authenticator.objects.filter(user=user).delete()
+        tell_their_firms(AccountChange.UNPROVEN_ACCOUNT_RESET_BY_STAFF, user, staff)
     user.address_unproven = False
     user.set_unusable_password()
     return save_valid(user)

@@ -13,8 +13,8 @@ from tenants.context import current_tenant, in_tenant_context, tenant_context
 from tenants.errors import MunshiError
 from tenants.jobs.runner import retry
 from tenants.models import AuditEntry, FailedJob, Job, JobFailure, Membership, Role, Tenant, User
+from tenants.people.actions import make_password_link
 from tenants.people.admin import ManagesAccounts
-from tenants.people.links import password_link
 from tenants.staff_site import OPEN_FIRM
 
 
@@ -112,19 +112,22 @@ class MembershipForm(forms.ModelForm[Membership]):
 
 @admin.register(Membership)
 class MembershipAdmin(AddsThroughAction):
-    """Adding an address that is already a member changes its role."""
+    """Adding an address that is already a member changes its role, and leaves its account alone."""
 
     list_display = ["user", "role"]
     list_display_links = None
     actions = ["remove"]
     form = MembershipForm
 
-    def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
-        user = find_or_create_user(email=form.cleaned_data["email"])
+    def save_model(self, request: Any, obj: Membership, form: Any, change: bool) -> None:
+        email = form.cleaned_data["email"].lower()
+        member = User.objects.filter(email=email, memberships__tenant=current_tenant()).first()
+        user = member or find_or_create_user(email=email, staff=request.user)
         obj.pk = set_role(user=user, role=Role(obj.role)).pk
         obj.refresh_from_db()
-        if not user.has_usable_password():
-            self.message_user(request, f"Send them this link to set a password: {password_link(user)}")
+        if not member and not user.has_usable_password():
+            link = make_password_link(user=user, staff=request.user)
+            self.message_user(request, f"Send them this link to set a password: {link}")
 
     @admin.action(description="Remove the selected members", permissions=["add"])
     def remove(self, request: HttpRequest, memberships: QuerySet[Membership]) -> None:

@@ -4,9 +4,9 @@ from enum import StrEnum, auto
 
 from django.db.models import Model
 
-from tenants.context import current_actor, current_key
+from tenants.context import current_actor, current_key, tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, handlers
-from tenants.models import AuditEntry
+from tenants.models import AuditEntry, User
 from tenants.models.audit import API_KEY
 
 
@@ -25,6 +25,14 @@ class FirmChange(Change):
     DAY_STARTED = auto()
 
 
+class AccountChange(Change):
+    PASSWORD_LINK_MADE_BY_STAFF = auto()
+    TWO_FACTOR_REMOVED_BY_STAFF = auto()
+    ACCOUNT_SUSPENDED_BY_STAFF = auto()
+    ACCOUNT_RESTORED_BY_STAFF = auto()
+    UNPROVEN_ACCOUNT_RESET_BY_STAFF = auto()
+
+
 def record_change(change: Change, record: Model, *, subject: int = WHOLE_FIRM, **details: object) -> None:
     """Write the audit entry and the jobs, in the caller's transaction. `subject` is what the jobs work on."""
     AuditEntry.objects.create(
@@ -36,6 +44,13 @@ def record_change(change: Change, record: Model, *, subject: int = WHOLE_FIRM, *
         details=details | ({API_KEY: key} if (key := current_key()) else {}),
     )
     announce(change, subject=subject)
+
+
+def tell_their_firms(change: AccountChange, user: User, staff: User | None) -> None:
+    """`staff` is None for the operator, at the command line."""
+    for membership in user.memberships.select_related("tenant"):
+        with tenant_context(membership.tenant, actor=staff):
+            record_change(change, membership)
 
 
 def announce(change: Change, *, subject: int = WHOLE_FIRM) -> None:

@@ -1,7 +1,6 @@
 """What happens outside any firm: opening an account, starting a firm, and letting someone back in."""
 
 import secrets
-from enum import auto
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
@@ -9,8 +8,7 @@ from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from tenants.actions import found_firm
-from tenants.changes import Change, record_change
-from tenants.context import tenant_context
+from tenants.changes import AccountChange, tell_their_firms
 from tenants.encryption import UnreadableSecretError, decrypt, encrypt
 from tenants.errors import MunshiError
 from tenants.models import Role, Tenant, User
@@ -18,13 +16,6 @@ from tenants.people.links import password_link, queue_password_link
 
 LONGEST_SLUG = 40  # Leaves room for a suffix.
 SECRET_OF_FACTOR = {Authenticator.Type.TOTP: "secret", Authenticator.Type.RECOVERY_CODES: "seed"}  # allauth's names.
-
-
-class AccountChange(Change):
-    PASSWORD_LINK_MADE_BY_STAFF = auto()
-    TWO_FACTOR_REMOVED_BY_STAFF = auto()
-    ACCOUNT_SUSPENDED_BY_STAFF = auto()
-    ACCOUNT_RESTORED_BY_STAFF = auto()
 
 
 def open_account(*, email: str, password: str | None, address_unproven: bool) -> User:
@@ -67,7 +58,7 @@ def start_firm(*, owner: User, name: str, currency: str, timezone: str) -> Tenan
 @transaction.atomic
 def make_password_link(*, user: User, staff: User | None) -> str:
     """`staff` is None for the operator, at the command line."""
-    _tell_their_firms(AccountChange.PASSWORD_LINK_MADE_BY_STAFF, user, staff)
+    tell_their_firms(AccountChange.PASSWORD_LINK_MADE_BY_STAFF, user, staff)
     return password_link(user)
 
 
@@ -75,7 +66,7 @@ def make_password_link(*, user: User, staff: User | None) -> str:
 def remove_two_factor(*, user: User, staff: User) -> None:
     removed, _ = Authenticator.objects.filter(user=user).delete()
     if removed:
-        _tell_their_firms(AccountChange.TWO_FACTOR_REMOVED_BY_STAFF, user, staff)
+        tell_their_firms(AccountChange.TWO_FACTOR_REMOVED_BY_STAFF, user, staff)
 
 
 @transaction.atomic
@@ -85,7 +76,7 @@ def set_suspended(*, user: User, suspended: bool, staff: User) -> None:
         raise MunshiError("You cannot suspend your own account.")
     if User.objects.filter(pk=user.pk, is_active=suspended).update(is_active=not suspended):
         change = AccountChange.ACCOUNT_SUSPENDED_BY_STAFF if suspended else AccountChange.ACCOUNT_RESTORED_BY_STAFF
-        _tell_their_firms(change, user, staff)
+        tell_their_firms(change, user, staff)
 
 
 @transaction.atomic
@@ -101,9 +92,3 @@ def reencrypt_secrets() -> list[User]:
         else:
             authenticator.save(update_fields=["data"])
     return list(User.objects.filter(pk__in=unreadable).order_by("email"))
-
-
-def _tell_their_firms(change: AccountChange, user: User, staff: User | None) -> None:
-    for membership in user.memberships.select_related("tenant"):
-        with tenant_context(membership.tenant, actor=staff):
-            record_change(change, membership)

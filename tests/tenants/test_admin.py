@@ -1,11 +1,12 @@
 import pytest
+from allauth.mfa.models import Authenticator
 from django.contrib import admin
 from django.contrib.contenttypes.models import ContentType
 from django.test import Client
 from django.urls import reverse
 
 from ledger.models import Party
-from tenants.actions import grant_staff
+from tenants.actions import create_tenant, grant_staff
 from tenants.context import tenant_context
 from tenants.models import AuditEntry, FailedJob, Membership, Tenant, User
 from tests.support.cast import signed_in
@@ -88,6 +89,47 @@ def test_staff_add_a_member_and_get_a_link_for_them(staff, acme):
     added = staff.post(page(Membership, "add"), {"email": "New@Example.com", "role": "member"}, follow=True)
     assert "/accounts/password/reset/key/" in added.text
     assert acme.memberships.get(user__email="new@example.com").role == "member"
+
+
+@pytest.fixture
+def unproven(acme):
+    """Bob, as if he had joined with no mail server, and then turned on two-factor sign-in."""
+    user = give_password("bob")
+    user.address_unproven = True
+    user.save()
+    Authenticator.objects.create(user=user, type="totp", data={})
+    return user
+
+
+def ways_in(user):
+    user.refresh_from_db()
+    return user.has_usable_password(), Authenticator.objects.filter(user=user).exists()
+
+
+def test_changing_a_members_role_leaves_their_account_alone(staff, acme, unproven):
+    act(staff, Tenant, "open_firm", acme)
+    changed = staff.post(page(Membership, "add"), {"email": "Bob@Example.com", "role": "admin"}, follow=True)
+    assert acme.memberships.get(user=unproven).role == "admin"
+    assert (ways_in(unproven), unproven.address_unproven) == ((True, True), True)
+    assert "/accounts/password/reset/key/" not in changed.text
+
+
+@pytest.mark.parametrize("gift", ["membership", "firm", "staff rights"])
+def test_each_of_their_firms_is_told_when_an_unproven_account_is_reset(staff, acme, other, unproven, gift):
+    other.memberships.create(user=unproven, role="viewer")
+    match gift:
+        case "membership":
+            act(staff, Tenant, "open_firm", create_tenant(slug="third", owner_email="olga@example.com"))
+            staff.post(page(Membership, "add"), {"email": unproven.email, "role": "member"})
+        case "firm":
+            create_tenant(slug="third", owner_email=unproven.email)
+        case "staff rights":
+            grant_staff(email=unproven.email)
+    assert ways_in(unproven) == (False, False)
+    for firm in (acme, other):
+        with tenant_context(firm):
+            entry = AuditEntry.objects.get(change="unproven_account_reset_by_staff")
+            assert entry.author == ("staff@example.com" if gift == "membership" else "Munshi")
 
 
 @pytest.mark.parametrize(("name", "left"), [("bob", []), ("alice", ["owner"])])
