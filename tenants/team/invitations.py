@@ -55,7 +55,8 @@ def withdraw(*, invitation: Invitation) -> None:
 
 
 def find(token: str) -> Invitation | None:
-    return Invitation.objects.filter(digest=token_digest(token), expires_at__gt=timezone.now()).first()
+    working = Invitation.objects.filter(expires_at__gt=timezone.now(), invited_by__is_active=True)
+    return working.filter(digest=token_digest(token)).first()
 
 
 def may_set_password(invitation: Invitation) -> bool:

@@ -111,7 +111,9 @@ def test_it_opens_an_existing_account_only_if_it_was_mailed_and_there_is_no_pass
     assert User.objects.get(email="olga@example.com").check_password("chosen by the holder") == works
 
 
-@pytest.mark.parametrize("ending", ["withdrawn", "replaced", "inviter removed", "inviter demoted", None])
+@pytest.mark.parametrize(
+    "ending", ["withdrawn", "replaced", "inviter removed", "inviter demoted", "inviter suspended", None]
+)
 def test_what_ends_an_invitation(acme, alice, bob, olga, ending):
     bobs = acme.memberships.get(user__email="bob@example.com").pk
     alice.post(f"{TEAM}{bobs}/role/", {"role": "admin"})
@@ -125,6 +127,8 @@ def test_what_ends_an_invitation(acme, alice, bob, olga, ending):
             alice.post(f"{TEAM}{bobs}/remove/")
         case "inviter demoted":
             alice.post(f"{TEAM}{bobs}/role/", {"role": "member"})
+        case "inviter suspended":
+            User.objects.filter(email="bob@example.com").update(is_active=False)
     olga.post(link)
     assert role_of("olga") == (None if ending else "member")
 
