@@ -4,7 +4,9 @@ import argparse
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from uuid import UUID
 
+from config import variables
 from config.cli.arguments import Commands, add_command, add_file
 from config.cli.environment import setup_django_as_owner
 from tenants.errors import MunshiError
@@ -46,10 +48,25 @@ def run_restore(arguments: argparse.Namespace) -> None:
     print("The workers are rebuilding memory. Everyone must sign in again.")
     if held:
         print(f"{counted(held, 'e-mail')} may have gone since the backup, and will not be sent unless someone says so.")
-    if not resuming.forget_firms(replaced):
-        _warn("Hindsight did not answer, so it still has the banks of firms that are no longer here.")
-    if not resuming.secrets_are_readable():
+    finish_restore(replaced)
+
+
+def finish_restore(replaced: list[UUID]) -> None:
+    """The command may have been given fewer settings than the workers have."""
+    from django.conf import settings
+
+    from operations.backups import resuming
+
+    if banks := resuming.forget_firms(replaced):
+        cause = "Hindsight did not answer" if settings.HINDSIGHT_URL else "HINDSIGHT_URL is not set"
+        advice = "If your Hindsight has these, delete them there, since Munshi will not try again:"
+        _warn("\n".join([f"{cause}, so the banks of firms that are no longer here were not deleted. {advice}", *banks]))
+    if resuming.secrets_are_readable():
+        return
+    if variables.text("SECRET_KEY"):
         _warn("Two-factor sign-in will fail until the backed-up installation's SECRET_KEY is in SECRET_KEY_FALLBACKS.")
+    else:
+        _warn("SECRET_KEY is not set, so the two-factor secrets were not checked. They open only with their old key.")
 
 
 @contextmanager

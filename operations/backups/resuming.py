@@ -27,15 +27,15 @@ def resume_work() -> int:
     return held
 
 
-def forget_firms(uids: list[UUID]) -> bool:
-    """Delete the banks of those that the backup did not bring back. False if Hindsight is down."""
-    gone = set(uids) - set(Tenant.objects.values_list("uid", flat=True))
-    try:
-        for uid in gone if gateway.is_configured() else ():
-            gateway.delete_banks(Tenant(uid=uid))
-    except gateway.MemoryDownError:
-        return False
-    return True
+def forget_firms(uids: list[UUID]) -> list[str]:
+    """Delete the banks of those that the backup did not bring back. Returns the ids of any that may be left."""
+    gone = [Tenant(uid=uid) for uid in sorted(set(uids) - set(Tenant.objects.values_list("uid", flat=True)))]
+    for done, firm in enumerate(gone):
+        try:
+            gateway.delete_banks(firm)
+        except gateway.MemoryDownError:  # Also when HINDSIGHT_URL is not set, though the workers may have it.
+            return [gateway.bank_id(left, bank) for left in gone[done:] for bank in gateway.Bank]
+    return []
 
 
 def secrets_are_readable() -> bool:

@@ -3,6 +3,7 @@ import random
 import stat
 import sys
 from datetime import timedelta
+from uuid import uuid4
 from zipfile import ZipFile
 
 import psycopg
@@ -13,6 +14,7 @@ from django.utils import timezone
 from psycopg.sql import SQL, Identifier
 
 from config.cli import main
+from config.cli.backups import finish_restore
 from decisions.sending.models import Message
 from ledger.actions.conversations import log_interaction
 from ledger.actions.parties import add_party
@@ -129,6 +131,29 @@ def test_replacing_needs_a_flag_and_a_whole_file_and_takes_memory_back_too(
     with tenant_context(acme):
         assert Message.objects.get().state == Invitation.objects.get().delivery == "unknown"
     assert not acme.memberships.filter(morning_emailed_on=None).exists()
+
+
+@pytest.mark.parametrize("cause", ["HINDSIGHT_URL is not set", "Hindsight did not answer"])
+def test_the_banks_that_a_restore_could_not_delete_are_named(other, settings, unanswered_url, capsys, cause):
+    settings.HINDSIGHT_URL = "" if "not set" in cause else unanswered_url
+    finish_restore([other.uid])
+    assert capsys.readouterr().err == ""
+    gone = [Tenant(uid=uuid4()), Tenant(uid=uuid4())]
+    finish_restore([other.uid, *(firm.uid for firm in gone)])
+    warning, *banks = capsys.readouterr().err.splitlines()
+    assert cause in warning
+    assert sorted(banks) == sorted(gateway.bank_id(firm, bank) for firm in gone for bank in gateway.Bank)
+
+
+def test_a_restore_without_a_secret_key_does_not_say_that_two_factor_sign_in_will_fail(
+    other, settings, monkeypatch, capsys
+):
+    Authenticator.objects.create(user=User.objects.get(), type="totp", data={"secret": encrypt("x")})
+    settings.SECRET_KEY = ""
+    monkeypatch.delenv("SECRET_KEY", raising=False)
+    finish_restore([])
+    warning = capsys.readouterr().err
+    assert ("SECRET_KEY is not set" in warning, "will fail" in warning) == (True, False)
 
 
 def test_a_backup_does_not_see_or_hold_up_what_is_written_while_it_is_made(
