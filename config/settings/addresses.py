@@ -14,7 +14,7 @@ from tenants.errors import MunshiError
 _SHAPES = {
     "BASE_URL": "https://munshi.example.com, with no path",
     "DATABASE_URL": "postgresql://USER:PASSWORD@HOST:PORT/DATABASE",
-    "EMAIL_URL": "smtp+tls://USER:PASSWORD@HOST:PORT",
+    "EMAIL_URL": "smtp+tls://USER:PASSWORD@HOST:PORT, or start with smtp+ssl:// or smtp://",
     "GROQ_BASE_URL": "https://api.groq.com",
     "HINDSIGHT_URL": "http://HOST:PORT",
     "REDIS_URL": "redis://HOST:PORT/0",
@@ -46,12 +46,10 @@ def database() -> dict[str, Any]:
 
 
 def mail() -> dict[str, Any]:
-    """Django's EMAIL_ settings."""
+    """Django's EMAIL_ settings. Its other backends send nothing and report success."""
+    url = address("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")
     with _explained("EMAIL_URL"):
-        found = dict(Env.email_url_config(text("EMAIL_URL") or "dummymail://"))
-        if text("EMAIL_URL").startswith("smtp") and not found["EMAIL_HOST"]:
-            raise ValueError
-    return found
+        return dict(Env.email_url_config(url or "dummymail://"))
 
 
 @contextmanager

@@ -83,6 +83,7 @@ def test_a_variable_is_read_as_it_was_meant(monkeypatch, variable, value, settin
         ("BASE_URL", ["munshi.example.com", "http://[", "https://example.com/munshi", "https://example.com:port"]),
         ("DATABASE_URL", ["postgresql://munshi:hunter2/x@db/munshi"]),
         ("EMAIL_URL", ["mail.example.com", "smtp://", "smtp://me:hunter2#x@mail"]),
+        ("EMAIL_URL", ["dummymail://", "memorymail://", "consolemail://", "filemail://mail/folder", "smtps://mail"]),
         ("REDIS_URL", ["localhost:6379", "redis://:hunter2/x@redis"]),
         ("HINDSIGHT_URL", ["hindsight:8888"]),
     ],
