@@ -1,13 +1,8 @@
 """The last copies of an erased party, and erasing a whole firm."""
 
 from datetime import date, timedelta
-from typing import Any
 
-from django.contrib.admin.models import LogEntry
-from django.contrib.contenttypes.models import ContentType
 from django.db import connection
-from django.db.models import Q, QuerySet, TextField
-from django.db.models.functions import Cast
 from django.utils import timezone
 
 from ledger.actions.erasing import erasure_step
@@ -19,7 +14,7 @@ from operations.models import Export
 from tenants.changes import FirmChange, announce
 from tenants.context import current_tenant, lock, tenant_context
 from tenants.jobs.outbox import TryLater, job
-from tenants.models import Invitation, Job, JobFailure, Membership, Priority, Tenant
+from tenants.models import Invitation, Job, JobFailure, Priority, Tenant
 
 STALLED_AFTER = timedelta(hours=1)  # A job that fails has had its last try well before.
 
@@ -30,9 +25,7 @@ def erase(tenant: Tenant, party_id: int) -> None:
         lock("export")
         Export.objects.defer("content").delete()
         JobFailure.objects.update(traceback="Removed when a party's personal data was erased.")
-        mentions = Mentions(erasure)
-        mentions.redact_package("tenants")
-        mentions.redact_rows(_staff_log())
+        Mentions(erasure).redact_package("tenants")
         erasure.words = []
 
 
@@ -47,7 +40,6 @@ def resume_erasing(tenant: Tenant, _: int) -> None:
 def erase_firm() -> None:
     """It closes at once, and its address is free again. The job needs its row until both banks have gone."""
     firm = current_tenant()
-    _staff_log().delete()
     firm.memberships.all().delete()  # Which also stops its API keys.
     Invitation.objects.all().delete()
     firm.jobs.exclude(state=Job.State.RUNNING).delete()
@@ -77,14 +69,3 @@ def _delete_rows() -> None:
             table = connection.ops.quote_name(model._meta.db_table)
             cursor.execute(f"DELETE FROM {table} WHERE tenant_id = %s", [firm.pk])
     firm.jobs.exclude(state=Job.State.RUNNING).exclude(handler=remove_firm.name).delete()
-
-
-def _staff_log() -> QuerySet[LogEntry]:
-    """What the Django admin has noted about this firm's records, in a table that all firms share."""
-    about = Q(pk=None)
-    for kind in ContentType.objects.filter(pk__in=LogEntry.objects.values("content_type")):
-        model: Any = kind.model_class()
-        if model in (Membership, *firm_models()):
-            ids = model._base_manager.filter(tenant=current_tenant()).values_list(Cast("pk", TextField()))
-            about |= Q(content_type=kind, object_id__in=ids)
-    return LogEntry.objects.filter(about)

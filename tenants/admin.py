@@ -68,6 +68,9 @@ class AddsThroughAction(FirmRecordAdmin):
             self.message_user(request, str(error), messages.ERROR)
             return redirect(request.path)
 
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        """Django's own log is shared by all firms, and would still name a record after it had been erased."""
+
 
 class FirmRecordInline(ReadOnly, admin.TabularInline[Any, Any]):
     pass

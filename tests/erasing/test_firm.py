@@ -1,10 +1,11 @@
 from datetime import timedelta
 
+from django.contrib.admin.models import LogEntry
 from django.utils import timezone
 
 from ledger.actions.conversations import log_interaction
 from operations.erasing import erase_firm
-from tenants.actions import find_or_create_user, grant_staff, set_role
+from tenants.actions import find_or_create_user, grant_staff, remove_member, set_role
 from tenants.context import tenant_context
 from tenants.models import Job, Role, Tenant, User
 from tests.api.calls import Caller
@@ -73,3 +74,13 @@ def test_staff_erase_a_firm_once_they_have_typed_its_address(acme, other, kaveri
     work()
     assert list(Tenant.objects.all()) == [other]
     assert User.objects.filter(email="alice@example.com").exists()
+
+
+def test_the_admins_own_log_names_neither_the_firm_nor_a_former_member(acme):
+    staff = signed_in(grant_staff(email="staff@example.com"))
+    staff.post("/admin/tenants/tenant/", {"action": "open_firm", "_selected_action": acme.pk})
+    staff.post("/admin/tenants/membership/add/", {"email": "nina@example.com", "role": "member"})
+    with tenant_context(acme):
+        remove_member(membership=acme.memberships.get(user__email="nina@example.com"))
+        erase_firm()
+    assert not LogEntry.objects.exists()
