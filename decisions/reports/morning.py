@@ -1,6 +1,7 @@
 """Each morning, a member's own list by e-mail."""
 
 from datetime import timedelta
+from enum import auto
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -11,14 +12,18 @@ from decisions.collect.models import Plan
 from decisions.collect.planning import build_plan
 from decisions.collect.queries import todays_plan
 from decisions.reports.work import still_to_chase
-from tenants.changes import FirmChange
+from tenants.changes import Change, FirmChange, record_change
 from tenants.context import current_tenant, tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
 from tenants.jobs.sweeper import MORNING
-from tenants.mail import RETRY_AFTER, NoAnswerError, UnavailableError, compose, transmit
+from tenants.mail import RETRY_AFTER, NoAnswerError, RefusedError, UnavailableError, compose, transmit
 from tenants.models import Membership, Role, Tenant
 
 PLAN_WAIT = timedelta(seconds=20)
+
+
+class MorningChange(Change):
+    MORNING_EMAIL_REFUSED = auto()
 
 
 @job("reports.morning", on=[FirmChange.DAY_STARTED])
@@ -30,7 +35,7 @@ def start_morning(tenant: Tenant, _: int) -> None:
 
 @job("reports.morning_email")
 def send(tenant: Tenant, membership_id: int) -> None:
-    """The day is claimed and committed first, and given back only if the mail server certainly did not take it."""
+    """The day is claimed and committed first, and given back only if the mail server may take it later."""
     with tenant_context(tenant):
         membership = _still_waiting().select_for_update(no_key=True, of=["self"]).filter(pk=membership_id).first()
         # One that waited past midnight for the mail server must not take the place of the coming morning's.
@@ -42,7 +47,10 @@ def send(tenant: Tenant, membership_id: int) -> None:
         email, this = _compose(plan, membership), Membership.objects.filter(pk=membership_id)
         this.update(morning_emailed_on=plan.as_of)
     try:
-        transmit(email)  # A refusal fails the job, so that staff can read what the server said.
+        transmit(email)
+    except RefusedError as refusal:  # Failing the job would show nobody: its retry finds the day claimed, and succeeds.
+        with tenant_context(tenant):
+            record_change(MorningChange.MORNING_EMAIL_REFUSED, membership, why=str(refusal))
     except NoAnswerError:
         return
     except UnavailableError:

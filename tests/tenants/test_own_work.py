@@ -14,7 +14,7 @@ from ledger.models import Party
 from tenants.changes import FirmChange, announce
 from tenants.context import tenant_context
 from tenants.mail import RETRY_AFTER
-from tenants.models import Job, Tenant, User
+from tenants.models import AuditEntry, Job, Tenant, User
 from tests.support.cast import TODAY, bill, day, work
 from tests.support.threads import at_once
 
@@ -115,6 +115,20 @@ def test_a_troubled_mail_server_still_gets_it_once(acme, subscribed, mail, clock
     clock.shift(RETRY_AFTER)
     work()
     assert len(mail.received) == 1
+
+
+def test_a_refused_one_is_in_the_audit_trail_and_the_others_still_get_theirs(acme, subscribed, alice, mail):
+    mail.answer_to_recipient = "550 No such mailbox"
+    morning.send.work(acme, acme.memberships.get(user=id_of("bob")).pk)
+    mail.answer_to_recipient = None
+    alice.post(f"{MINE}morning-email/", {"wanted": "yes"})
+    acme.memberships.filter(user=id_of("alice")).update(morning_emailed_on=None)
+    start_day(acme)
+    assert mail.recipients == ["alice@example.com"]
+    with tenant_context(acme):
+        entry = AuditEntry.objects.get(change="morning_email_refused")
+    assert str(entry) == "Morning e-mail refused: bob@example.com, member of Acme"
+    assert "550 No such mailbox" in entry.details["why"]
 
 
 def test_one_that_waited_past_the_firms_midnight_leaves_the_day_to_the_mornings(acme, subscribed, mail, clock):
