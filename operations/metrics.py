@@ -37,7 +37,8 @@ class _Installation(Collector):
         yield _queue_age()
         yield _jobs()
         yield _counter(Tally.Name.JOB_FAILURES, "Attempts at a job that failed.", "handler", list(handlers))
-        yield _counter(Tally.Name.MODEL_TOKENS, "Tokens that the language model reported.", "purpose", Purpose.values)
+        tokens = "Tokens that the language model reported, or an estimate where Hindsight reported none."
+        yield _counter(Tally.Name.MODEL_TOKENS, tokens, "purpose", Purpose.values)
         yield _counter(Tally.Name.MODEL_SETBACKS, "Times that Munshi did without the model.", "reason", Setback.values)
         if beat := last_heartbeat():
             silence = (timezone.now() - beat).total_seconds()
