@@ -142,6 +142,18 @@ def test_five_wrong_passwords_from_anywhere_close_an_account_for_five_minutes(st
     assert is_signed_in(stranger) == works
 
 
+def test_thirty_wrong_passwords_however_slow_close_an_account_for_six_hours(stranger, clock):
+    give_password("alice")
+    for _ in range(30):
+        assert "Too many" not in sign_in(stranger, "alice", "a wrong guess").text
+        clock.shift(timedelta(minutes=10))
+    assert "Too many" in sign_in(stranger, "alice").text
+    assert not is_signed_in(stranger)
+    clock.shift(timedelta(minutes=61))
+    sign_in(stranger, "alice")
+    assert is_signed_in(stranger)
+
+
 def test_setting_a_new_password_clears_the_count(stranger, link):
     for _ in range(5):
         sign_in(stranger, "alice", "a wrong guess")

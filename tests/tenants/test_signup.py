@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from tenants.actions import create_tenant
@@ -91,3 +93,26 @@ def test_a_firm_given_to_an_address_is_closed_to_someone_who_only_typed_that_add
     create_tenant(slug="given", owner_email="nina@example.com")
     sign_in(nina, "nina")
     assert (nina.get("/t/given/").status_code == 200) == proven
+
+
+def test_twenty_sign_ups_an_hour_come_from_one_network_address(other, clock):
+    def sign_up(name, **environ):
+        return visitor(**environ).post(SIGN_UP, NINA | {"email": f"{name}@example.com"}).status_code
+
+    assert [sign_up(number) for number in range(20)] == [302] * 20
+    clock.shift(timedelta(minutes=55))
+    assert (sign_up("late"), sign_up("elsewhere", REMOTE_ADDR="192.0.2.1")) == (429, 302)
+    clock.shift(timedelta(minutes=6))
+    assert sign_up("late") == 302
+
+
+def test_one_person_starts_twenty_firms_a_day(nina, olga, clock):
+    def start(client, name):
+        return client.post(START, FIRM | {"name": f"Firm {name}"}).status_code
+
+    assert [start(nina, number) for number in range(20)] == [302] * 20
+    clock.shift(timedelta(hours=23))
+    assert (start(nina, "late"), start(olga, "of another")) == (429, 302)
+    assert not Tenant.objects.filter(name="Firm late").exists()
+    clock.shift(timedelta(hours=2))
+    assert start(nina, "late") == 302
