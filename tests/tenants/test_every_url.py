@@ -14,6 +14,32 @@ from tests.support.routes import FIRM_PAGES, FIRM_ROUTES, PARAMETER, addresses, 
 
 OPEN_TO_ALL = ("healthz", "accounts/", "statement/", "api/v1/", "metrics")
 VIEWERS_MAY_POST = {"customers/<int:party_id>/search/": {"memory_search"}}  # And the tables that it writes to.
+CLOSED_TO_MEMBERS = {
+    "customers/<int:party_id>/erase/",
+    "keep/hold-out/",
+    "playbook/<int:entry_id>/edit/",
+    "playbook/<int:entry_id>/follow-library/",
+    "playbook/<int:entry_id>/restore/",
+    "playbook/<int:entry_id>/retire/",
+    "playbook/add/<slug:desk>/<slug:entry_kind>/",
+    "playbook/trials/<int:trial_id>/",
+    "playbook/versions/<int:entry_version_id>/restore/",
+    "settings/",
+    "settings/api-keys/",
+    "settings/api-keys/<int:key_id>/revoke/",
+    "settings/audit/",
+    "settings/erase/",
+    "settings/export/",
+    "settings/export/download/",
+    "settings/invitations/<int:invitation_id>/withdraw/",
+    "settings/memory/",
+    "settings/memory/extraction/",
+    "settings/memory/look/",
+    "settings/sending/",
+    "settings/team/",
+    "settings/team/<int:membership_id>/remove/",
+    "settings/team/<int:membership_id>/role/",
+}
 ANY_FORM = {"name": "New", "query": "cheque", "reason": "Test", "amount": "1", "currency": "INR", "day": "2026-06-17"}
 
 
@@ -90,15 +116,19 @@ def test_a_viewer_can_look_and_changes_nothing(acme, vera, ours):
     assert {200, 403} <= statuses
 
 
-def test_a_viewer_is_refused_every_form_that_a_member_can_send(bob, vera, ours):
-    """Being refused for a missing field would prove nothing about the role."""
+def test_a_member_is_refused_only_the_admins_routes_and_a_viewer_every_form_that_a_member_can_send(bob, vera, ours):
+    """Being refused for a missing field would prove nothing about the role. The role is checked before the method."""
+    refused = set()
     for route in set(FIRM_ROUTES) - set(VIEWERS_MAY_POST):
         for address in addresses(route, ours):
             with transaction.atomic():
                 page = bob.get(address)
+                if page.status_code == 403:
+                    refused.add(route)
                 if page.status_code == 405 or b'<form class="card" method="post"' in page.getvalue():
                     assert vera.post(address, ANY_FORM).status_code == 403, address
                 transaction.set_rollback(True)
+    assert refused == CLOSED_TO_MEMBERS
 
 
 def test_no_route_lies_outside_these_tests(db):
