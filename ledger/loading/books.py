@@ -45,7 +45,7 @@ def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str
     if books.may_show_credits and _has_shown_credits(books):
         books = replace(books, shows_credits=True)
     load = _begin(books, batch, today)
-    books = load.books = without_absorbed(books)
+    books = load.books = without_absorbed(load)
     report(batch, Stage.CUSTOMERS)
     parties = load_parties(load)
     load_contacts_of_books(load, parties)

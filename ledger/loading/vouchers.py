@@ -5,12 +5,19 @@ read it as a debt of its own, which would then count twice.
 """
 
 from dataclasses import replace
+from datetime import date
 from itertools import accumulate
 
 from ledger.importing.records import Books, InvoiceRecord, ReceiptRecord
+from ledger.importing.tally.day_book import DEBIT
+from ledger.loading.load import Load
+from ledger.loading.parties import known_parties
 from ledger.models import Credit, ImportBatch, Invoice
+from ledger.names import name_key
+from ledger.wording import counted
 
-Identified = Credit | Invoice | InvoiceRecord | ReceiptRecord
+Record = InvoiceRecord | ReceiptRecord
+Identified = Credit | Invoice | Record
 
 
 def vouchers_of(record: Identified) -> set[str]:
@@ -24,14 +31,44 @@ def absorbed_vouchers(books: Books) -> list[str]:
     return sorted(set(books.voucher_ids).difference(*map(vouchers_of, records)))
 
 
-def without_absorbed(books: Books) -> Books:
+def without_absorbed(load: Load) -> Books:
+    """Less the vouchers that a longer file read as part of something, unless they have been edited since."""
+    books = load.books
     if not (books.voucher_ids and books.period_start):
         return books
     longer = ImportBatch.objects.filter(state=ImportBatch.State.LOADED, period_start__lt=books.period_start)
-    absorbed = set().union(*longer.values_list("absorbed_vouchers", flat=True))
+    rows = longer.order_by("books_date").values_list("absorbed_vouchers", "books_date")
+    absorbed = {voucher: until or load.books_date for vouchers, until in rows for voucher in vouchers}
+    records: list[Record] = [*books.invoices, *books.receipts]
+    found = [(each, voucher) for each in records for voucher in vouchers_of(each) if voucher in absorbed]
+    gone = {voucher for each, voucher in found if _is_still_absorbed(load, each, absorbed[voucher])}
+    if left_out := [each for each, voucher in found if voucher in gone]:
+        load.warnings.append(
+            f"Left out, as part of what a longer Day Book gave: {counted(len(gone), 'voucher')}, such as "
+            f"{left_out[0].number}, of {left_out[0].customer}. If any has been edited, load the longer period again."
+        )
+    for each, voucher in found:
+        is_bill = isinstance(each, InvoiceRecord) and voucher not in gone
+        if is_bill and not Invoice.objects.filter(source=load.source, external_id=each.external_id).exists():
+            load.warnings.append(
+                f"{each.number}, of {each.customer}, was part of another bill in a longer Day Book. "
+                "If that bill is not in this file, the money counts twice until you load the longer period again."
+            )
     return replace(
         books,
-        invoices=[each for each in books.invoices if absorbed.isdisjoint(vouchers_of(each))],
-        receipts=[each for each in books.receipts if absorbed.isdisjoint(vouchers_of(each))],
-        voucher_ids=[each for each in books.voucher_ids if each not in absorbed],
+        invoices=[each for each in books.invoices if gone.isdisjoint(vouchers_of(each))],
+        receipts=[each for each in books.receipts if gone.isdisjoint(vouchers_of(each))],
+        voucher_ids=[each for each in books.voucher_ids if each not in gone],
     )
+
+
+def _is_still_absorbed(load: Load, record: Record, until: date) -> bool:
+    """`until` is the last day of the file that absorbed it."""
+    if isinstance(record, ReceiptRecord):  # It was refunded in full, and this file may end before the refund.
+        return load.books_date < until
+    if f":{DEBIT}" in record.external_id:
+        return True
+    # A sale, which was added to a bill of the same name. This file may lack the voucher that opened that.
+    party, given = known_parties()[0].get(name_key(record.customer)), {*load.books.voucher_ids, *load.books.voided_ids}
+    namesakes = Invoice.objects.filter(party=party, number__iexact=record.number, reversed_on=None)
+    return any(given.isdisjoint(vouchers_of(each)) for each in namesakes)

@@ -157,3 +157,39 @@ def test_a_shorter_day_book_does_not_add_again_what_a_longer_one_read_as_part_of
     for vouchers in ([*earlier, debit, tally.sale("S/2", 7, day=13)], [debit, tally.sale("S/2", 7, day=13)]):
         load_vouchers(*vouchers)
         assert sum(owed()) - unapplied() == left + 7
+
+
+def test_a_sale_that_was_part_of_another_bill_counts_once_it_has_its_own():
+    earlier = tally.sale("S/0", 7, day=1)
+    first = tally.sale("S/1", 1000, day=5)
+    load_vouchers(earlier, first, tally.sale("S/1", 500, day=12))
+    batch = load_vouchers(first, tally.sale("S/2", 500, day=12))
+    assert open_bills() == {"S/0": 7, "S/1": 1000, "S/2": 500}
+    assert any("S/2" in each and "counts twice" in each for each in batch.notices)
+    again = load_vouchers(first, tally.sale("S/2", 500, day=12))
+    assert (again.counts, any("S/2" in each for each in again.notices)) == ({}, False)
+
+
+def test_a_sale_that_is_still_part_of_an_earlier_bill_is_left_out_and_named():
+    added, other = tally.sale("S/1", 500, day=12), tally.sale("S/2", 7, day=13)
+    load_vouchers(BILLED, added, other)
+    batch = load_vouchers(added, other)
+    assert open_bills() == {"S/1": 1500, "S/2": 7}
+    assert any(each.startswith("Left out") and "S/1" in each for each in batch.notices)
+
+
+@pytest.mark.parametrize(("last_day", "held"), [(20, 300), (8, 0)], ids=["deleted", "after the file"])
+def test_a_refunded_advance_returns_only_if_the_file_would_have_shown_the_refund(last_day, held):
+    advance = tally.receipt("ADV", 300, kind="Advance", day=6)
+    load_vouchers(BILLED, advance, BOUNCED.replace("S/1", "ADV").replace("1000", "300"), tally.sale("S/2", 7, day=20))
+    load_vouchers(advance, tally.sale(f"S/{last_day}", 7, day=last_day))
+    assert unapplied() == held
+
+
+def test_a_journal_that_moved_an_advance_is_left_out_whole():
+    moved = [("ADV", -300), ("S/1", 300)]
+    sides = [tally.entry("Kaveri", amount, tally.share(name, "Agst Ref", amount)) for name, amount in moved]
+    journal, other = tally.voucher("Journal", 12, *sides), tally.sale("S/2", 7, day=13)
+    load_vouchers(BILLED, tally.receipt("ADV", 300, kind="Advance", day=6), journal, other)
+    load_vouchers(journal, other)
+    assert (open_bills(), unapplied()) == ({"S/1": 700, "S/2": 7}, 0)
