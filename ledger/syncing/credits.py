@@ -28,7 +28,7 @@ class Credits(Section[CreditItem, Credit]):
         values = self.money(item, row) | {"kind": self.kind.value, "provisional": False, "doubtful": False}
         if item.allocations is not None:
             return values | {"statement_digest": ""}
-        return values if row.pk else values | {"statement_digest": UNPLACED}
+        return values if row.is_synced else values | {"statement_digest": UNPLACED}
 
     def faults(self, item: CreditItem, row: Credit) -> Iterator[Fault]:
         if row.amount == 0:

@@ -240,3 +240,12 @@ def test_a_quarters_trade(seed, allocated):
     names = dict(Party.objects.values_list("pk", "name"))
     assert Counter({names[party]: line["total"] for (party, _), line in ageing_by_party(TODAY).items()}) == truth, story
     trade.check(story) if allocated else check_ties()
+
+
+def test_money_on_account_from_a_file_and_a_sync_explains_a_later_fall_in_a_balance():
+    load_records(day_book(sale("S/1", 800, external_id="V1:bill"), receipt("V2:receipt", 500, on=-20)))
+    sync(invoices=[sent_bill("S/1", 800)], receipts=[sent_money("r1", 500, on=-20)])
+    assert (owed(), unapplied()) == ([800], 500)
+    load_records(snapshot(0, sale("S/1", 800, balance=300)))
+    assert (owed(), unapplied()) == ([300], 0)
+    check_ties()
