@@ -88,14 +88,23 @@ def _recent(receipt: Credit, arrivals: list[Arrival]) -> list[Arrival]:
     return [each for each in arrivals if each.unmatched and each.credit.date >= receipt.date - EARLIER_IN_BOOKS]
 
 
+def _cash(arrivals: list[Arrival]) -> list[Arrival]:
+    """What a fall in a balance implies may be cash too."""
+    return [each for each in arrivals if each.credit.kind != Credit.Kind.CREDIT_NOTE]
+
+
 def _match_exactly(load: Load, typed: Typed, arrivals: list[Arrival]) -> bool:
     """The same amount, as one payment or one day's payments, whichever invoices the books gave it to."""
     recent = sorted(_recent(typed.receipt, arrivals), key=lambda each: each.invoice_id not in typed.invoice_ids)
+    cash = _cash(recent)
     by_credit, by_day = defaultdict(list), defaultdict(list)
-    for arrival in recent:
+    for arrival in cash:
         by_day[arrival.credit.date].append(arrival)
         by_credit[arrival.credit.pk].append(arrival)
-    for group in [*by_credit.values(), *([arrival] for arrival in recent), *by_day.values()]:
+    # A person may type what a payment settled, with the tax that was withheld from it.
+    notes = [each for each in recent if each.credit.kind == Credit.Kind.CREDIT_NOTE]
+    gross = [paid + [each for each in notes if each.credit.date == day] for day, paid in by_day.items()]
+    for group in [*by_credit.values(), *([arrival] for arrival in cash), *by_day.values(), *gross]:
         if sum(arrival.unmatched for arrival in group) == typed.receipt.amount:
             for arrival in group:
                 arrival.unmatched = 0
@@ -107,10 +116,10 @@ def _match_exactly(load: Load, typed: Typed, arrivals: list[Arrival]) -> bool:
 def _match_by_invoice(load: Load, typed: Typed, arrivals: list[Arrival]) -> None:
     """Money on the same invoices is the same money. Any other difference is for a person to judge."""
     receipt, left = typed.receipt, typed.receipt.amount
-    recent = _recent(receipt, arrivals)
+    recent = _cash(_recent(receipt, arrivals))
     shares = dict(typed.displaced)
     successor = None
-    for arrival in arrivals:
+    for arrival in recent:
         if arrival.invoice_id in typed.invoice_ids and (matched := min(left, arrival.unmatched)):
             arrival.unmatched -= matched
             left, successor = left - matched, arrival.credit

@@ -12,16 +12,14 @@ from django.db import transaction
 from ledger.actions.credits import record_credit_note, record_receipt, spread, write_off
 from ledger.actions.invoices import record_invoice
 from ledger.actions.merging import merge_parties
-from ledger.actions.parties import add_party
 from ledger.actions.undoing import undo_batch
 from ledger.importing.records import CreditKind
 from ledger.loading.provisional import may_be_in_books
 from ledger.models import Credit, ImportBatch, Invoice, Party
 from ledger.queries.balances import ageing_by_party
-from ledger.queries.parties import party_named
-from ledger.syncing.actions import sync_batch
 from tenants.errors import MunshiError
 from tests.loading.exports import KAVERI, day_book, invoice_list, receipt, sale, snapshot
+from tests.loading.sent import customer, sent_bill, sent_money, sync
 from tests.loading.trade import Trade, exports_of
 from tests.support.balances import check_ties, owed, unapplied
 from tests.support.cast import TODAY, day, pay
@@ -29,25 +27,6 @@ from tests.support.files import load_records
 
 pytestmark = pytest.mark.usefixtures("in_acme")
 SEEDS = int(os.environ.get("LEDGER_SEEDS", "2"))  # Raise it after changing how records are matched.
-
-
-def sync(name=KAVERI, **lists):
-    return sync_batch(sent={"source": "tally", "parties": [{"external_id": name, "name": name}]} | lists)
-
-
-def sent_bill(number, amount, *, on=-60, customer=KAVERI):
-    item = {"external_id": f"i{number}", "party": customer, "number": number}
-    return item | {"issue_date": str(day(on)), "amount": str(amount)}
-
-
-def sent_money(key, amount, *, on, against=None, customer=KAVERI):
-    item = {"external_id": key, "party": customer, "date": str(day(on)), "amount": str(amount)}
-    shares = [{"invoice": f"i{number}", "amount": str(share)} for number, share, *_ in against or ()]
-    return item if against is None else item | {"allocations": shares}
-
-
-def customer(name=KAVERI):
-    return party_named(name) or add_party(name=name)
 
 
 def type_bill(number, amount, *, on=-60, name=KAVERI):

@@ -1,0 +1,58 @@
+"""What a typed payment gives way to, and what it does not, is the same for a file and for a sync."""
+
+import pytest
+
+from ledger.importing.records import CreditKind
+from ledger.models import Credit
+from ledger.models.base import TYPED
+from tests.loading.exports import day_book, receipt
+from tests.loading.sent import customer, sent_bill, sent_money, sync
+from tests.support.balances import check_ties, owed, unapplied
+from tests.support.cast import TODAY, day, pay
+from tests.support.files import load_records
+
+pytestmark = pytest.mark.usefixtures("in_acme")
+
+
+def by_sync(key, amount, *, on, number="S/1", kind=CreditKind.RECEIPT, bounced=None):
+    item = sent_money(key, amount, on=on, against=[(number, amount)])
+    item |= {} if bounced is None else {"void_date": str(day(bounced))}
+    sync(**{"receipts" if kind == CreditKind.RECEIPT else "credit_notes": [item]})
+
+
+def by_file(key, amount, *, on, number="S/1", **more):
+    load_records(day_book(receipt(key, amount, on=on, against=[(number, amount)], **more), as_of=TODAY))
+
+
+either_way = pytest.mark.parametrize("arrive", [by_sync, by_file])
+
+
+def typed_payments():
+    """The amount of each that still stands."""
+    return [each.amount // 100 for each in Credit.objects.filter(source=TYPED, reversed_on=None).order_by("pk")]
+
+
+@either_way
+@pytest.mark.parametrize(
+    ("typed", "amount", "on", "kind"),
+    [
+        (900, 100, -1, CreditKind.CREDIT_NOTE),
+        (400, 400, -1, CreditKind.CREDIT_NOTE),
+        (600, 300, -50, CreditKind.RECEIPT),
+    ],
+    ids=["a credit note", "an equal credit note", "a much earlier payment"],
+)
+def test_a_typed_payment_does_not_give_way_to_what_cannot_be_it(arrive, typed, amount, on, kind):
+    sync(invoices=[sent_bill("S/1", 1000)])
+    pay(customer(), typed, on=-2)
+    arrive("V2", amount, on=on, kind=kind)
+    assert (typed_payments(), sum(owed()), unapplied()) == ([typed], 1000 - typed - amount, 0)
+    check_ties()
+
+
+def test_a_payment_typed_with_its_tax_gives_way_to_the_two_together():
+    sync(invoices=[sent_bill("S/1", 1000)])
+    pay(customer(), 1000, on=-2)
+    tax = receipt("V2:withheld", 100, on=-1, against=[("S/1", 100)], kind=CreditKind.WITHHELD)
+    load_records(day_book(receipt("V2:receipt", 900, on=-1, against=[("S/1", 900)]), tax))
+    assert (typed_payments(), owed(), unapplied()) == ([], [], 0)
