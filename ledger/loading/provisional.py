@@ -14,6 +14,7 @@ from ledger.posting import UNPLACED, cancel, copy_of, post_allocation, release, 
 
 EARLIER_IN_BOOKS = timedelta(days=7)  # How long before the typed date the books may put the same payment.
 BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
+_FOUND = "Replaced by the same money from the books"
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,33 @@ def retire_typed_twins(load: Load, documents: list[Credit]) -> None:
             _retire(load, twin, document)
 
 
+def retire_bounced_twins(load: Load, documents: list[Credit]) -> None:
+    """A cheque may have bounced before the books first show it. A payment typed after that is another one."""
+    cheques = {each: each.reversed_on for each in documents if each.reversed_on and each.kind == Credit.Kind.RECEIPT}
+    typed = _typed_receipts(cheques)
+    for cheque, bounced_on in cheques.items():
+        twins = typed[_likeness(cheque)]
+        if not (twin := next((each for each in twins if could_be_typed_for(each, cheque.date)), None)):
+            continue
+        if max(twin.date, cheque.date) < bounced_on:
+            twins.remove(twin)
+            cancel(twin, reason=_FOUND, replaced_by=cheque)
+            load.counts["typed payments found in the books"] += 1
+        elif bounced_on in (twin.date, cheque.date):  # Paid again that day, perhaps, or only entered by mistake.
+            twin.provisional = twin.doubtful = True
+            twin.save(update_fields=["provisional", "doubtful"])
+            load.counts["typed payments to review"] += 1
+
+
+def _typed_receipts(like: Iterable[Credit]) -> dict[tuple[object, ...], list[Credit]]:
+    """Those that stand, of the same parties, by their likeness."""
+    typed = defaultdict(list)
+    standing = Credit.objects.filter(source=TYPED, kind=Credit.Kind.RECEIPT, reversed_on=None)
+    for credit in standing.filter(party__in={each.party_id for each in like}).order_by("date", "pk"):
+        typed[_likeness(credit)].append(credit)
+    return typed
+
+
 def _likeness(credit: Credit) -> tuple[object, ...]:
     return credit.party_id, credit.currency, credit.amount, credit.kind == Credit.Kind.RECEIPT
 
@@ -160,7 +188,7 @@ def _retire(load: Load, receipt: Credit, successor: Credit) -> None:
     """Where the books do not say what the money was for, the person's word on that stands."""
     is_unplaced = successor.statement_digest == UNPLACED
     placed = list(receipt.allocations.filter(reversed_on=None).select_related("invoice")) if is_unplaced else []
-    cancel(receipt, reason="Replaced by the same money from the books", replaced_by=successor)
+    cancel(receipt, reason=_FOUND, replaced_by=successor)
     for each in placed:
         if share := min(each.amount, unallocated(successor)):
             post_allocation(successor, each.invoice, share, by_hand=True)

@@ -12,7 +12,7 @@ from ledger.importing.records import AllocationRecord, CreditKind, InvoiceRecord
 from ledger.loading.corrections import make_way, void
 from ledger.loading.load import Arrival, Load
 from ledger.loading.matching import Register
-from ledger.loading.provisional import retire_typed_twins
+from ledger.loading.provisional import retire_bounced_twins, retire_typed_twins
 from ledger.loading.vouchers import vouchers_of
 from ledger.models import Allocation, Credit, ImportBatch, Invoice, Party
 from ledger.models.base import SYNCED, TYPED
@@ -43,6 +43,7 @@ class ReceiptLoader:
         new = [(record, self._credit(record)) for record in self._news()]
         insert_all(credit for _, credit in new)
         retire_typed_twins(self.load, [credit for _, credit in new if self._is_new_money(credit)])
+        retire_bounced_twins(self.load, [credit for _, credit in new if credit.external_id not in self.restated])
         self._place(new)
         self._draw_advances(drawing)
 

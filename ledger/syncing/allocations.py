@@ -11,6 +11,7 @@ from ledger.loading.load import Arrival, Load
 from ledger.loading.provisional import (
     could_be_typed_for,
     restore_provisional,
+    retire_bounced_twins,
     retire_typed_twins,
     set_aside_provisional,
 )
@@ -62,11 +63,12 @@ def allocate(
 def _typed_money_giving_way(sync: Sync, new: list[Credit], stated: list[Stated]) -> Iterator[None]:
     """By the steps that a file takes."""
     left = {credit: credit.amount for credit in new if not credit.reversed_on}
-    if not left or not Credit.objects.filter(source=TYPED, reversed_on=None).exists():
+    if not new or not Credit.objects.filter(source=TYPED, reversed_on=None).exists():
         yield
         return
     load, invoices, placements = Load.without_a_file(sync.batch.source), {}, defaultdict(list)
     retire_typed_twins(load, list(left))
+    retire_bounced_twins(load, new)
     for credit, shares in ((each.upserted.row, each.shares) for each in stated if each.upserted.is_new):
         for share in shares:
             invoices[share.invoice.pk] = share.invoice

@@ -56,3 +56,26 @@ def test_a_payment_typed_with_its_tax_gives_way_to_the_two_together():
     tax = receipt("V2:withheld", 100, on=-1, against=[("S/1", 100)], kind=CreditKind.WITHHELD)
     load_records(day_book(receipt("V2:receipt", 900, on=-1, against=[("S/1", 900)]), tax))
     assert (typed_payments(), owed(), unapplied()) == ([], [], 0)
+
+
+@either_way
+@pytest.mark.parametrize(
+    ("typed_on", "left", "doubted"),
+    [(-6, [1000], False), (-3, [], True), (-2, [], False)],
+    ids=["before the bounce", "on its day", "after it"],
+)
+def test_a_typed_cheque_gives_way_to_one_that_arrives_already_bounced(arrive, typed_on, left, doubted):
+    sync(invoices=[sent_bill("S/1", 1000)])
+    typed = pay(customer(), 1000, on=typed_on)
+    arrive("V2", 1000, on=-5, bounced=-3)
+    typed.refresh_from_db()
+    assert (owed(), unapplied(), typed.doubtful) == (left, 0, doubted)
+    check_ties()
+
+
+def test_a_receipt_that_arrives_void_with_no_date_only_puts_the_typed_one_in_doubt():
+    sync(invoices=[sent_bill("S/1", 1000)])
+    typed = pay(customer(), 1000, on=-6)
+    sync(receipts=[sent_money("r1", 1000, on=-5) | {"void": True}])
+    typed.refresh_from_db()
+    assert (owed(), typed.doubtful) == ([], True)
