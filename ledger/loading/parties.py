@@ -68,16 +68,30 @@ def _note_other_names(load: Load) -> None:
     """For customers who were synced or typed in. The file's name then leads to them, as a merged one does."""
     if not (parties := list(Party.objects.filter(batch=None))):
         return
-    known, bills = known_parties()[0], defaultdict(set)
+    known = known_parties()[0]
+    bills: dict[str, set[Bill]] = defaultdict(set)
+    balances: dict[str, set[Bill]] = defaultdict(set)
     keys = {name: name_key(name) for name in {each.customer for each in load.books.invoices}}
     for each in load.books.invoices:
         if keys[each.customer] not in known:
-            amount = each.amount if each.amount_known else None
-            bills[each.customer].add((number_key(each.number), each.issue_date, amount))
+            bills[each.customer].add((number_key(each.number), each.issue_date, each.amount))
+            if not each.amount_known:
+                balances[each.customer].add((number_key(each.number), each.issue_date, None))
     named = {known[key] for key in keys.values() if key in known}
-    for name, party in under_other_names(bills, (each for each in parties if each not in named)):
+    for name, party in under_other_names(bills, [each for each in parties if each not in named]):
         Party.objects.create(name=name, name_key=keys[name], books_key=keys[name], merged_into=party, **load.origin)
         load.warnings.append(f"“{name}” is taken to be your customer “{party}”, who has the same invoices.")
+        named.add(party)
+    # Sister firms can share a number and a date, and a merge cannot be undone.
+    for name, party in under_other_names(balances, (each for each in parties if each not in named)):
+        load.warnings.append(perhaps_one(name, party))
+
+
+def perhaps_one(name: str, party: Party) -> str:
+    return (
+        f"“{party}” has an invoice with the same number and date as “{name}”. "
+        "If they are one customer, it counts twice until you merge them."
+    )
 
 
 def match_parties(

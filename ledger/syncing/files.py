@@ -9,7 +9,7 @@ from ledger.bulk import insert_all
 from ledger.loading.credit_notes import remainders
 from ledger.loading.fitting import fit_invoices
 from ledger.loading.load import Load
-from ledger.loading.parties import Bill, under_other_names
+from ledger.loading.parties import Bill, perhaps_one, under_other_names
 from ledger.loading.unapplied import fit_unapplied
 from ledger.models import Allocation, Credit, Distinction, Erasure, ImportBatch, ImportTrace, Invoice, Party
 from ledger.models.base import EVER, SYNCED
@@ -37,11 +37,7 @@ def warn_of_other_names(sync: Sync) -> None:
     for name, other in under_other_names(bills, others):
         pair = [other, by_name[name]]
         if not (Distinction.objects.filter(party__in=pair, other__in=pair) or Erasure.objects.filter(party__in=pair)):
-            message = (
-                f"“{other}” has an invoice with the same number and date as “{name}”. "
-                "If they are one customer, it counts twice until you merge them."
-            )
-            sync.warnings.append(Problem(None, by_name[name].external_id, "parties", message))
+            sync.warnings.append(Problem(None, by_name[name].external_id, "parties", perhaps_one(name, other)))
 
 
 def is_only_a_balance(invoice: Invoice) -> bool:

@@ -228,3 +228,11 @@ def test_money_on_account_from_a_file_and_a_sync_explains_a_later_fall_in_a_bala
     load_records(snapshot(0, sale("S/1", 800, balance=300)))
     assert (owed(), unapplied()) == ([300], 0)
     check_ties()
+
+
+@pytest.mark.parametrize(("balance", "left", "said"), [(800, [800], "is taken to be"), (50, [50, 800], "merge them")])
+def test_a_bare_balance_joins_a_like_name_only_if_it_is_the_bills_amount(balance, left, said):
+    sync("Sharma Pvt Ltd", invoices=[sent_bill("Opening", 800, customer="Sharma Pvt Ltd")])
+    batch = load_records(snapshot(0, sale("Opening", None, balance=balance, customer="Sharma LLP")), all_unpaid=False)
+    assert (sorted(owed()), Party.objects.count()) == (left, len(left))
+    assert said in batch.notices[0]
