@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
 from ledger.actions.invoices import assumed_due_date
 from ledger.bulk import insert_all, update_all
@@ -21,6 +22,11 @@ from ledger.wording import counted
 
 ADVANCE_USED = "advance used "  # Begins the external id of a credit that stands for an advance from before its file.
 _REASONS = {CreditKind.WITHHELD: "Tax withheld", CreditKind.ADJUSTMENT: "Adjusted in the books"}
+
+
+class _Synced(NamedTuple):
+    amount: int
+    reversed_on: date | None
 
 
 class ReceiptLoader:
@@ -123,24 +129,16 @@ class ReceiptLoader:
         synced = Credit.objects.filter(SYNCED).exclude(source=self.load.source, external_id__in=listed)
         # What one said before it was corrected is what an older file has.
         versions = Credit.objects.filter(batch=None, replaced_by__in=synced, reversal_reason=CORRECTED)
-        held: dict[tuple[int, date, str], Counter[int]] = defaultdict(Counter)
+        columns = "party", "date", "currency", "amount", "reversed_on"
+        held: dict[tuple[int, date, str], list[_Synced]] = defaultdict(list)
         for rows in (synced, versions.exclude(source=TYPED)):
-            for party, day, currency, amount in rows.values_list("party", "date", "currency", "amount"):
-                held[party, day, currency][amount] += 1
-        found, others = set(), defaultdict(list)
+            for party, day, currency, amount, ended in rows.values_list(*columns):
+                held[party, day, currency].append(_Synced(amount, ended))
+        days = defaultdict(list)
         for record in self.load.books.receipts if held else []:
-            key = self.parties[record.customer].pk, record.date, record.currency
-            if record.external_id in self.known and not self.known[record.external_id].reversed_on:
-                continue
-            if held[key][record.amount]:
-                held[key][record.amount] -= 1
-                found.add(record.external_id)
-            else:
-                others[key].append(record)
-        for key, records in others.items():
-            if sum(record.amount for record in records) == sum(held[key].elements()):
-                found |= {record.external_id for record in records}
-        return found
+            if record.external_id not in self.known or self.known[record.external_id].reversed_on:
+                days[self.parties[record.customer].pk, record.date, record.currency].append(record)
+        return {each.external_id for key, records in days.items() for each in _among(records, held[key])}
 
     def _credit(self, record: ReceiptRecord) -> Credit:
         is_cash = record.kind == CreditKind.RECEIPT
@@ -207,6 +205,22 @@ class ReceiptLoader:
             allocation.reversed_on, allocation.reversal_reason = max(credit.reversed_on, day), credit.reversal_reason
         self.placements[invoice.pk].append(allocation)
         self.load.refit(invoice)
+
+
+def _among(records: list[ReceiptRecord], synced: list[_Synced]) -> list[ReceiptRecord]:
+    """Which of a customer's records of one day were synced. A file has only one version of each, and no deleted one."""
+    standing = sum(each.amount for each in synced if not each.reversed_on)
+    bounced = sum(each.amount for each in synced if each.reversed_on not in (None, records[0].date))
+    if sum(record.amount for record in records) in (standing, standing + bounced):
+        return records
+    left, found, rest = Counter(each.amount for each in synced), [], 0
+    for record in records:
+        if left[record.amount]:
+            left[record.amount] -= 1
+            found.append(record)
+        else:
+            rest += record.amount
+    return records if left[rest] or rest == sum(left.elements()) else found
 
 
 def implied_invoice(load: Load, party: Party, number: str, day: date, currency: str) -> Invoice:

@@ -236,3 +236,15 @@ def test_a_bare_balance_joins_a_like_name_only_if_it_is_the_bills_amount(balance
     batch = load_records(snapshot(0, sale("Opening", None, balance=balance, customer="Sharma LLP")), all_unpaid=False)
     assert (sorted(owed()), Party.objects.count()) == (left, len(left))
     assert said in batch.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("first", "cash"), [(900, 980), (980, 980), (900, 880)], ids=["as corrected", "once net of tax", "as it was"]
+)
+def test_a_corrected_receipt_is_known_when_a_file_splits_off_its_tax(first, cash):
+    sync(invoices=[sent_bill("S/1", 5000)], receipts=[sent_money("r0", 70, on=-9) | {"void": True}])
+    for amount in (first, 1000):
+        sync(receipts=[sent_money("r1", amount, on=-9, against=[("S/1", amount)])])
+    tax = receipt("V2:withheld", 20, on=-9, against=[("S/1", 20)], kind=CreditKind.WITHHELD)
+    load_records(day_book(receipt("V2:receipt", cash, on=-9, against=[("S/1", cash)]), tax))
+    assert (owed(), unapplied()) == ([4000], 0)
