@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from django.db.models import Q, Sum
 
@@ -169,6 +169,39 @@ def retire_bounced_twins(load: Load, documents: list[Credit]) -> None:
             twin.provisional = twin.doubtful = True
             twin.save(update_fields=["provisional", "doubtful"])
             load.counts["typed payments to review"] += 1
+
+
+def follow_corrections(load: Load, were: dict[Credit, int]) -> None:
+    """Of receipts that the books now give another amount. `were` has what each was before."""
+    were = {each: was for each, was in were.items() if each.kind == Credit.Kind.RECEIPT and not each.reversed_on}
+    replaced = defaultdict(list)
+    for credit in Credit.objects.filter(source=TYPED, replaced_by__in=list(were)):
+        replaced[credit.replaced_by_id].append(credit.recorded_at)
+    typed = _typed_receipts(were)
+    for receipt in (each for each in were if each.pk not in replaced):
+        twins = typed[_likeness(receipt)]
+        if twin := next((each for each in twins if could_be_typed_for(each, receipt.date)), None):
+            twins.remove(twin)
+            _retire(load, twin, receipt)
+    for receipt, was in were.items():
+        if receipt.pk in replaced and receipt.amount > was:
+            _make_up(load, receipt, receipt.amount - was, replaced[receipt.pk])
+
+
+def _make_up(load: Load, receipt: Credit, rise: int, typed_at: list[datetime]) -> None:
+    """What the books fell short by is a copy of the typed payment, and so was recorded at the same moment."""
+    alike = Credit.objects.filter(source=TYPED, party=receipt.party_id, currency=receipt.currency, reversed_on=None)
+    for shortfall in alike.filter(recorded_at__in=typed_at, provisional=True).order_by("pk"):
+        if rise <= 0:
+            return
+        placed = list(shortfall.allocations.filter(reversed_on=None).select_related("invoice"))
+        _retire(load, shortfall, receipt)
+        if (rise := rise - shortfall.amount) < 0:
+            rest = copy_of(shortfall, -rise)
+            rest.save()
+            for each in placed:
+                if share := min(each.amount, unallocated(each.invoice), unallocated(rest)):
+                    post_allocation(rest, each.invoice, share)
 
 
 def _typed_receipts(like: Iterable[Credit]) -> dict[tuple[object, ...], list[Credit]]:

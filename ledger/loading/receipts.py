@@ -13,7 +13,7 @@ from ledger.importing.records import AllocationRecord, CreditKind, InvoiceRecord
 from ledger.loading.corrections import make_way, void
 from ledger.loading.load import Arrival, Load
 from ledger.loading.matching import Register
-from ledger.loading.provisional import retire_bounced_twins, retire_typed_twins
+from ledger.loading.provisional import follow_corrections, retire_bounced_twins, retire_typed_twins
 from ledger.loading.vouchers import vouchers_of
 from ledger.models import Allocation, Credit, ImportBatch, Invoice, Party
 from ledger.models.base import SYNCED, TYPED
@@ -50,8 +50,16 @@ class ReceiptLoader:
         insert_all(credit for _, credit in new)
         retire_typed_twins(self.load, [credit for _, credit in new if self._is_new_money(credit)])
         retire_bounced_twins(self.load, [credit for _, credit in new if credit.external_id not in self.restated])
+        self._follow_restated([credit for _, credit in new if credit.external_id in self.restated])
         self._place(new)
         self._draw_advances(drawing)
+
+    def _follow_restated(self, credits: list[Credit]) -> None:
+        """Each takes over the typed payments that its old version replaced."""
+        olds = {credit: self.known[credit.external_id] for credit in credits}
+        for credit, old in olds.items():
+            Credit.objects.filter(source=TYPED, replaced_by=old).update(replaced_by=credit)
+        follow_corrections(self.load, {each: old.amount for each, old in olds.items() if each.amount != old.amount})
 
     def _is_new_money(self, credit: Credit) -> bool:
         return credit.external_id not in self.restated and not credit.reversed_on

@@ -10,6 +10,7 @@ from ledger.loading.fitting import new_money
 from ledger.loading.load import Arrival, Load
 from ledger.loading.provisional import (
     could_be_typed_for,
+    follow_corrections,
     restore_provisional,
     retire_bounced_twins,
     retire_typed_twins,
@@ -55,20 +56,25 @@ def allocate(
         if each.item.allocations is not None and not each.row.reversed_on
         if (shares := _shares(sync, key, each)) is not None
     ]
-    with _typed_money_giving_way(sync, [each.row for _, each in keyed if each.is_new], stated):
+    with _typed_money_giving_way(sync, [each for _, each in keyed], stated):
         _settle(sync, invoices, keyed, stated)
 
 
 @contextmanager
-def _typed_money_giving_way(sync: Sync, new: list[Credit], stated: list[Stated]) -> Iterator[None]:
+def _typed_money_giving_way(
+    sync: Sync, credits: list[Upserted[CreditItem, Credit]], stated: list[Stated]
+) -> Iterator[None]:
     """By the steps that a file takes."""
+    new = [each.row for each in credits if each.is_new]
+    were = {each.row: each.changes["amount"][0] for each in credits if "amount" in each.changes}
     left = {credit: credit.amount for credit in new if not credit.reversed_on}
-    if not new or not Credit.objects.filter(source=TYPED, reversed_on=None).exists():
+    if not (new or were) or not Credit.objects.filter(source=TYPED, reversed_on=None).exists():
         yield
         return
     load, invoices, placements = Load.without_a_file(sync.batch.source), {}, defaultdict(list)
     retire_typed_twins(load, list(left))
     retire_bounced_twins(load, new)
+    follow_corrections(load, were)
     for credit, shares in ((each.upserted.row, each.shares) for each in stated if each.upserted.is_new):
         for share in shares:
             invoices[share.invoice.pk] = share.invoice
@@ -79,7 +85,9 @@ def _typed_money_giving_way(sync: Sync, new: list[Credit], stated: list[Stated])
     typed = set_aside_provisional([], [invoices[each.invoice_id] for each in load.arrivals if each.invoice_id])
     yield
     if not sync.problems:
-        restore_provisional(load, typed, [])
+        # A correction in the same batch may have taken one's place meanwhile.
+        standing = set(Credit.objects.filter(provisional=True, reversed_on=None).values_list("pk", flat=True))
+        restore_provisional(load, [each for each in typed if each.receipt.pk in standing], [])
 
 
 def _settle(

@@ -79,3 +79,40 @@ def test_a_receipt_that_arrives_void_with_no_date_only_puts_the_typed_one_in_dou
     sync(receipts=[sent_money("r1", 1000, on=-5) | {"void": True}])
     typed.refresh_from_db()
     assert (owed(), typed.doubtful) == ([], True)
+
+
+@either_way
+@pytest.mark.parametrize(
+    ("amounts", "number", "typed", "paid"),
+    [
+        ((1500, 2000), "S/1", [], 2000),
+        ((1500, 1700, 1800), "S/1", [200], 2000),
+        ((1500, 2400), "S/1", [], 2400),
+        ((200, 2000), "S/2", [], 2000),
+    ],
+    ids=["made up", "partly", "more", "on another invoice"],
+)
+def test_a_typed_payment_gives_way_to_a_receipt_as_it_is_corrected(arrive, amounts, number, typed, paid):
+    sync(invoices=[sent_bill("S/1", 8000), sent_bill("S/2", 3000, on=-50)])
+    pay(customer(), 2000, on=-3)
+    for amount in amounts:
+        arrive("V2", amount, on=-2, number=number)
+    assert (typed_payments(), sum(owed()), unapplied()) == (typed, 11000 - paid, 0)
+    check_ties()
+
+
+@either_way
+def test_correcting_a_receipt_leaves_another_typed_payment_alone(arrive):
+    sync(invoices=[sent_bill("S/1", 8000)])
+    pay(customer(), 1500, on=-3)
+    arrive("V2", 1500, on=-2)
+    pay(customer(), 900, on=-3)
+    arrive("V2", 1510, on=-2)
+    assert (typed_payments(), owed()) == ([900], [5590])
+
+
+def test_a_typed_payment_that_a_correction_displaces_is_not_put_back_by_the_rest_of_the_batch():
+    sync(invoices=[sent_bill("S/1", 1000)], receipts=[sent_money("r1", 400, on=-3, against=[("S/1", 400)])])
+    pay(customer(), 600, on=-2)
+    sync(receipts=[sent_money("r1", 1000, on=-3, against=[("S/1", 1000)]), sent_money("r2", 5, on=-1)])
+    assert (typed_payments(), owed(), unapplied()) == ([], [], 5)
