@@ -48,8 +48,8 @@ def _is_in_balance(allocation: Allocation, invoice: Invoice) -> bool:
     return day is not None and allocation.date <= day < (allocation.reversed_on or date.max)
 
 
-def fit_invoices(load: Load, placements: Placements) -> None:
-    """Of those in `load.to_fit`, which it empties."""
+def fit_invoices(load: Load, placements: Placements) -> bool:
+    """Of those in `load.to_fit`, which it empties. Returns whether that changed anything."""
     writes = _Writes()
     held = allocations_by_invoice(list(load.to_fit))
     for invoice_id, each in load.to_fit.items():
@@ -69,6 +69,7 @@ def fit_invoices(load: Load, placements: Placements) -> None:
             f"{writes.contradicted[0].number}, than the payments loaded leave, so Munshi's total is lower. "
             "If a payment has bounced or been deleted, load the payments again or reverse it."
         )
+    return any((writes.invoices, writes.released, writes.changed, writes.credits, writes.allocations))
 
 
 class _Writes:

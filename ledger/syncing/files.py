@@ -74,17 +74,15 @@ def fit_to_files(
     # A bill that was known only from some money is no longer there for what the sync has set elsewhere.
     for invoice in receivables(EVER, parties).filter(implied=True, open_amount__gt=0):
         load.refit(invoice)
-        load.counts["bills known only from their payments"] += 1
     # Money that came with no allocations was only guessed to be what had settled these.
     resent = [each.row for _, each in news if not (each.is_new or each.row.reversed_on)]
     guessed = Allocation.objects.filter(credit__replaced_by__in=resent).values("invoice")
     for invoice in receivables(EVER, parties).filter(pk__in=guessed, stated_balance__isnull=False):
         load.refit(invoice)
-        load.counts["bills settled in a file"] += 1
-    fit_invoices(load, {})
+    refitted = fit_invoices(load, {})
     waiting = remainders() | Credit.objects.filter(statement_digest=UNPLACED)
     fit_unapplied(load, set(waiting.filter(party__in=parties).values_list("party", flat=True)))
-    if load.counts:
+    if refitted or load.counts:
         ImportTrace.objects.all().delete()  # Undoing a file would leave behind what now stands for its credits.
     unplaced = [(section, each.row) for section, each in news if each.is_new and each.item.allocations is None]
     _warn_if_counted_already(sync, unplaced)

@@ -248,3 +248,13 @@ def test_a_corrected_receipt_is_known_when_a_file_splits_off_its_tax(first, cash
     tax = receipt("V2:withheld", 20, on=-9, against=[("S/1", 20)], kind=CreditKind.WITHHELD)
     load_records(day_book(receipt("V2:receipt", cash, on=-9, against=[("S/1", cash)]), tax))
     assert (owed(), unapplied()) == ([4000], 0)
+
+
+def test_a_sync_that_moves_nothing_of_a_files_leaves_the_import_to_be_undone():
+    load_records(snapshot(-5, sale("S/1", 800, balance=500)))
+    paid = sent_money("r1", 300, on=-9, against=[("S/1", 300)])
+    sync(invoices=[sent_bill("S/1", 800)], receipts=[paid])
+    latest = load_records(day_book(sale("S/2", 70, on=-2)))
+    sync(receipts=[paid | {"reference": "UTR 1"}])
+    undo_batch(batch=latest)
+    assert owed() == [500]
