@@ -1,7 +1,6 @@
+from datetime import date
 from typing import Any
 
-from django.db.models import Q
-from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -25,7 +24,8 @@ MOST_EVENTS = 2000
 @firm_view(Role.VIEWER)
 def customer(request: FirmRequest, party_id: int) -> HttpResponse:
     """One party, as every desk sees them."""
-    party = get_object_or_404(Party, pk=party_id)
+    with_holds = Party.objects.prefetch_related("disputes__invoice", "disputes__owner", "notices")
+    party = get_object_or_404(with_holds, pk=party_id)
     today = request.tenant.today()
     shown = MOST_EVENTS if "history" in request.GET else LATEST_EVENTS
     events = timeline(party, today, most=shown + 1)
@@ -39,16 +39,19 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
         "items": [(item, item.days_overdue(today), is_withheld(item, items)) for item in listed],
         "unlisted": len(items) - len(listed),
         "credits": [(credit, _suggested(credit, items)) for credit in credits],
-        "disputes": party.disputes.filter(reversed_on=None, hold_until__gte=today).prefetch_related("invoice", "owner"),
-        "notices": party.notices.alias(recent=Coalesce("payable_on", "date")).filter(
-            Q(kind=Notice.Kind.OPT_OUT) | Q(recent__gte=today - LONGEST_CLEARING), reversed_on=None
-        ),
+        "disputes": [each for each in party.disputes.all() if not each.reversed_on and each.hold_until >= today],
+        "notices": [each for each in party.notices.all() if _may_still_hold(each, today)],
         "events": events[:shown],
         "more_events": len(events) > shown == LATEST_EVENTS,
         "profile": Profile.objects.filter(party=party).first(),
         "entry": row and present(row.plan, [row])[0],
     }
     return render(request, "decisions/customer.html", context)
+
+
+def _may_still_hold(notice: Notice, today: date) -> bool:
+    is_recent = (notice.payable_on or notice.date) >= today - LONGEST_CLEARING
+    return not notice.reversed_on and (is_recent or notice.kind == Notice.Kind.OPT_OUT)
 
 
 def _suggested(credit: Any, items: list[OpenItem]) -> OpenItem | None:

@@ -3,12 +3,10 @@ from functools import cached_property
 from django.db import models
 
 from decisions.adjustments import Adjustment
-from decisions.collect.advice.answers import Answer, Bill, Expectation, HoldKind, Situation
+from decisions.collect.advice.answers import Answer, Bill, Expectation, Headline, Situation
 from decisions.collect.replies import models as _reply_models  # noqa: F401  So that Django finds them.
-from decisions.forecasting.outlook import Basis
 from decisions.models import Decision
 from ledger.models import Party
-from ledger.wording import counted
 from tenants.constraints import isolated
 from tenants.models import TenantModel
 
@@ -56,6 +54,7 @@ class PlanRow(TenantModel):
     stake = models.BigIntegerField()
     days_overdue = models.PositiveIntegerField()
     reason = models.TextField()
+    summary = models.JSONField(help_text="The headline of the decision.")
     weekly_chances = models.JSONField(default=list, help_text="For each bill, the chance of payment in each week.")
     draft = models.TextField(blank=True, help_text="From the template.")
     worded = models.TextField(blank=True, help_text="By the language model, having passed its checks.")
@@ -76,6 +75,10 @@ class PlanRow(TenantModel):
         return (self.worded_from == self.draft and self.worded) or self.draft
 
     @cached_property
+    def headline(self) -> Headline:
+        return Headline.model_validate(self.summary)
+
+    @cached_property
     def situation(self) -> Situation:
         return Situation.model_validate(self.decision.situation)
 
@@ -90,38 +93,6 @@ class PlanRow(TenantModel):
     @property
     def bills(self) -> list[tuple[Bill, Expectation]]:
         return list(zip(self.situation.bills, self.advice.forecasts, strict=True))
-
-    @cached_property
-    def differences(self) -> list[str]:
-        """What memory changed, all told."""
-        plain, informed = self.figures_alone, self.advice
-        days = (informed.expected.day - plain.expected.day).days
-        channels = {"call": "a call", "whatsapp": "WhatsApp", "email": "e-mail"}
-        changes = [
-            (days, f"expected {counted(abs(days), 'day')} {'later' if days > 0 else 'sooner'}"),
-            (informed.priority != plain.priority, f"{informed.priority} priority, not {plain.priority}"),
-            (informed.channel != plain.channel, f"{channels[informed.channel]}, not {channels[plain.channel]}"),
-            (informed.tone != plain.tone, f"{informed.tone}, not {plain.tone}"),
-        ]
-        return [change for differs, change in changes if differs]
-
-    @property
-    def changed_by(self) -> str:
-        by_rule = {adjustment.source == "rule" for adjustment in self.adjustments}
-        return "Your playbook" if by_rule == {True} else "Memory and your playbook" if True in by_rule else "Memory"
-
-    @property
-    def expects_money(self) -> bool:
-        """Not where what is overdue will be settled in the ledger, rather than paid."""
-        hold = self.situation.hold
-        return hold is None or hold.kind not in (HoldKind.COVERED, HoldKind.DISPUTE, HoldKind.SMALL, HoldKind.TDS)
-
-    @property
-    def is_guess(self) -> bool:
-        """Whether the expected date rests on due dates alone."""
-        return self.advice.expected == self.figures_alone.expected and all(
-            bill.basis == Basis.GUESS for bill in self.situation.bills
-        )
 
     @cached_property
     def adjustments(self) -> list[Adjustment]:

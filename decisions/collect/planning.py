@@ -11,6 +11,7 @@ from decisions.collect.accounts import gather_firm, gather_party
 from decisions.collect.advice.advise import METHOD, Advice, advise
 from decisions.collect.advice.answers import HoldKind
 from decisions.collect.advice.drafts import write_draft
+from decisions.collect.advice.headlines import headline_of
 from decisions.collect.advice.inputs import Account, Baseline, Firm
 from decisions.collect.advice.ranking import Candidate, choose_list
 from decisions.collect.models import Plan, PlanRow
@@ -19,7 +20,7 @@ from decisions.collect.queries import choices_on, in_order, last_change, todays_
 from decisions.forecasting.cash import weekly_chances
 from decisions.forecasting.payments import PaymentModel
 from decisions.models import Case, Decision, Desk
-from ledger.importing.source import without_collecting
+from ledger.garbage import without_collecting
 from ledger.queries.balances import PartyIds, of_parties
 from tenants.changes import announce
 from tenants.context import current_tenant, lock
@@ -94,6 +95,7 @@ def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, conside
     for party, each in advice.items():
         row = PlanRow(plan=plan, party_id=party, decision=decisions[party], standing=_standing(each))
         row.stake, row.days_overdue, row.reason = each.stake, each.days_overdue, each.reason
+        row.summary = headline_of(each).model_dump(mode="json")
         row.weekly_chances = [weekly_chances(outlook) for outlook in each.outlooks]
         row.draft = "" if row.standing == Standing.HELD else write_draft(accounts[party], firm, each.with_memory.tone)
         rows.append(row)
@@ -102,7 +104,7 @@ def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, conside
         batch_size=500,
         update_conflicts=True,
         unique_fields=["plan", "party"],
-        update_fields=["decision", "standing", "stake", "days_overdue", "reason", "weekly_chances", "draft"],
+        update_fields=["decision", "standing", "stake", "days_overdue", "reason", "summary", "weekly_chances", "draft"],
     )
     settled = of_parties(plan.rows.all(), considered).exclude(party__in=advice)
     settled.update(standing=Standing.SETTLED, stake=0, days_overdue=0, reason="Nothing is owed now.", draft="")

@@ -23,7 +23,7 @@ def todays_plan() -> Plan | None:
 
 
 def rows_to_show() -> QuerySet[PlanRow]:
-    return PlanRow.objects.select_related("plan", "party", "decision").defer("plan__baseline", "weekly_chances")
+    return PlanRow.objects.select_related("plan", "party").defer("plan__baseline", "weekly_chances")
 
 
 def todays_row(party_id: int) -> PlanRow | None:
@@ -35,7 +35,7 @@ def in_order(rows: QuerySet[PlanRow]) -> QuerySet[PlanRow]:
 
 
 def section_rows(plan: Plan, section: str) -> QuerySet[PlanRow]:
-    return in_order(plan.rows.filter(SECTIONS[section])).select_related("party", "decision").defer("weekly_chances")
+    return in_order(plan.rows.filter(SECTIONS[section])).select_related("party").defer("weekly_chances")
 
 
 def choices_on(day: date) -> QuerySet[Choice]:

@@ -14,7 +14,7 @@ def describe_plan(plan: Plan) -> dict[str, Any]:
     items = [
         item
         for section in SECTIONS
-        for row in section_rows(plan, section).exclude(standing=PlanRow.Standing.SETTLED)
+        for row in section_rows(plan, section).exclude(standing=PlanRow.Standing.SETTLED).select_related("decision")
         for item in _items(row, section)
     ]
     return {"as_of": plan.as_of, "replay": plan.replay, "items": items}

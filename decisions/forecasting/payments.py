@@ -69,7 +69,7 @@ def forecast(model: PaymentModel, items: Sequence[OpenItem], history: Sequence[B
         return _chances(model, spells[np.isin(spells.party, invoices.party[rows])], invoices[rows], today)
 
     with ThreadPoolExecutor(THREADS) as threads:
-        for rows, chances in zip(batches, (threads.map if len(batches) > 1 else map)(chances_of, batches), strict=True):
+        for rows, chances in zip(batches, threads.map(chances_of, batches), strict=True):
             outlooks.update(zip(rows.tolist(), map(Outlook, chances), strict=True))
     return [Forecast(outlooks[row], bases[row]) for row in range(len(items))]
 

@@ -88,9 +88,6 @@ def days_sales_outstanding(as_of: date) -> dict[str, Dso]:
     }
 
 
-def promises_due(today: date) -> list[PromiseDue]:
+def promises_due(today: date, *, most: int) -> list[PromiseDue]:
     """Earliest first: those of the coming week, and those whose day the books have not yet reached."""
-    due = live_promises(today, due_by=today + PROMISES_AHEAD)
-    parties = Party.objects.only("name", "name_key").in_bulk({party for party, _ in due})
-    promises = [PromiseDue(parties[party], verdict) for party, verdict in due]
-    return sorted(promises, key=lambda each: (each.verdict.terms.due_date, each.party.name_key))
+    return [PromiseDue(*each) for each in live_promises(today, due_by=today + PROMISES_AHEAD, most=most)]

@@ -35,7 +35,7 @@ def own_rows(plan: Plan, user: User) -> QuerySet[PlanRow]:
     """Their customers on the day's list, then those waiting for it. Someone with no customers gets the unassigned."""
     rows = plan.rows.filter(SECTIONS["today"] | SECTIONS["waiting"])
     theirs = Q(party__assigned_to=user) if has_customers(user) else Q(party__assigned_to=None)
-    return in_order(rows.filter(theirs)).select_related("party", "decision")
+    return in_order(rows.filter(theirs)).select_related("party").defer("weekly_chances")
 
 
 def still_to_chase(plan: Plan, user: User) -> QuerySet[PlanRow]:

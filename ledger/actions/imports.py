@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from ledger.bulk import forget_plans
 from ledger.changes import EventChange, LedgerChange, PurchaseChange, TidyingChange
+from ledger.garbage import without_collecting
 from ledger.importing.errors import BadFile
 from ledger.importing.files import read_file
 from ledger.importing.options import Options, check_mapping
 from ledger.importing.records import Books, Contacts, Events, Orders
-from ledger.importing.source import without_collecting
 from ledger.loading.books import load_books
 from ledger.loading.contacts import load_contact_sheet
 from ledger.loading.events import load_events

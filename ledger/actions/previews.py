@@ -7,9 +7,9 @@ from typing import Any
 from django.db import transaction
 
 from ledger.actions.imports import Contents, apply_file, read_batch
+from ledger.garbage import without_collecting
 from ledger.importing.errors import AmbiguousDates, UnknownLayout
 from ledger.importing.records import Books
-from ledger.importing.source import without_collecting
 from ledger.loading.descriptions import describe
 from ledger.loading.parties import lock_accounts
 from ledger.loading.questions import questions_about

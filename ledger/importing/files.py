@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from ledger.garbage import without_collecting
 from ledger.importing.layouts.contact_list import contacts_in, holds_contacts
 from ledger.importing.layouts.event_list import events_in, holds_events
 from ledger.importing.options import Options
 from ledger.importing.orders import holds_orders, orders_in
 from ledger.importing.reader import books_in, holds_export
 from ledger.importing.records import Books, Contacts, Events, Orders
-from ledger.importing.source import Source, open_source, without_collecting
+from ledger.importing.source import Source, open_source
 
 Contents: TypeAlias = Books | Orders | Contacts | Events
 

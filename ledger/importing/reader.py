@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from ledger.garbage import without_collecting
 from ledger.importing.documents import check_due_dates
 from ledger.importing.errors import BadFile, UnknownLayout
 from ledger.importing.layouts import EXPORTS
@@ -12,7 +13,7 @@ from ledger.importing.layouts.mapped_list import MappedList, outline_of
 from ledger.importing.limits import MAX_FILE_BYTES
 from ledger.importing.options import Options
 from ledger.importing.records import Books
-from ledger.importing.source import Source, check_file_size, open_source, without_collecting
+from ledger.importing.source import Source, check_file_size, open_source
 from ledger.importing.tally.envelope import read_envelope
 
 

@@ -1,8 +1,6 @@
 """A file once it is opened, and before anyone knows what kind it is."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
@@ -33,18 +31,6 @@ class Source:
         if others := ", ".join(quote(table.sheet) for _, table in fitting if table is not chosen):
             self.findings.warn(f"Only the sheet {quote(chosen.sheet)} was read. These also hold {holding}: {others}.")
         return chosen
-
-
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """For work that makes millions of objects and no cycles: looking for cycles could take a quarter of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def open_source(content: bytes, name: str, options: Options) -> Source:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q, QuerySet, Sum, Value
+from django.db.models.functions import Greatest
 
-from ledger.models import Allocation, Credit, Invoice, Promise
+from ledger.models import Allocation, Credit, Invoice, Party, Promise
 from ledger.models.base import standing
 from ledger.positions import Billed
 from ledger.promises import LIVE, MISSED, Reduction, Status, Terms, Verdict, bearing_on, judge
@@ -76,17 +77,21 @@ def promise_verdicts(as_of: date, parties: PartyIds = None) -> dict[int, list[Ve
     return verdicts | _excused(as_of, missed)
 
 
-def live_promises(as_of: date, *, due_by: date) -> list[tuple[int, Verdict]]:
-    """Each with its party. Only those are judged who have a promise whose day the books have not passed."""
+def live_promises(as_of: date, *, due_by: date, most: int) -> list[tuple[Party, Verdict]]:
+    """The earliest due. Only those are judged who have a promise whose day the books have not passed."""
     books_date = current_tenant().books_cover(as_of)
     undecided = Promise.objects.filter(standing(as_of), due_date__range=(books_date, due_by))
-    terms = _terms(as_of, set(undecided.values_list("party", flat=True)))
-    return [
-        (party, verdict)
-        for party, own in _judged(as_of, {party: bearing_on(books_date, made) for party, made in terms.items()}).items()
-        for verdict in own
-        if verdict.status in LIVE and verdict.terms.due_date <= due_by
-    ]
+    in_order = undecided.select_related("party").only("party__name").order_by("due_date", "party__name_key", "pk")
+    live: list[tuple[Party, Verdict]] = []
+    # Most are live, so a firm with hundreds seldom needs more than the first few judged.
+    for promises in (in_order[: 2 * most], in_order[2 * most :]):
+        terms = _terms(as_of, {promise.party_id for promise in promises})
+        judged = _judged(as_of, {party: bearing_on(books_date, made) for party, made in terms.items()})
+        verdicts = {each.terms.id: each for own in judged.values() for each in own if each.status in LIVE}
+        live += [(promise.party, verdicts[promise.pk]) for promise in promises if promise.pk in verdicts]
+        if len(live) >= most or len(promises) < 2 * most:
+            break
+    return live[:most]
 
 
 def _terms(as_of: date, parties: PartyIds) -> dict[int, list[Terms]]:
@@ -123,13 +128,12 @@ def _judged(as_of: date, terms: dict[int, list[Terms]]) -> dict[int, list[Verdic
 
 def _excused(as_of: date, verdicts: dict[int, list[Verdict]]) -> dict[int, list[Verdict]]:
     """A promise taken while the books were behind can be for money that had already come. That is no broken one."""
-    billed, credited = defaultdict(list), defaultdict(list)
+    if not verdicts:
+        return {}
+    since = min(each.terms.made_on for own in verdicts.values() for each in own)
     invoices = Invoice.objects.filter(standing(as_of, "issue_date"), party__in=verdicts, kind=Invoice.Kind.ISSUED)
-    for party, currency, day, amount in invoices.values_list("party", "currency", "issue_date", "amount"):
-        billed[party, currency].append((day, amount))
-    credits = Credit.objects.filter(standing(as_of), party__in=verdicts)
-    for party, currency, day, amount in credits.values_list("party", "currency", "date", "amount"):
-        credited[party, currency].append((day, amount))
+    billed = _daily_totals(invoices, "issue_date", since)
+    credited = _daily_totals(Credit.objects.filter(standing(as_of), party__in=verdicts), "date", since)
 
     def reviewed(party: int, verdict: Verdict) -> Verdict:
         terms = verdict.terms
@@ -141,6 +145,15 @@ def _excused(as_of: date, verdicts: dict[int, list[Verdict]]) -> dict[int, list[
         return replace(verdict, status=Status.CLEARED, paid_in_full_on=terms.due_date, known_on=terms.due_date)
 
     return {party: [reviewed(party, each) for each in own] for party, own in verdicts.items()}
+
+
+def _daily_totals(documents: QuerySet[Any], dated: str, since: date) -> dict[tuple[int, str], list[tuple[date, int]]]:
+    """By party and currency. Whatever came before `since` is counted on that day."""
+    totals = defaultdict(list)
+    days = documents.values_list("party", "currency", Greatest(dated, Value(since)))
+    for party, currency, day, amount in days.annotate(Sum("amount")):
+        totals[party, currency].append((day, amount))
+    return totals
 
 
 def _reductions(as_of: date, parties: list[int], *, since: date) -> dict[int, list[Reduction]]:

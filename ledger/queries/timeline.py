@@ -29,7 +29,7 @@ class Event:
 def timeline(party: Party, today: date, *, most: int) -> list[Event]:
     """The latest events, newest first. A mistake that was withdrawn is in the audit trail, and not here.
 
-    Page views in a row count as one, so that they do not crowd out the rest.
+    Page views in a row count as one, so that they do not crowd out the rest. Prefetch the disputes' invoices.
     """
     events = sorted(_events(party, today, most), key=lambda each: (each.day, each.at, each.recorded_at), reverse=True)
     folded: list[Event] = []
@@ -49,12 +49,10 @@ def _events(party: Party, today: date, most: int) -> Iterator[Event]:
     told = Promise.objects.filter(interaction=OuterRef("pk"), reversed_on=None)  # The promise shows their words.
     for interaction in party.interactions.filter(~Exists(told), reversed_on=None).order_by("-date", "-pk")[:most]:
         yield Event(interaction.date, interaction.recorded_at, "interaction", interaction)
-    for dispute in party.disputes.exclude(reversed_on=F("date")).prefetch_related("invoice"):
-        yield Event(dispute.date, dispute.recorded_at, "dispute", dispute)
-    for notice in party.notices.exclude(reversed_on=F("date")):
-        yield Event(notice.date, notice.recorded_at, "notice", notice)
+    for kind, holds in (("dispute", party.disputes.all()), ("notice", party.notices.all())):
+        yield from (Event(each.date, each.recorded_at, kind, each) for each in holds if each.reversed_on != each.date)
     for happened in party.events.filter(reversed_on=None):
         yield Event(happened.date, happened.recorded_at, "event", happened, at=happened.time or time.min)
     statuses = {verdict.terms.id: verdict.status for verdict in promise_verdicts(today, [party.pk]).get(party.pk, [])}
-    for promise in party.promises.filter(pk__in=statuses):
+    for promise in party.promises.filter(pk__in=statuses) if statuses else []:
         yield Event(promise.date, promise.recorded_at, "promise", promise, statuses[promise.pk])

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from ledger.bulk import forget_plans
 from ledger.changes import EventChange, LedgerChange, PurchaseChange
-from ledger.importing.source import without_collecting
+from ledger.garbage import without_collecting
 from ledger.loading.parties import lock_accounts
 from ledger.models import Invoice
 from ledger.syncing.activity import Events, Interactions

@@ -25,6 +25,9 @@ class Role(models.TextChoices):
     VIEWER = "viewer"
 
 
+_RANKS = {role: rank for rank, role in enumerate(Role.values)}
+
+
 class Tenant(models.Model):
     """A firm."""
 
@@ -109,7 +112,7 @@ class Membership(models.Model):
         return f"{self.user}, {self.role} of {self.tenant}"
 
     def has_role(self, role: Role) -> bool:
-        return Role.values.index(self.role) <= Role.values.index(role)
+        return _RANKS[self.role] <= _RANKS[role]
 
     @property
     def can_edit(self) -> bool:

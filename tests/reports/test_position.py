@@ -54,5 +54,16 @@ def test_promises_due_are_the_coming_weeks_less_what_has_been_paid(in_acme):
         bill(party, 1000, due=-20)
         promise(party, on=-5, by=by)
     pay(party, 250, on=-1)
-    due = [(each.party.name, each.amount) for each in promises_due(TODAY)]
+    due = [(each.party.name, each.amount) for each in promises_due(TODAY, most=9)]
     assert due == [("Today", 750_00), ("Next week", 1000_00)]
+
+
+def test_the_earliest_promises_due_are_found_behind_any_number_that_were_kept(in_acme):
+    for by, name in enumerate(["Kept", "Also kept", "Kept too", "Waiting", "Later"]):
+        party = add_party(name=name)
+        bill(party, 1000, due=-20)
+        promise(party, on=-5, by=by)
+        if "kept" in name.lower():
+            pay(party, 1000, on=-1)
+    for most, names in [(1, ["Waiting"]), (2, ["Waiting", "Later"]), (3, ["Waiting", "Later"])]:
+        assert [each.party.name for each in promises_due(TODAY, most=most)] == names

@@ -84,3 +84,18 @@ class Situation(Stored):
     hold: Hold | None
     awaits_memory: bool = False  # Their latest remark has not been compared with earlier ones.
     tips: tuple[str, ...] = ()  # The playbook's plays that apply.
+
+
+class Headline(Stored):
+    """Kept with a plan's row, so that a list need not read decisions, which grow with the customer's bills."""
+
+    debts: tuple[Debt, ...]
+    expected: Expectation
+    priority: Priority
+    channel: Channel
+    tone: Tone
+    expects_money: bool  # Not where what is overdue will be settled in the ledger, rather than paid.
+    is_guess: bool  # The expected date rests on due dates alone.
+    awaits_memory: bool
+    differences: tuple[str, ...]  # From the figures alone, all told.
+    changed_by: Literal["memory", "playbook", "both"]

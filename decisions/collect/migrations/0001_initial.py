@@ -182,6 +182,7 @@ class Migration(migrations.Migration):
                 ("stake", models.BigIntegerField()),
                 ("days_overdue", models.PositiveIntegerField()),
                 ("reason", models.TextField()),
+                ("summary", models.JSONField(help_text="The headline of the decision.")),
                 (
                     "weekly_chances",
                     models.JSONField(default=list, help_text="For each bill, the chance of payment in each week."),

@@ -16,7 +16,8 @@ from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
 from tenants.views import PAGE_SIZE
 
-PROMISES_SHOWN = 8
+EARLIEST_PROMISES = 8
+MOST_PROMISES = 2000
 
 
 @firm_view(Role.VIEWER)
@@ -30,7 +31,8 @@ def home(request: FirmRequest) -> HttpResponse:
         hurry_cash_forecast()
     if request.htmx:  # The page is waiting for the worker.
         return HttpResponseClientRefresh() if cash else HttpResponse(status=204)
-    plan, promises = todays_plan(), promises_due(today)
+    shown = MOST_PROMISES if "promises" in request.GET else EARLIEST_PROMISES
+    plan, promises = todays_plan(), promises_due(today, most=shown + 1)
     counts = plan and progress(plan)
     context = {
         "today": today,
@@ -40,8 +42,8 @@ def home(request: FirmRequest) -> HttpResponse:
         "undecided": undecided(),
         "cash": cash,
         "cash_is_behind": cash_is_behind(),
-        "promises": promises[:PROMISES_SHOWN],
-        "later_promises": promises[PROMISES_SHOWN:],
+        "promises": promises[:shown],
+        "more_promises": len(promises) > shown == EARLIEST_PROMISES,
     }
     return render(request, "reports/home.html", context)
 

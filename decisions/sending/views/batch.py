@@ -41,7 +41,8 @@ def _todays_forms() -> list[BatchForm]:
         return []
     busy = {party for party, message in messages_of_note().items() if message.is_unsettled}
     forms = []
-    for entry in present(plan, section_rows(plan, "today").exclude(party__in=busy - {None})):
+    rows = section_rows(plan, "today").exclude(party__in=busy - {None}).select_related("decision")
+    for entry in present(plan, rows):
         if entry.needs_action:
             form = BatchForm(None, row=entry.row, prefix=str(entry.row.party_id))
             advised, has_address = entry.row.advice.channel == "email", bool(form.initial["email"])
