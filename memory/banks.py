@@ -69,12 +69,11 @@ def send_batch(tenant: Tenant) -> int:
             gateway.forget(tenant, Bank.RELATIONSHIPS, episode.document_id)
     with tenant_context(tenant):
         lock("episodes")
-        for episode in unsent:
-            unchanged = Episode.objects.filter(pk=episode.pk, version=episode.version)
-            if episode.withdrawn:
-                unchanged.delete()
-            else:
-                unchanged.update(retained_version=episode.version)
+        for version in {episode.version for episode in unsent}:
+            sent = [episode for episode in unsent if episode.version == version]
+            unchanged = Episode.objects.filter(version=version)
+            unchanged.filter(pk__in=[each.pk for each in sent if each.withdrawn]).delete()
+            unchanged.filter(pk__in=[each.pk for each in sent]).update(retained_version=version)
         parties = {episode.party_id for episode in unsent}
         behind = Episode.objects.filter(Episode.UNSENT, party__in=parties).values_list("party", flat=True)
         # A backfill of routine history is no news, and would queue jobs for thousands of parties.

@@ -13,7 +13,9 @@ SERVER_SETTINGS = {
     "WORKER_ID": "munshi",  # The same after a restart, so that it takes up its own unfinished work.
     "DB_POOL_MIN_SIZE": "2",
     "DB_POOL_MAX_SIZE": "20",  # Its default takes every connection that PostgreSQL has.
+    "DB_SESSION_SETUP_ON_ACQUIRE": "false",  # Needed only behind a connection pooler.
     "EMBEDDINGS_PROVIDER": "onnx",
+    "EMBEDDINGS_ONNX_CPU_MEM_ARENA": "true",  # Episodes are short, so little is held by reusing their memory.
     "EMBEDDINGS_ONNX_QUERY_PREFIX": "",
     "EMBEDDINGS_ONNX_PASSAGE_PREFIX": "",
     "RERANKER_PROVIDER": "rrf",  # Needs no second model.
