@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from decisions.forecasting import trees
+from decisions.forecasting import payments, trees
 from decisions.forecasting.outlook import Basis
 from decisions.forecasting.payments import PaymentModel, fit, forecast
 from decisions.forecasting.rewind import known_on
@@ -75,6 +75,13 @@ def test_a_stored_model_gives_one_customer_the_same_forecast_alone_and_under_ano
     alone = chances(PaymentModel.model_validate_json(model.model_dump_json()), open_on(own, TODAY), own)
     assert np.array_equal(alone, chances(model, ITEMS, HISTORY)[rows])
     assert alone.sum(axis=1) == pytest.approx(1)
+
+
+def test_the_threads_of_a_large_firm_change_no_forecast(model, monkeypatch):
+    in_one = chances(model, ITEMS, HISTORY)
+    monkeypatch.setattr(payments, "BATCH", 7)
+    monkeypatch.setattr(payments, "MAX_PAID_ROWS", 1)
+    assert np.allclose(chances(fit(HISTORY, TODAY), ITEMS, HISTORY), in_one)
 
 
 def test_an_invoice_years_overdue_is_unlikely_soon(model):
