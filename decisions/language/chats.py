@@ -32,8 +32,9 @@ STAMP = (
 )
 ANDROID = re.compile(rf"[\s\u200e]*{STAMP}\s[-\u2013]\s(?P<rest>.*)", re.IGNORECASE)
 IOS = re.compile(rf"[\s\u200e]*\[{STAMP}\]\s(?P<rest>.*)", re.IGNORECASE)
-# A notice has a colon only inside quotation marks, as when a group is renamed.
-SENDER = re.compile(r'(?P<sender>(?:[^":“]|:(?=\S)|"[^":]*")++):(?:\s|$)(?P<text>.*)')
+# A notice has a colon only inside quotation marks, as when a group is renamed. The bound keeps a long line cheap: a
+# possessive repeat would too, but Debian 12's Python 3.11.2 matches those wrongly.
+SENDER = re.compile(r'(?P<sender>(?:[^":“]|:(?=\S)|"[^":]*"){1,2000}):(?:\s|$)(?P<text>.*)')
 NOT_SAID = re.compile(WORDS["not_said"], re.IGNORECASE)
 SUFFIX = re.compile(rf"(?:{WORDS['suffixes']})\s*$", re.IGNORECASE)
 LINE_END = re.compile(r"\r{0,2}\n|\r|[\u2028\u2029]")
