@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 
 from decisions.collect.advice.holds import LONGEST_CLEARING
 from decisions.collect.presenting import present
-from decisions.collect.queries import todays_row
+from decisions.collect.queries import todays_rows
 from ledger.models import Notice, Party
 from ledger.positions import OpenItem
 from ledger.queries.balances import aged, ageing_totals, open_items, unapplied_credits
@@ -29,7 +29,7 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
     today = request.tenant.today()
     shown = MOST_EVENTS if "history" in request.GET else LATEST_EVENTS
     events = timeline(party, today, most=shown + 1)
-    row, items = todays_row(party.pk), open_items(today, [party.pk])
+    row, items = todays_rows().filter(party=party).first(), open_items(today, [party.pk])
     credits = list(unapplied_credits(today, [party.pk]))
     listed = items if "invoices" in request.GET else items[:EARLIEST_ITEMS]
     context = {

@@ -26,8 +26,13 @@ def rows_to_show() -> QuerySet[PlanRow]:
     return PlanRow.objects.select_related("plan", "party").defer("plan__baseline", "weekly_chances")
 
 
+def todays_rows() -> QuerySet[PlanRow]:
+    return rows_to_show().filter(plan__as_of=current_tenant().today(), plan__replay=False)
+
+
 def todays_row(party_id: int) -> PlanRow | None:
-    return rows_to_show().filter(plan__as_of=current_tenant().today(), plan__replay=False, party=party_id).first()
+    """With its decision."""
+    return todays_rows().filter(party=party_id).select_related("decision").first()
 
 
 def in_order(rows: QuerySet[PlanRow]) -> QuerySet[PlanRow]:
