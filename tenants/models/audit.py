@@ -6,6 +6,15 @@ from tenants.models.base import TenantModel
 from tenants.models.users import User
 
 API_KEY = "API key"  # The detail that names the key through which a change came.
+_WORDS = {
+    "Api key": API_KEY,
+    "email": "e-mail",
+    "Interaction": "Conversation",
+    "Notice": "Hold",
+    "Receipt": "Payment",
+    "Signal raised": "Keep case opened",
+    "Two factor": "Two-factor",
+}
 
 
 class AuditEntry(TenantModel):
@@ -27,7 +36,9 @@ class AuditEntry(TenantModel):
     @property
     def title(self) -> str:
         words = self.change.replace("_", " ").capitalize()
-        return words.replace("Api key", API_KEY).replace("email", "e-mail").replace("Two factor", "Two-factor")
+        for in_code, on_pages in _WORDS.items():
+            words = words.replace(in_code, on_pages)
+        return words
 
     @property
     def author(self) -> str:
