@@ -2,6 +2,7 @@
 
 import random
 import time
+import timeit
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -26,6 +27,7 @@ USERS, USERS_IN_LARGE_FIRM, CROWD_SECONDS = 20, 5, 60
 def one_at_a_time(address: str, firms: Sequence[Tenant]) -> None:
     """Customers are those on the day's list, who are among the firm's largest. First visits count too."""
     time.sleep(SETTLING_SECONDS)
+    _report_steadiness()
     for firm in firms:
         visitor = Visitor(address, firm)
         kinds = {"home": [""], "plan": ["collect/"], "party": [f"customers/{each}/" for each in on_the_list(firm)]}
@@ -37,6 +39,12 @@ def one_at_a_time(address: str, firms: Sequence[Tenant]) -> None:
                 visitor.open(page)
                 seconds.append(time.perf_counter() - began)
             print(f"{kind} page of {firm.slug}: {_spread(seconds)}, at most {_most_queries(firm, pages)} queries")
+
+
+def _report_steadiness() -> None:
+    """A virtual machine's speed varies with its neighbours' work, and that sets how slow the slowest pages are."""
+    seconds = timeit.repeat("[str({1: each}) for each in range(100_000)]", number=1, repeat=VISITS)
+    print(f"A fixed loop of Python: {_spread(seconds)}")
 
 
 def _most_queries(firm: Tenant, pages: list[str]) -> int:
