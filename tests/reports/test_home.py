@@ -107,3 +107,12 @@ def test_more_customers_cost_no_more_queries(acme, vera, address):
             assert vera.get(address).status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_the_earliest_promises_are_shown_and_the_rest_on_request(acme, vera):
+    for party in add_debtors(acme, [f"Debtor {letter}" for letter in "ABCDEFGHI"]):
+        with tenant_context(acme):
+            promise(party, on=0, by=3)
+    first, whole = vera.get(HOME).text, vera.get(f"{HOME}?promises").text
+    assert [text in first for text in ("Debtor H", "Debtor I", "Show the rest")] == [True, False, True]
+    assert [text in whole for text in ("Debtor H", "Debtor I", "Show the rest")] == [True, True, False]
