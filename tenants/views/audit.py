@@ -32,7 +32,7 @@ class AuditSearchForm(forms.Form):
     q = forms.CharField(
         max_length=200,
         required=False,
-        widget=forms.SearchInput({"aria-label": "Words to find", "placeholder": "A name, a number or an amount"}),
+        widget=forms.SearchInput({"aria-label": "Words to find", "placeholder": "Name, number, amount"}),
     )
     person = forms.ChoiceField(required=False)
     change = forms.ChoiceField(label="Kind of change", required=False)
