@@ -16,6 +16,8 @@ EARLIER_IN_BOOKS = timedelta(days=7)  # How long before the typed date the books
 BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
 _FOUND = "Replaced by the same money from the books"
 
+ByLikeness = dict[tuple[object, ...], list[Credit]]
+
 
 @dataclass(frozen=True)
 class Typed:
@@ -143,14 +145,7 @@ def _match_by_invoice(load: Load, typed: Typed, arrivals: list[Arrival]) -> None
 
 def retire_typed_twins(load: Load, documents: list[Credit]) -> None:
     """Credit notes and write-offs typed in, and payments typed before any import, give way to an exact match."""
-    typed = defaultdict(list)
-    for credit in Credit.objects.filter(source=TYPED, provisional=False, reversed_on=None).order_by("date", "pk"):
-        typed[_likeness(credit)].append(credit)
-    for document in documents if typed else []:
-        twins = typed[_likeness(document)]
-        if twin := next((each for each in twins if could_be_typed_for(each, document.date)), None):
-            twins.remove(twin)
-            _retire(load, twin, document)
+    _retire_twins(load, _standing_typed(provisional=False), documents)
 
 
 def retire_bounced_twins(load: Load, documents: list[Credit]) -> None:
@@ -158,11 +153,10 @@ def retire_bounced_twins(load: Load, documents: list[Credit]) -> None:
     cheques = {each: each.reversed_on for each in documents if each.reversed_on and each.kind == Credit.Kind.RECEIPT}
     typed = _typed_receipts(cheques)
     for cheque, bounced_on in cheques.items():
-        twins = typed[_likeness(cheque)]
-        if not (twin := next((each for each in twins if could_be_typed_for(each, cheque.date)), None)):
+        if not (twin := _twin_of(cheque, typed)):
             continue
         if max(twin.date, cheque.date) < bounced_on:
-            twins.remove(twin)
+            typed[_likeness(cheque)].remove(twin)
             cancel(twin, reason=_FOUND, replaced_by=cheque)
             load.counts["typed payments found in the books"] += 1
         elif bounced_on in (twin.date, cheque.date):  # Paid again that day, perhaps, or only entered by mistake.
@@ -177,12 +171,7 @@ def follow_corrections(load: Load, were: dict[Credit, int]) -> None:
     replaced = defaultdict(list)
     for credit in Credit.objects.filter(source=TYPED, replaced_by__in=list(were)):
         replaced[credit.replaced_by_id].append(credit.recorded_at)
-    typed = _typed_receipts(were)
-    for receipt in (each for each in were if each.pk not in replaced):
-        twins = typed[_likeness(receipt)]
-        if twin := next((each for each in twins if could_be_typed_for(each, receipt.date)), None):
-            twins.remove(twin)
-            _retire(load, twin, receipt)
+    _retire_twins(load, _typed_receipts(were), (each for each in were if each.pk not in replaced))
     for receipt, was in were.items():
         if receipt.pk in replaced and receipt.amount > was:
             _make_up(load, receipt, receipt.amount - was, replaced[receipt.pk])
@@ -204,13 +193,27 @@ def _make_up(load: Load, receipt: Credit, rise: int, typed_at: list[datetime]) -
                     post_allocation(rest, each.invoice, share)
 
 
-def _typed_receipts(like: Iterable[Credit]) -> dict[tuple[object, ...], list[Credit]]:
-    """Those that stand, of the same parties, by their likeness."""
+def _typed_receipts(like: Iterable[Credit]) -> ByLikeness:
+    """Of the same parties."""
+    return _standing_typed(kind=Credit.Kind.RECEIPT, party__in={each.party_id for each in like})
+
+
+def _standing_typed(**conditions: object) -> ByLikeness:
     typed = defaultdict(list)
-    standing = Credit.objects.filter(source=TYPED, kind=Credit.Kind.RECEIPT, reversed_on=None)
-    for credit in standing.filter(party__in={each.party_id for each in like}).order_by("date", "pk"):
+    for credit in Credit.objects.filter(source=TYPED, reversed_on=None, **conditions).order_by("date", "pk"):
         typed[_likeness(credit)].append(credit)
     return typed
+
+
+def _twin_of(document: Credit, typed: ByLikeness) -> Credit | None:
+    return next((each for each in typed.get(_likeness(document), []) if could_be_typed_for(each, document.date)), None)
+
+
+def _retire_twins(load: Load, typed: ByLikeness, documents: Iterable[Credit]) -> None:
+    for document in documents if typed else []:
+        if twin := _twin_of(document, typed):
+            typed[_likeness(document)].remove(twin)
+            _retire(load, twin, document)
 
 
 def _likeness(credit: Credit) -> tuple[object, ...]:
