@@ -12,7 +12,7 @@ from ledger.importing.records import Books, InvoiceRecord, ReceiptRecord
 from ledger.importing.tally.day_book import DEBIT
 from ledger.loading.load import Load
 from ledger.loading.parties import known_parties
-from ledger.models import Credit, ImportBatch, Invoice
+from ledger.models import Credit, ImportBatch, Invoice, Party
 from ledger.names import name_key
 from ledger.wording import counted
 
@@ -41,7 +41,8 @@ def without_absorbed(load: Load) -> Books:
     absorbed = {voucher: until or load.books_date for vouchers, until in rows for voucher in vouchers}
     records: list[Record] = [*books.invoices, *books.receipts]
     found = [(each, voucher) for each in records for voucher in vouchers_of(each) if voucher in absorbed]
-    gone = {voucher for each, voucher in found if _is_still_absorbed(load, each, absorbed[voucher])}
+    parties, given = known_parties()[0] if found else {}, {*books.voucher_ids, *books.voided_ids}
+    gone = {voucher for each, voucher in found if _is_still_absorbed(load, each, absorbed[voucher], parties, given)}
     if left_out := [each for each, voucher in found if voucher in gone]:
         load.warnings.append(
             f"Left out, as part of what a longer Day Book gave: {counted(len(gone), 'voucher')}, such as "
@@ -62,13 +63,13 @@ def without_absorbed(load: Load) -> Books:
     )
 
 
-def _is_still_absorbed(load: Load, record: Record, until: date) -> bool:
-    """`until` is the last day of the file that absorbed it."""
+def _is_still_absorbed(load: Load, record: Record, until: date, parties: dict[str, Party], given: set[str]) -> bool:
+    """`until` is the last day of the file that absorbed it. `given` are the vouchers that this file has or voids."""
     if isinstance(record, ReceiptRecord):  # It was refunded in full, and this file may end before the refund.
         return load.books_date < until
     if f":{DEBIT}" in record.external_id:
         return True
     # A sale, which was added to a bill of the same name. This file may lack the voucher that opened that.
-    party, given = known_parties()[0].get(name_key(record.customer)), {*load.books.voucher_ids, *load.books.voided_ids}
+    party = parties.get(name_key(record.customer))
     namesakes = Invoice.objects.filter(party=party, number__iexact=record.number, reversed_on=None)
     return any(given.isdisjoint(vouchers_of(each)) for each in namesakes)
