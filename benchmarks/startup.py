@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from config.stack.ports import LOOPBACK, answers, free_port
+from config.stack.ports import LOOPBACK, answers, reserve_port
 
 RUN = Path(__file__).resolve().parents[1] / "run"
 STARTS = ("first", "second", "third")
@@ -31,7 +31,7 @@ def is_healthy(port: int) -> bool:
 
 
 def measure(home: str) -> str:
-    port = free_port()
+    port = reserve_port()
     began = time.monotonic()
     command = [str(RUN), "demo", f"--port={port}"]
     stack = subprocess.Popen(command, env={**os.environ, "MUNSHI_HOME": home}, stdout=subprocess.DEVNULL)

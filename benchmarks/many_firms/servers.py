@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from config.stack.home import Home
-from config.stack.ports import LOOPBACK, answers, free_port
+from config.stack.ports import LOOPBACK, answers, reserve_port
 from config.stack.supervisor import Service, Supervisor, python_module
 from tenants.models import Job
 
@@ -18,7 +18,7 @@ GIVE_UP_SECONDS = 3600
 @contextmanager
 def servers(*, memory: bool, home: Home | None = None) -> Iterator[str]:
     """Gives the address of the pages. The logs go in `home`."""
-    port = free_port()
+    port = reserve_port()
     address = f"http://{LOOPBACK}:{port}"
     left_out = {"DATABASE_OWNER_URL", *([] if memory else ["HINDSIGHT_URL", "HINDSIGHT_API_KEY"])}
     environment = {name: value for name, value in os.environ.items() if name not in left_out} | {"BASE_URL": address}

@@ -9,7 +9,7 @@ from config import variables
 from config.stack import preparation
 from config.stack.hindsight import Hindsight
 from config.stack.home import Home
-from config.stack.ports import LOOPBACK, answers, host_and_port, require_free_port
+from config.stack.ports import LOOPBACK, answers, host_and_port, reserve_port
 from config.stack.postgres import Postgres
 from config.stack.supervisor import Service, StopRequestedError, Supervisor, python_module
 
@@ -39,7 +39,7 @@ def run_stack(*, host: str, port: int, samples: bool) -> None:
         signal.signal(signal.SIGHUP, request_stop)
 
     with home.claim(), supervisor:
-        require_free_port(host, port)  # Only now: a killed stack's own web server may have had it.
+        reserve_port(host, port)  # Only now: a killed stack's own web server may have had it.
         try:
             _start(supervisor, host=host, port=port, samples=samples)
             supervisor.wait_until(lambda: False)

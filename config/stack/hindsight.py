@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from config.stack.embedding_model import UNAVAILABLE_STATUS, model_name
-from config.stack.ports import LOOPBACK, answers, free_port
+from config.stack.ports import LOOPBACK, answers, reserve_port
 from config.stack.supervisor import Service, python_module
 from config.variables import DEFAULTS, groq_origin
 
@@ -51,7 +51,7 @@ def language_model_settings(environment: Mapping[str, str]) -> dict[str, str]:
 class Hindsight:
     database_url: str
     api_key: str
-    port: int = field(default_factory=free_port)
+    port: int = field(default_factory=reserve_port)
 
     @property
     def url(self) -> str:

@@ -14,7 +14,7 @@ from kombu.connection import Connection
 from config import logs, variables
 from config.celery import QUEUES, SCHEDULE_QUEUE, app, database_broker_url
 from config.checks import unsafe_settings
-from config.stack.ports import host_and_port, require_free_port
+from config.stack.ports import host_and_port, reserve_port
 from config.stack.roles import grant_rows
 from tenants.errors import MunshiError
 from tenants.jobs.queues import Queue
@@ -44,7 +44,7 @@ def serve(host: str, port: int) -> None:
     os.environ.pop("WEB_CONCURRENCY", None)  # gunicorn reads it too, as it is imported, and fails on an empty one.
     from gunicorn.app.base import BaseApplication
 
-    require_free_port(host, port)
+    reserve_port(host, port)
     options = {
         "bind": host_and_port(host, port),
         "workers": processes,

@@ -11,7 +11,7 @@ from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 
-from config.stack.ports import LOOPBACK, free_port
+from config.stack.ports import LOOPBACK, reserve_port
 from tenants.errors import MunshiError
 
 # PostgreSQL refuses to run as root.
@@ -80,7 +80,7 @@ def _unpack(target: Path) -> None:
         program.chmod(0o755)
         hand_to_database_account(scratch)
         environment = {"HOME": name, "PATH": os.defpath}
-        start = ["start", f"--port={free_port()}", f"--password={secrets.token_hex()}"]
+        start = ["start", f"--port={reserve_port()}", f"--password={secrets.token_hex()}"]
         start += [f"--config=listen_addresses={LOOPBACK}", "--config=unix_socket_directories="]
         run_as_database_account([program, *start], folder=scratch, environment=environment)
         run_as_database_account([program, "stop"], folder=scratch, environment=environment)

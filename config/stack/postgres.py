@@ -15,7 +15,7 @@ from psycopg import sql
 
 from config.stack import pg0
 from config.stack.home import Home
-from config.stack.ports import LOOPBACK, free_port
+from config.stack.ports import LOOPBACK, reserve_port
 from config.stack.provisioning import create_database, create_role, provision
 from config.stack.supervisor import Service, Supervisor
 from tenants.errors import MunshiError
@@ -40,7 +40,7 @@ CLUSTER_OPTIONS = ("--encoding=UTF8", "--locale=C", "--locale-provider=builtin",
 @dataclass(frozen=True)
 class Postgres:
     home: Home
-    port: int = field(default_factory=free_port)
+    port: int = field(default_factory=reserve_port)
 
     @property
     def data(self) -> Path:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from config.stack.ports import free_port
+from config.stack.ports import reserve_port
 from decisions.collect.queries import todays_row
 from decisions.language.replies.reading import Kind, Reading
 from decisions.language.replies.rules import read_reply
@@ -93,7 +93,7 @@ def test_deleting_the_bank_removes_the_change_and_says_so_and_rebuilding_restore
 
 
 def test_with_hindsight_down_the_plan_says_so_and_is_redone_when_it_returns(acme, hindsight, settings, clock):
-    settings.HINDSIGHT_URL = f"http://127.0.0.1:{free_port()}"
+    settings.HINDSIGHT_URL = f"http://127.0.0.1:{reserve_port()}"
     with tenant_context(acme):
         party = buyer("Riverside", FLOODED_AGAIN)
     work()

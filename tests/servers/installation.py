@@ -11,7 +11,7 @@ import redis
 
 from config.stack import pg0
 from config.stack.orphans import parse_processes
-from config.stack.ports import LOOPBACK, answers, free_port
+from config.stack.ports import LOOPBACK, answers, reserve_port
 from config.stack.supervisor import Service, Supervisor, python_module
 from tests.support.commands import munshi, wait_for
 from tests.support.environment import clean_environment
@@ -45,7 +45,7 @@ def tend_until(supervisor: Supervisor, condition, what: str) -> None:
 class Installation:
     def __init__(self, supervisor: Supervisor, data: Path, **settings: str):
         self.supervisor, self.data = supervisor, data
-        self.database_port, self.redis_port, *self.web_ports = (free_port() for _ in range(4))
+        self.database_port, self.redis_port, *self.web_ports = (reserve_port() for _ in range(4))
         self.addresses = [f"http://{LOOPBACK}:{port}" for port in self.web_ports]
         self.password = secrets.token_hex()
         self.owner_url = self._database_url("books_owner", "books")

@@ -9,7 +9,7 @@ import psutil
 import psycopg
 import pytest
 
-from config.stack.ports import free_port
+from config.stack.ports import reserve_port
 
 
 def test_every_part_comes_up(stack):
@@ -41,7 +41,7 @@ def test_the_printed_sign_in_works(stack, page):
 
 
 def test_a_second_stack_in_the_same_folder_is_told_where_the_first_is(stack):
-    second = stack.run("up", "--port", free_port())
+    second = stack.run("up", "--port", reserve_port())
 
     assert second.returncode == 2
     assert f"already running in {stack.home.path}, at {stack.url}" in second.stderr

@@ -9,7 +9,7 @@ from django.core.cache import cache
 from django.db import connection
 
 from config.celery import purge
-from config.stack.ports import LOOPBACK, free_port
+from config.stack.ports import LOOPBACK, reserve_port
 from tenants import tasks
 from tenants.context import tenant_context
 from tenants.jobs import outbox
@@ -51,7 +51,7 @@ def test_jobs_run_through_the_embedded_broker(stack, invoices):
 
 def test_a_change_is_kept_with_its_jobs_while_the_broker_is_down(committed_db, postgres, owner_connection, invoices):
     def run(*arguments):
-        stopped_redis = f"redis://{LOOPBACK}:{free_port()}/0"
+        stopped_redis = f"redis://{LOOPBACK}:{reserve_port()}/0"
         return munshi(*arguments, DATABASE_URL=postgres.runtime_url, SECRET_KEY="secret", REDIS_URL=stopped_redis)
 
     import_into_new_firm(run, "no-broker", invoices)

@@ -9,7 +9,7 @@ from django.db import ProgrammingError, connection, transaction
 
 from config.cli import main
 from config.stack.hindsight import language_model_settings
-from config.stack.ports import LOOPBACK, answers, free_port
+from config.stack.ports import LOOPBACK, answers, reserve_port
 from config.stack.postgres import OWNER, SUPERUSER
 from config.stack.supervisor import python_module
 from tests.support.commands import munshi, wait_for
@@ -29,7 +29,7 @@ def refusal(*arguments, **settings):
 
 def test_serve_answers_as_the_runtime_role_from_a_folder_that_has_another_config(server_settings, tmp_path):
     (tmp_path / "config.py").write_text("raise SystemExit('the wrong config')")
-    port = free_port()
+    port = reserve_port()
     command = python_module("config.cli", "serve", "--port", str(port))
 
     with subprocess.Popen(command, env=clean_environment(**server_settings), cwd=tmp_path) as server:
@@ -70,7 +70,7 @@ def test_a_database_without_tables_asks_for_migrate(django_db_setup, postgres):
 
 
 def test_an_unreachable_database_is_named_without_its_password():
-    message = refusal("worker", DATABASE_URL=f"postgresql://munshi:hunter2@{LOOPBACK}:{free_port()}/munshi")
+    message = refusal("worker", DATABASE_URL=f"postgresql://munshi:hunter2@{LOOPBACK}:{reserve_port()}/munshi")
 
     assert "cannot reach the database" in message
     assert "hunter2" not in message

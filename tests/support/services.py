@@ -1,7 +1,6 @@
 """A throw-away PostgreSQL and Hindsight, started on first use by the same code as the embedded stack."""
 
 import shutil
-import socket
 
 import environ
 import psycopg
@@ -11,6 +10,7 @@ from psycopg import sql
 
 from config.stack.hindsight import Hindsight
 from config.stack.home import Home
+from config.stack.ports import LOOPBACK, reserve_port
 from config.stack.postgres import SUPERUSER, Postgres
 from config.stack.supervisor import Supervisor
 from tests.support.commands import munshi
@@ -92,7 +92,5 @@ def hindsight(hindsight_server, settings):
 
 @pytest.fixture
 def unanswered_url():
-    """A port that the test holds and does not listen on: a server that is down."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+    """A server that is down."""
+    return f"http://{LOOPBACK}:{reserve_port()}"

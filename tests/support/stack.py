@@ -13,7 +13,7 @@ import pytest
 
 from config.stack.home import Home
 from config.stack.orphans import parse_processes
-from config.stack.ports import LOOPBACK, free_port
+from config.stack.ports import LOOPBACK, reserve_port
 from tests.support.commands import MUNSHI, PATIENCE_SECONDS, munshi, wait_for
 from tests.support.environment import clean_environment
 from tests.support.wheel import install_wheel
@@ -22,7 +22,7 @@ from tests.support.wheel import install_wheel
 class Stack:
     def __init__(self, folder: Path, command: str, program=MUNSHI, **settings: str):
         self.home = Home(folder / "home")
-        self.port = free_port()
+        self.port = reserve_port()
         self.url = f"http://{LOOPBACK}:{self.port}"
         self.command, self.program = command, program
         self.settings = settings
