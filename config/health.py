@@ -13,6 +13,7 @@ from tenants.jobs.heartbeat import last_heartbeat
 SILENT_WORKER = timedelta(seconds=25)  # Several missed sweeps.
 WORKER_START = timedelta(seconds=60)
 MEMORY_START = timedelta(minutes=4)  # Its first start also downloads a model.
+MEMORY_SECONDS = 1  # Whoever asks for this page has little patience.
 
 _started_at = datetime.now(UTC)
 _seen_up: set[str] = set()
@@ -27,7 +28,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
     worker_is_up = beat is not None and datetime.now(UTC) - beat < SILENT_WORKER
     parts = {
         "database": database,
-        "memory": _state("memory", gateway.is_up(), MEMORY_START) if gateway.is_configured() else "off",
+        "memory": _state("memory", gateway.is_up(MEMORY_SECONDS), MEMORY_START) if gateway.is_configured() else "off",
         "worker": _state("worker", worker_is_up, WORKER_START),
         "llm": ("down" if model_failure else "ok") if provider.is_configured() else "off",
     }

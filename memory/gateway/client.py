@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 TIMEOUT_SECONDS = 60  # A batch takes about two; the client's own default is five minutes.
 MODEL_SECONDS = 120  # Several calls to a language model, one after another.
+HEALTH_SECONDS = 10  # A busy server can take several, and a stopped one refuses at once.
 
 
 class Bank(StrEnum):
@@ -39,10 +40,10 @@ def is_configured() -> bool:
     return bool(settings.HINDSIGHT_URL)
 
 
-def is_up() -> bool:
-    """For health checks. It waits a second at most, and does not load the client."""
+def is_up(seconds: float = HEALTH_SECONDS) -> bool:
+    """This does not load the client."""
     try:
-        with build_opener(ProxyHandler({})).open(f"{settings.HINDSIGHT_URL}/health", timeout=1):
+        with build_opener(ProxyHandler({})).open(f"{settings.HINDSIGHT_URL}/health", timeout=seconds):
             return True
     except (OSError, HTTPException):
         return False

@@ -6,6 +6,7 @@ from django.test import Client
 
 from config import health
 from tenants.jobs.heartbeat import record_heartbeat
+from tests.support.commands import PATIENCE_SECONDS
 
 
 @pytest.fixture
@@ -37,7 +38,8 @@ def test_memory_is_given_time_to_start(healthz, clock, unanswered_url, settings)
     assert (healthz().status_code, healthz().json()["memory"]) == (200, "down")
 
 
-def test_memory_is_ok_when_hindsight_answers(hindsight, healthz):
+def test_memory_is_ok_when_hindsight_answers(hindsight, healthz, monkeypatch):
+    monkeypatch.setattr(health, "MEMORY_SECONDS", PATIENCE_SECONDS)
     assert healthz().json()["memory"] == "ok"
 
 
