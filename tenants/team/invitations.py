@@ -96,7 +96,10 @@ def send(tenant: Tenant, invitation_id: int) -> None:
     """The token is made only now, so that the database never holds it. One that may have gone is not sent again."""
     this = Invitation.objects.filter(pk=invitation_id)
     with tenant_context(tenant):
-        if not this.filter(delivery=Delivery.QUEUED, expires_at__gt=timezone.now()).update(delivery=Delivery.UNKNOWN):
+        queued = this.filter(delivery=Delivery.QUEUED, expires_at__gt=timezone.now())
+        if queued.filter(invited_by__is_active=False).exists():
+            raise TryLater(RETRY_AFTER)
+        if not queued.update(delivery=Delivery.UNKNOWN):
             return
         invitation = this.get()
         context = {"invitation": invitation, "firm": tenant, "link": _make_link(invitation), "days": LIFE.days}

@@ -27,7 +27,7 @@ def team(request: FirmRequest) -> HttpResponse:
     context = {
         "form": form,
         "members": request.tenant.memberships.select_related("user").annotate(two_factor=two_factor).order_by("pk"),
-        "invitations": Invitation.objects.order_by("-pk"),
+        "invitations": Invitation.objects.select_related("invited_by").order_by("-pk"),
         "roles": request.membership.grantable_roles,
         "days": invitations.LIFE.days,
     }

@@ -133,6 +133,21 @@ def test_what_ends_an_invitation(acme, alice, bob, olga, ending):
     assert role_of("olga") == (None if ending else "member")
 
 
+def test_a_suspended_senders_invitation_says_so_and_is_mailed_once_they_are_restored(acme, alice, bob, mail, clock):
+    acme.memberships.filter(user__email="bob@example.com").update(role="admin")
+    invite(bob)
+    User.objects.filter(email="bob@example.com").update(is_active=False)
+    work()
+    assert "its sender, bob@example.com, is suspended" in alice.get(TEAM).text
+    assert mail.recipients == []
+
+    User.objects.filter(email="bob@example.com").update(is_active=True)
+    clock.shift(RETRY_AFTER)
+    work()
+    assert "E-mailed · Works until" in alice.get(TEAM).text
+    assert mail.recipients == ["nina@example.com"]
+
+
 def test_an_admin_cannot_invite_an_owner_or_touch_an_owners_invitation(acme, alice):
     acme.memberships.filter(user__email="bob@example.com").update(role="admin")
     bob = signed_in(User.objects.get(email="bob@example.com"))
