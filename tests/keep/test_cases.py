@@ -51,6 +51,23 @@ def test_the_list_is_ranked_by_stake_and_a_past_days_list_opens_no_cases(acme, a
         assert Signal.objects.count() == 2
 
 
+def test_the_desk_waits_for_a_new_cases_first_advice_and_not_for_a_second_look(acme, alice, tapti):
+    def is_busy():
+        return alice.get("/t/acme/keep/").context["busy"]
+
+    with tenant_context(acme):
+        handlers.choose.queue(Signal.objects.get().pk)
+    assert not is_busy()
+
+    with tenant_context(acme):
+        newly_quiet = quiet("Bhima Mills")
+    handlers.update.work(acme, newly_quiet.pk)
+    Job.objects.filter(handler=handlers.update.name).update(state=Job.State.DONE, attempts=1)
+    assert is_busy()
+    work()
+    assert not is_busy()
+
+
 def test_silence_is_measured_only_as_far_as_the_books_go_and_stale_books_open_no_cases(acme, alice):
     Tenant.objects.filter(pk=acme.pk).update(books_date=day(-30))
     with tenant_context(acme):

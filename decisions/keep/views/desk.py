@@ -32,7 +32,7 @@ def desk(request: FirmRequest) -> HttpResponse:
     today, form, tab = request.tenant.today(), AsOfForm(request.GET), request.GET.get("section", "")
     as_of = min(form.day(today), today)
     watch = _find_or_start(as_of, today)
-    busy = watch.known_to is None or (as_of == today and handlers.update.is_pending())
+    busy = watch.known_to is None or (as_of == today and _is_being_worked_out())
     if request.htmx:
         return HttpResponse(status=204) if busy else HttpResponseClientRefresh()
     latest = Decision.objects.filter(case=OuterRef("case")).order_by("-pk")[:1]
@@ -62,6 +62,12 @@ def desk(request: FirmRequest) -> HttpResponse:
         by_party = {signal.case.about: signal for signal in open_now}
         context |= {"page": page, "rows": [(row, by_party.get(row.party_id)) for row in page]}
     return render(request, "keep/desk.html", context)
+
+
+def _is_being_worked_out() -> bool:
+    """Today's list, or the first advice on a case that it opened."""
+    unadvised = Signal.objects.filter(Signal.UNDECIDED, case__decisions=None)
+    return handlers.update.is_pending() or (handlers.choose.is_pending() and unadvised.exists())
 
 
 def _find_or_start(as_of: date, today: date) -> Watch:
