@@ -1,3 +1,5 @@
+from hypothesis import HealthCheck, settings
+
 pytest_plugins = [
     "tests.support.scheduling",
     "tests.support.services",
@@ -8,3 +10,9 @@ pytest_plugins = [
     "tests.support.mail",
     "tests.support.model",
 ]
+
+# Every run tries the same examples, and none fails because the machine was busy.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")

@@ -147,8 +147,6 @@ def _probe(operation, token, ids):
     @seed(7)
     @settings(
         max_examples=EXAMPLES,
-        deadline=None,
-        database=None,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )

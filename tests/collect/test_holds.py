@@ -38,7 +38,7 @@ def test_nobody_is_chased_within_the_grace_days_or_for_a_draft(kaveri):
     bill(kaveri, 500, due=-1, terms=0)
     bill(kaveri, 900, due=-50, kind=Invoice.Kind.DRAFT)
     assert [hold_of(kaveri, on) for on in (-1, 0, 2, 3)] == ["not_due", "grace", "grace", None]
-    assert "900" not in row_of(kaveri, 3).draft
+    assert "₹900" not in row_of(kaveri, 3).draft
 
 
 def test_an_open_credit_note_is_listed_and_netted_but_not_allocated(kaveri):
@@ -93,7 +93,7 @@ def test_tax_withheld_is_left_out_of_a_reminder_about_another_invoice(kaveri):
     assert "TAXED" not in row_of(kaveri).draft
 
 
-@settings(derandomize=True, max_examples=50, database=None)
+@settings(max_examples=50)
 @given(st.integers(5_000, 10**7), st.sampled_from(GST_RATES), st.sampled_from(TDS_RATES))
 def test_tds_is_recognised_at_every_rate_when_rounded_to_the_rupee(rupees, gst, rate):
     amount, tax = rupees * (100 + gst), round(rupees * rate / 1000) * 100

@@ -162,7 +162,7 @@ def replayed(in_acme):
     return party, describe_plan(build_plan(day(-10)))
 
 
-@settings(derandomize=True, max_examples=15, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15, suppress_health_check=list(HealthCheck))
 @given(news=LATER_NEWS)
 def test_nothing_after_the_as_of_date_changes_a_plan(replayed, news):
     party, before = replayed

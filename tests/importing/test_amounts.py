@@ -3,14 +3,12 @@ from decimal import Decimal
 
 import pytest
 from babel.numbers import format_currency
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ledger.importing.amounts import parse_amount
 from ledger.importing.errors import BadValueError
 from tests.importing.samples import read, refusal
-
-seeded = settings(derandomize=True, database=None, deadline=None)
 
 
 def listing(*amounts, heading="Amount"):
@@ -56,14 +54,12 @@ def test_what_is_not_plainly_an_amount_is_a_bad_row(text):
     assert f'Row 2, column "Amount": "{text}" ' in refusal(*listing(text))
 
 
-@seeded
 @given(st.decimals(-(10**11), 10**11, places=2), st.sampled_from(["en_IN", "en_US", "de_DE", "fr_FR", "nl_NL"]))
 def test_any_amount_is_read_back_from_any_locale(amount, locale):
     text = format_currency(amount, "EUR", locale=locale, format_type="accounting")
     assert amounts_of(read(*listing(text))) == [amount * 100]
 
 
-@seeded
 @given(st.text("0123456789-+.,' ()eRsCr₹²٣") | st.text())
 def test_any_text_is_an_amount_or_is_refused(text):
     with suppress(BadValueError):

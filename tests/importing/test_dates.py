@@ -2,14 +2,12 @@ from contextlib import suppress
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ledger.importing.dates import parse_date
 from ledger.importing.errors import AmbiguousDates, BadValueError
 from tests.importing.samples import HEADINGS, read, refusal
-
-seeded = settings(derandomize=True, database=None, deadline=None)
 
 
 @pytest.mark.parametrize(
@@ -45,14 +43,12 @@ def test_a_year_out_of_range_is_a_bad_row(text):
     assert f'Row 2, column "due_date": "{text}" is not between' in refusal(HEADINGS, f"1,A,2026-01-01,{text},5,,")
 
 
-@seeded
 @given(st.dates(date(1970, 1, 1), date(2069, 12, 31)), st.sampled_from("/-."), st.sampled_from(["%y", "%Y"]))
 def test_any_day_is_read_back_in_the_order_that_it_was_written(day, gap, year):
     assert parse_date(day.strftime(gap.join(["%d", "%m", year]))).dmy == day
     assert parse_date(day.strftime(gap.join(["%m", "%d", year])) + " 9:05 am").mdy == day
 
 
-@seeded
 @given(st.text("0123456789-/.: ,TZ+aprmy²٣") | st.text())
 def test_any_text_is_a_date_or_is_refused(text):
     with suppress(BadValueError):

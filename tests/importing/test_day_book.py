@@ -193,7 +193,7 @@ SHARES = st.tuples(st.sampled_from("ABC"), st.sampled_from(["New Ref", "Agst Ref
 TYPES = st.sampled_from(["Sales", "Receipt", "Payment", "Journal", "Credit Note"])
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(st.lists(st.tuples(TYPES, st.integers(2, 5), st.lists(SHARES, min_size=1, max_size=3)), max_size=8))
 def test_whatever_the_vouchers_what_is_owed_is_the_ledgers_balance(drawn):
     vouchers = [

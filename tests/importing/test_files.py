@@ -128,7 +128,7 @@ def test_a_path_that_is_not_a_readable_file_is_refused(tmp_path):
             read_path(tmp_path / name)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.integers(0, 200), st.integers(0, 12), st.binary(max_size=4) | st.text(',;"\n\0-0', max_size=4).map(str.encode)
 )

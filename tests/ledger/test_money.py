@@ -1,13 +1,12 @@
 from decimal import Decimal
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ledger.money import MAX_MINOR_UNITS, format_money, to_decimal, to_minor
 from tenants.errors import MunshiError
 
-seeded = settings(derandomize=True, database=None, deadline=None)
 currencies = st.sampled_from(["INR", "JPY", "KWD"])
 
 
@@ -30,13 +29,11 @@ def test_money_is_shown_in_the_locale_of_the_firm():
     assert format_money(123456700, "USD", "en_US") == "$1,234,567.00"
 
 
-@seeded
 @given(st.integers(1 - MAX_MINOR_UNITS, MAX_MINOR_UNITS - 1), currencies)
 def test_minor_units_survive_a_round_trip(minor, currency):
     assert to_minor(to_decimal(minor, currency), currency) == minor
 
 
-@seeded
 @given(st.decimals(-(10**9), 10**9, places=6), currencies)
 def test_rounding_is_symmetric_and_moves_by_half_a_unit_at_most(amount, currency):
     minor = to_minor(amount, currency)

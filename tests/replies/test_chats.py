@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from decisions.language.chats import MAX_MESSAGES, MAX_TEXT_BYTES, ChatMessage, read_chat
 from ledger.importing.errors import AmbiguousDates, BadFile
 
-QUICK = settings(derandomize=True, max_examples=150, deadline=None, database=None)
+QUICK = settings(max_examples=150)
 ANDROID = """\
 13/04/2026, 09:00 - Messages and calls are end-to-end encrypted. Tap to learn more.
 13/04/2026, 09:01 - You changed the group name to "Dues: April"

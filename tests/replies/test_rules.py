@@ -13,7 +13,7 @@ from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind, Reading, 
 from decisions.language.replies.rules import read_reply
 
 WEDNESDAY = date(2026, 3, 11)
-QUICK = settings(derandomize=True, max_examples=150, deadline=None, database=None)
+QUICK = settings(max_examples=150)
 ODDITIES = ["0", "1", "31", "999", "2026", "0000", "31/02", "1.5", "5,000", "00-00-00", ".", ",", "?", "\n>", "₹", "कल"]
 PIECES = st.sampled_from(sorted(set(listed_words()))) | st.sampled_from(ODDITIES)
 
