@@ -1,5 +1,4 @@
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import timedelta
 
 from playwright.sync_api import expect
 
@@ -8,19 +7,17 @@ from tests.browser.visiting import start_firm
 
 
 def test_a_request_is_approved_and_its_outcome_changes_the_next_evaluation(stack, page):
-    need_by = str(datetime.now(ZoneInfo("Asia/Kolkata")).date() + timedelta(10))
-
     def raise_request():
         page.get_by_role("navigation").get_by_role("link", name="Buy").click()
         page.get_by_role("link", name="New request").click()
         page.get_by_label("Item").fill("Copper wire")
         page.get_by_label("Quantity").fill("100")
-        page.get_by_label("Needed by").fill(need_by)
+        page.get_by_label("Needed by").fill(str(today + timedelta(10)))
         page.get_by_role("button", name="Save").click()
 
     page.set_viewport_size(PHONE)
     stack.wait_for_health()
-    start_firm(page, stack, "buyer")
+    today = start_firm(page, stack, "buyer")
     raise_request()
     expect(page.get_by_text("Nobody has supplied such an item")).to_be_visible()
     page.get_by_role("link", name="Add a vendor").click()

@@ -1,12 +1,11 @@
 """In a real browser, on the whole stack: gunicorn, the worker, PostgreSQL and Hindsight."""
 
 import json
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import timedelta
 
 from playwright.sync_api import expect
 
-from tests.browser.auditing import PHONE, audit
+from tests.browser.auditing import PHONE, audit, wait_for_rest
 from tests.browser.visiting import import_csv, start_firm
 
 HEADER = "invoice_number,customer,issue_date,due_date,amount,currency,paid_date\n"
@@ -32,17 +31,17 @@ def test_a_newcomer_imports_a_file_gets_its_plan_and_searches_a_customers_memory
     expect(page.locator("article .reason")).to_have_text([each["reason"] for each in items[:2]])
 
     page.get_by_role("link", name="Ashok Mills").click()
+    wait_for_rest(page)
     page.get_by_role("searchbox").fill("do they pay late")
     page.get_by_role("button", name="Search").click()
     expect(page.locator("#remembered li").first).to_contain_text("In 2019 they paid 2 invoices late")
 
 
 def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_responds(stack, page):
-    today = datetime.now(ZoneInfo("Asia/Kolkata")).date()
-    issued, due = today - timedelta(50), today - timedelta(20)
     page.set_viewport_size(PHONE)
     stack.wait_for_health(worker="ok")
-    start_firm(page, stack, "phone")
+    today = start_firm(page, stack, "phone")
+    issued, due = today - timedelta(50), today - timedelta(20)
     import_csv(
         page,
         f"{HEADER}1,Ashok Mills,{issued},{due},8000,INR,\n2,Bela Stores,{issued},{due},500,INR,\n",
@@ -51,7 +50,7 @@ def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_respon
     page.get_by_role("link", name="See today's plan").click()
     row = page.get_by_role("article", name="Ashok Mills")
     expect(row).to_contain_text("₹8,000.00 is 20 days overdue")
-    expect(page.get_by_text("Bringing the plan up to date")).to_be_hidden()
+    wait_for_rest(page)
     page.evaluate("window.sameLoad = true")
 
     row.get_by_text("Draft, invoices and evidence").click()
@@ -65,7 +64,7 @@ def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_respon
     row.get_by_role("button", name="Yes, it was sent").click()
     expect(row).to_contain_text("Reminded on")
 
-    row.get_by_role("button", name="Reply").click()
+    row.get_by_role("button", name="Paste a reply").click()
     row.get_by_label("What did they say?").fill("Client ka payment atka hai, 4 din mein kar denge")
     row.get_by_role("button", name="Read it").click()
     expect(row).to_contain_text("Their own customer has not paid")

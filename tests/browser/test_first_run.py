@@ -1,6 +1,5 @@
 import time
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import timedelta
 
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from playwright.sync_api import expect
@@ -8,10 +7,11 @@ from playwright.sync_api import expect
 from tests.browser.auditing import PHONE, audit
 from tests.browser.visiting import PASSWORD, import_csv, sign_in, start_firm
 from tests.support.commands import PATIENCE_SECONDS
+from tests.support.midday import at_midday
 
 
 def test_a_stranger_signs_up_starts_a_firm_and_reaches_its_first_plan(stack, page):
-    today = datetime.now(ZoneInfo("Asia/Kolkata")).date()
+    zone, today = at_midday()
     page.set_default_timeout(PATIENCE_SECONDS * 1000)
     page.set_viewport_size(PHONE)
     stack.wait_for_health(worker="ok")
@@ -28,6 +28,7 @@ def test_a_stranger_signs_up_starts_a_firm_and_reaches_its_first_plan(stack, pag
     page.get_by_label("Password again").fill(PASSWORD)
     page.get_by_role("button", name="Sign up").click()
     page.get_by_label("Firm's name").fill("First Run Traders")
+    page.get_by_label("Time zone").select_option(zone)
     page.get_by_role("button", name="Start the firm").click()
     expect(page.get_by_role("heading", name="Welcome to First Run Traders")).to_be_visible()
     audit(page)

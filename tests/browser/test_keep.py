@@ -1,26 +1,26 @@
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import timedelta
 
 from playwright.sync_api import expect
 
-from tests.browser.auditing import PHONE, audit
+from tests.browser.auditing import PHONE, audit, wait_for_rest
 from tests.browser.visiting import start_firm
 
 
 def test_a_note_changes_a_quiet_customers_play_and_their_order_settles_it(stack, page, tmp_path):
-    today = datetime.now(ZoneInfo("Asia/Kolkata")).date()
+    page.set_viewport_size(PHONE)
+    stack.wait_for_health()
+    today = start_firm(page, stack, "keeper")
     sales = [("Tapti Mills", days) for days in range(90, 300, 30)] + [("Steady", days) for days in range(0, 300, 30)]
     rows = [f"{number},{name},{today - timedelta(days)},9000" for number, (name, days) in enumerate(sales)]
     (path := tmp_path / "sales.csv").write_text("\n".join(["invoice_number,customer,issue_date,amount", *rows]))
-    page.set_viewport_size(PHONE)
-    stack.wait_for_health()
-    start_firm(page, stack, "keeper")
     assert stack.run("import", str(path), "--tenant", "keeper").returncode == 0
 
     page.get_by_role("navigation").get_by_role("link", name="Keep").click()
     row = page.get_by_role("article", name="Tapti Mills")
     expect(row).to_contain_text("Nothing for 90 days")
+    wait_for_rest(page)
     row.get_by_role("link", name="Open the case").click()
+    wait_for_rest(page)
     case = page.url
     page.get_by_role("link", name="Write a line on why they came").click()
     page.get_by_label("What was said").fill("Came to us for the lowest quote, and haggles over every rate.")
@@ -30,9 +30,12 @@ def test_a_note_changes_a_quiet_customers_play_and_their_order_settles_it(stack,
     play = page.get_by_role("region", name="The play", exact=True)
     expect(play.get_by_role("heading", name="A loyalty rate")).to_be_visible()
     expect(page.locator("#steps")).to_contain_text("Memories recalled")
+    wait_for_rest(page)
     page.get_by_role("navigation").get_by_role("link", name="Keep").click()
     expect(row.locator(".remembered")).to_contain_text("Memory changed this: figures alone pick")
+    wait_for_rest(page)
     row.get_by_role("link", name="Open the case").click()
+    wait_for_rest(page)
     play.get_by_role("button", name="Accept").click()
     play.get_by_role("link", name="Send").click()
     play.get_by_label("WhatsApp").check()

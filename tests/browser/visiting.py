@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support.commands import PATIENCE_SECONDS
+from tests.support.midday import at_midday
 
 PASSWORD = "a long enough phrase"
 
@@ -16,14 +17,16 @@ def sign_in(page, address, email, password):
 
 
 def start_firm(page, stack, slug, *options):
-    """As a newcomer does: create a firm, and follow the link that sets its owner's password."""
+    """As a newcomer does: create a firm, and follow the link that sets its owner's password. Returns its date."""
     page.set_default_timeout(PATIENCE_SECONDS * 1000)
-    link = stack.run("tenant", "create", slug, "--owner", f"{slug}@example.com", *options).stdout.strip()
-    page.goto(link)
+    zone, today = at_midday()
+    created = stack.run("tenant", "create", slug, "--owner", f"{slug}@example.com", "--timezone", zone, *options)
+    page.goto(created.stdout.strip())
     page.fill("[name=password1]", PASSWORD)
     page.fill("[name=password2]", PASSWORD)
     page.get_by_role("button", name="Set password").click()
     page.goto(f"{stack.url}/t/{slug}/collect/")
+    return today
 
 
 def import_csv(page, text, *, books_date=None, check=lambda page: None):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from config.stack.ports import reserve_port
 from decisions.collect.queries import todays_row
 from decisions.language.replies.reading import Kind, Reading
 from decisions.language.replies.rules import read_reply
@@ -92,8 +91,10 @@ def test_deleting_the_bank_removes_the_change_and_says_so_and_rebuilding_restore
     assert "Made without memory" not in bob.get("/t/acme/collect/").text
 
 
-def test_with_hindsight_down_the_plan_says_so_and_is_redone_when_it_returns(acme, hindsight, settings, clock):
-    settings.HINDSIGHT_URL = f"http://127.0.0.1:{reserve_port()}"
+def test_with_hindsight_down_the_plan_says_so_and_is_redone_when_it_returns(
+    acme, hindsight, unanswered_url, settings, clock
+):
+    settings.HINDSIGHT_URL = unanswered_url
     with tenant_context(acme):
         party = buyer("Riverside", FLOODED_AGAIN)
     work()

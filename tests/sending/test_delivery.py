@@ -114,7 +114,9 @@ def test_two_people_approving_at_once_send_one_message(committed_db, desk, alice
 
 def test_the_claim_is_committed_before_the_mail_server_hears_of_it(committed_db, desk, mail, owner_connection):
     seen = []
-    mail.on_data = lambda: seen.extend(owner_connection.execute("SELECT state FROM sending_message FOR UPDATE NOWAIT"))
+    mail.on_data = lambda _: seen.extend(
+        owner_connection.execute("SELECT state FROM sending_message FOR UPDATE NOWAIT")
+    )
     desk.approve()
     deliver()
     assert seen == [("sending",)]

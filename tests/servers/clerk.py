@@ -1,6 +1,6 @@
 """A firm's owner, working its pages over HTTP. Each request goes to the other web server."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from itertools import cycle
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 
 from tests.servers.installation import Installation
 from tests.support.commands import PATIENCE_SECONDS
+from tests.support.midday import at_midday
 
 PASSWORD = "a long enough phrase"
 CUSTOMERS = 10
@@ -27,10 +28,8 @@ class Clerk:
         self._session = requests.Session()
         self._session.trust_env = False
 
-        now = datetime.now(UTC)
-        midday_zone = f"Etc/GMT{now.hour - 12:+d}"  # So that no day starts or ends during a test.
-        self.today = now.date()
-        self.link = servers.run("tenant", "create", slug, "--owner", f"{slug}@example.com", "--timezone", midday_zone)
+        zone, self.today = at_midday()
+        self.link = servers.run("tenant", "create", slug, "--owner", f"{slug}@example.com", "--timezone", zone)
         self.submit(urlsplit(self.link).path, password1=PASSWORD, password2=PASSWORD)
         self.submit("settings/sending/", quiet_from="00:00", quiet_until="00:00")
 

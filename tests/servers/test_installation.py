@@ -127,10 +127,10 @@ def kill_the_worker_that_is_sending(servers, mail_server):
     """At the worst moment: the mail server has the message, and the worker has not heard so."""
     killed, one_at_a_time = [], threading.Lock()
 
-    def is_sending(process):
-        return any(each.raddr and each.raddr.port == mail_server.port for each in process.net_connections())
+    def kill_the_sender(its_port):
+        def is_sending(process):
+            return any(each.laddr.port == its_port for each in process.net_connections())
 
-    def kill_the_sender():
         with one_at_a_time:
             for worker in WORKERS:
                 with suppress(psutil.Error):  # Then the next e-mail will do.
@@ -139,8 +139,7 @@ def kill_the_worker_that_is_sending(servers, mail_server):
                         servers.kill(worker)
 
     mail_server.on_data = kill_the_sender
-    wait_for(lambda: killed, "a worker to send an e-mail")
-    return killed[0]
+    return wait_for(lambda: killed, "a worker to send an e-mail")[0]
 
 
 def test_nothing_is_lost_when_each_server_is_killed_in_turn(servers, clerks, mail_server, supervisor, hindsight, model):

@@ -13,9 +13,7 @@ from config.stack.ports import reserve_port
 
 
 def test_every_part_comes_up(stack):
-    stack.wait_for_health()
-
-    assert stack.health() == {"database": "ok", "memory": "ok", "worker": "ok", "llm": "off"}
+    assert stack.wait_for_health() == {"database": "ok", "memory": "ok", "worker": "ok", "llm": "off"}
 
 
 def test_it_runs_from_the_wheel_alone(stack):

@@ -22,8 +22,9 @@ def munshi(*arguments: object, program: Sequence[str] = MUNSHI, **settings: str)
     )
 
 
-def wait_for(condition: Callable[[], object], what: str) -> None:
+def wait_for(condition: Callable[[], object], what: str) -> object:
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.2)
+    return found

@@ -7,6 +7,8 @@ from email import message_from_bytes, policy
 import pytest
 from aiosmtpd.smtp import SMTP
 
+from config.stack.ports import LOOPBACK, reserve_port
+
 
 class MailSink:
     """Keeps what it is sent. A test can set an SMTP answer that refuses, or have it hang up without one."""
@@ -15,17 +17,15 @@ class MailSink:
         self.received, self.recipients = [], []
         self.answer_to_recipient = self.answer_to_data = None
         self.hangs_up = False
-        self.on_data = lambda: None
-        self.port = 0
+        self.on_data = lambda senders_port: None
+        self.port = reserve_port()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
     def start(self):
-        """On the same port as before, if it has run before."""
-        listen = self._loop.create_server(lambda: SMTP(self, hostname="sink", loop=self._loop), "127.0.0.1", self.port)
+        listen = self._loop.create_server(lambda: SMTP(self, hostname="sink", loop=self._loop), LOOPBACK, self.port)
         self._server = asyncio.run_coroutine_threadsafe(listen, self._loop).result()
-        self.port = self._server.sockets[0].getsockname()[1]
 
     def stop(self):
         async def close():
@@ -54,7 +54,7 @@ class MailSink:
             return self.answer_to_data
         self.received.append(message_from_bytes(envelope.content, policy=policy.default))
         self.recipients += envelope.rcpt_tos
-        await asyncio.to_thread(self.on_data)
+        await asyncio.to_thread(self.on_data, session.peer[1])
         if self.hangs_up:
             server.transport.abort()
         return "250 OK"
@@ -66,6 +66,6 @@ def mail(settings):
     sink.start()
     settings.MAIL_CONFIGURED = True
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", sink.port
+    settings.EMAIL_HOST, settings.EMAIL_PORT = LOOPBACK, sink.port
     yield sink
     sink.close()

@@ -89,10 +89,12 @@ class Stack:
         except (OSError, HTTPException, ValueError):
             return {}
 
-    def wait_for_health(self, **expected: str):
+    def wait_for_health(self, **expected: str) -> dict[str, str]:
         """For example `wait_for_health(memory="ok")`. With no arguments, wait for every part."""
         expected = expected or {"database": "ok", "memory": "ok", "worker": "ok"}
-        self._wait(lambda: expected.items() <= self.health().items(), f"/healthz to say {expected}")
+        return self._wait(
+            lambda: expected.items() <= (said := self.health()).items() and said, f"/healthz to say {expected}"
+        )
 
     def wait_for_output(self, text: str):
         self._wait(lambda: text in self.output, repr(text))
@@ -102,7 +104,7 @@ class Stack:
             assert self.process.poll() is None, f"the stack ended:\n{self.output}"
             return condition()
 
-        wait_for(holds, f"{what}. Logs are in {self.home.path}")
+        return wait_for(holds, f"{what}. Logs are in {self.home.path}")
 
 
 @pytest.fixture(scope="session")
