@@ -139,12 +139,14 @@ def test_a_suspended_senders_invitation_says_so_and_is_mailed_once_they_are_rest
     User.objects.filter(email="bob@example.com").update(is_active=False)
     work()
     assert "its sender, bob@example.com, is suspended" in alice.get(TEAM).text
+    assert alice.get(TEAM).text.count(">Suspended<") == 1
     assert mail.recipients == []
 
     User.objects.filter(email="bob@example.com").update(is_active=True)
     clock.shift(RETRY_AFTER)
     work()
     assert "E-mailed · Works until" in alice.get(TEAM).text
+    assert ">Suspended<" not in alice.get(TEAM).text
     assert mail.recipients == ["nina@example.com"]
 
 
