@@ -7,6 +7,7 @@ from ledger.models.invoices import Instalment, Invoice, InvoiceVersion
 from ledger.models.notices import Dispute, Notice
 from ledger.models.parties import Contact, Distinction, Party, RemovedContact
 from ledger.models.purchases import Delivery, PurchaseOrder
+from ledger.models.reviews import Review
 
 __all__ = [
     "Allocation",
@@ -31,5 +32,6 @@ __all__ = [
     "PurchaseOrder",
     "Reason",
     "RemovedContact",
+    "Review",
     "Tone",
 ]
