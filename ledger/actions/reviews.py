@@ -1,0 +1,5 @@
+from ledger.models import Review
+
+
+def answer_review(*, review: Review, yes: bool) -> None:
+    review.delete()
