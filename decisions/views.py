@@ -10,6 +10,7 @@ from decisions.collect.queries import todays_rows
 from ledger.models import Notice, Party
 from ledger.positions import OpenItem
 from ledger.queries.balances import aged, ageing_totals, open_items, unapplied_credits
+from ledger.queries.reviews import holding, open_reviews
 from ledger.queries.timeline import timeline
 from ledger.withholding import is_withheld
 from memory.models import Profile
@@ -41,6 +42,7 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
         "credits": [(credit, _suggested(credit, items)) for credit in credits],
         "disputes": [each for each in party.disputes.all() if not each.reversed_on and each.hold_until >= today],
         "notices": [each for each in party.notices.all() if _may_still_hold(each, today)],
+        "to_review": open_reviews(today).filter(holding(party.pk)).count(),
         "events": events[:shown],
         "more_events": len(events) > shown == LATEST_EVENTS,
         "profile": Profile.objects.filter(party=party).first(),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ledger.views import ageing, imports, merging, money, notices, parties, reconciliation
+from ledger.views import ageing, imports, merging, money, notices, parties, reconciliation, reviews
 
 urlpatterns = [
     path("reports/ageing/", ageing.ageing, name="ageing"),
@@ -9,6 +9,8 @@ urlpatterns = [
     path("imports/<int:batch_id>/", imports.one_import, name="import"),
     path("imports/<int:batch_id>/undo/", imports.undo_import, name="undo-import"),
     path("imports/mappings/<int:mapping_id>/forget/", imports.forget_mapping, name="forget-mapping"),
+    path("reviews/", reviews.reviews, name="reviews"),
+    path("reviews/answer/", reviews.answer, name="answer-review"),
     path("reports/reconciliation/", reconciliation.reconciliation, name="reconciliation"),
     path("customers/duplicates/", merging.duplicates, name="duplicates"),
     path("customers/<int:party_id>/merge/", merging.merge, name="merge-customer"),
@@ -31,9 +33,7 @@ urlpatterns = [
     path("invoices/<int:invoice_id>/tds/", notices.close_as_tds, name="close-as-tds"),
     path("disputes/<int:dispute_id>/resolve/", notices.resolve_dispute, name="resolve-dispute"),
     path("notices/<int:notice_id>/end/", notices.end_notice, name="end-notice"),
-    path("credits/review/", money.review, name="review"),
     path("credits/<int:credit_id>/allocate/", money.allocate, name="allocate"),
     path("credits/<int:credit_id>/reverse/", money.reverse_credit, name="reverse-credit"),
-    path("credits/<int:credit_id>/confirm/", money.confirm_receipt, name="confirm-receipt"),
     path("allocations/<int:allocation_id>/reverse/", money.reverse_allocation, name="reverse-allocation"),
 ]

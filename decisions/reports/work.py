@@ -11,7 +11,7 @@ from decisions.keep.models import Signal
 from decisions.models import Case, Desk
 from ledger.models import Party
 from ledger.queries.balances import has_invoices
-from ledger.queries.history import receipts_to_review
+from ledger.queries.reviews import open_reviews
 from tenants.context import current_tenant
 from tenants.models import User
 
@@ -59,7 +59,7 @@ def work_due(user: User) -> WorkDue:
         to_chase=counts["today"] - counts["finished"] if counts else None,
         own_to_chase=still_to_chase(plan, user).count() if plan and has_customers(user) else 0,
         undecided=undecided(),
-        to_review=receipts_to_review(today).count(),
+        to_review=open_reviews(today).count(),
         books_age=(today - tenant.books_cover(today)).days if tenant.books_date else None,
         books_are_stale=tenant.books_are_stale(today),
     )

@@ -13,6 +13,7 @@ from ledger.handlers import load_file, preview_file, undo_file
 from ledger.importing.limits import MAX_FILE_BYTES, MAX_ROWS
 from ledger.loading.progress import Stage, stage_of
 from ledger.models import ColumnMapping, ImportBatch
+from ledger.queries.reviews import open_reviews
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_shown_on
 from tenants.models import Role
@@ -53,6 +54,7 @@ def one_import(request: FirmRequest, batch_id: int) -> HttpResponse:
         return _preview(request, batch)
     is_snapshot = ImportBatch.objects.filter(pk=batch.pk, balances__isnull=False).exists()
     context = {"batch": batch, "can_be_undone": can_be_undone(batch), "is_snapshot": is_snapshot}
+    context["to_review"] = open_reviews(request.tenant.today()).count()
     return render(request, "ledger/import.html", context)
 
 

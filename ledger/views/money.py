@@ -1,6 +1,6 @@
 from django.db.models import F
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from ledger.actions import credits
@@ -15,7 +15,6 @@ from ledger.forms.money import (
 )
 from ledger.models import Allocation, Credit, Invoice, Party
 from ledger.posting import unallocated
-from ledger.queries.history import receipts_to_review
 from ledger.views.forms import back_to, form_page
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_as_messages
@@ -91,17 +90,3 @@ def reverse_allocation(request: FirmRequest, allocation_id: int) -> HttpResponse
     with refusals_as_messages(request, done="That money is unapplied again."):
         credits.reverse_allocation(allocation=allocation)
     return back_to(request, allocation.credit.party_id)
-
-
-@firm_view(Role.VIEWER)
-def review(request: FirmRequest) -> HttpResponse:
-    return render(request, "ledger/review.html", {"receipts": receipts_to_review(request.tenant.today())})
-
-
-@firm_view(Role.MEMBER)
-@require_POST
-def confirm_receipt(request: FirmRequest, credit_id: int) -> HttpResponse:
-    receipt = get_object_or_404(Credit, pk=credit_id)
-    with refusals_as_messages(request, done="Payment kept."):
-        credits.confirm_receipt(receipt=receipt)
-    return redirect("review", request.tenant.slug)

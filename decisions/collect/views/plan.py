@@ -13,7 +13,7 @@ from decisions.collect.presenting import present, progress
 from decisions.collect.queries import SECTION_TITLES, SECTIONS, last_change, rows_to_show, section_rows, todays_plan
 from decisions.collect.views.updates import panel
 from ledger.queries.balances import has_invoices
-from ledger.queries.history import receipts_to_review
+from ledger.queries.reviews import open_reviews
 from memory.handlers import retain
 from tenants.access import FirmRequest, firm_view
 from tenants.actions import accept_stale_books
@@ -54,7 +54,7 @@ def plan(request: FirmRequest) -> HttpResponse:
     pages.count = counts[section]
     page = pages.get_page(request.GET.get("page"))
     context |= {"section": section, "page": page, "entries": present(plan, page), "progress": counts}
-    context |= {"to_review": 0 if plan.replay else receipts_to_review(as_of).count(), "sections": SECTION_TITLES}
+    context |= {"to_review": 0 if plan.replay else open_reviews(as_of).count(), "sections": SECTION_TITLES}
     context["stale"] = request.tenant.books_are_stale(as_of)
     return render(request, "collect/plan.html", context)
 
