@@ -12,6 +12,7 @@ from decisions.collect.models import Plan
 from decisions.collect.planning import build_plan
 from decisions.collect.queries import todays_plan
 from decisions.reports.work import still_to_chase
+from ledger.queries.reviews import open_reviews
 from tenants.changes import Change, FirmChange, record_change
 from tenants.context import current_tenant, tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
@@ -74,6 +75,7 @@ def _compose(plan: Plan, membership: Membership) -> EmailMessage:
         "rows": rows[: tenant.daily_list_size],
         "more": max(count - tenant.daily_list_size, 0),
         "stale": tenant.books_are_stale(plan.as_of),
+        "to_review": open_reviews(plan.as_of).count(),
         "base_url": settings.BASE_URL,
     }
     return compose("reports/morning.txt", to=membership.user.email, context=context)

@@ -12,6 +12,7 @@ from decisions.reports.position import promises_due
 from decisions.reports.work import has_customers, undecided
 from ledger.models import ImportBatch
 from ledger.queries.balances import has_invoices
+from ledger.queries.reviews import open_reviews
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
 from tenants.views import PAGE_SIZE
@@ -40,6 +41,7 @@ def home(request: FirmRequest) -> HttpResponse:
         "progress": counts and counts | {"left": counts["today"] - counts["finished"]},
         "has_customers": has_customers(request.user),
         "undecided": undecided(),
+        "to_review": open_reviews(today).count(),
         "cash": cash,
         "cash_is_behind": cash_is_behind(),
         "promises": promises[:shown],
