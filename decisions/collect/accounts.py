@@ -13,6 +13,7 @@ from ledger.models import Contact, Credit, Dispute, Interaction, Notice, Party
 from ledger.models.base import standing
 from ledger.positions import Unapplied
 from ledger.queries.balances import PartyIds, open_items, unapplied_credits
+from ledger.queries.reviews import held_parties
 from memory import facts
 from memory.playbook.queries import guidance_for
 from memory.precedents import stored_recalls
@@ -95,6 +96,8 @@ def _debtors(firm: Firm, everyone: Accounts, parties: PartyIds) -> Accounts:
 
 
 def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:
+    for party_id in held_parties(as_of, accounts):
+        accounts[party_id].is_under_review = True
     for notice in Notice.objects.filter(standing(as_of), party__in=accounts).order_by("date", "pk"):
         accounts[notice.party_id].notices.append(Told(notice.kind, notice.date, notice.payable_on))
     for each in Dispute.objects.filter(standing(as_of), party__in=accounts).select_related("owner").order_by("pk"):

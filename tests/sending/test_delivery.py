@@ -17,6 +17,7 @@ from ledger.models import Notice
 from tenants.actions import find_or_create_user, update_settings
 from tenants.jobs.outbox import TryLater
 from tenants.mail import transmit
+from tests.reviews.asking import ask
 from tests.sending.desk import ADDRESS, HTMX, Desk, deliver
 from tests.support.cast import TODAY, bill, day, pay, promise, signed_in
 from tests.support.threads import at_once
@@ -62,10 +63,20 @@ def opt_out(party):
         (partial(pay, amount=5000), "Nothing is owed now."),
         (partial(pay, amount=1000), "The figures changed"),
         (partial(promise, on=0, by=3), "Promised ₹5,000.00"),
+        (ask, "until a review is answered"),
+        (lambda party: ask(None, "partial", others=[party]), "until a review is answered"),
         (opt_out, "not to be contacted"),
         (lambda party: remove_contact(contact=party.contacts.get()), "address has been removed"),
     ],
-    ids=["the rest arrives", "a part arrives", "they promise", "they opt out", "the address is removed"],
+    ids=[
+        "the rest arrives",
+        "a part arrives",
+        "they promise",
+        "a review opens",
+        "a file looks partial",
+        "they opt out",
+        "the address is removed",
+    ],
 )
 def test_nothing_goes_if_things_change_before_sending_and_the_outbox_says_why(desk, mail, meanwhile, why):
     desk.approve()
@@ -74,6 +85,15 @@ def test_nothing_goes_if_things_change_before_sending_and_the_outbox_says_why(de
     deliver()
     assert (mail.received, desk.states, desk.reminders) == ([], ["stopped"], [])
     assert why in desk.page("outbox/?section=unsent")
+
+
+@pytest.mark.parametrize("channel", ["email", "whatsapp"])
+def test_a_draft_that_was_open_when_a_review_came_cannot_be_approved(desk, channel):
+    values = desk.draft(channel=channel, phone="+919876543210")
+    with desk.inside():
+        ask(desk.party)
+    assert "until a review is answered" in desk.post(values).text
+    assert desk.messages == []
 
 
 def test_nothing_goes_to_someone_who_was_rung_in_the_meantime(desk, mail):

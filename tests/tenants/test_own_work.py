@@ -15,6 +15,7 @@ from tenants.changes import FirmChange, announce
 from tenants.context import tenant_context
 from tenants.mail import RETRY_AFTER
 from tenants.models import AuditEntry, Job, Tenant, User
+from tests.reviews.asking import ask
 from tests.support.cast import TODAY, bill, day, work
 from tests.support.threads import at_once
 
@@ -104,6 +105,17 @@ def test_the_morning_e_mail_has_their_own_list_and_comes_once_a_day_until_they_s
     clock.shift(timedelta(days=1))
     start_day(acme)
     assert len(mail.received) == 2
+
+
+def test_the_morning_e_mail_counts_the_open_reviews_and_leaves_out_those_held(acme, customers, subscribed, mail, clock):
+    with tenant_context(acme):
+        ask(Party.objects.get(pk=customers["Chitra"]), opens=1)
+    start_day(acme)
+    clock.shift(timedelta(days=1))
+    start_day(acme)
+    before, after = mail.texts
+    assert ("review" in before, "Chitra" in before, "Chitra" in after) == (False, True, False)
+    assert re.search(r"^1 review to answer\..* http\S+/t/acme/reviews/$", after, re.MULTILINE)
 
 
 @pytest.mark.parametrize(("fault", "value"), [("answer_to_data", "451 Later"), ("hangs_up", True)])

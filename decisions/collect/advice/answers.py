@@ -58,6 +58,7 @@ class HoldKind(StrEnum):
     NEVER_CHASE = "never_chase"
     CALL_BACK = "call_back"
     OPT_OUT = "opt_out"
+    REVIEW = "review"
     PROMISE = "promise"
     PAID = "paid"
     CHEQUE = "cheque"
@@ -99,3 +100,4 @@ class Headline(Stored):
     awaits_memory: bool
     differences: tuple[str, ...]  # From the figures alone, all told.
     changed_by: Literal["memory", "playbook", "both"]
+    hold: HoldKind | None = None

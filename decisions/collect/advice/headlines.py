@@ -23,6 +23,7 @@ def headline_of(advice: Advice) -> Headline:
         awaits_memory=situation.awaits_memory,
         differences=_differences(plain, informed),
         changed_by="playbook" if by_rule == {True} else "both" if True in by_rule else "memory",
+        hold=situation.hold.kind if situation.hold else None,
     )
 
 

@@ -21,6 +21,7 @@ def find_hold(account: Account, firm: Firm) -> Hold | None:
     checks = (
         _opted_out,
         _paused,
+        _under_review,
         _money_on_its_way,
         _promised,
         _too_soon,
@@ -47,6 +48,11 @@ def _paused(account: Account, firm: Firm) -> Hold | None:
     if account.pauses and (until := account.pauses[-1].until) and until > firm.as_of:
         return Hold(kind=HoldKind.CALL_BACK, reason=f"Call back on {firm.day(until)}.")
     return None
+
+
+def _under_review(account: Account, firm: Firm) -> Hold | None:
+    reason = "On hold until a review is answered, because what they owe is in doubt."
+    return Hold(kind=HoldKind.REVIEW, reason=reason) if account.is_under_review else None
 
 
 def _promised(account: Account, firm: Firm) -> Hold | None:

@@ -70,6 +70,7 @@ class Account:
     recalls: dict[str, dict[str, float]] = field(default_factory=dict)  # What memory found for each remark.
     insight: Insight | None = None
     party_id: int = 0
+    is_under_review: bool = False
     is_slipping: bool = False  # And valuable.
     has_phone: bool = False
     has_email: bool = False
