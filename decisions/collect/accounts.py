@@ -13,6 +13,7 @@ from ledger.models import Contact, Credit, Dispute, Interaction, Notice, Party
 from ledger.models.base import standing
 from ledger.positions import Unapplied
 from ledger.queries.balances import PartyIds, open_items, unapplied_credits
+from ledger.queries.books_dates import books_dates
 from ledger.queries.reviews import held_parties
 from memory import facts
 from memory.playbook.queries import guidance_for
@@ -48,7 +49,6 @@ def _firm(as_of: date, baseline: Baseline) -> Firm:
         smallest_chased=tenant.smallest_chased,
         as_of=as_of,
         books_date=tenant.books_cover(as_of),
-        books_are_stale=tenant.books_are_stale(as_of),
         baseline=baseline,
         guidance=guidance_for(Desk.COLLECT),
     )
@@ -87,12 +87,20 @@ def _debtors(firm: Firm, everyone: Accounts, parties: PartyIds) -> Accounts:
     for contact in Contact.objects.filter(party__in=debtors):
         debtors[contact.party_id].has_phone |= bool(contact.phone)
         debtors[contact.party_id].has_email |= bool(contact.email)
+    _add_books_dates(debtors, firm.as_of, parties)
     _add_reasons_to_hold(debtors, firm.as_of)
     for party_id in valuable_and_slipping(firm.as_of, debtors.keys()):
         debtors[party_id].is_slipping = True
     for party_id, insight in insights_as_of(firm.as_of, debtors.keys()).items():
         debtors[party_id].insight = insight
     return debtors
+
+
+def _add_books_dates(accounts: Accounts, as_of: date, parties: PartyIds) -> None:
+    tenant, own_dates = current_tenant(), books_dates(parties)
+    for party_id, account in accounts.items():
+        account.books_date = tenant.books_cover(as_of, own_dates.get(party_id))
+        account.books_are_stale = tenant.books_are_stale(as_of, own_dates.get(party_id))
 
 
 def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:

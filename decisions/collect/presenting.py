@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q
 
+from decisions.collect.advice.answers import HoldKind
 from decisions.collect.models import Plan, PlanRow
 from decisions.collect.queries import SECTIONS, choices_in_effect, choices_on
 from decisions.models import Choice
@@ -34,6 +35,10 @@ def present(plan: Plan, rows: Iterable[PlanRow]) -> list[Entry]:
     choices = {} if plan.replay else choices_in_effect(plan.as_of, parties)
     contacts = {contact.party_id: contact for contact in Contact.objects.filter(party__in=parties).order_by("pk")}
     return [Entry(row, plan, choices.get(row.party_id), contacts.get(row.party_id)) for row in rows]
+
+
+def held_for_stale_books(plan: Plan) -> int:
+    return plan.rows.filter(standing=PlanRow.Standing.HELD, summary__hold=HoldKind.STALE_BOOKS).count()
 
 
 def progress(plan: Plan) -> dict[str, int]:

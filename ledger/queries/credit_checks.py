@@ -7,6 +7,7 @@ from typing import Any
 from ledger.models import Party
 from ledger.promises import MISSED, Status
 from ledger.queries.balances import AGEING_COLUMNS, ageing
+from ledger.queries.books_dates import books_dates
 from ledger.queries.history import promise_verdicts
 from tenants.context import current_tenant
 
@@ -46,5 +47,5 @@ def check_credit(party: Party, *, more: int = 0) -> CreditCheck:
         other_balances=[{"currency": currency, "total": each["total"]} for currency, each in lines.items()],
         kept_promises=statuses.count(Status.KEPT),
         broken_promises=sum(status in MISSED for status in statuses),
-        books_date=firm.books_date,
+        books_date=books_dates([party.pk]).get(party.pk, firm.books_date),
     )

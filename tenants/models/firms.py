@@ -89,13 +89,17 @@ class Tenant(models.Model):
     def today(self) -> date:
         return self.now().date()
 
-    def books_cover(self, as_of: date) -> date:
-        """The last day, up to `as_of`, for which every payment is known."""
-        return min(self.books_date or as_of, as_of)
+    def books_cover(self, as_of: date, own_date: date | None = None) -> date:
+        """Return the last day, up to `as_of`, for which every payment is known.
 
-    def books_are_stale(self, as_of: date) -> bool:
+        `own_date` is the books' date of a customer whose books stop earlier than the firm's.
+        """
+        return min(own_date or self.books_date or as_of, as_of)
+
+    def books_are_stale(self, as_of: date, own_date: date | None = None) -> bool:
         """Too old to chase from, unless someone has decided to go ahead on that day."""
-        return (as_of - self.books_cover(as_of)).days > self.stale_after_days and as_of != self.stale_accepted_on
+        age = as_of - self.books_cover(as_of, own_date)
+        return age.days > self.stale_after_days and as_of != self.stale_accepted_on
 
 
 class Membership(models.Model):

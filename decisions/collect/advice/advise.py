@@ -73,14 +73,18 @@ def advise(account: Account, firm: Firm) -> Advice:
         with_memory=with_memory.model_copy(update={"priority": priority, "days_after": days_after}),
         adjustments=adjustments,
         steps=_steps(account, firm),
-        # Stale books are the whole firm's reason, so the plan gives it once.
-        reason=hold.reason if hold and hold.kind != HoldKind.STALE_BOOKS else _reason(account, firm, record),
+        reason=hold.reason if hold and not _is_firm_wide(hold, account, firm) else _reason(account, firm, record),
         stake=stake(informed, account, firm),
         days_overdue=max(account.items[0].days_overdue(firm.as_of), 0),
         call_back_due=call_back_is_due(account, firm),
         about=sorted({item.invoice_id for item in in_focus(account, firm)}),
         outlooks=[forecast.outlook for forecast in informed.forecasts],
     )
+
+
+def _is_firm_wide(hold: Hold, account: Account, firm: Firm) -> bool:
+    """Say whether the reason is the whole firm's, which the plan gives once and not on every row."""
+    return hold.kind == HoldKind.STALE_BOOKS and account.books_date == firm.books_date
 
 
 def _days(stance: Stance, firm: Firm) -> tuple[date, ...]:
@@ -92,7 +96,7 @@ def _steps(account: Account, firm: Firm) -> list[str]:
     steps = [f"Forecast from the {paid} that they have paid, and from how all your customers pay."]
     if account.promises:
         steps.append(
-            f"Checked {counted(len(account.promises), 'promise')} against the books to {firm.day(firm.books_date)}."
+            f"Checked {counted(len(account.promises), 'promise')} against the books to {firm.day(account.books_date)}."
         )
     if account.precedents:
         steps.append(f"Compared their latest words with {counted(len(account.precedents), 'earlier remark')}.")

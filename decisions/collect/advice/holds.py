@@ -61,7 +61,7 @@ def _promised(account: Account, firm: Firm) -> Hold | None:
             terms = verdict.terms
             reason = f"Promised {firm.money(terms.amount, terms.currency)} by {firm.day(terms.due_date)}."
             if verdict.status == Status.AWAITING_BOOKS:
-                reason += f" The books stop at {firm.day(firm.books_date)}, so import newer ones to see if it came."
+                reason += f" {_books_stop(account, firm)}, so import newer ones to see if it came."
             return Hold(kind=HoldKind.PROMISE, reason=reason)
     return None
 
@@ -78,14 +78,14 @@ def _money_on_its_way(account: Account, firm: Firm) -> Hold | None:
     for notice in reversed(account.notices):
         expected = notice.payable_on or notice.day
         until = expected + CLEARING
-        waiting = firm.books_date <= until and firm.as_of <= expected + LONGEST_CLEARING
+        waiting = account.books_date <= until and firm.as_of <= expected + LONGEST_CLEARING
         if (
             notice.kind == "opt_out"
             or not waiting
             or _has_come(account, firm, max(notice.day + timedelta(1), expected))
         ):
             continue
-        wait = f"Held until the books pass {firm.day(until)}."
+        wait = f"Held until {_the_books(account, firm)} pass {firm.day(until)}."
         if notice.payable_on:
             return Hold(kind=HoldKind.CHEQUE, reason=f"Their cheque dated {firm.day(expected)} is in hand. {wait}")
         return Hold(kind=HoldKind.PAID, reason=f"Said on {firm.day(expected)} that they have paid. {wait}")
@@ -158,5 +158,13 @@ def _reminded(account: Account, firm: Firm) -> Hold | None:
 
 
 def _stale(account: Account, firm: Firm) -> Hold | None:
-    reason = f"The books stop at {firm.day(firm.books_date)}, so this may have been paid."
-    return Hold(kind=HoldKind.STALE_BOOKS, reason=reason) if firm.books_are_stale else None
+    reason = f"{_books_stop(account, firm)}, so this may have been paid."
+    return Hold(kind=HoldKind.STALE_BOOKS, reason=reason) if account.books_are_stale else None
+
+
+def _books_stop(account: Account, firm: Firm) -> str:
+    return f"{_the_books(account, firm).capitalize()} stop at {firm.day(account.books_date)}"
+
+
+def _the_books(account: Account, firm: Firm) -> str:
+    return "the books for this customer" if account.books_date < firm.books_date else "the books"

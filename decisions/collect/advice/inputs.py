@@ -70,6 +70,8 @@ class Account:
     recalls: dict[str, dict[str, float]] = field(default_factory=dict)  # What memory found for each remark.
     insight: Insight | None = None
     party_id: int = 0
+    books_date: date = date.min  # The firm's, unless a later file or sync did not cover them.
+    books_are_stale: bool = False
     is_under_review: bool = False
     is_slipping: bool = False  # And valuable.
     has_phone: bool = False
@@ -116,7 +118,6 @@ class Firm:
     smallest_chased: int  # In whole units.
     as_of: date
     books_date: date
-    books_are_stale: bool
     baseline: Baseline
     guidance: tuple[Guidance, ...] = ()
 

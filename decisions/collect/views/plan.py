@@ -9,7 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from decisions.collect import handlers
 from decisions.collect.models import Plan
 from decisions.collect.planning import find_or_start_plan, top_up
-from decisions.collect.presenting import present, progress
+from decisions.collect.presenting import held_for_stale_books, present, progress
 from decisions.collect.queries import SECTION_TITLES, SECTIONS, last_change, rows_to_show, section_rows, todays_plan
 from decisions.collect.views.updates import panel
 from ledger.queries.balances import has_invoices
@@ -56,6 +56,7 @@ def plan(request: FirmRequest) -> HttpResponse:
     context |= {"section": section, "page": page, "entries": present(plan, page), "progress": counts}
     context |= {"to_review": 0 if plan.replay else open_reviews(as_of).count(), "sections": SECTION_TITLES}
     context["stale"] = request.tenant.books_are_stale(as_of)
+    context["left_behind"] = 0 if context["stale"] else held_for_stale_books(plan)
     return render(request, "collect/plan.html", context)
 
 

@@ -18,6 +18,7 @@ from decisions.sending.upi import UPI_CURRENCY, qr_code, upi_address
 from ledger.exporting.sheets import statement_sheets
 from ledger.exporting.workbooks import excel_response
 from ledger.models import Party
+from ledger.queries.books_dates import books_dates
 from ledger.queries.statements import statement
 from tenants.access import FirmRequest, firm_view
 from tenants.context import tenant_context
@@ -82,7 +83,8 @@ def _links(party: Party) -> dict[str, Any]:
 
 def _sheet(firm: Tenant, party: Party, as_of: date) -> dict[str, Any]:
     account, sender = statement(party, as_of), firms_sender()
-    context: dict[str, Any] = {"firm": firm.name, "statement": account, "books_date": firm.books_cover(as_of)}
+    books_date = firm.books_cover(as_of, books_dates([party.pk]).get(party.pk))
+    context: dict[str, Any] = {"firm": firm.name, "statement": account, "books_date": books_date}
     if any(balance > 0 for balance in account.balances.values()):
         context["bank_details"] = sender.bank_details
     # A past balance is not what they owe, so it is never offered for payment.
