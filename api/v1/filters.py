@@ -12,6 +12,7 @@ from api.v1 import news
 from decisions.models import Decision, Desk
 from ledger.models import Invoice
 from ledger.names import name_key
+from ledger.queries.reviews import holding
 from tenants.forms import DayField
 
 
@@ -51,8 +52,8 @@ class Day(filters.DateFilter):
 class Id(filters.Filter):
     field_class = forms.IntegerField
 
-    def __init__(self, field_name: str | None = None) -> None:
-        super().__init__(field_name, min_value=1, max_value=2**63 - 1)
+    def __init__(self, field_name: str | None = None, **options: Any) -> None:
+        super().__init__(field_name, min_value=1, max_value=2**63 - 1, **options)
 
 
 @extend_schema_field(bool)
@@ -113,6 +114,14 @@ class OrderFilter(DatedFilter):
 class DeliveryFilter(VoidableFilter):
     party = Id("order__party")
     order = Id()
+
+
+class ReviewFilter(filters.FilterSet):
+    updated_since = Since(news.of_reviews)
+    party = Id(method="that_hold", help_text="Those that hold this party, as `party` or among `others`.")
+
+    def that_hold(self, reviews: QuerySet[Any], _: str, party: int) -> QuerySet[Any]:
+        return reviews.filter(holding(party))
 
 
 class ProfileFilter(filters.FilterSet):

@@ -80,6 +80,11 @@ def of_plan_rows(since: datetime) -> Q:
     )
 
 
+def of_reviews(since: datetime) -> Q:
+    """Match those that have changed, and those that have opened since, which changes nothing in the row."""
+    return Q(updated_at__gte=since) | Q(opens_on__gt=since.astimezone(current_tenant().now().tzinfo).date())
+
+
 def of_profiles(since: datetime) -> Q:
     """Those that a job has worked on. A job's lease outlasts its work."""
     writers = [each.name for each in (refresh, merge, reflect)]

@@ -5,7 +5,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
 from api.v1.errors import no_such_route
-from api.v1.views import buy, collect, decisions, jobs, ledger, sync
+from api.v1.views import buy, collect, decisions, jobs, ledger, reviews, sync
 
 app_name = "api"
 
@@ -17,6 +17,7 @@ for prefix, views in {
     "receipts": ledger.Receipts,
     "credit-notes": ledger.CreditNotes,
     "settlements": ledger.Settlements,
+    "reviews": reviews.Reviews,
     "promises": collect.Promises,
     "replies": collect.Replies,
     "interactions": ledger.Interactions,

@@ -76,6 +76,7 @@ def call(caller, method, route, ids):
     party = ids["parties"]
     bodies = {
         "sync/": {"source": "tally", "invoices": []},
+        "reviews/{}/answer/": {"answer": "no"},
         "promises/": {"party": party, "due_date": day(3)},
         "replies/": {"party": party, "text": "Soon", "channel": "call"},
         "purchase-requests/": {"item": "Iron", "quantity": "1", "need_by": day(9), "quotes": [{"party": party}]},
