@@ -32,7 +32,10 @@ def sort_rows(grid: Grid) -> Body:
     usual_width = max(widths, key=lambda width: (widths[width], -width), default=0)
     number_heading = word_key(grid.text(first - 1, "number"))
     width, vocabulary = len(grid.header.headings), grid.header.vocabulary
-    places = [grid.header.columns[name].index for name in ("number", vocabulary.party_field, vocabulary.date_fields[0])]
+    dated = vocabulary.date_fields[0]
+    # A list of payments may have no column of numbers.
+    fields = ("number" if grid.has("number") else dated, vocabulary.party_field, dated)
+    places = [grid.header.columns[name].index for name in fields]
     essentials, least = itemgetter(*places), max(places)
     for row, cells in enumerate(rows, first):
         if least < len(cells) <= width and is_complete(*essentials(cells)):

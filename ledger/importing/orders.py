@@ -4,6 +4,7 @@ from ledger.importing.errors import BadFile
 from ledger.importing.header import find_header
 from ledger.importing.layouts import order_list
 from ledger.importing.layouts.base import missing_columns
+from ledger.importing.layouts.payment_list import PaymentList
 from ledger.importing.options import Options
 from ledger.importing.records import Orders
 from ledger.importing.source import Source, open_source
@@ -26,6 +27,8 @@ def holds_orders(source: Source) -> bool:
     """A file with a list of invoices in it is read as that. One with neither list is refused as the nearer."""
     if of_invoices := [table for table in source.tables if not missing_columns(find_header(table))]:
         return all(map(tracks_deliveries, of_invoices))
+    if any(map(PaymentList().fit, source.tables)):
+        return any(map(order_list.fit, source.tables))
     headers = [order_list.find_order_header(table) for table in source.tables]
     as_invoices = max(len(find_header(table).columns) for table in source.tables)
     return any(

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from ledger.garbage import without_collecting
 from ledger.importing.documents import check_due_dates
-from ledger.importing.errors import BadFile, UnknownLayout
+from ledger.importing.errors import BadFile, UnknownLayout, quote
 from ledger.importing.layouts import EXPORTS
 from ledger.importing.layouts.base import Layout
 from ledger.importing.layouts.invoice_list import InvoiceList, explain_misfit
 from ledger.importing.layouts.mapped_list import MappedList, outline_of
+from ledger.importing.layouts.payment_list import PaymentList
 from ledger.importing.limits import MAX_FILE_BYTES
 from ledger.importing.options import Options
 from ledger.importing.records import Books
@@ -55,9 +56,17 @@ def books_in(source: Source) -> Books:
 
 
 def read_tables(source: Source) -> Books:
-    for layout in (*named_layouts(source.options), InvoiceList()):
+    for layout in named_layouts(source.options):
         if chosen := source.choose_table(layout.fit, "invoices"):
             return layout.read(chosen, source.findings, source.options)
+    # A list of payments can pass for one of invoices, so it is set apart. A workbook with both gives its invoices.
+    payments = [table for table in source.tables if PaymentList().fit(table)]
+    if chosen := source.choose_table(lambda table: 0 if table in payments else InvoiceList().fit(table), "invoices"):
+        for table in payments:
+            source.findings.warn(f"The payments in the sheet {quote(table.sheet)} were not read. Import it by itself.")
+        return InvoiceList().read(chosen, source.findings, source.options)
+    if payments and (chosen := source.choose_table(PaymentList().fit, "payments")):
+        return PaymentList().read(chosen, source.findings, source.options)
     problems = [explain_misfit(source.tables)]
     if outline := outline_of(max(source.tables, key=lambda table: len(table.rows))):
         raise UnknownLayout(source.findings.name, problems, outline)
