@@ -3,6 +3,7 @@
 from collections import defaultdict
 from datetime import date
 from statistics import fmean
+from typing import NamedTuple
 
 from django.db.models import Q
 
@@ -14,22 +15,40 @@ from ledger.queries.balances import PartyIds, of_parties
 from ledger.queries.history import billing_history
 
 
+class _Ending(NamedTuple):
+    day: date
+    result: dict[str, str]  # The day of payment, by the id of each invoice that the case is scored on.
+
+
 def settle_cases(today: date, parties: PartyIds) -> None:
+    """Close and score each case whose invoices are no longer owed, and withdraw the score of one that is owed again.
+
+    A debt that comes back, as after a bounce, opens a second case on the same invoice. Each invoice is scored only in
+    the first case that was about it.
+    """
     recent = Q(closed_on=None) | Q(closed_on__gte=today - CORRECTED_WITHIN)
-    cases = list(of_parties(Case.objects.filter(recent, desk=Desk.COLLECT, replay_of=None), parties))
+    real_cases = of_parties(Case.objects.filter(desk=Desk.COLLECT, replay_of=None), parties)
+    cases = list(real_cases.filter(recent).order_by("pk"))
     subjects = {invoice for case in cases for invoice in case.subject}
     invoices = {each.invoice_id: each for each in billing_history(today, only=subjects)}
-    recorded = dict(Outcome.objects.filter(case__in=cases).values_list("case", "result"))
-    news: dict[Case, dict[str, str]] = {}
+    outcomes = Outcome.objects.filter(case__in=cases).values_list("case", "date", "result")
+    recorded = {case_id: _Ending(day, result) for case_id, day, result in outcomes}
+    final_results = Outcome.objects.filter(case__in=real_cases.exclude(recent)).values_list("result", flat=True)
+    claimed = {int(invoice_id) for result in final_results for invoice_id in result}
+    news: dict[Case, _Ending] = {}
     undone = []
     for case in cases:
         about = [invoices[each] for each in case.subject if each in invoices]
+        own = set(case.subject) - claimed
+        claimed |= own
         if any(invoice.open_amount for invoice in about):
             undone += [case.pk] if case.pk in recorded else []
             continue
-        result = {str(invoice.invoice_id): invoice.paid_on.isoformat() for invoice in about if invoice.paid_on}
-        if result != recorded.get(case.pk):
-            news[case] = result
+        paid = {invoice.invoice_id: invoice.paid_on for invoice in about if invoice.paid_on}
+        result = {str(invoice_id): day.isoformat() for invoice_id, day in paid.items() if invoice_id in own}
+        ending = _Ending(max(paid.values(), default=case.closed_on or today), result)
+        if ending != recorded.get(case.pk):
+            news[case] = ending
     Outcome.objects.filter(case__in=[*undone, *(case.pk for case in news)]).delete()
     Case.objects.filter(pk__in=[case.pk for case in news], closed_on=None).update(closed_on=today)
     decisions = defaultdict(list)
@@ -39,15 +58,11 @@ def settle_cases(today: date, parties: PartyIds) -> None:
         decision__case__in=news, reversed_on=None, interaction__kind=Interaction.Kind.REMINDER
     )
     used = dict(reminders.values_list("decision", "interaction__channel"))
-    Outcome.objects.bulk_create(
-        _outcome(case, result, decisions[case.pk], used, today) for case, result in news.items()
-    )
+    Outcome.objects.bulk_create(_outcome(case, ending, decisions[case.pk], used) for case, ending in news.items())
 
 
-def _outcome(
-    case: Case, result: dict[str, str], decisions: list[Decision], used: dict[int, str], today: date
-) -> Outcome:
-    paid = {int(invoice): date.fromisoformat(day) for invoice, day in result.items()}
+def _outcome(case: Case, ending: _Ending, decisions: list[Decision], used: dict[int, str]) -> Outcome:
+    paid = {int(invoice): date.fromisoformat(day) for invoice, day in ending.result.items()}
     errors, held = defaultdict(list), defaultdict(list)
     # The last advice of each day, so that a busy day does not count for more than a quiet one.
     for decision in {each.as_of: each for each in decisions}.values():
@@ -62,8 +77,8 @@ def _outcome(
                     held[name].append(said.earliest <= paid[bill.invoice_id] <= said.latest)
     return Outcome(
         case=case,
-        date=max(paid.values(), default=case.closed_on or today),
-        result=result,
+        date=ending.day,
+        result=ending.result,
         errors={source: round(fmean(days), 2) for source, days in errors.items()},
         held={name: round(fmean(hits), 3) for name, hits in held.items()},
         followed=_followed(decisions, used),
