@@ -1,5 +1,6 @@
 """Each form's `save` calls one action, which may refuse with MunshiError."""
 
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -11,8 +12,9 @@ from ledger.loading.provisional import may_be_in_books
 from ledger.models import Credit, Invoice
 from ledger.models.base import EVER
 from ledger.money import format_money
-from ledger.posting import unallocated
+from ledger.posting import open_since, unallocated
 from ledger.queries.balances import receivables
+from ledger.wording import format_day
 from tenants.context import current_tenant
 from tenants.forms import DayField
 
@@ -126,6 +128,7 @@ class CreditNoteForm(_CreditForm):
 
 
 class WriteOffForm(MoneyForm):
+    day = today_field("Written off on")
     reason = forms.CharField(max_length=200, help_text="Such as rounding, bank charges, a discount or a bad debt.")
 
     def __init__(self, *args: Any, invoice: Invoice, **kwargs: Any) -> None:
@@ -134,10 +137,25 @@ class WriteOffForm(MoneyForm):
         self.fields["currency"] = forms.CharField(widget=forms.HiddenInput, initial=invoice.currency, disabled=True)
         self.fields["amount"].label = f"Amount, in {invoice.currency}"
         self.fields["amount"].initial = typed_amount(unallocated(invoice), invoice.currency)
+        self.fields["day"].required = False
+
+    def clean_day(self) -> date:
+        """Refuse a day on which the amount was not yet open, or which has not come. A blank means today."""
+        firm, invoice = current_tenant(), self.invoice
+        day: date = self.cleaned_data["day"] or firm.today()
+        if day > firm.today():
+            raise forms.ValidationError("That date has not come yet.")
+        if day < invoice.issue_date:
+            issued = format_day(invoice.issue_date, firm.locale)
+            raise forms.ValidationError(f"{invoice} is dated {issued}, so it cannot be written off before then.")
+        if day < (reopened_on := open_since(invoice)):
+            reopened = format_day(reopened_on, firm.locale)
+            raise forms.ValidationError(f"{invoice} was reopened on {reopened}. Choose that day or a later one.")
+        return day
 
     def save(self) -> None:
-        values = {name: self.cleaned_data[name] for name in ("amount", "reason", "key")}
-        write_off(invoice=self.invoice, day=current_tenant().today(), **values)
+        values = {name: self.cleaned_data[name] for name in ("day", "amount", "reason", "key")}
+        write_off(invoice=self.invoice, **values)
 
 
 class VoidForm(forms.Form):

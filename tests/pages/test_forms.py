@@ -34,7 +34,7 @@ GOOD = {
     "customers/{party}/invoices/add/": {**MONEY, "number": MARKUP, "issue_date": TODAY, "due_date": day(30)},
     "customers/{party}/payments/add/": CREDIT,
     "customers/{party}/credit-notes/add/": {**CREDIT, "reason": MARKUP},
-    "invoices/{invoice}/write-off/": {"amount": "0.50", "reason": MARKUP, "key": "form"},
+    "invoices/{invoice}/write-off/": {"amount": "0.50", "day": TODAY, "reason": MARKUP, "key": "form"},
     "invoices/{invoice}/void/": {"reason": MARKUP},
     "credits/{credit}/allocate/": {"invoice": "{invoice}"},
     "credits/{credit}/reverse/": {"reason": MARKUP, "day": TODAY},
