@@ -2,7 +2,9 @@ from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
-from babel.dates import format_skeleton
+from babel.dates import format_date, format_skeleton
+
+UNCERTAIN_MEANS = "Uncertain money was settled on an unknown day, so it may have been paid by this date."
 
 
 def counted(count: int, noun: str) -> str:
@@ -14,6 +16,18 @@ def counted(count: int, noun: str) -> str:
 def format_day(day: date, locale: str, *, year: bool = True) -> str:
     """With the month in letters wherever the locale has them, so that no reader can swap it with the day."""
     return format_skeleton("yMMMd" if year else "MMMd", day, locale=locale)
+
+
+def format_month(day: date, locale: str) -> str:
+    return format_date(day, "LLLL", locale=locale)
+
+
+def before_the_records(first_day: date, locale: str) -> str:
+    """Tell the reader of a report that its day is before `first_day`, on which the records begin."""
+    return (
+        f"The records begin in {format_month(first_day, locale)}, on {format_day(first_day, locale)}. "
+        "Bills paid before then are missing, so more may have been owed."
+    )
 
 
 def listed(words: Sequence[str]) -> str:

@@ -7,41 +7,63 @@ from ledger.exporting.workbooks import Amount, Row, Sheet
 from ledger.models import Party
 from ledger.queries.balances import AGEING_COLUMNS
 from ledger.queries.statements import Statement
-from ledger.wording import format_day
+from ledger.wording import UNCERTAIN_MEANS, before_the_records, format_day
 from tenants.models import Tenant
 
 AGEING_TITLES = dict(
     zip(
         AGEING_COLUMNS,
-        ["Not due", "1-30 days", "31-60 days", "61-90 days", "Over 90 days", "Unapplied", "Total"],
+        ["Not due", "1-30 days", "31-60 days", "61-90 days", "Over 90 days", "Unapplied", "Total", "Uncertain"],
         strict=True,
     )
 )
 MONEY_WIDTH = 17  # A thousand crore, with its commas and paise.
 
 
+def ageing_titles(totals: dict[str, dict[str, int]]) -> dict[str, str]:
+    """Return the title of each column to show. Uncertain money has a column only on a day when there is some."""
+    has_uncertain = any(line["uncertain"] for line in totals.values())
+    return {column: title for column, title in AGEING_TITLES.items() if column != "uncertain" or has_uncertain}
+
+
 def ageing_sheet(
-    firm: Tenant, as_of: date, rows: Iterable[tuple[Party, str, dict[str, int]]], totals: dict[str, dict[str, int]]
+    firm: Tenant,
+    as_of: date,
+    rows: Iterable[tuple[Party, str, dict[str, int]]],
+    totals: dict[str, dict[str, int]],
+    *,
+    records_begin: date | None,
 ) -> Sheet:
+    """Lay out the ageing. `records_begin` is given only when `as_of` is before it."""
+    titles = ageing_titles(totals)
+
     def cells(name: str, currency: str, line: dict[str, int]) -> Row:
-        return [name, currency, *(Amount(line[column], currency) for column in AGEING_COLUMNS)]
+        return [name, currency, *(Amount(line[column], currency) for column in titles)]
 
     return Sheet(
         name="Ageing",
         title=f"{firm}: ageing by days past the due date, at the end of {format_day(as_of, firm.locale)}",
-        columns={"Customer": 40, "Currency": 10} | dict.fromkeys(AGEING_TITLES.values(), MONEY_WIDTH),
+        columns={"Customer": 40, "Currency": 10} | dict.fromkeys(titles.values(), MONEY_WIDTH),
         rows=[cells(party.name, currency, line) for party, currency, line in rows],
         totals=[cells("Total", currency, line) for currency, line in totals.items()],
+        note=_note(firm, records_begin, f"{UNCERTAIN_MEANS} It is not in the total." if "uncertain" in titles else ""),
     )
+
+
+def _note(firm: Tenant, records_begin: date | None, of_uncertain: str) -> str:
+    of_records = before_the_records(records_begin, firm.locale) if records_begin else ""
+    return f"{of_records} {of_uncertain}".strip()
 
 
 def statement_sheets(firm: Tenant, statement: Statement) -> list[Sheet]:
     about = f"{statement.customer} with {firm}, at the end of {format_day(statement.as_of, firm.locale)}"
     money = {"Currency": 10, "Amount": MONEY_WIDTH}
+    item_columns = {"Type": 14, "Reference": 24, "Date": 14, "Due date": 14}
+    of_uncertain = f"{UNCERTAIN_MEANS} It is not in the balance."
     open_items = Sheet(
         name="Statement",
         title=f"Statement of {about}",
-        columns={"Type": 14, "Reference": 24, "Date": 14, "Due date": 14, "Days overdue": 14} | money,
+        columns=item_columns | {"Days overdue": 14} | money,
         rows=[
             [
                 *(line.kind, line.reference, line.day, line.due_date, line.days_overdue or None),
@@ -51,9 +73,26 @@ def statement_sheets(firm: Tenant, statement: Statement) -> list[Sheet]:
             for line in lines
         ],
         totals=[
-            ["Balance", None, None, None, None, currency, Amount(balance, currency)]
-            for currency, balance in statement.balances.items()
+            [title, None, None, None, None, currency, Amount(total, currency)]
+            for title, accounts in (("Balance", statement.accounts), ("Uncertain", statement.uncertain_accounts))
+            for currency, _, total in accounts
         ],
+        note=_note(firm, statement.records_begin, of_uncertain if statement.uncertain else ""),
+    )
+    uncertain = Sheet(
+        name="Uncertain",
+        title=f"Uncertain items of {about}",
+        columns=item_columns | money,
+        rows=[
+            [line.kind, line.reference, line.day, line.due_date, currency, Amount(line.amount, currency)]
+            for currency, lines in statement.uncertain.items()
+            for line in lines
+        ],
+        totals=[
+            ["Uncertain", None, None, None, currency, Amount(total, currency)]
+            for currency, _, total in statement.uncertain_accounts
+        ],
+        note=of_uncertain,
     )
     payments = Sheet(
         name="Recent payments",
@@ -63,4 +102,4 @@ def statement_sheets(firm: Tenant, statement: Statement) -> list[Sheet]:
             [paid.reference, paid.day, paid.currency, Amount(paid.amount, paid.currency)] for paid in statement.payments
         ],
     )
-    return [open_items, payments]
+    return [open_items, payments, uncertain] if statement.uncertain else [open_items, payments]

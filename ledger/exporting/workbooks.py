@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from io import BytesIO
+from textwrap import wrap
 from typing import Any
 
 from django.http import HttpResponse
@@ -16,7 +17,8 @@ from openpyxl.utils import get_column_letter
 from ledger.money import decimals, to_decimal
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-HEADING_ROW = 3  # Below the title and a blank row.
+HEADING_ROW = 3  # Below the title and the note, which may be blank.
+LINE_HEIGHT = 15  # In points, for the default font.
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -36,6 +38,7 @@ class Sheet:
     columns: dict[str, int]  # Each heading, and its width in characters.
     rows: Sequence[Row]
     totals: Sequence[Row] = ()
+    note: str = ""  # What the reader must know before trusting the figures. It goes under the title.
 
 
 def excel_response(sheets: Sequence[Sheet], *, name: str) -> HttpResponse:
@@ -50,6 +53,8 @@ def excel_response(sheets: Sequence[Sheet], *, name: str) -> HttpResponse:
 
 def _fill(page: Any, sheet: Sheet) -> None:
     _write_row(page, 1, [sheet.title], bold=True)
+    if sheet.note:
+        _write_note(page, sheet)
     _write_row(page, HEADING_ROW, list(sheet.columns), bold=True)
     for number, row in enumerate(sheet.rows, start=HEADING_ROW + 1):
         _write_row(page, number, row)
@@ -63,6 +68,15 @@ def _fill(page: Any, sheet: Sheet) -> None:
     page.freeze_panes = f"A{HEADING_ROW + 1}"
     page.print_title_rows = f"{HEADING_ROW}:{HEADING_ROW}"
     page.sheet_properties.pageSetUpPr.fitToPage, page.page_setup.fitToHeight = True, 0
+
+
+def _write_note(page: Any, sheet: Sheet) -> None:
+    """Wrap the note across the table's width. Excel does not fit a row's height to merged cells, so this does."""
+    row = HEADING_ROW - 1
+    _write_row(page, row, [sheet.note])
+    page.merge_cells(start_row=row, end_row=row, start_column=1, end_column=len(sheet.columns))
+    page.cell(row, 1).alignment = Alignment(wrap_text=True, vertical="top")
+    page.row_dimensions[row].height = LINE_HEIGHT * len(wrap(sheet.note, sum(sheet.columns.values())))
 
 
 def _write_row(page: Any, number: int, row: Row, *, bold: bool = False) -> None:

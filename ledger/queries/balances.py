@@ -1,24 +1,34 @@
 """What is owed, as of the end of any day. Nothing here is stored: it is derived from documents and allocations."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import BigIntegerField, F, Model, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import BigIntegerField, F, Max, Model, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from ledger.models import Allocation, Credit, Instalment, Invoice
 from ledger.models.base import standing
 from ledger.positions import OpenItem
+from ledger.queries.snapshots import Snapshot, snapshots
+from tenants.context import current_tenant
 
 PartyIds = Collection[int] | None  # None is every party.
+BillKey = tuple[int, str, str, date]  # How a file names a bill: by its party, currency, number and date.
 Row = TypeVar("Row", bound=Model)
 
 # Each bucket's name, and the most days past the due date that it holds.
 BUCKETS = {"not_due": 0, "1_30": 30, "31_60": 60, "61_90": 90, "over_90": None}
-AGEING_COLUMNS = (*BUCKETS, "unapplied", "total")
+AGEING_COLUMNS = (*BUCKETS, "unapplied", "total", "uncertain")
+
+
+class Owed(NamedTuple):
+    """What was open at the end of a day, split by whether it is known to have been owed then."""
+
+    certain: list[OpenItem]  # Earliest due first.
+    uncertain: list[OpenItem]  # One for each invoice, with the amount that may have been settled by then.
 
 
 def of_parties(rows: QuerySet[Row], parties: PartyIds) -> QuerySet[Row]:
@@ -52,10 +62,75 @@ def unapplied_credits(as_of: date, parties: PartyIds = None) -> QuerySet[Any]:
 
 
 def open_items(as_of: date, parties: PartyIds = None) -> list[OpenItem]:
-    """Earliest due first."""
+    """List what is open, earliest due first. A settlement with no known day counts from the latest that it can have.
+
+    To ask for money as of a past day, use `owed_on`.
+    """
+    return _in_instalments(_unpaid_invoices(as_of, parties))
+
+
+def owed_on(as_of: date, parties: PartyIds = None) -> Owed:
+    """List what is open, setting apart the money that was settled on an unknown day and may have come by then."""
+    invoices = _unpaid_invoices(as_of, parties)
+    # No settlement is seen after today, so only a past day can fall inside the window of one.
+    doubts = _perhaps_settled(as_of, parties, invoices) if as_of < current_tenant().today() else {}
+    certain, uncertain = [], []
+    for invoice in invoices:
+        if amount := doubts.get(invoice.invoice_id):
+            uncertain.append(replace(invoice, open_amount=amount))
+            if amount < invoice.open_amount:
+                certain.append(replace(invoice, open_amount=invoice.open_amount - amount))
+        else:
+            certain.append(invoice)
+    return Owed(_in_instalments(certain), sorted(uncertain, key=lambda item: (item.issue_date, item.invoice_id)))
+
+
+def _perhaps_settled(as_of: date, parties: PartyIds, invoices: list[OpenItem]) -> dict[int, int]:
+    """Return how much of each invoice may have been settled by the end of that day, by the invoice's id."""
+    # A window that opens after the invoice's own date opens on a day when the books still stated the higher balance.
+    has_opened = Q(credit__earliest_date__lt=as_of) | Q(credit__earliest_date=as_of, invoice__issue_date=as_of)
+    later = Allocation.objects.filter(has_opened, credit__kind=Credit.Kind.INFERRED, date__gt=as_of)
+    if parties is not None:
+        later = later.filter(credit__party__in=parties)
+    rows = later.exclude(reversed_on=F("date")).values_list("invoice").annotate(Sum("amount"), Max("date"))
+    windows = {invoice_id: (amount, settled_by) for invoice_id, amount, settled_by in rows}
+    if not windows:
+        return {}
+    # A file that lists a bill inside its window proves that this much of it was unpaid until the file's own day.
+    stated_on, stated = _next_stated_balances(as_of)
+    doubts = {}
+    for invoice in invoices:
+        if invoice.invoice_id in windows:
+            amount, settled_by = windows[invoice.invoice_id]
+            bill = (invoice.party_id, invoice.currency, invoice.number, invoice.issue_date)
+            proven = stated[bill] if stated_on < settled_by else 0
+            doubts[invoice.invoice_id] = max(min(amount, invoice.open_amount - proven), 0)
+    return doubts
+
+
+def _next_stated_balances(as_of: date) -> tuple[date, Counter[BillKey]]:
+    """Return the first day from `as_of` on that a file states balances for, and what it says was open on each bill.
+
+    Where two files of that day list one, the lower balance is given.
+    """
+    day = snapshots().filter(books_date__gte=as_of).values_list("books_date", flat=True).last() or date.max
+    lowest: dict[BillKey, int] = {}
+    for snapshot in map(Snapshot, snapshots().filter(books_date=day)):
+        listed: Counter[BillKey] = Counter()
+        for balances in snapshot.balances.values():
+            for balance in balances:
+                listed[balance.party_id, balance.currency, balance.number, balance.day] += max(balance.amount, 0)
+        lowest |= {bill: min(amount, lowest.get(bill, amount)) for bill, amount in listed.items()}
+    return day, Counter(lowest)
+
+
+def _unpaid_invoices(as_of: date, parties: PartyIds) -> list[OpenItem]:
     unpaid = receivables(as_of, parties).filter(open_amount__gt=0)
     fields = ("pk", "party_id", "number", "issue_date", "due_date", "due_assumed", "currency", "open_amount")
-    invoices = [OpenItem(*row) for row in unpaid.values_list(*fields, "amount")]
+    return [OpenItem(*row) for row in unpaid.values_list(*fields, "amount")]
+
+
+def _in_instalments(invoices: list[OpenItem]) -> list[OpenItem]:
     instalments = defaultdict(list)
     for instalment in Instalment.objects.filter(invoice__in=[invoice.invoice_id for invoice in invoices]):
         instalments[instalment.invoice_id].append(instalment)
@@ -75,11 +150,17 @@ def _by_instalment(invoice: OpenItem, instalments: list[Instalment]) -> Iterator
 
 
 def ageing_by_party(as_of: date, parties: PartyIds = None) -> dict[tuple[int, str], dict[str, int]]:
-    """By party and currency. `unapplied` is zero or negative, and the parts add up to `total`."""
-    return aged(open_items(as_of, parties), unapplied_credits(as_of, parties), as_of)
+    """Age what was owed, by party and currency.
+
+    `unapplied` is zero or negative, and adds up with the buckets to `total`. `uncertain` is outside all of them.
+    """
+    owed = owed_on(as_of, parties)
+    return aged(owed.certain, unapplied_credits(as_of, parties), as_of, uncertain=owed.uncertain)
 
 
-def aged(items: Iterable[OpenItem], credits: Iterable[Any], as_of: date) -> dict[tuple[int, str], dict[str, int]]:
+def aged(
+    items: Iterable[OpenItem], credits: Iterable[Any], as_of: date, *, uncertain: Iterable[OpenItem] = ()
+) -> dict[tuple[int, str], dict[str, int]]:
     """The same, of open items and unapplied credits that have been read already."""
     lines: dict[tuple[int, str], dict[str, int]] = defaultdict(lambda: dict.fromkeys(AGEING_COLUMNS, 0))
 
@@ -93,6 +174,8 @@ def aged(items: Iterable[OpenItem], credits: Iterable[Any], as_of: date) -> dict
         add(item.party_id, item.currency, bucket, item.open_amount)
     for credit in credits:
         add(credit.party_id, credit.currency, "unapplied", -credit.unapplied)
+    for item in uncertain:
+        lines[item.party_id, item.currency]["uncertain"] += item.open_amount
     return dict(lines)
 
 

@@ -5,7 +5,9 @@ from datetime import date, timedelta
 
 from ledger.models import Credit, Party
 from ledger.models.base import standing
-from ledger.queries.balances import open_items, unapplied_credits
+from ledger.positions import OpenItem
+from ledger.queries.balances import owed_on, unapplied_credits
+from ledger.queries.records import records_begin_after
 
 RECENT_PAYMENTS = timedelta(days=90)  # Enough for them to see that their last few payments were booked.
 
@@ -36,6 +38,8 @@ class Statement:
     as_of: date
     lines: dict[str, list[Line]]  # By currency, oldest first.
     payments: list[Payment]
+    uncertain: dict[str, list[Line]]  # What was settled on an unknown day, perhaps by `as_of`. It is in no balance.
+    records_begin: date | None  # Given only when `as_of` is before it.
 
     @property
     def balances(self) -> dict[str, int]:
@@ -43,19 +47,44 @@ class Statement:
 
     @property
     def accounts(self) -> list[tuple[str, list[Line], int]]:
-        return [(currency, self.lines[currency], balance) for currency, balance in self.balances.items()]
+        return _with_totals(self.lines)
+
+    @property
+    def uncertain_accounts(self) -> list[tuple[str, list[Line], int]]:
+        return _with_totals(self.uncertain)
+
+
+def _with_totals(by_currency: dict[str, list[Line]]) -> list[tuple[str, list[Line], int]]:
+    return [(currency, lines, sum(line.amount for line in lines)) for currency, lines in by_currency.items()]
 
 
 def statement(party: Party, as_of: date) -> Statement:
+    owed = owed_on(as_of, [party.pk])
     lines: dict[str, list[Line]] = {}
-    for item in open_items(as_of, [party.pk]):
-        due_date, days = (None, 0) if item.due_assumed else (item.due_date, max(item.days_overdue(as_of), 0))
-        line = Line(item.issue_date, "Invoice", item.number, due_date, days, item.open_amount)
-        lines.setdefault(item.currency, []).append(line)
+    for item in owed.certain:
+        lines.setdefault(item.currency, []).append(_invoice_line(item, max(item.days_overdue(as_of), 0)))
+    uncertain: dict[str, list[Line]] = {}
+    for item in owed.uncertain:
+        uncertain.setdefault(item.currency, []).append(_invoice_line(item, days_overdue=0))
     for credit in unapplied_credits(as_of, [party.pk]):
         line = Line(credit.date, credit.get_kind_display(), credit.reference, None, 0, -credit.unapplied)
         lines.setdefault(credit.currency, []).append(line)
     receipts = party.credits.filter(standing(as_of), kind=Credit.Kind.RECEIPT, date__gte=as_of - RECENT_PAYMENTS)
     payments = receipts.order_by("date", "pk").values_list("date", "reference", "currency", "amount")
-    in_order = {currency: sorted(lines[currency], key=lambda line: line.day) for currency in sorted(lines)}
-    return Statement(party.name, as_of, in_order, [Payment(*each) for each in payments])
+    return Statement(
+        customer=party.name,
+        as_of=as_of,
+        lines=_in_order(lines),
+        payments=[Payment(*each) for each in payments],
+        uncertain=_in_order(uncertain),
+        records_begin=records_begin_after(as_of),
+    )
+
+
+def _invoice_line(item: OpenItem, days_overdue: int) -> Line:
+    due_date, days = (None, 0) if item.due_assumed else (item.due_date, days_overdue)
+    return Line(item.issue_date, "Invoice", item.number, due_date, days, item.open_amount)
+
+
+def _in_order(lines: dict[str, list[Line]]) -> dict[str, list[Line]]:
+    return {currency: sorted(lines[currency], key=lambda line: line.day) for currency in sorted(lines)}

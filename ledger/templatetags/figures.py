@@ -8,7 +8,7 @@ from django import template
 
 from ledger.money import format_money
 from ledger.phones import readable_phone
-from ledger.wording import counted, format_day
+from ledger.wording import UNCERTAIN_MEANS, before_the_records, counted, format_day
 from tenants.context import current_tenant
 
 register = template.Library()
@@ -29,6 +29,16 @@ def number(value: int | Decimal) -> str:
 @register.filter(expects_localtime=True)
 def day(value: date | datetime) -> str:
     return format_day(value.date() if isinstance(value, datetime) else value, current_tenant().locale)
+
+
+@register.simple_tag
+def records_notice(first_day: date) -> str:
+    return before_the_records(first_day, current_tenant().locale)
+
+
+@register.simple_tag
+def uncertain_means() -> str:
+    return UNCERTAIN_MEANS
 
 
 @register.filter

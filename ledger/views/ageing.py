@@ -4,10 +4,11 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from ledger.exporting.sheets import AGEING_TITLES, ageing_sheet
+from ledger.exporting.sheets import ageing_sheet, ageing_titles
 from ledger.exporting.workbooks import excel_response
 from ledger.models import Party
-from ledger.queries.balances import ageing_by_party, ageing_totals
+from ledger.queries.balances import ageing_by_party, ageing_totals, has_invoices
+from ledger.queries.records import records_begin_after
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import AsOfForm
 from tenants.models import Role
@@ -22,15 +23,19 @@ def ageing(request: FirmRequest) -> HttpResponse:
     form = AsOfForm(request.GET)
     as_of = form.day(request.tenant.today())
     lines = ageing_by_party(as_of)
+    totals = ageing_totals(lines)
+    titles = ageing_titles(totals)
     to_print = "print" in request.GET
     size = max(len(lines), 1) if to_print else PAGE_SIZE
     page = Paginator(_largest_first(lines), size).get_page(request.GET.get("page"))
     context = {
         "form": form,
         "as_of": as_of,
-        "titles": AGEING_TITLES,
-        "totals": {currency: _titled(line) for currency, line in ageing_totals(lines).items()},
-        "rows": [(party, currency, _titled(line)) for party, currency, line in _rows(lines, page)],
+        "titles": titles,
+        "totals": {currency: _titled(line, titles) for currency, line in totals.items()},
+        "rows": [(party, currency, _titled(line, titles)) for party, currency, line in _rows(lines, page)],
+        "records_begin": records_begin_after(as_of),
+        "has_records": bool(lines) or has_invoices(),
         "page": page,
         "to_print": to_print,
     }
@@ -41,12 +46,13 @@ def ageing(request: FirmRequest) -> HttpResponse:
 def ageing_in_excel(request: FirmRequest) -> HttpResponse:
     as_of = AsOfForm(request.GET).day(request.tenant.today())
     lines = ageing_by_party(as_of)
-    sheet = ageing_sheet(request.tenant, as_of, _rows(lines, _largest_first(lines)), ageing_totals(lines))
+    rows, totals = _rows(lines, _largest_first(lines)), ageing_totals(lines)
+    sheet = ageing_sheet(request.tenant, as_of, rows, totals, records_begin=records_begin_after(as_of))
     return excel_response([sheet], name=f"ageing-{as_of}")
 
 
 def _largest_first(lines: Lines) -> list[Key]:
-    return sorted(lines, key=lambda key: (key[1], -lines[key]["total"], key[0]))
+    return sorted(lines, key=lambda key: (key[1], -lines[key]["total"], -lines[key]["uncertain"], key[0]))
 
 
 def _rows(lines: Lines, keys: Iterable[Key]) -> list[tuple[Party, str, dict[str, int]]]:
@@ -55,6 +61,6 @@ def _rows(lines: Lines, keys: Iterable[Key]) -> list[tuple[Party, str, dict[str,
     return [(parties[party_id], currency, lines[party_id, currency]) for party_id, currency in keys]
 
 
-def _titled(line: dict[str, int]) -> list[tuple[str, int]]:
+def _titled(line: dict[str, int], titles: dict[str, str]) -> list[tuple[str, str, int]]:
     """On a phone there are no columns, so each amount carries its own heading."""
-    return [(title, line[column]) for column, title in AGEING_TITLES.items()]
+    return [(column, title, line[column]) for column, title in titles.items()]

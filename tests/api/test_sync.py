@@ -40,7 +40,7 @@ def test_a_part_paid_invoice_is_read_back(api):
     [found] = page["results"]
     assert (found["number"], found["open_amount"], page["next"]) == ("S/i1", "5000.00", None)
     assert api.read(f"invoices/{found['id']}/") == found
-    nothing = dict.fromkeys(["not_due", "1_30", "31_60", "61_90", "over_90", "unapplied"], "0.00")
+    nothing = dict.fromkeys(["not_due", "1_30", "31_60", "61_90", "over_90", "unapplied", "uncertain"], "0.00")
     assert api.read("ageing/", as_of="2026-05-31") == {"INR": nothing | {"1_30": "5000.00", "total": "5000.00"}}
     assert api.owed("2026-05-08") == ("8000.00", "0.00")
 

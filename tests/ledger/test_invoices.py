@@ -24,7 +24,7 @@ def test_ageing_counts_days_past_the_due_date_and_adds_up(kaveri):
         bill(kaveri, 2**power / 100, due=-days)
     record_credit_note(party=kaveri, day=TODAY, amount=55, currency="INR")
     expected = {"not_due": 1, "1_30": 6, "31_60": 24, "61_90": 96, "over_90": 128, "unapplied": -55, "total": 200}
-    assert ageing(TODAY) == {"INR": expected}
+    assert ageing(TODAY) == {"INR": expected | {"uncertain": 0}}
 
 
 def test_instalments_age_apart_and_are_paid_off_earliest_first(kaveri):

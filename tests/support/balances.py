@@ -45,5 +45,5 @@ def check_ties(*, ask_on=()):
             billed, credited = (
                 sum(counted(row, as_of) for row in rows if row.currency == currency) for rows in (invoices, credits)
             )
-            *parts, total = lines.get(currency, {"total": 0}).values()
-            assert sum(parts) == total == billed - credited, f"{currency} on {as_of}"
+            *parts, total, uncertain = lines.get(currency, {"total": 0, "uncertain": 0}).values()
+            assert sum(parts) == total == billed - credited - uncertain, f"{currency} on {as_of}"

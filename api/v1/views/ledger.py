@@ -118,7 +118,11 @@ class Ageing(FirmViewSet):
 
     @extend_schema(parameters=[AgeingAsked], responses={200: OpenApiResponse(_AGEING, "By currency.")})
     def show(self, request: Request) -> Response:
-        """What is owed, by days past the due date. `unapplied` is zero or negative, and the parts add up to `total`."""
+        """What is owed, by days past the due date. `unapplied` is zero or negative, and adds up with them to `total`.
+
+        `uncertain` is money settled on an unknown day, which may have been owed then. It is outside the buckets and
+        `total`.
+        """
         asked = queried(AgeingAsked, request)
         lines = ageing(asked["as_of"], [asked["party"].pk] if asked.get("party") else None)
         return Response(

@@ -25,7 +25,10 @@ _COLUMNS = "SELECT column_name FROM information_schema.columns WHERE table_schem
 
 def notes_on(backup):
     """The digests of its migrations, and what its firm's people were given to keep."""
-    return json.loads(backup.with_suffix(".json").read_text())
+    notes = json.loads(backup.with_suffix(".json").read_text())
+    # A release that did not report uncertain money had none to report on the day of its backup.
+    notes["ageing"] = {currency: {"uncertain": "0.00"} | line for currency, line in notes["ageing"].items()}
+    return notes
 
 
 def rows_lost(backup, owner):
