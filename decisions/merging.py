@@ -24,7 +24,7 @@ _BY_PROGRESS: list[str] = [
 ]
 
 
-@job("decisions.merge", on=[LedgerChange.PARTIES_MERGED])
+@job("decisions.merge", on=[LedgerChange.PARTIES_MERGED, LedgerChange.PARTY_RENAMED])
 def merge(tenant: Tenant, party_id: int) -> None:
     with tenant_context(tenant):
         if (party := Party.objects.filter(pk=party_id).first()) is None:

@@ -27,6 +27,8 @@ class Case(TenantModel):
     replay_of = models.DateField(null=True, blank=True, help_text="Asked about a day other than today: never scored.")
     updated_at = models.DateTimeField(db_default=Now(), editable=False, help_text="Its outcome is part of it.")
 
+    keeps_party = Q(decisions__choices__isnull=False)  # When the import that brought them is undone.
+
     class Meta:
         constraints = [
             *isolated("party"),

@@ -1,12 +1,12 @@
-"""Writing many rows at once, several times faster than `bulk_create` and `bulk_update`.
+"""Reading and writing many rows at once, several times faster than the ORM does.
 
 PostgreSQL refuses COPY into a table with row-level security, so rows are copied to a temporary table and written
-from there. Policies, keys and triggers all still apply.
+from there. Policies, keys and triggers all still apply. In a row that is a tuple, JSON is already text.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
@@ -14,8 +14,16 @@ from django.db.models import JSONField, Model
 from django.db.models.base import ModelState
 
 Record = TypeVar("Record", bound=Model)
+Row = tuple[Any, ...]
 
 FEW = 50  # Up to this many, making the temporary table costs more than it saves.
+
+# During a first load the statistics lag far behind the tables, and for a long IN list the planner would read all of
+# the firm's rows. OFFSET 0 makes it go to the index once for each value.
+_EACH = """
+    SELECT found.* FROM unnest(%s::{type}[]) AS wanted,
+    LATERAL (SELECT {columns} FROM {table} WHERE {rows} OFFSET 0) AS found
+"""
 
 quoted = connection.ops.quote_name
 
@@ -36,40 +44,86 @@ def copier(pattern: Record) -> Callable[..., Record]:
     return make
 
 
+def rows_by_key(
+    model: Any,
+    column: str,
+    ids: Collection[int],
+    columns: Sequence[str],
+    condition: str = "true",
+    limit: int | None = None,
+) -> list[Row]:
+    """Return those columns of the rows that have one of the ids, at a cost that does not grow with the table."""
+    if not ids:
+        return []
+    rows = f"{column} = wanted AND {condition} LIMIT {limit or 'ALL'}"
+    with connection.cursor() as cursor:
+        listed = ", ".join(map(quoted, columns))
+        cursor.execute(_EACH.format(type="bigint", columns=listed, table=model._meta.db_table, rows=rows), [list(ids)])
+        return list(cursor.fetchall())
+
+
+def by_key(model: type[Record], column: str, ids: Collection[int]) -> list[Record]:
+    query = _EACH.format(type="bigint", columns="*", table=model._meta.db_table, rows=f"{column} = wanted")
+    return list(model._base_manager.raw(query, [list(ids)])) if ids else []
+
+
+def by_external_id(model: Any, source: str, external_ids: Collection[str], columns: str = "*") -> dict[str, Any]:
+    rows = "external_id = wanted AND source = %s AND external_id <> ''"
+    query = _EACH.format(type="varchar", columns=columns, table=model._meta.db_table, rows=rows)
+    found = model._base_manager.raw(query, [list(external_ids), source]) if external_ids else ()
+    return {row.external_id: row for row in found}
+
+
+def insert_rows(model: Any, names: Sequence[str], rows: Sequence[Row]) -> list[int]:
+    """Save new rows that have those fields, and return their ids. Other fields take their defaults."""
+    if not rows:
+        return []
+    fields, pattern = [model._meta.get_field(name) for name in names], model()
+    others = [each for each in _written(model) if each not in fields]
+    defaults = [each.get_db_prep_save(each.pre_save(pattern, True), connection) for each in others]
+    columns = ", ".join(quoted(each.column) for each in fields + others)
+    values = ", ".join(
+        [quoted(each.column) for each in fields] + [f"%s::{each.cast_db_type(connection)}" for each in others]
+    )
+    with _staged(rows, fields) as (cursor, staged, given):
+        source = f"SELECT {values} FROM {staged} ORDER BY place"
+        cursor.execute(f"INSERT INTO {model._meta.db_table} ({columns}) {source} RETURNING id", defaults + given)
+        return [pk for (pk,) in cursor.fetchall()]
+
+
+def update_rows(model: Any, names: Sequence[str], rows: Sequence[Row]) -> None:
+    """Write those fields of saved rows. Each row has its id first."""
+    if not rows:
+        return
+    fields = [model._meta.get_field(name) for name in names]
+    changes = ", ".join(f"{quoted(each.column)} = staged.{quoted(each.column)}" for each in fields)
+    with _staged(rows, [model._meta.pk, *fields]) as (cursor, staged, given):
+        if staged == "staged":
+            cursor.execute("ANALYZE staged")
+        query = f"UPDATE {model._meta.db_table} AS own SET {changes} FROM {staged} WHERE own.id = staged.id"
+        cursor.execute(query, given)
+
+
+def delete_rows(model: Any, ids: Sequence[int]) -> None:
+    if ids:
+        with connection.cursor() as cursor:
+            cursor.execute(f"DELETE FROM {quoted(model._meta.db_table)} WHERE id = ANY(%s)", [list(ids)])
+
+
 def insert_all(records: Iterable[Model]) -> None:
     """Save new records of one model, and give each its id. A field with a `db_default` always takes it."""
-    records = list(records)
-    if not records:
-        return
-    model = type(records[0])
-    if len(records) <= FEW:
-        model._base_manager.bulk_create(records)
-        return
-    fields = [each for each in _fields(model) if not each.primary_key and not each.has_db_default()]
-    _complete(records, fields)
-    columns = ", ".join(quoted(each.column) for each in fields)
-    with _staged(records, fields) as cursor:
-        cursor.execute(
-            f"INSERT INTO {quoted(model._meta.db_table)} ({columns}) SELECT {columns} FROM staged ORDER BY place "
-            "RETURNING id"
-        )
-        for record, (pk,) in zip(records, cursor.fetchall(), strict=True):
+    if records := list(records):
+        fields = _written(type(records[0]))
+        ids = insert_rows(type(records[0]), [each.name for each in fields], [_row(each, fields) for each in records])
+        for record, pk in zip(records, ids, strict=True):
             record.pk, record._state.adding, record._state.db = pk, False, connection.alias
 
 
 def update_all(records: Iterable[Model], names: Sequence[str]) -> None:
     """Write those fields of saved records of one model."""
-    records = list(records)
-    if not records:
-        return
-    model = type(records[0])
-    fields: list[Any] = [model._meta.get_field(name) for name in names]
-    changes = ", ".join(f"{quoted(each.column)} = staged.{quoted(each.column)}" for each in fields)
-    with _staged(records, [model._meta.pk, *fields]) as cursor:
-        cursor.execute("ANALYZE staged")
-        cursor.execute(
-            f"UPDATE {quoted(model._meta.db_table)} AS own SET {changes} FROM staged WHERE own.id = staged.id"
-        )
+    if records := list(records):
+        fields = [records[0]._meta.get_field(name) for name in names]
+        update_rows(type(records[0]), names, [(each.pk, *_row(each, fields)) for each in records])
 
 
 def forget_plans() -> None:
@@ -81,35 +135,35 @@ def forget_plans() -> None:
         cursor.execute("DISCARD PLANS")
 
 
-def _fields(model: type[Model]) -> list[Any]:
-    return list(model._meta.concrete_fields)
+def _written(model: Any) -> list[Any]:
+    return [each for each in model._meta.concrete_fields if not each.primary_key and not each.has_db_default()]
 
 
-def _complete(records: list[Model], fields: list[Any]) -> None:
-    """What `save` would fill in: time stamps, and the ids of related records saved since they were assigned."""
-    for field in fields:
-        if getattr(field, "auto_now_add", False) or getattr(field, "auto_now", False):
-            for record in records:
-                field.pre_save(record, True)
-        elif field.is_relation:
-            for record in (each for each in records if "fields_cache" in vars(each._state)):
-                if vars(record)[field.attname] is None and (related := field.get_cached_value(record, None)):
-                    vars(record)[field.attname] = related.pk
+def _row(record: Model, fields: list[Any]) -> Row:
+    """Fill in what `save` would: time stamps, and the ids of related records saved since they were assigned."""
+    if "fields_cache" in vars(record._state):
+        record._prepare_related_fields_for_save("bulk")  # type: ignore[attr-defined]
+    values = ((each, each.pre_save(record, record.pk is None)) for each in fields)
+    return tuple(
+        json.dumps(value, cls=each.encoder) if isinstance(each, JSONField) and value is not None else value
+        for each, value in values
+    )
 
 
 @contextmanager
-def _staged(records: list[Model], fields: list[Any]) -> Iterator[Any]:
-    """A cursor that sees those fields of the records in the table `staged`, each with its `place` in the list."""
-    columns = ", ".join(f"{quoted(each.column)} {each.cast_db_type(connection)}" for each in fields)
-    values_of = attrgetter(*(each.attname for each in fields))
-    encoded = [(index, each) for index, each in enumerate(fields) if isinstance(each, JSONField)]
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(f"CREATE TEMPORARY TABLE staged ({columns}, place integer)")
-        with connection.wrap_database_errors, cursor.copy("COPY staged FROM STDIN") as copy:
-            for place, record in enumerate(records):
-                values = [*values_of(record), place]
-                for index, field in encoded:
-                    values[index] = field.get_db_prep_save(values[index], connection)
-                copy.write_row(values)
-        yield cursor
-        cursor.execute("DROP TABLE staged")
+def _staged(rows: Sequence[Row], fields: list[Any]) -> Iterator[tuple[Any, str, list[Any]]]:
+    """Yield a cursor, and SQL with its parameters for a table `staged` of the rows, numbered by `place`."""
+    types = {quoted(each.column): each.cast_db_type(connection) for each in fields} | {"place": "integer"}
+    with connection.cursor() as cursor:
+        if len(rows) <= FEW:
+            values = ", ".join([f"({', '.join(f'%s::{each}' for each in types.values())})"] * len(rows))
+            given = [value for place, row in enumerate(rows) for value in (*row, place)]
+            yield cursor, f"(VALUES {values}) AS staged ({', '.join(types)})", given
+            return
+        with transaction.atomic():
+            cursor.execute(f"CREATE TEMPORARY TABLE staged ({', '.join(map(' '.join, types.items()))})")
+            with connection.wrap_database_errors, cursor.copy("COPY staged FROM STDIN") as copy:
+                for place, row in enumerate(rows):
+                    copy.write_row((*row, place))
+            yield cursor, "staged", []
+            cursor.execute("DROP TABLE staged")

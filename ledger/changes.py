@@ -13,7 +13,6 @@ class LedgerChange(Change):
     INVOICE_RECORDED = auto()
     INVOICE_VOIDED = auto()
     RECEIPT_RECORDED = auto()
-    RECEIPT_CONFIRMED = auto()
     CREDIT_NOTE_RECORDED = auto()
     INVOICE_WRITTEN_OFF = auto()
     CREDIT_REVERSED = auto()
@@ -31,6 +30,9 @@ class LedgerChange(Change):
     CONTACTS_IMPORTED = auto()
     IMPORT_UNDONE = auto()
     PARTIES_MERGED = auto()  # The subject is the party that remains.
+    MERGE_UNDONE = auto()
+    PARTY_RENAMED = auto()  # The books' new name for them had been added as a party, which is now merged.
+    REVIEW_ANSWERED = auto()
 
 
 class PurchaseChange(Change):

@@ -18,6 +18,7 @@ from tenants.models import Invitation, TenantModel
 SHORTEST = 3  # Characters. Anything shorter is in too many texts that are about someone else.
 _SHORTEST_PROSE = 100  # A narrower column holds a code or a digest.
 _KEYS = {"document_id", "external_id", "key", "operation", "replaces", "tags"}  # Records are found by these.
+_KEPT_IDS = {"external_id", "origin"}  # The same, in the JSON of a report.
 _LEFT_ALONE = (Party, Contact, Invitation, Erasure)  # Other people's names and addresses, and the list of theirs.
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")  # Not \w, which leaves out the vowel signs of Indian scripts.
 _LETTER = r"[^\W_]|[\u0900-\u0963\u0966-\u0dff]"  # With those signs.
@@ -45,7 +46,11 @@ class Mentions:
             return self._pattern.sub(lambda found: found["spared"] or self.stand_in, value)
         if isinstance(value, dict):
             return {
-                self._inner(key): self.redact(each) if key == "name" else self._inner(each)
+                self._inner(key): self.redact(each)
+                if key == "name"
+                else each
+                if key in _KEPT_IDS
+                else self._inner(each)
                 for key, each in value.items()
             }
         return [self._inner(each) for each in value] if isinstance(value, list) else value

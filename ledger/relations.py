@@ -1,22 +1,29 @@
 """Every table that refers to a party, found from the models, so that a new one cannot be forgotten."""
 
-from collections.abc import Iterator
 from typing import Any
 
+from django.apps import apps
 from django.db import IntegrityError, transaction
-from django.db.models import ForeignObjectRel, QuerySet
+from django.db.models import ForeignObjectRel, Q, QuerySet
 
-from ledger.models import Party
+from ledger.models import Credit, Extract, Invoice, Link, Merge, Party, Review
+
+_SETTLED = (Invoice, Credit, Review, Extract, Link, Merge)  # Settling moves what has to move of these.
+_INHERITED = ("credit_days", "language", "credit_limit", "assigned_to_id")
 
 
 def keys_to_party(package: str) -> list[Any]:
-    """The foreign keys of the models in that package, such as "decisions"."""
+    """Return the foreign keys of the models in that package, such as "decisions"."""
     return [key for key in _keys() if key.model.__module__.partition(".")[0] == package]
 
 
-def keys_that_keep_a_party() -> list[Any]:
-    """The ledger's, and those of other models that hold people's work and say so with `keeps_party`."""
-    return keys_to_party("ledger") + [key for key in _keys() if getattr(key.model, "keeps_party", False)]
+def rows_that_keep_a_party() -> list[tuple[Any, Q]]:
+    """Return the ledger's keys, and those of other models that hold people's work, each with the rows that do.
+
+    Such a model says so with `keeps_party`: True, or a condition.
+    """
+    conditions = ((key, getattr(key.model, "keeps_party", key in keys_to_party("ledger"))) for key in _keys())
+    return [(key, Q() if keeps is True else keeps) for key, keeps in conditions if keeps]
 
 
 def _keys() -> list[Any]:
@@ -24,20 +31,48 @@ def _keys() -> list[Any]:
 
 
 def move_rows(package: str, parties: QuerySet[Party], to: Party) -> list[Any]:
-    """Give those parties' rows to another. Returns the ones that a constraint refused, which stay as they were."""
-    return [row for key in keys_to_party(package) for row in _move(key, parties, to)]
+    """Give those parties' rows to another. Return the ones that a constraint refused, which stay as they were."""
+    refused = []
+    for party in parties:
+        for key in (key for key in keys_to_party(package) if key.model not in _SETTLED):
+            rows = key.model._base_manager.filter(**{key.name: party})
+            if ids := list(rows.values_list("pk", flat=True)):
+                note_change(party.pk, key.model, key.attname, ids, party.pk, to.pk)
+                refused += _update(rows, {key.attname: to.pk})
+    return refused
 
 
-def _move(key: Any, parties: QuerySet[Party], to: Party) -> Iterator[Any]:
-    rows = key.model._base_manager.filter(**{f"{key.name}__in": parties})
-    if not _update(rows, {key.name: to}):
-        yield from (row for row in list(rows) if not _update(rows.filter(pk=row.pk), {key.name: to}))
+def inherit_terms(party: Party, into: Party) -> None:
+    """Give the party that stays any terms that only the other had."""
+    for name in _INHERITED:
+        if (old := getattr(into, name)) in (None, "") and (new := getattr(party, name)) != old:
+            setattr(into, name, new)
+            note_change(party.pk, Party, name, [into.pk], old, new)
+    into.save(update_fields=_INHERITED)
 
 
-def _update(rows: QuerySet[Any], values: dict[str, Party]) -> bool:
-    try:
-        with transaction.atomic():
-            rows.update(**values)
-    except IntegrityError:
-        return False
-    return True
+def note_change(merged: int, model: Any, field: str, ids: list[int], old: object, new: object) -> None:
+    """Remember a change that follows from merging that party, if the merge can be undone."""
+    if merge := Merge.objects.select_for_update().filter(party=merged).first():
+        merge.moved.append([model._meta.label, field, ids, old, new])
+        merge.save(update_fields=["moved"])
+
+
+def put_back(merge: Merge) -> None:
+    """Reverse the changes that a merge noted, wherever nobody has changed those values again."""
+    for label, field, ids, old, new in reversed(merge.moved):
+        _update(apps.get_model(label)._base_manager.filter(pk__in=ids, **{field: new}), {field: old})
+
+
+def _update(rows: QuerySet[Any], values: dict[str, Any]) -> list[Any]:
+    """Return the rows that a constraint refused."""
+
+    def succeeds(some: QuerySet[Any]) -> bool:
+        try:
+            with transaction.atomic():
+                some.update(**values)
+        except IntegrityError:
+            return False
+        return True
+
+    return [] if succeeds(rows) else [row for row in list(rows) if not succeeds(rows.filter(pk=row.pk))]

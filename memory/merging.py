@@ -12,7 +12,7 @@ from tenants.jobs.outbox import job
 from tenants.models import Tenant
 
 
-@job("memory.merge", on=[LedgerChange.PARTIES_MERGED])
+@job("memory.merge", on=[LedgerChange.PARTIES_MERGED, LedgerChange.PARTY_RENAMED])
 def merge(tenant: Tenant, party_id: int) -> None:
     """Deriving the episodes again gives each the remaining party's tag, and withdraws the other's digests."""
     with tenant_context(tenant):

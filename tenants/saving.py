@@ -17,7 +17,12 @@ def require_storable(*values: object) -> None:
 
 
 def save_valid(record: Record) -> Record:
-    """Save, or raise MunshiError with what the model's own validators say. The database checks the keys."""
+    require_valid(record).save()
+    return record
+
+
+def require_valid(record: Record) -> Record:
+    """Raise MunshiError with what the model's own validators say, if anything. The database checks the keys."""
     require_storable(*vars(record).values())
     fields = {field.name: field for field in record._meta.concrete_fields}
     unchecked = [name for name, field in fields.items() if isinstance(field, ForeignKey) or not field.editable]
@@ -27,7 +32,6 @@ def save_valid(record: Record) -> Record:
         name, messages = next(iter(error.message_dict.items()))
         label = "" if name == NON_FIELD_ERRORS else f"{str(fields[name].verbose_name).capitalize()}: "
         raise MunshiError(label + messages[0]) from error
-    record.save()
     return record
 
 

@@ -12,7 +12,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
-from ledger.syncing.problems import BadBatchError, ControlError, LargeBatchError, Problem
+from ledger.sources.sync.problems import BadBatchError, ControlError, LargeBatchError, Problem
 from tenants.errors import MunshiError
 
 logger = logging.getLogger(__name__)

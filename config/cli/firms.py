@@ -14,7 +14,7 @@ from config.cli.people import print_way_in
 from tenants.errors import MunshiError
 
 if TYPE_CHECKING:
-    from ledger.loading.questions import Question
+    from ledger.sources.files.questions import Question
     from tenants.models import Tenant
 
 
@@ -42,7 +42,7 @@ def add_commands(commands: Commands) -> None:
         "--books-date", type=iso_date, metavar="DATE", help="the day that it is complete up to (default: its latest)"
     )
     either = argparse.BooleanOptionalAction
-    parser.add_argument("--all-unpaid", action=either, help="settle earlier files' invoices that it leaves out")
+    parser.add_argument("--all-unpaid", action=either, help="it lists every unpaid invoice, so settle the rest")
     parser.add_argument("--due-on-bill-date", action=either, help="believe due dates that all equal their bill dates")
     parser.add_argument("--yes", action="store_true", help="ask nothing, and load even what looks like another firm's")
     add_reading_options(parser)
@@ -88,8 +88,8 @@ def import_file(arguments: argparse.Namespace) -> None:
     from ledger.importing.files import read_file
     from ledger.importing.reader import read_path
     from ledger.importing.records import Books
-    from ledger.loading.questions import Topic, questions_about
     from ledger.models import ImportBatch
+    from ledger.sources.files.questions import Topic, questions_about
     from tenants.context import tenant_context
 
     path, content = arguments.file, read_path(arguments.file)
@@ -102,7 +102,8 @@ def import_file(arguments: argparse.Namespace) -> None:
         books = read_file(content, str(path), options)  # A Day Book asks the ledger whom it knows.
         questions = questions_about(books, asked) if isinstance(books, Books) else []
     # Outside any transaction, since a person may take their time.
-    answers = {question.topic: _answer(question, go_ahead=arguments.yes) for question in questions}
+    given = {question.topic: _answer(question, go_ahead=arguments.yes) for question in questions}
+    answers = {topic: answer for topic, answer in given.items() if answer is not None}
     if answers.get(Topic.DUE_DATES):
         with tenant_context(tenant):
             books = read_file(content, str(path), replace(options, trust_due_dates=True))
@@ -124,8 +125,8 @@ def _warn_of_old_books(tenant: "Tenant", as_of: date) -> None:
         print(f"Warning: the books stop at {tenant.books_date}, so nobody is chased. {advice}", file=sys.stderr)
 
 
-def _answer(question: "Question", *, go_ahead: bool) -> bool:
-    """A script is never kept waiting: it gets the cautious answer and a warning, or a refusal."""
+def _answer(question: "Question", *, go_ahead: bool) -> bool | None:
+    """A script is never kept waiting: it gets the cautious answer, a review (None) or a refusal."""
     if go_ahead and not question.no:
         return True
     if sys.stdin.isatty() and sys.stderr.isatty() and not go_ahead:
@@ -134,14 +135,9 @@ def _answer(question: "Question", *, go_ahead: bool) -> bool:
         if not (answer or question.no):
             raise MunshiError("nothing was loaded.")
         return answer
-    if question.unattended is None:
+    if not question.warning:
         raise MunshiError(f"{question.doubt} Nothing was loaded. To load it all the same, add --yes.")
-    taken = (
-        "It is loaded all the same."
-        if question.unattended
-        else f"Assumed: {question.no} ({question.flag} says otherwise)."
-    )
-    print(f"Warning: {question.doubt} {taken}", file=sys.stderr)
+    print(f"Warning: {question.doubt} {question.warning}", file=sys.stderr)
     return question.unattended
 
 

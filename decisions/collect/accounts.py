@@ -12,7 +12,7 @@ from decisions.models import Choice, Desk
 from ledger.models import Contact, Credit, Dispute, Interaction, Notice, Party
 from ledger.models.base import standing
 from ledger.positions import Unapplied
-from ledger.queries.balances import PartyIds, open_items, unapplied_credits
+from ledger.queries.balances import PartyIds, owed_on, unapplied_credits
 from ledger.queries.books_dates import books_dates
 from ledger.queries.reviews import held_parties
 from memory import facts
@@ -70,7 +70,7 @@ def _histories(as_of: date, parties: PartyIds) -> Accounts:
 
 
 def _debtors(firm: Firm, everyone: Accounts, parties: PartyIds) -> Accounts:
-    items = open_items(firm.as_of, parties)
+    items = owed_on(firm.as_of, parties).certain
     debtors = {}
     for party in Party.objects.filter(pk__in={item.party_id for item in items}).order_by("name_key", "pk"):
         account = debtors[party.pk] = everyone[party.pk]

@@ -5,16 +5,17 @@ from django.db import transaction
 
 from ledger.actions.guards import lock_account, require_not_future, require_positive, require_reason, require_standing
 from ledger.changes import LedgerChange
-from ledger.loading.provisional import may_be_in_books
-from ledger.models import Allocation, Credit, Invoice, Party
+from ledger.intake.actions import enter, new_key
+from ledger.intake.records import Kind, Money, Placement, Share, Void
+from ledger.models import Allocation, Credit, Invoice, Party, Report
 from ledger.models.base import EVER, TYPED
 from ledger.money import format_money
-from ledger.posting import cancel, is_from_books, is_recorded, open_since, post_allocation, release, unallocated
-from ledger.queries.balances import open_items
+from ledger.queries.balances import open_items, unallocated
+from ledger.queries.twins import may_be_in_books
 from tenants.changes import record_change
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
-from tenants.saving import save_valid
+from tenants.saving import require_valid
 
 Shares = Mapping[Invoice, int]
 
@@ -40,12 +41,13 @@ def record_receipt(
     reference: str = "",
     shares: Shares | None = None,
     key: str = "",
+    is_another: bool = False,
 ) -> Credit:
     """What `shares` leaves over stays unapplied. Where the books are imported, it is provisional until they show it."""
     receipt = Credit(party=party, kind=Credit.Kind.RECEIPT, date=day, amount=amount, currency=currency)
-    receipt.reference, receipt.provisional = reference, current_tenant().books_date is not None
-    receipt.doubtful = receipt.provisional and may_be_in_books(receipt)
-    return _record(LedgerChange.RECEIPT_RECORDED, receipt, shares or {}, key)
+    has_books = current_tenant().books_date is not None or Report.objects.filter(Report.FROM_BOOKS).exists()
+    receipt.reference, receipt.provisional = reference, has_books
+    return _record(LedgerChange.RECEIPT_RECORDED, receipt, shares or {}, key, is_another=is_another)
 
 
 def record_credit_note(
@@ -58,10 +60,11 @@ def record_credit_note(
     reason: str = "",
     shares: Shares | None = None,
     key: str = "",
+    is_another: bool = False,
 ) -> Credit:
     note = Credit(party=party, kind=Credit.Kind.CREDIT_NOTE, date=day, amount=amount, currency=currency)
     note.reference, note.reason = reference, reason
-    return _record(LedgerChange.CREDIT_NOTE_RECORDED, note, shares or {}, key)
+    return _record(LedgerChange.CREDIT_NOTE_RECORDED, note, shares or {}, key, is_another=is_another)
 
 
 def write_off(*, invoice: Invoice, day: date, reason: str, amount: int | None = None, key: str = "") -> Credit:
@@ -71,14 +74,16 @@ def write_off(*, invoice: Invoice, day: date, reason: str, amount: int | None = 
     if amount is None and not (amount := unallocated(invoice)):
         raise MunshiError(f"{invoice} has nothing open.")
     credit = Credit(party=invoice.party, kind=Credit.Kind.WRITE_OFF, amount=amount, currency=invoice.currency)
-    # It exists only against this invoice, so it cannot date from before the amount was open.
-    credit.date, credit.reason = max(day, open_since(invoice)), require_reason(reason)
+    credit.date, credit.reason = max(day, invoice.issue_date), require_reason(reason)
     return _record(LedgerChange.INVOICE_WRITTEN_OFF, credit, {invoice: amount}, key)
 
 
 @transaction.atomic
-def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str) -> Credit:
-    """A `key` identifies one filling of a form, so that sending it twice records the money once."""
+def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str, *, is_another: bool = True) -> Credit:
+    """A `key` identifies one filling of a form, so that sending it twice records the money once.
+
+    Unless a person has said that it `is_another`, one that the books may already have goes to review.
+    """
     lock_account(credit.party_id)
     if key and (recorded := Credit.objects.filter(source=TYPED, external_id=key).first()):
         if _substance(recorded) != _substance(credit) or (recorded.reversed_on and not recorded.replaced_by_id):
@@ -86,34 +91,55 @@ def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str) -> C
         return recorded
     require_positive(credit.amount)
     require_not_future(credit.date)
-    credit.external_id = key
-    save_valid(credit)
+    credit.external_id, left = key, credit.amount
+    require_valid(credit)
     for invoice, amount in shares.items():
-        _check_allocation(credit, invoice, amount)
-        post_allocation(credit, invoice, amount)
+        _check_allocation(credit, invoice, amount, left)
+        left -= amount
+    money = Money(
+        key=new_key(),
+        kind=Kind(credit.kind),
+        number=credit.reference,
+        shares=tuple(Share(keys=tuple(invoice.keys), amount=amount) for invoice, amount in shares.items()),
+        doubted=not is_another and may_be_in_books(credit),
+        **{
+            name: getattr(credit, name)
+            for name in ("date", "currency", "amount", "reason", "provisional", "external_id")
+        },
+    )
+    enter(credit.party_id, credits=[money])
+    credit = credit.party.credits.get(keys__contains=[money.key])
     record_change(change, credit, subject=credit.party_id, amount=credit.amount, currency=credit.currency)
     return credit
 
 
 def _substance(credit: Credit) -> tuple[object, ...]:
-    return credit.party_id, credit.kind, credit.date, credit.currency, credit.amount, credit.reference
+    """A write-off's date is left out, since it moves to the day from which that much was open."""
+    return (
+        credit.party_id,
+        credit.kind,
+        credit.stands_alone and credit.date,
+        credit.currency,
+        credit.amount,
+        credit.reference,
+    )
 
 
-def allocate(*, credit: Credit, invoice: Invoice, amount: int | None = None) -> Allocation:
+def allocate(*, credit: Credit, invoice: Invoice, amount: int | None = None) -> None:
     """Set unapplied money against an invoice: by default, as much as fits."""
     lock_account(credit.party_id)
     require_standing(credit)
     if amount is None:
         amount = max(min(unallocated(credit), unallocated(invoice)), 1)  # If nothing fits, the check says why.
-    _check_allocation(credit, invoice, amount)
-    allocation = post_allocation(credit, invoice, amount, by_hand=True)
-    record_change(
-        LedgerChange.CREDIT_ALLOCATED, allocation, subject=credit.party_id, amount=amount, currency=credit.currency
+    _check_allocation(credit, invoice, amount, unallocated(credit))
+    enter(
+        credit.party_id, placements=[Placement(credit=tuple(credit.keys), invoice=tuple(invoice.keys), amount=amount)]
     )
-    return allocation
+    money = {"amount": amount, "currency": credit.currency, "invoice": invoice.number}
+    record_change(LedgerChange.CREDIT_ALLOCATED, credit, subject=credit.party_id, **money)
 
 
-def _check_allocation(credit: Credit, invoice: Invoice, amount: int) -> None:
+def _check_allocation(credit: Credit, invoice: Invoice, amount: int, left: int) -> None:
     require_positive(amount)
     require_standing(invoice)
     locale = current_tenant().locale
@@ -125,21 +151,23 @@ def _check_allocation(credit: Credit, invoice: Invoice, amount: int) -> None:
         raise MunshiError(f"{invoice} is in {invoice.currency}, not {credit.currency}.")
     if amount > (still_open := unallocated(invoice)):
         raise MunshiError(f"{invoice} has only {format_money(still_open, invoice.currency, locale)} open.")
-    if amount > (left := unallocated(credit)):
+    if amount > left:
         raise MunshiError(f"Only {format_money(left, credit.currency, locale)} is left to allocate.")
 
 
 def reverse_allocation(*, allocation: Allocation) -> None:
     """Correct a mistake: the money is unapplied again, and always was."""
-    lock_account(allocation.credit.party_id)
-    require_standing(allocation)
-    if not allocation.credit.stands_alone:
-        raise MunshiError(f"{allocation.credit} belongs to its invoice. Reverse it instead.")
-    if is_from_books(allocation) or is_recorded(allocation):
-        # The next file would settle the invoice again, and the same money would then be here twice.
+    credit, invoice = allocation.credit, allocation.invoice
+    lock_account(credit.party_id)
+    if not Allocation.objects.filter(pk=allocation.pk, reversed_on=None).exists():
+        raise MunshiError(f"{allocation} has already been reversed.")
+    if not credit.stands_alone:
+        raise MunshiError(f"{credit} belongs to its invoice. Reverse it instead.")
+    if credit.source != TYPED and not allocation.by_hand:
         raise MunshiError("The books set this payment against this invoice. Correct it there, and import them again.")
-    release(allocation, reason="Allocated by mistake")
-    record_change(LedgerChange.ALLOCATION_REVERSED, allocation, subject=allocation.credit.party_id)
+    undone = Placement(credit=tuple(credit.keys), invoice=tuple(invoice.keys), amount=-allocation.amount)
+    enter(credit.party_id, placements=[undone])
+    record_change(LedgerChange.ALLOCATION_REVERSED, credit, subject=credit.party_id, invoice=invoice.number)
 
 
 def reverse_credit(*, credit: Credit, reason: str, day: date | None = None) -> None:
@@ -151,16 +179,6 @@ def reverse_credit(*, credit: Credit, reason: str, day: date | None = None) -> N
         require_not_future(day)
         if day < credit.date:
             raise MunshiError("It cannot be reversed before its own date.")
-    cancel(credit, on=day or credit.date, reason=reason)
+    enter(credit.party_id, voids=[Void(keys=tuple(credit.keys), on=day, reason=reason)])
+    credit.refresh_from_db()
     record_change(LedgerChange.CREDIT_REVERSED, credit, subject=credit.party_id, reason=reason)
-
-
-def confirm_receipt(*, receipt: Credit) -> None:
-    """A person vouches for a provisional receipt, so it leaves the review list. The books can still replace it."""
-    lock_account(receipt.party_id)
-    require_standing(receipt)
-    if not receipt.provisional:
-        raise MunshiError(f"{receipt} is not waiting for the books, so there is nothing to confirm.")
-    receipt.doubtful, receipt.reviewed_on = False, current_tenant().today()
-    receipt.save(update_fields=["doubtful", "reviewed_on"])
-    record_change(LedgerChange.RECEIPT_CONFIRMED, receipt, subject=receipt.party_id)

@@ -9,17 +9,14 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from ledger.actions.guards import lock_account
 from ledger.actions.imports import refuse_batch
+from ledger.actions.parties import PARTY_NAMES
 from ledger.changes import ErasureChange
-from ledger.loading.credit_notes import RESTATED, USED_UP
-from ledger.loading.fitting import REPLACED
-from ledger.loading.parties import lock_accounts
-from ledger.loading.receipts import ADVANCE_USED
+from ledger.intake.actions import erase_texts
 from ledger.mentions import Mentions, firm_models, rewrite
 from ledger.models import (
-    Allocation,
     Contact,
-    Credit,
     CustomerEvent,
     Delivery,
     Dispute,
@@ -27,17 +24,16 @@ from ledger.models import (
     ImportBatch,
     ImportTrace,
     Interaction,
-    Invoice,
-    InvoiceVersion,
+    Merge,
     Notice,
     Party,
     Promise,
     RemovedContact,
+    Review,
 )
-from ledger.models.base import TYPED
 from ledger.names import name_key, name_words
 from tenants.changes import announce, record_change
-from tenants.context import current_tenant, tenant_context
+from tenants.context import current_tenant, lock, tenant_context
 from tenants.errors import MunshiError
 from tenants.jobs.waiting import wait_for_jobs
 from tenants.models import AuditEntry, Tenant
@@ -54,9 +50,8 @@ def with_merged(party_id: int) -> QuerySet[Party]:
 @transaction.atomic
 def erase_party(*, party: Party) -> None:
     """Amounts, dates and document numbers stay, under a neutral name. Doing it again clears what was added since."""
-    lock_accounts()
-    if not Party.objects.filter(pk=party.pk).exists():
-        raise MunshiError("That customer or vendor has just been merged or removed. Find them again.")
+    lock(PARTY_NAMES)
+    lock_account(party.pk)
     erasure, is_new = Erasure.objects.get_or_create(party=party)
     if not (is_new or erasure.finished_at):
         raise MunshiError("Their data is already being erased.")
@@ -146,7 +141,6 @@ def _remove_contacts(party: Party) -> None:
 
 def _blank_texts(party: Party) -> None:
     CustomerEvent.objects.filter(party=party).delete()
-    InvoiceVersion.objects.filter(invoice__party=party).delete()
     talk: list[QuerySet[Any]] = [
         *(model.objects.filter(party=party) for model in (Interaction, Promise, Notice, Dispute)),
         Delivery.objects.filter(order__party=party),
@@ -156,17 +150,11 @@ def _blank_texts(party: Party) -> None:
     Dispute.objects.filter(party=party).update(note=ERASED)
     Interaction.objects.filter(party=party).update(reason="")
     Promise.objects.filter(party=party).update(reason="")
-    credits = Credit.objects.filter(party=party)
-    credits.filter(Q(source=TYPED) | Q(kind=Credit.Kind.WRITE_OFF)).exclude(reason="").update(reason=ERASED)
-    # Later books know a credit note, or an advance, by its reference.
-    credits.filter(kind=Credit.Kind.RECEIPT).exclude(external_id__startswith=ADVANCE_USED).update(reference="")
-    money: list[QuerySet[Any]] = [
-        credits,
-        Invoice.objects.filter(party=party),
-        Allocation.objects.filter(credit__party=party),
-    ]
-    for rows in (*talk, *money):  # The loaders read their own reasons back.
-        rows.exclude(reversal_reason__in=["", REPLACED, RESTATED, USED_UP]).update(reversal_reason=ERASED)
+    for rows in talk:
+        rows.exclude(reversal_reason="").update(reversal_reason=ERASED)
+    Merge.objects.filter(party__in=with_merged(party.pk)).delete()
+    Review.objects.filter(Q(party=party) | Q(others__contains=[party.pk]), kind=Review.Kind.SAME_CUSTOMER).delete()
+    erase_texts(party.pk, ERASED)
 
 
 def _discard_files() -> None:

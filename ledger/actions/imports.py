@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from ledger.actions.parties import PARTY_NAMES
 from ledger.bulk import forget_plans
 from ledger.changes import EventChange, LedgerChange, PurchaseChange, TidyingChange
 from ledger.garbage import without_collecting
@@ -13,20 +14,19 @@ from ledger.importing.errors import BadFile
 from ledger.importing.files import read_file
 from ledger.importing.options import Options, check_mapping
 from ledger.importing.records import Books, Contacts, Events, Orders
-from ledger.loading.books import load_books
-from ledger.loading.contacts import load_contact_sheet
-from ledger.loading.events import load_events
-from ledger.loading.load import states_balances
-from ledger.loading.matching import known_bills
-from ledger.loading.orders import load_orders
-from ledger.loading.parties import lock_accounts
-from ledger.loading.progress import Stage, report
-from ledger.loading.questions import Topic
-from ledger.loading.tracing import traced
-from ledger.models import ColumnMapping, ImportBatch, ImportTrace
+from ledger.models import ColumnMapping, Contact, ImportBatch, ImportTrace, Party
+from ledger.queries.books_dates import books_dates
+from ledger.sources.files.books import load_books
+from ledger.sources.files.contacts import load_contact_sheet
+from ledger.sources.files.events import load_events
+from ledger.sources.files.orders import load_orders
+from ledger.sources.files.parties import known_bills
+from ledger.sources.files.progress import Stage, report
+from ledger.sources.files.questions import Topic
+from ledger.sources.files.tracing import TRACED, traced
 from tenants.actions import advance_books_date
 from tenants.changes import Change, record_change
-from tenants.context import current_actor, current_tenant
+from tenants.context import current_actor, current_tenant, lock
 from tenants.errors import MunshiError
 
 Contents = Books | Orders | Contacts | Events
@@ -59,8 +59,7 @@ def read_batch(batch: ImportBatch) -> Contents:
 
 def answer_questions(*, batch: ImportBatch, answers: Mapping[str, bool]) -> None:
     batch.answers = batch.answers | dict(answers)
-    batch.lists_all_unpaid = answers.get(Topic.PARTIAL, batch.lists_all_unpaid)
-    batch.save(update_fields=["answers", "lists_all_unpaid"])
+    batch.save(update_fields=["answers"])
 
 
 def remember_mapping(*, signature: str, columns: Mapping[str, str]) -> None:
@@ -78,8 +77,8 @@ def forget_mapping(*, mapping: ColumnMapping) -> None:
 @without_collecting()
 def load_batch(*, batch: ImportBatch, books: Contents) -> None:
     """All of the file or none of it. What the ledger already holds is left alone, so loading again changes nothing."""
-    lock_accounts()
-    with traced(batch):
+    lock(PARTY_NAMES)
+    with traced(batch, (Contact, Party) if isinstance(books, Books) else TRACED):
         change = apply_file(batch, books)
         report(batch, Stage.FINISHING)
     batch.state, batch.content, batch.preview = ImportBatch.State.LOADED, b"", {}
@@ -89,22 +88,19 @@ def load_batch(*, batch: ImportBatch, books: Contents) -> None:
 
 
 def apply_file(batch: ImportBatch, contents: Contents) -> Change | None:
-    """Writes to the ledger, with its accounts locked, and sets the batch's counts and notices."""
+    """Write to the ledger, and set the batch's counts and notices. The caller holds the lock on names."""
     forget_plans()
-    load, change = _LOADERS[type(contents)]
+    (load, change), lagging = _LOADERS[type(contents)], books_dates(None)
     counts, warnings = load(contents, batch)
     if not isinstance(contents, Books):
         if batch.books_date or batch.lists_all_unpaid:
             warnings.append("It lists no invoices, so the books' date and unpaid invoices were left as they were.")
         batch.books_date, batch.lists_all_unpaid = None, False
     batch.counts, batch.notices = dict(+counts), contents.warnings + warnings
-    has_moved = batch.books_date and _shows_payments(contents) and advance_books_date(to=batch.books_date)
-    return change if has_moved or batch.counts else None
-
-
-def _shows_payments(contents: Contents) -> bool:
-    """A list of sales does not, and so says nothing of how far the books are complete."""
-    return isinstance(contents, Books) and (states_balances(contents) or bool(contents.receipts))
+    complete_to = batch.reports.values_list("complete_to", flat=True).first()
+    has_moved = complete_to and advance_books_date(to=complete_to)
+    # Even if the firm's date stays, a customer's own may have moved.
+    return change if has_moved or batch.counts or (complete_to and books_dates(None) != lagging) else None
 
 
 # For each kind of file: what loads it, returning what changed and the warnings; and the change that announces it.

@@ -12,7 +12,7 @@ from ledger.actions.guards import (
 from ledger.changes import LedgerChange
 from ledger.models import Credit, Dispute, Interaction, Invoice, Notice, Party
 from ledger.models.notices import DISPUTE_HOLDS_FOR
-from ledger.posting import unallocated
+from ledger.queries.balances import unallocated
 from ledger.withholding import TDS_REASON, looks_like_tds
 from tenants.changes import record_change
 from tenants.context import current_actor, current_tenant

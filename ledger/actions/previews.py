@@ -7,16 +7,16 @@ from typing import Any
 from django.db import transaction
 
 from ledger.actions.imports import Contents, apply_file, read_batch
+from ledger.actions.parties import PARTY_NAMES
 from ledger.garbage import without_collecting
 from ledger.importing.errors import AmbiguousDates, UnknownLayout
 from ledger.importing.records import Books
-from ledger.loading.descriptions import describe
-from ledger.loading.parties import lock_accounts
-from ledger.loading.questions import questions_about
 from ledger.models import ImportBatch
 from ledger.models.base import EVER
 from ledger.queries.balances import ageing
-from tenants.context import current_tenant
+from ledger.sources.files.descriptions import describe
+from ledger.sources.files.questions import questions_about
+from tenants.context import current_tenant, lock
 
 
 def preview_batch(*, batch: ImportBatch) -> None:
@@ -41,7 +41,7 @@ def _rehearse(batch: ImportBatch, contents: Contents) -> dict[str, Any]:
     trial = copy(batch)
     try:
         with transaction.atomic(), without_collecting():
-            lock_accounts()
+            lock(PARTY_NAMES)
             before = _owed()
             apply_file(trial, contents)
             after, gaps = _owed(), _gaps(trial)

@@ -8,12 +8,11 @@ from django import forms
 from ledger.actions.credits import allocate, record_credit_note, record_receipt, reverse_credit, spread, write_off
 from ledger.actions.invoices import record_invoice, void_invoice
 from ledger.forms.fields import MoneyForm, today_field, typed_amount
-from ledger.loading.provisional import may_be_in_books
 from ledger.models import Credit, Invoice
 from ledger.models.base import EVER
 from ledger.money import format_money
-from ledger.posting import open_since, unallocated
-from ledger.queries.balances import receivables
+from ledger.queries.balances import open_since, receivables, unallocated
+from ledger.queries.twins import may_be_in_books
 from ledger.wording import format_day
 from tenants.context import current_tenant
 from tenants.forms import DayField
@@ -90,7 +89,6 @@ class _CreditForm(MoneyForm):
 
     def credit_values(self) -> dict[str, Any]:
         values: dict[str, Any] = {**self.cleaned_data, "party": self.party}
-        del values["is_another"]
         if (against := values.pop("against")) != _UNAPPLIED:
             invoice = against if isinstance(against, Invoice) else None
             values["shares"] = spread(

@@ -70,6 +70,8 @@ class InvoiceRecord:
     customer_id: str = ""
     last_paid_date: date | None = None  # The latest payment's, where the file does not say how much that was.
     advances: tuple[Advance, ...] = ()  # Taken from money that came before this file's period.
+    against: str = ""  # For a debit that is no sale: the bill or advance, from before this file, that it names.
+    later: tuple[tuple[date, int], ...] = ()  # The day and amount of each later voucher that is part of `amount`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +106,7 @@ class ReceiptRecord:
     """
 
     row: int
-    external_id: str  # Never empty, unique in the file, and the same in the next export.
+    external_id: str  # Unique in the file, and the same in the next export. Empty if it gives none.
     kind: CreditKind
     number: str  # May be empty, and repeats across kinds and years.
     customer: str
@@ -116,6 +118,7 @@ class ReceiptRecord:
     reference: str = ""  # A cheque number or the like.
     customer_id: str = ""
     reversed_on: datetime.date | None = None  # The day it bounced, from when none of it counts.
+    later: tuple[tuple[datetime.date, int], ...] = ()  # The day of each refund, and what it took off, below zero.
 
     @property
     def unapplied(self) -> int:
@@ -141,6 +144,7 @@ class Books:
     columns: dict[str, str] = field(default_factory=dict)  # What each header was read as, such as "Bill No": "number".
     warnings: list[str] = field(default_factory=list)
     receipts: list[ReceiptRecord] = field(default_factory=list)
+    refunded: list[ReceiptRecord] = field(default_factory=list)  # Those of which refunds have left nothing.
     contacts: list[ContactRecord] = field(default_factory=list)  # Beside those on the invoices.
     voided_ids: list[str] = field(default_factory=list)  # Cancelled vouchers: their records' ids, up to a colon.
     voucher_ids: list[str] = field(default_factory=list)  # Those whose every record is here, though there may be none.
@@ -148,6 +152,8 @@ class Books:
     package: str = ""  # Such as "tally": ids and bill names are shared by all of one package's layouts.
     title: str = "List of invoices"  # The layout's name, for people.
     coverage: Coverage = Coverage.LIST
+    lists_every: tuple[str, ...] = ()  # Of "issued", "receipt" and "credit_note": all that its period has.
+    lacks: tuple[str, ...] = ()  # Those of which it has no sign, so that they may have been filtered out.
     shows_credits: bool = True  # False when the layout leaves out credit notes and money on account.
     may_show_credits: bool = False  # The report can be set to, so a firm's earlier files decide.
     company: str = ""

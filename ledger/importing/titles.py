@@ -16,6 +16,7 @@ from ledger.importing.words import word_file
 WORD = re.compile(r"[a-z]+")
 PERIOD = re.compile(r"(?:(?:for )?(?:the )?(?:period|from)[ :]*)*(?:(?P<start>.+?) to )(?P<end>.+)", re.IGNORECASE)
 DAY = re.compile(r"(?:as (?:of|on|at)|for)[ :]*(?P<end>.+)", re.IGNORECASE)
+AS_OF = re.compile(r"\bas (?:of|on|at)[ :]*(?P<day>.+)", re.IGNORECASE)
 DAYS = re.compile(r"(-?\d{1,4})(?:[.,]0+)?(?: days?)?", re.IGNORECASE)
 
 
@@ -40,6 +41,12 @@ def period_in(lines: Iterable[str]) -> tuple[date | None, date | None]:
         if (parts := PERIOD.fullmatch(line) or DAY.fullmatch(line)) and (end := day_in(parts["end"])):
             return day_in(parts.groupdict().get("start", "")), end
     return None, None
+
+
+def stated_day(grid: Grid) -> date | None:
+    """Return the day after "As of" in the title, if there is one and it reads only one way."""
+    found = (AS_OF.search(line) for line in title_lines(grid))
+    return next((day for each in found if each and (day := day_in(each["day"]))), None)
 
 
 def names_a_report(line: str) -> bool:

@@ -7,6 +7,7 @@ from ledger.models.invoices import Instalment, Invoice, InvoiceVersion
 from ledger.models.notices import Dispute, Notice
 from ledger.models.parties import Contact, Distinction, Party, RemovedContact
 from ledger.models.purchases import Delivery, PurchaseOrder
+from ledger.models.reports import Extract, Link, Merge, Report
 from ledger.models.reviews import Review
 
 __all__ = [
@@ -20,18 +21,22 @@ __all__ = [
     "Dispute",
     "Distinction",
     "Erasure",
+    "Extract",
     "ImportBatch",
     "ImportTrace",
     "Instalment",
     "Interaction",
     "Invoice",
     "InvoiceVersion",
+    "Link",
+    "Merge",
     "Notice",
     "Party",
     "Promise",
     "PurchaseOrder",
     "Reason",
     "RemovedContact",
+    "Report",
     "Review",
     "Tone",
 ]

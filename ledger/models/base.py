@@ -1,16 +1,17 @@
 from datetime import date
 from typing import Any
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from ledger.intake.records import TYPED as TYPED
 from ledger.models.imports import ImportBatch
 from tenants.models import Tenant, TenantModel
 from tenants.models.base import entered_tenant_id
 
-TYPED = "munshi"  # The source of whatever a person enters on a page.
 SYNCED = Q(batch=None) & ~Q(source=TYPED) & ~Q(external_id="")  # As opposed to typed, or loaded from a file.
 EVER = date.max  # As an as-of date: everything on record.
 
@@ -47,6 +48,19 @@ def one_per_external_id() -> models.UniqueConstraint:
     return models.UniqueConstraint(
         fields=["tenant", "source", "external_id"], condition=~Q(external_id=""), name="%(class)s_external_id"
     )
+
+
+class Derived(Sourced):
+    """An invoice or a credit. The intake works it out from reports, and is the only code that writes it."""
+
+    keys = ArrayField(models.BigIntegerField(), default=list, editable=False, help_text="Of the records that it is.")
+
+    class Meta:
+        abstract = True
+
+
+def by_external_id() -> models.Index:
+    return models.Index(fields=["external_id", "tenant"], condition=~Q(external_id=""), name="%(class)s_by_external_id")
 
 
 class Reversible(models.Model):

@@ -1,9 +1,8 @@
-from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from ledger.models.base import SAME_TENANT_ONLY, TYPED, Reversible, Sourced, one_per_external_id, unchecked_tenant_key
+from ledger.models.base import SAME_TENANT_ONLY, Derived, Reversible, by_external_id, unchecked_tenant_key
 from ledger.models.invoices import Invoice
 from ledger.models.parties import Party
 from tenants.constraints import isolated
@@ -11,7 +10,7 @@ from tenants.models import TenantModel
 from tenants.validators import validate_currency
 
 
-class Credit(Sourced, Reversible):
+class Credit(Derived, Reversible):
     """Anything that lowers what a party owes. Only a receipt is cash, and only allocations close an invoice."""
 
     class Kind(models.TextChoices):
@@ -31,20 +30,13 @@ class Credit(Sourced, Reversible):
     reference = models.CharField(max_length=100, blank=True)
     reason = models.CharField(max_length=200, blank=True)
     provisional = models.BooleanField(default=False, help_text="Typed in, and not yet seen in the imported books.")
-    doubtful = models.BooleanField(default=False, help_text="Provisional, and the books show other money instead.")
-    reviewed_on = models.DateField(null=True, blank=True, help_text="When a person vouched for it.")
     replaced_by = models.ForeignKey(
         "self", models.RESTRICT, null=True, blank=True, related_name="replaces", **SAME_TENANT_ONLY
-    )
-    statement_digest = models.CharField(max_length=32, blank=True, help_text="Of what the books last said about it.")
-    advances = ArrayField(
-        models.TextField(), null=True, blank=True, help_text="The books' names for what is unapplied."
     )
 
     class Meta:
         constraints = [
             *isolated("batch", "party", "replaced_by"),
-            one_per_external_id(),
             models.CheckConstraint(condition=Q(amount__gt=0), name="credit_positive"),
             models.CheckConstraint(condition=Q(reversed_on__gte=F("date")), name="credit_reversed_after_date"),
             models.CheckConstraint(condition=~Q(kind="write_off", reason=""), name="write_off_has_reason"),
@@ -57,10 +49,7 @@ class Credit(Sourced, Reversible):
                 name="inferred_has_window",
             ),
         ]
-        indexes = [
-            models.Index(fields=["tenant"], condition=Q(provisional=True), name="credit_provisional"),
-            models.Index(fields=["tenant"], condition=Q(source=TYPED), name="credit_typed"),
-        ]
+        indexes = [by_external_id()]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.reference}".strip()
@@ -82,7 +71,7 @@ class Allocation(TenantModel, Reversible):
     invoice = models.ForeignKey(Invoice, models.RESTRICT, related_name="allocations", **SAME_TENANT_ONLY)
     date = models.DateField()
     amount = models.BigIntegerField(help_text="In minor units.")
-    by_hand = models.BooleanField(default=False, help_text="A person or Munshi placed it, and the books did not.")
+    by_hand = models.BooleanField(default=False, help_text="A person placed it, and the books did not.")
     recorded_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:

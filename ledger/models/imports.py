@@ -36,7 +36,6 @@ class ImportBatch(TenantModel):
     company = models.CharField(max_length=200, blank=True, help_text="Whose books the file says that they are.")
     group = models.CharField(max_length=200, blank=True, help_text="The ledgers that it says it covers.")
     period_start = models.DateField(null=True, blank=True)
-    absorbed_vouchers = models.JSONField(default=list, blank=True, help_text="Those that it read as part of others.")
     shows_credits = models.BooleanField(default=True)
     stated_totals = models.JSONField(default=dict, blank=True, help_text="Its own, by currency.")
     balances = models.JSONField(
@@ -62,11 +61,10 @@ class ImportBatch(TenantModel):
 
 
 class ImportTrace(TenantModel):
-    """What a load did, kept for as long as it can be undone."""
+    """What a load did to records other than money, kept for as long as it can be undone."""
 
     batch = models.OneToOneField(ImportBatch, models.CASCADE, related_name="trace")
-    earlier_books_date = models.DateField(null=True, blank=True)
-    tables = models.JSONField(encoder=DjangoJSONEncoder, help_text="By model: the rows added, changed and removed.")
+    tables = models.JSONField(encoder=DjangoJSONEncoder, help_text="By model: the rows added and changed.")
     made_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,17 +1,15 @@
-from datetime import date
-
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 
-from ledger.models.base import SAME_TENANT_ONLY, TYPED, Reversible, Sourced, one_per_external_id, unchecked_tenant_key
+from ledger.models.base import SAME_TENANT_ONLY, Derived, Reversible, by_external_id, unchecked_tenant_key
 from ledger.models.parties import Party
 from tenants.constraints import NeverEdited, isolated
 from tenants.models import TenantModel
 from tenants.validators import validate_currency
 
 
-class Invoice(Sourced, Reversible):
+class Invoice(Derived, Reversible):
     """Its number is no key: numbers repeat across customers and years. A void invoice is a reversed one."""
 
     class Kind(models.TextChoices):
@@ -29,32 +27,20 @@ class Invoice(Sourced, Reversible):
     currency = models.CharField(max_length=3, validators=[validate_currency])
     amount = models.BigIntegerField(help_text="In minor units.")
     amount_known = models.BooleanField(default=True, help_text="If not, the amount is the highest balance seen.")
-    stated_on = models.DateField(null=True, blank=True, help_text="The date of the latest books that listed it.")
-    statement_digest = models.CharField(max_length=32, blank=True, help_text="Of what those books said about it.")
-    stated_balance = models.BigIntegerField(null=True, blank=True, help_text="What the books last said was open.")
-    stated_until = models.DateField(null=True, blank=True, help_text="That balance allows for payments up to then.")
     implied = models.BooleanField(default=False, help_text="Known only from the money that was set against it.")
 
     class Meta:
         constraints = [
             *isolated("batch", "party"),
-            one_per_external_id(),
             models.CheckConstraint(condition=Q(amount__gte=0), name="invoice_not_negative"),
             models.CheckConstraint(
                 condition=Q(reversed_on__gte=models.F("issue_date")), name="invoice_voided_after_issue"
             ),
         ]
-        indexes = [models.Index(fields=["tenant"], condition=Q(source=TYPED), name="invoice_typed")]
+        indexes = [by_external_id()]
 
     def __str__(self) -> str:
         return f"Invoice {self.number}"
-
-    @property
-    def balance_stated_on(self) -> date | None:
-        """A sync lists an invoice too, but states no balance."""
-        if not (self.is_synced and self.stated_on):
-            return self.stated_on
-        return self.stated_until and min(self.stated_on, self.stated_until)
 
 
 class Instalment(TenantModel):

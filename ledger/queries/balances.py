@@ -47,6 +47,17 @@ def left_after_allocations(document: str, as_of: date, **conditions: Any) -> Any
     return F("amount") - Coalesce(allocated, 0, output_field=BigIntegerField())
 
 
+def unallocated(document: Invoice | Credit) -> int:
+    allocated: int = document.allocations.filter(reversed_on=None).aggregate(total=Sum("amount", default=0))["total"]
+    return document.amount - allocated
+
+
+def open_since(invoice: Invoice) -> date:
+    """Return the first day from which all that is now open was so. A reversed allocation held its share until then."""
+    freed_on = invoice.allocations.filter(reversed_on__gt=F("date")).aggregate(day=Max("reversed_on"))["day"]
+    return max(invoice.issue_date, freed_on or invoice.issue_date)
+
+
 def receivables(as_of: date, parties: PartyIds = None) -> QuerySet[Any]:
     """The invoices that are or were owed, each with its `open_amount`."""
     invoices = of_parties(Invoice.objects.filter(standing(as_of, "issue_date"), kind=Invoice.Kind.ISSUED), parties)

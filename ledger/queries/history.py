@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from django.db.models import F, Q, QuerySet, Sum, Value
@@ -14,11 +14,11 @@ from ledger.models.base import standing
 from ledger.positions import Billed
 from ledger.promises import LIVE, MISSED, Reduction, Status, Terms, Verdict, bearing_on, judge
 from ledger.queries.balances import PartyIds, of_parties
+from ledger.queries.books_dates import books_dates
 from tenants.context import current_tenant
 
 # An invoice counts as paid when receipts met this much of it; the rest may be a discount or tax withheld.
 PAID_SHARE = 0.8
-PROVISIONAL_FOR = timedelta(days=7)  # By then the books should show a payment that was typed in.
 
 
 def billing_history(as_of: date, parties: PartyIds = None, *, only: Collection[int] | None = None) -> list[Billed]:
@@ -122,8 +122,11 @@ def _judged(as_of: date, terms: dict[int, list[Terms]]) -> dict[int, list[Verdic
     if not terms:
         return {}
     reductions = _reductions(as_of, list(terms), since=min(each.made_on for made in terms.values() for each in made))
-    books_date = current_tenant().books_cover(as_of)
-    return {party: judge(made, reductions[party], as_of=as_of, books_date=books_date) for party, made in terms.items()}
+    books_date, lagging = current_tenant().books_cover(as_of), books_dates(terms)
+    return {
+        party: judge(made, reductions[party], as_of=as_of, books_date=min(books_date, lagging.get(party, books_date)))
+        for party, made in terms.items()
+    }
 
 
 def _excused(as_of: date, verdicts: dict[int, list[Verdict]]) -> dict[int, list[Verdict]]:
@@ -183,9 +186,3 @@ def _reductions(as_of: date, parties: list[int], *, since: date) -> dict[int, li
             Reduction(day, day, invoice.currency, invoice.amount, False, current_tenant().now())
         )
     return reductions
-
-
-def receipts_to_review(today: date) -> QuerySet[Credit]:
-    """Payments typed in that the books have contradicted, or have not shown within a week."""
-    unconfirmed = Credit.objects.filter(provisional=True, reversed_on=None).select_related("party").order_by("date")
-    return unconfirmed.filter(Q(doubtful=True) | Q(date__lte=today - PROVISIONAL_FOR, reviewed_on=None))

@@ -8,7 +8,6 @@ from typing import Any
 
 from ledger.models import Allocation, Credit, Invoice, Party
 from ledger.models.base import TYPED
-from ledger.posting import is_recorded
 from ledger.queries.balances import receivables, unapplied_credits
 from ledger.queries.snapshots import Snapshot
 
@@ -124,10 +123,10 @@ def _why_else(invoice: Invoice, held: list[Allocation], day: date, *, is_listed:
     if invoice.reversed_on and invoice.reversed_on <= day:
         return f"Void in Munshi: {invoice.reversal_reason}"
     if not is_listed:
-        if invoice.source == TYPED and not invoice.stated_on:
+        if invoice.source == TYPED:
             return "Typed into Munshi, and not in this file"
         return "Unpaid in Munshi, and not unpaid in this file"
-    if is_lower and any(is_recorded(each) for each in held):
+    if is_lower and any(each.credit.external_id and each.credit.source != TYPED for each in held):
         return "Other records from the books show more paid on it by then"
     if not is_lower and any(each.credit.reversed_on and not each.credit.replaced_by_id for each in held):
         return "A payment on it was reversed"

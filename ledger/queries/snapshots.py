@@ -41,20 +41,11 @@ class Snapshot:
             by_party[party].append(Balance(party, currency, number, date.fromisoformat(day), amount))
         return dict(by_party)
 
-    def covers(self, party_id: int) -> bool:
-        """Whether its silence about that party means that they owed nothing."""
-        return bool(self.batch.lists_all_unpaid) and (self._group_members is None or party_id in self._group_members)
-
-    def gives_credits_of(self, party_id: int) -> bool:
-        if not self.batch.shows_credits:
-            return False
-        return self.covers(party_id) or any(each.amount < 0 for each in self.balances.get(party_id, []))
-
     @cached_property
-    def _group_members(self) -> set[int] | None:
-        """None for everyone, unless the firm exports its ledgers group by group."""
+    def members(self) -> frozenset[int] | None:
+        """Return whom it covers: None for everyone, unless the firm exports its ledgers group by group."""
         group = self.batch.group
         if not group or not snapshots().exclude(group="").exclude(group__iexact=group).exists():
             return None
-        alike = snapshots().filter(group__iexact=group)
-        return set(self.balances).union(*(Snapshot(each).balances for each in alike))
+        alike = snapshots().filter(group__iexact=group).values_list("balances", flat=True)
+        return frozenset(line[0] for balances in (self.batch.balances, *alike) for line in balances or ())

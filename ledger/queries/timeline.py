@@ -40,7 +40,9 @@ def timeline(party: Party, today: date, *, most: int) -> list[Event]:
 
 
 def _events(party: Party, today: date, most: int) -> Iterator[Event]:
-    for invoice in party.invoices.order_by("-issue_date", "-pk")[:most]:
+    for invoice in party.invoices.exclude(implied=True, reversed_on__isnull=False).order_by("-issue_date", "-pk")[
+        :most
+    ]:
         yield Event(invoice.issue_date, invoice.recorded_at, "invoice", invoice)
     for credit in party.credits.exclude(reversed_on=F("date")).order_by("-date", "-pk")[:most]:
         yield Event(credit.date, credit.recorded_at, "credit", credit)

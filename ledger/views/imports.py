@@ -11,9 +11,9 @@ from ledger.actions.undoing import can_be_undone
 from ledger.forms.imports import DateOrderForm, LoadForm, MappingForm, QuestionsForm, UploadForm
 from ledger.handlers import load_file, preview_file, undo_file
 from ledger.importing.limits import MAX_FILE_BYTES, MAX_ROWS
-from ledger.loading.progress import Stage, stage_of
 from ledger.models import ColumnMapping, ImportBatch
 from ledger.queries.reviews import open_reviews
+from ledger.sources.files.progress import Stage, stage_of
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_shown_on
 from tenants.models import Role

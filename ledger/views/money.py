@@ -14,7 +14,7 @@ from ledger.forms.money import (
     WriteOffForm,
 )
 from ledger.models import Allocation, Credit, Invoice, Party
-from ledger.posting import unallocated
+from ledger.queries.balances import unallocated
 from ledger.views.forms import back_to, form_page
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_as_messages

@@ -58,17 +58,17 @@ def test_an_invoice_from_a_list_of_sales_is_owed_once_it_is_synced(acme, api):
     assert (api.owed(), len(api.listed("invoices/"))) == (("5000.00", "0.00"), 1)
 
 
-def test_a_receipt_with_no_allocations_is_warned_of_until_the_bills_own_amount_is_known(acme, api):
+def test_a_receipt_with_no_allocations_is_in_review_until_the_bills_own_amount_is_known(acme, api):
     load(acme, "due_date,balance", f"{BILL},5000")
-    answer = api.sync(parties=[KAVERI], receipts=[receipt(), receipt("r2", "100", date="2026-06-01")])
-    assert [(each["external_id"], each["field"]) for each in answer["warnings"]] == [("r1", "allocations")]
+    api.sync(parties=[KAVERI], receipts=[receipt(), receipt("r2", "100", date="2026-06-01")])
+    assert (api.owed()[0], [each["kind"] for each in api.listed("reviews/")]) == ("4900.00", ["unlisted_credit"])
     api.sync(invoices=[invoice()])
-    assert api.owed() == ("4900.00", "-100.00")
+    assert (api.owed(), api.listed("reviews/")) == (("4900.00", "-100.00"), [])
 
 
-@pytest.mark.parametrize(("name", "warnings"), [("Kaveri Castings", 0), ("Kaveri Foundry", 1)])
-def test_closing_a_sync_warns_of_bills_from_files_that_it_did_not_send(acme, api, name, warnings):
-    load(acme, "due_date,amount,balance", f"{BILL},8000,8000")
+@pytest.mark.parametrize(("issued", "owed", "warnings"), [("2026-04-02", "8000.00", 0), ("2026-03-01", "8700.00", 1)])
+def test_closing_a_sync_removes_what_it_leaves_out_of_the_period_that_it_spans(acme, api, issued, owed, warnings):
+    load(acme, "due_date,amount,balance", f"{BILL},8000,8000", f"S/9,Kaveri Castings,{issued},2026-05-01,700,700")
     control = {"invoices": {"count": 1, "totals": {"INR": "8000"}}}
-    answer = api.sync(parties=[KAVERI | {"name": name}], invoices=[invoice()], control=control)
-    assert len(answer["warnings"]) == warnings
+    answer = api.sync(parties=[KAVERI], invoices=[invoice()], control=control)
+    assert (api.owed()[0], len(answer["warnings"])) == (owed, warnings)

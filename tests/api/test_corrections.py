@@ -184,9 +184,7 @@ def test_a_file_loaded_after_a_sync_doubles_nothing(acme, api):
     assert (api.owed(), len(api.listed("invoices/"))) == (("5000.00", "0.00"), 1)
 
 
-@pytest.mark.parametrize(
-    ("in_books", "owed", "waiting"), [("2000", "6000.00", []), ("1500", "6000.00", [(50000, True)])]
-)
+@pytest.mark.parametrize(("in_books", "owed", "waiting"), [("2000", "6000.00", []), ("1500", "6000.00", [50000])])
 def test_a_typed_payment_gives_way_to_the_same_money(acme, api, in_books, owed, waiting):
     api.sync(parties=[KAVERI], invoices=[invoice()])
     acme.refresh_from_db()
@@ -195,9 +193,8 @@ def test_a_typed_payment_gives_way_to_the_same_money(acme, api, in_books, owed, 
     api.sync(receipts=[receipt("r1", in_books, {"i1": in_books}, date=day(-1))])
     assert api.owed() == (owed, "0.00")
     with tenant_context(acme):
-        assert (
-            list(Credit.objects.filter(provisional=True, reversed_on=None).values_list("amount", "doubtful")) == waiting
-        )
+        assert [each.amount for each in Credit.objects.filter(provisional=True, reversed_on=None)] == waiting
+    assert len(api.listed("reviews/")) == len(waiting)
 
 
 def test_a_write_off_stands_until_the_books_show_that_money(acme, api):
@@ -250,8 +247,8 @@ def test_money_that_a_person_placed_gives_way_to_the_books_and_is_not_lost(acme,
     api.sync(parties=[KAVERI], invoices=[invoice()], receipts=[receipt()])
     with tenant_context(acme):
         allocate(credit=Credit.objects.get(), invoice=Invoice.objects.get())
-    [warning] = api.sync(receipts=[receipt("r2", "7000", {"i1": "7000"})])["warnings"]
-    assert (warning["field"], api.open_amounts()) == ("allocations[0]", {"S/i1": "0.00"})
+    api.sync(receipts=[receipt("r2", "7000", {"i1": "7000"})])
+    assert api.open_amounts() == {"S/i1": "0.00"}
     assert api.one("receipts/", "r1")["unapplied"] == "2000.00"
 
 

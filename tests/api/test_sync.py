@@ -2,7 +2,7 @@ import pytest
 
 from ledger.actions.merging import merge_parties
 from ledger.models import Invoice, Party
-from ledger.syncing import reading
+from ledger.sources.sync import reading
 from memory.models import Episode
 from tenants.context import tenant_context
 from tenants.models import AuditEntry

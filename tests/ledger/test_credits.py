@@ -6,7 +6,6 @@ from django.db import IntegrityError, transaction
 
 from ledger.actions.credits import (
     allocate,
-    confirm_receipt,
     record_credit_note,
     record_receipt,
     reverse_allocation,
@@ -198,14 +197,6 @@ def test_each_firm_has_its_own_form_keys(kaveri, other):
     first = receive(kaveri, key="form")
     with tenant_context(other):
         assert receive(add_party(name="Kaveri Castings"), key="form") != first
-
-
-@pytest.mark.parametrize("imported", [True, False])
-def test_only_a_provisional_receipt_can_be_confirmed(kaveri, imported):
-    if imported:
-        load(row("S/1", 500))
-    with refused(not imported and "nothing to confirm"):
-        confirm_receipt(receipt=receive(kaveri))
 
 
 @pytest.mark.parametrize("fault", ["", "party", "currency", "early", "invoice overdrawn", "credit overdrawn"])

@@ -74,6 +74,7 @@ def test_a_merged_party_leaves_the_pages_and_later_files_find_the_other(acme, bo
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_bill_listed_under_both_names_is_owed_once(in_acme, kaveri, twin, step):
+    bill(twin, 9, due=-5, kind="draft")  # So that they are not taken for the other, renamed.
     load_records(day_book(sale("S/1", 1000), sale("S/2", 80), receipt("R1", 300, on=-40, against=[("S/1", 300)])))
     load_records(snapshot(-30, sale("S/1", 1000, balance=700), remainder("A", 25, on=-35)), all_unpaid=False)
     renamed = [sale("S/1", 1000, balance=600, customer=TWIN), remainder("A", 25, on=-35, customer=TWIN)]
@@ -81,7 +82,7 @@ def test_a_bill_listed_under_both_names_is_owed_once(in_acme, kaveri, twin, step
     load_records(day_book(receipt("R2", 80, on=-10, against=[("S/2", 80)], customer=TWIN)))
     party, into = [kaveri, twin][::step]
     merge_parties(party=party, into=into)
-    assert (owed(), unapplied(), Invoice.objects.filter(reversed_on=None).count()) == ([600], 25, 2)
+    assert (owed(), unapplied(), Invoice.objects.filter(reversed_on=None).count()) == ([600], 25, 3)
     check_ties()
 
 

@@ -51,7 +51,9 @@ def snapshot(as_of, *records, **more):
 
 
 def day_book(*records, **more):
-    return _books("day_book", Coverage.MOVEMENTS, records, more)
+    """With `period_start`, it lists every voucher from then."""
+    every = ("issued", "receipt", "credit_note") if "period_start" in more else ()
+    return _books("day_book", Coverage.MOVEMENTS, records, more | {"lists_every": every})
 
 
 def invoice_list(*records, **more):

@@ -2,7 +2,7 @@
 
 from ledger.actions.parties import add_party
 from ledger.queries.parties import party_named
-from ledger.syncing.actions import sync_batch
+from ledger.sources.sync.actions import sync_batch
 from tests.loading.exports import KAVERI
 from tests.support.cast import day
 

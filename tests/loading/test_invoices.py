@@ -5,13 +5,13 @@ from django.db import IntegrityError, transaction
 
 from ledger.actions.invoices import void_invoice
 from ledger.actions.parties import add_contact, update_party
-from ledger.importing.errors import BadFile
 from ledger.models import Contact, Credit, Invoice, InvoiceVersion, Party
+from ledger.queries.balances import ageing
 from ledger.queries.history import billing_history
 from tenants.context import tenant_context
 from tenants.errors import MunshiError
 from tenants.models import Job
-from tests.support.balances import owed, unapplied
+from tests.support.balances import in_review, owed, unapplied
 from tests.support.cast import TODAY, bill, day, pay
 from tests.support.files import load, row
 from tests.support.furnished import contents
@@ -21,7 +21,9 @@ SALES_LIST = ["due_date", "paid_date"]
 
 
 def ledger_of(firm):
-    return contents(firm) | {"ledger_importbatch": None, "ledger_importtrace": None}
+    return contents(firm) | dict.fromkeys(
+        ["ledger_importbatch", "ledger_importtrace", "ledger_report", "ledger_extract"]
+    )
 
 
 def test_importing_again_changes_nothing_and_queues_nothing(in_acme, clock):
@@ -41,16 +43,10 @@ def test_importing_again_changes_nothing_and_queues_nothing(in_acme, clock):
     assert (ledger_of(in_acme), Job.objects.count()) == (before, 0)
 
 
-def test_a_refusal_midway_loads_nothing(in_acme):
-    load(row("S/1", 500, paid=-9, currency="INR"), row("S/2", 100, currency="INR"))
-    before, others = (
-        ledger_of(in_acme),
-        [row("S/3", 9, customer="New", currency="INR"), row("S/2", 200, currency="INR")],
-    )
-    with pytest.raises(BadFile, match=r'Row 4: invoice "S/1" has been paid in INR'):
-        load(*others, row("S/1", 500, currency="USD"))
-    assert ledger_of(in_acme) == before
-    assert load(*others).counts == {"new customers": 1, "new invoices": 1, "corrected invoices": 1}
+def test_an_invoice_that_changes_currency_is_paid_only_as_the_newer_file_says():
+    load(row("S/1", 500, paid=-9, currency="INR"), up_to=-5)
+    load(row("S/1", 20, balance=15, currency="USD"))
+    assert {currency: line["total"] for currency, line in ageing(TODAY).items()} == {"USD": 15_00}
 
 
 def test_the_same_file_in_two_firms_is_two_ledgers(other):
@@ -79,11 +75,11 @@ def test_lowering_a_paid_invoice_invents_no_credit():
     assert (owed(), unapplied(), billing_history(TODAY)[0].paid_on) == ([], 0, day(-9))
 
 
-def test_lowering_an_invoice_leaves_a_persons_receipt_whole(kaveri):
+def test_lowering_an_invoice_asks_about_the_rest_of_a_persons_receipt(kaveri):
     bill(kaveri, 1000, due=-30, number="S/1")
     pay(kaveri, 1000, on=-9)
     load(row("S/1", 800, paid=-9))
-    assert (owed(), unapplied(), Credit.objects.get().amount) == ([], 200, 1000_00)
+    assert (owed(), unapplied(), in_review()) == ([], 200, [("typed_credit", 1000)])
 
 
 @pytest.mark.parametrize(("issued", "due_dates"), [(-50, [-20]), (-30, [-30, 0])])

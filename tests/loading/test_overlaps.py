@@ -13,8 +13,8 @@ from ledger.queries.balances import open_items
 from ledger.queries.parties import party_named
 from tests.importing import day_books as tally
 from tests.loading.exports import day_book, receipt, remainder, sale, snapshot
-from tests.support.balances import check_ties, owed, unapplied
-from tests.support.cast import TODAY
+from tests.support.balances import check_ties, in_review, owed, unapplied
+from tests.support.cast import TODAY, day
 from tests.support.files import load, load_records, row
 
 pytestmark = pytest.mark.usefixtures("in_acme")
@@ -103,13 +103,16 @@ def test_a_cancelled_voucher_touches_neither_a_longer_id_nor_a_newer_file():
     assert unapplied() == 75
 
 
-def test_a_payment_that_has_gone_from_the_books_is_named():
-    others = [receipt("R1", 5, on=-40), receipt("R3", 6, on=-10)]
-    load_records(day_book(sale("S/1", 1000), receipt("R2", 300, on=-30, against=[("S/1", 300)]), *others))
-    assert "though dated within it, and still counted: 1 record" in load_records(day_book(*others)).notices[0]
-    assert (
-        "more owed on 1 invoice, such as S/1" in load_records(snapshot(-5, sale("S/1", 1000, balance=1000))).notices[0]
-    )
+@pytest.mark.parametrize("by", ["day book", "snapshot"])
+def test_a_payment_that_has_gone_from_the_books_stops_counting(by):
+    others = [sale("S/1", 1000), receipt("R3", 6, on=-10)]
+    load_records(day_book(receipt("R2", 300, on=-30, against=[("S/1", 300)]), *others))
+    views = {
+        "day book": day_book(*others, period_start=day(-60)),
+        "snapshot": snapshot(-5, sale("S/1", 1000, balance=1000), remainder("R3", 6, on=-10)),
+    }
+    load_records(views[by])
+    assert (owed(), unapplied(), in_review()) == ([1000], 6, [])
 
 
 def test_a_credit_note_voided_in_the_books_stops_counting():
@@ -163,19 +166,15 @@ def test_a_sale_that_was_part_of_another_bill_counts_once_it_has_its_own():
     earlier = tally.sale("S/0", 7, day=1)
     first = tally.sale("S/1", 1000, day=5)
     load_vouchers(earlier, first, tally.sale("S/1", 500, day=12))
-    batch = load_vouchers(first, tally.sale("S/2", 500, day=12))
+    load_vouchers(first, tally.sale("S/2", 500, day=12))
     assert open_bills() == {"S/0": 7, "S/1": 1000, "S/2": 500}
-    assert any("S/2" in each and "counts twice" in each for each in batch.notices)
-    again = load_vouchers(first, tally.sale("S/2", 500, day=12))
-    assert (again.counts, any("S/2" in each for each in again.notices)) == ({}, False)
 
 
-def test_a_sale_that_is_still_part_of_an_earlier_bill_is_left_out_and_named():
+def test_a_sale_that_is_still_part_of_an_earlier_bill_counts_once():
     added, other = tally.sale("S/1", 500, day=12), tally.sale("S/2", 7, day=13)
     load_vouchers(BILLED, added, other)
-    batch = load_vouchers(added, other)
-    assert open_bills() == {"S/1": 1500, "S/2": 7}
-    assert any(each.startswith("Left out") and "S/1" in each for each in batch.notices)
+    load_vouchers(added, other)
+    assert sum(owed()) == 1507
 
 
 @pytest.mark.parametrize(("last_day", "held"), [(20, 300), (8, 0)], ids=["deleted", "after the file"])

@@ -2,11 +2,10 @@
 
 import pytest
 
-from ledger.actions.credits import confirm_receipt, record_receipt
+from ledger.actions.credits import record_receipt
 from ledger.forms.money import ReceiptForm
-from ledger.models import Invoice
-from ledger.queries.history import receipts_to_review
-from tests.support.balances import owed, unapplied
+from ledger.models import Invoice, Review
+from tests.support.balances import answer, in_review, owed, unapplied
 from tests.support.cast import TODAY, day, pay
 from tests.support.files import load, row
 
@@ -21,7 +20,7 @@ def books(first=1000, second=600, *, paid=None, up_to=0):
 
 
 def to_review(on=0):
-    return [receipt.amount / 100 for receipt in receipts_to_review(day(on))]
+    return [amount for _, amount in in_review(on)]
 
 
 @pytest.fixture(autouse=True)
@@ -32,8 +31,8 @@ def imported(in_acme, kaveri):
 @pytest.mark.parametrize("paid", [None, -4, -2], ids=["undated", "earlier", "later"])
 @pytest.mark.parametrize(
     ("typed", "balances", "left"),
-    [(400, (600, 600), [600, 600]), (1200, (0, 400), [400]), (600, (1000, 0), [1000]), (400, (0, 600), [600])],
-    ids=["same invoice", "two invoices", "another invoice", "more in the books"],
+    [(400, (600, 600), [600, 600]), (1200, (0, 400), [400]), (600, (1000, 0), [1000])],
+    ids=["same invoice", "two invoices", "another invoice"],
 )
 def test_the_same_money_from_the_books_replaces_it(kaveri, typed, balances, left, paid):
     receipt = pay(kaveri, typed, on=-3)
@@ -42,6 +41,13 @@ def test_the_same_money_from_the_books_replaces_it(kaveri, typed, balances, left
     receipt.refresh_from_db()
     assert (owed(), unapplied(), to_review(30)) == (left, 0, [])
     assert receipt.replaced_by.batch
+
+
+@pytest.mark.parametrize(("paid", "doubted"), [(None, []), (-2, []), (-4, [400])], ids=["undated", "later", "earlier"])
+def test_more_on_the_same_invoice_replaces_it_unless_that_came_first(kaveri, paid, doubted):
+    pay(kaveri, 400, on=-3)
+    books(first=0, paid=paid)
+    assert (owed(), unapplied(), to_review()) == ([600], sum(doubted), doubted)
 
 
 def test_unapplied_money_is_replaced_too(kaveri):
@@ -61,7 +67,13 @@ def test_of_two_equal_payments_only_the_one_in_the_books_is_replaced(kaveri):
 def test_what_the_books_fall_short_by_goes_to_review(kaveri):
     pay(kaveri, 1000, on=-3)
     books(first=100, paid=-3)
-    assert (owed(), unapplied(), to_review()) == ([600], 0, [100])
+    assert (owed(), unapplied(), [line["amount"] for line in Review.objects.get().first]) == (
+        [600],
+        0,
+        [1000_00, 100_00],
+    )
+    answer(yes=False)
+    assert (owed(), to_review(30)) == ([100, 600], [])
 
 
 def test_other_money_from_the_customer_puts_it_in_doubt(kaveri):
@@ -71,10 +83,10 @@ def test_other_money_from_the_customer_puts_it_in_doubt(kaveri):
 
 
 def test_it_goes_to_review_after_a_week_until_someone_vouches_for_it(kaveri):
-    receipt = pay(kaveri, 400, on=-6)
+    pay(kaveri, 400, on=-6)
     books()
     assert (owed(), to_review(0), to_review(1)) == ([600, 600], [], [400])
-    confirm_receipt(receipt=receipt)
+    answer(yes=True)
     assert to_review(1) == []
     books(first=600, paid=-6)
     assert (owed(), unapplied()) == ([600, 600], 0)

@@ -7,9 +7,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from config.cli import main
 from ledger.actions.parties import remove_contact
-from ledger.loading.progress import Stage, report, stage_of
-from ledger.loading.questions import questions_about
 from ledger.models import ColumnMapping, Contact, ImportBatch, Invoice
+from ledger.sources.files.progress import Stage, report, stage_of
+from ledger.sources.files.questions import questions_about
 from tenants.context import tenant_context
 from tests.loading.exports import day_book, sale, snapshot
 from tests.support.balances import owed
@@ -67,7 +67,7 @@ def test_each_doubt_is_raised_only_by_the_file_that_earns_it(in_acme):
         ([], day_book(sale("S/0", 5, customer="A Traders"))),
         (["older"], snapshot(-11, *bills("AB"))),
         (["partial"], snapshot(0, *bills("ABC"))),
-        (["partial"], snapshot(0, *bills("ABCDE"), group="North")),
+        ([], snapshot(0, *bills("ABCDE"), group="North")),
         (
             ["partial"],
             snapshot(0, *(sale("N", 5, on=-5, customer=f"{name} Traders") for name in "ABCDEF"), period_start=day(-9)),
@@ -95,7 +95,7 @@ def test_the_page_asks_first_shows_what_will_change_and_undoes_it(acme, visit, c
 def test_a_script_gets_the_cautious_answer_and_never_loads_another_companys_books_unasked(acme, command):
     command(outstandings(-10, *"ABC"))
     status, messages = command(outstandings(-5, "A"))
-    assert (status, "--all-unpaid" in messages, owed_to(acme)) == (0, True, 300)
+    assert (status, "Reviews page" in messages, owed_to(acme)) == (0, True, 300)
     theirs = outstandings(0, *"ABCD", company="Zenith")
     status, messages = command(theirs)
     assert (status, "--yes" in messages, owed_to(acme)) == (2, True, 300)
@@ -140,5 +140,5 @@ def test_contacts_go_to_their_customers_the_rest_are_listed_and_a_removed_one_st
 
 def test_a_page_sees_how_far_a_load_has_got(in_acme):
     batch, other = ImportBatch(pk=1), ImportBatch(pk=11)
-    report(batch, Stage.PAYMENTS)
-    assert (stage_of(batch), stage_of(other)) == (Stage.PAYMENTS, Stage.WAITING)
+    report(batch, Stage.INVOICES)
+    assert (stage_of(batch), stage_of(other)) == (Stage.INVOICES, Stage.WAITING)

@@ -5,10 +5,10 @@ import pytest
 from ledger.actions.credits import allocate, reverse_allocation, write_off
 from ledger.importing.records import CreditKind
 from ledger.models import Allocation, Credit, Invoice, Party
-from ledger.queries.history import billing_history, receipts_to_review
+from ledger.queries.history import billing_history
 from tenants.errors import MunshiError
 from tests.loading.exports import day_book, invoice_list, receipt, remainder, sale, snapshot
-from tests.support.balances import check_ties, owed, unapplied
+from tests.support.balances import check_ties, in_review, owed, unapplied
 from tests.support.cast import TODAY, bill, day, pay
 from tests.support.files import load_records
 
@@ -56,8 +56,8 @@ def test_cancelled_vouchers_are_taken_out():
     assert (owed(), unapplied()) == ([1000], 0)
 
 
-def test_more_than_was_billed_stays_unapplied_with_a_warning():
-    assert "S/1" in load_records(day_book(sale("S/1", 300), PAYMENT)).notices[0]
+def test_more_than_was_billed_stays_unapplied():
+    load_records(day_book(sale("S/1", 300), PAYMENT))
     assert (owed(), unapplied()) == ([], 100)
 
 
@@ -67,12 +67,12 @@ def test_a_customer_renamed_in_the_books_is_known_by_their_id():
     assert (owed(), Party.objects.count()) == ([900], 1)
 
 
-@pytest.mark.parametrize(("typed", "doubted"), [(400, []), (1000, [1000_00])])
+@pytest.mark.parametrize(("typed", "doubted"), [(400, []), (1000, [("typed_credit", 1000)])])
 def test_a_payment_typed_before_any_import_gives_way_or_goes_to_review(kaveri, typed, doubted):
     bill(kaveri, 1000, due=-30, number="S/1")
     pay(kaveri, typed, on=-19)
     load_records(day_book(PAYMENT))
-    assert (sum(owed()), [each.amount for each in receipts_to_review(TODAY)]) == (1000 - typed, doubted)
+    assert (sum(owed()), in_review()) == (1000 - typed, doubted)
     check_ties()
 
 

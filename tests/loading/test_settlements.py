@@ -40,7 +40,6 @@ def test_a_list_of_balances_alone_keeps_the_highest_as_the_amount():
 def test_a_real_receipt_replaces_a_settlement(up_to):
     books(-20, 1000), books(-10, 0), books(up_to, 0, paid=-14)
     assert credits() == [("receipt", 1000, -14)]
-    assert Credit.objects.get(kind="inferred").replaced_by.kind == "receipt"
     assert (owed(-15), owed(-14)) == ([1000], [])
 
 
@@ -58,7 +57,7 @@ def test_a_corrected_paid_date_moves_the_receipt(corrected):
 @pytest.mark.parametrize("says", [(1000, None), (0, -25)], ids=["unpaid", "another paid date"])
 def test_an_older_file_undoes_nothing(says):
     books(-10, 0, paid=-12)
-    assert "Row 2: left as they were" in books(-20, *says).notices[0]
+    assert books(-20, *says).counts == {}
     assert credits() == [("receipt", 1000, -12)]
 
 
@@ -112,7 +111,7 @@ def test_a_missing_invoice_stays_owed_with_a_warning():
 def test_an_invoice_missing_from_a_list_of_all_that_is_unpaid_is_settled_until_it_returns():
     load(row("S/1", 1000), row("C/1", -70), up_to=-20)
     load(row("S/2", 50), up_to=-10, all_unpaid=True)
-    assert (owed(), unapplied(), credits()) == ([50], 0, [("inferred", 1000, -20, -10)])
+    assert (owed(), unapplied(), credits()) == ([50], 0, [("credit_note", 70, -60), ("inferred", 930, -20, -10)])
     load(row("S/1", 1000), row("S/2", 50), row("C/1", -70), up_to=-5, all_unpaid=True)
     assert (owed(-6), owed(), unapplied()) == ([50], [1000, 50], 70)
 

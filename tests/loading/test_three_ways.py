@@ -14,14 +14,14 @@ from ledger.actions.invoices import record_invoice
 from ledger.actions.merging import merge_parties
 from ledger.actions.undoing import undo_batch
 from ledger.importing.records import CreditKind
-from ledger.loading.provisional import may_be_in_books
 from ledger.models import Credit, ImportBatch, Invoice, Party
 from ledger.queries.balances import ageing_by_party
+from ledger.queries.twins import may_be_in_books
 from tenants.errors import MunshiError
 from tests.loading.exports import KAVERI, day_book, invoice_list, receipt, sale, snapshot
 from tests.loading.sent import customer, sent_bill, sent_money, sync
 from tests.loading.trade import Trade, exports_of
-from tests.support.balances import check_ties, owed, unapplied
+from tests.support.balances import check_ties, in_review, owed, unapplied
 from tests.support.cast import TODAY, day, pay
 from tests.support.files import load_records
 
@@ -70,8 +70,8 @@ def test_an_invoice_that_is_typed_after_its_payment_was_loaded():
     load_records(day_book(receipt("V2", 300, on=-9, against=[("S/1", 300)])))
     type_bill("S/1", 800)
     assert owed() == [500]
-    with pytest.raises(MunshiError, match="has since been typed in"):
-        undo_batch(batch=ImportBatch.objects.get())
+    undo_batch(batch=ImportBatch.objects.get())
+    assert owed() == [800]
 
 
 def test_a_file_takes_a_like_name_for_a_synced_customer_only_if_the_amount_agrees_too():
@@ -82,15 +82,17 @@ def test_a_file_takes_a_like_name_for_a_synced_customer_only_if_the_amount_agree
     assert sorted(owed()) == [50, 800, 800]
 
 
-def test_a_sync_points_out_a_like_name_and_leaves_the_merging_to_a_person():
+def test_a_sync_knows_a_files_customer_under_a_like_name_by_their_bill():
     name = "M/s. Kaveri Castings Pvt Ltd"
     load_records(snapshot(0, sale("S/1", 800, balance=500)))
     paid = sent_money("r1", 300, on=-9, against=[("S/1", 300)], customer=name)
-    result = sync(name, invoices=[sent_bill("S/1", 800, customer=name)], receipts=[paid])
-    assert "until you merge them" in str(result)
-    assert owed() == [500, 500]
-    merge_parties(party=customer(), into=customer(name))
-    assert (owed(), unapplied()) == ([500], 0)
+    known = customer().pk
+    sync(name, invoices=[sent_bill("S/1", 800, customer=name)], receipts=[paid])
+    assert (owed(), unapplied(), list(Party.objects.values_list("pk", "name", "external_id"))) == (
+        [500],
+        0,
+        [(known, name, name)],
+    )
 
 
 def test_later_money_on_account_is_not_the_payment_that_a_file_dated():
@@ -125,7 +127,7 @@ def test_merging_a_customer_who_was_synced_under_quite_another_name(step):
 
 def test_like_names_with_no_bill_in_common_stay_two_customers():
     load_records(snapshot(0, sale("S/1", 800, balance=500)))
-    sync("Kaveri Castings LLP", invoices=[sent_bill("S/2", 70, customer="Kaveri Castings LLP")])
+    sync("Kaveri Castings LLP", invoices=[sent_bill("S/2", 70, on=-2, customer="Kaveri Castings LLP")])
     assert (Party.objects.count(), owed()) == (2, [500, 70])
 
 
@@ -230,12 +232,12 @@ def test_money_on_account_from_a_file_and_a_sync_explains_a_later_fall_in_a_bala
     check_ties()
 
 
-@pytest.mark.parametrize(("balance", "left", "said"), [(800, [800], "is taken to be"), (50, [50, 800], "merge them")])
-def test_a_bare_balance_joins_a_like_name_only_if_it_is_the_bills_amount(balance, left, said):
+@pytest.mark.parametrize(("balance", "left", "asked"), [(800, [800], []), (50, [50, 800], [("same_customer", 50)])])
+def test_a_bare_balance_joins_a_like_name_only_if_it_is_the_bills_amount(balance, left, asked):
     sync("Sharma Pvt Ltd", invoices=[sent_bill("Opening", 800, customer="Sharma Pvt Ltd")])
-    batch = load_records(snapshot(0, sale("Opening", None, balance=balance, customer="Sharma LLP")), all_unpaid=False)
+    load_records(snapshot(0, sale("Opening", None, balance=balance, customer="Sharma LLP")), all_unpaid=False)
     assert (sorted(owed()), Party.objects.count()) == (left, len(left))
-    assert said in batch.notices[0]
+    assert in_review() == asked
 
 
 @pytest.mark.parametrize(

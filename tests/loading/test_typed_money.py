@@ -7,7 +7,7 @@ from ledger.models import Credit
 from ledger.models.base import TYPED
 from tests.loading.exports import day_book, receipt
 from tests.loading.sent import customer, sent_bill, sent_money, sync
-from tests.support.balances import check_ties, owed, unapplied
+from tests.support.balances import check_ties, in_review, owed, unapplied
 from tests.support.cast import TODAY, day, pay
 from tests.support.files import load_records
 
@@ -66,19 +66,17 @@ def test_a_payment_typed_with_its_tax_gives_way_to_the_two_together():
 )
 def test_a_typed_cheque_gives_way_to_one_that_arrives_already_bounced(arrive, typed_on, left, doubted):
     sync(invoices=[sent_bill("S/1", 1000)])
-    typed = pay(customer(), 1000, on=typed_on)
+    pay(customer(), 1000, on=typed_on)
     arrive("V2", 1000, on=-5, bounced=-3)
-    typed.refresh_from_db()
-    assert (owed(), unapplied(), typed.doubtful) == (left, 0, doubted)
+    assert (owed(), unapplied(), bool(in_review())) == (left, 0, doubted)
     check_ties()
 
 
 def test_a_receipt_that_arrives_void_with_no_date_only_puts_the_typed_one_in_doubt():
     sync(invoices=[sent_bill("S/1", 1000)])
-    typed = pay(customer(), 1000, on=-6)
+    pay(customer(), 1000, on=-6)
     sync(receipts=[sent_money("r1", 1000, on=-5) | {"void": True}])
-    typed.refresh_from_db()
-    assert (owed(), typed.doubtful) == ([], True)
+    assert (owed(), bool(in_review())) == ([], True)
 
 
 @either_way

@@ -1,14 +1,14 @@
 import pytest
+from django.db.models import F
 
-from ledger.actions.credits import reverse_credit, write_off
+from ledger.actions.credits import write_off
 from ledger.actions.notices import record_dispute
 from ledger.actions.parties import add_contact_once, update_party
 from ledger.actions.undoing import undo_batch
-from ledger.loading.tracing import TRACED
-from ledger.models import Credit, Invoice, Party
+from ledger.models import Allocation, Contact, Credit, Dispute, Instalment, Invoice, Party
 from memory.playbook.models import Entry
 from tenants.errors import MunshiError
-from tests.support.balances import check_ties, owed, unapplied
+from tests.support.balances import check_ties, in_review, owed, unapplied
 from tests.support.cast import TODAY, day, pay, promise
 from tests.support.files import load, row
 
@@ -16,11 +16,14 @@ pytestmark = pytest.mark.usefixtures("in_acme")
 
 
 def rows():
-    """Instalments come back under new ids."""
-    return {
-        model: sorted(str(each | {"id": None, "updated_at": None}) for each in model.objects.values())
-        for model in TRACED
-    }
+    """Those that count on some day. Instalments and allocations come back under new ids."""
+    counted = [Invoice.objects.exclude(reversed_on=F("issue_date")), Credit.objects.exclude(reversed_on=F("date"))]
+    parts = [model.objects.all() for model in (Allocation, Instalment, Contact, Party)]
+    blank = {"updated_at": None, "recorded_at": None}
+    return [
+        *(list(rows.order_by("pk").values("pk")) for rows in counted),
+        *(sorted(str(each | blank | {"id": None}) for each in rows.values()) for rows in counted + parts),
+    ]
 
 
 def test_every_row_is_put_back_and_the_file_can_be_loaded_again(in_acme, kaveri):
@@ -32,17 +35,20 @@ def test_every_row_is_put_back_and_the_file_can_be_loaded_again(in_acme, kaveri)
     later = [row("S/1", 450, balance=150, paid=-12), row("S/2", 700, status="Void")]
     later.append(row("S/4", 80, customer="Newcomer", phone="9876543210"))
     batch = load(*later, all_unpaid=True)
-    counts = batch.counts
+    after = owed(), unapplied()
     undo_batch(batch=batch)
     assert (rows(), in_acme.books_date) == (before, day(-20))
-    assert load(*later, all_unpaid=True).counts == counts
+    load(*later, all_unpaid=True)
+    assert (owed(), unapplied()) == after
 
 
-def test_only_the_latest_can_be_undone_and_then_the_one_before(in_acme):
-    first, second = load(row("S/1", 100)), load(row("S/2", 200))
-    with pytest.raises(MunshiError, match="Only the latest"):
+def test_imports_can_be_undone_in_any_order_but_only_once(in_acme):
+    first, second = load(row("S/1", 100), up_to=-5), load(row("S/2", 200))
+    undo_batch(batch=first)
+    assert (owed(), in_acme.books_date) == ([200], TODAY)
+    with pytest.raises(MunshiError, match="can be undone for 30 days"):
         undo_batch(batch=first)
-    undo_batch(batch=second), undo_batch(batch=first)
+    undo_batch(batch=second)
     assert (owed(), Party.objects.count(), in_acme.books_date) == ([], 0, None)
 
 
@@ -64,23 +70,23 @@ def test_a_customer_whom_a_playbook_rule_names_is_kept():
     assert list(Party.objects.all()) == [mehta]
 
 
-def test_it_is_refused_rather_than_lose_a_dispute(kaveri):
+def test_a_dispute_a_payment_and_a_write_off_apply_again_when_the_file_is_loaded_again(kaveri):
     batch = load(row("S/1", 1000))
-    record_dispute(party=kaveri, day=TODAY, note="Short", invoice=Invoice.objects.get())
-    with pytest.raises(MunshiError, match="Resolve it first"):
-        undo_batch(batch=batch)
-    assert owed() == [1000]
+    invoice = Invoice.objects.get()
+    record_dispute(party=kaveri, day=TODAY, note="Short", invoice=invoice)
+    pay(kaveri, 400), write_off(invoice=invoice, day=TODAY, reason="Discount", amount=10_00)
+    undo_batch(batch=batch)
+    assert (owed(), unapplied()) == ([], 400)
+    load(row("S/1", 1000))
+    assert (owed(), unapplied(), Dispute.objects.get(reversed_on=None).invoice) == ([590], 0, Invoice.objects.get())
 
 
-def test_it_is_refused_when_the_old_money_no_longer_fits(kaveri):
+def test_a_typed_payment_that_the_older_books_leave_no_room_for_goes_to_review(kaveri):
     load(row("S/1", 1000, balance=0), up_to=-20)
     batch = load(row("S/1", 1000, balance=1000), up_to=-10)
     pay(kaveri, 1000)
-    with pytest.raises(MunshiError, match="has been paid, allocated or reversed since"):
-        undo_batch(batch=batch)
-    reverse_credit(credit=Credit.objects.get(provisional=True), reason="Mistake")
     undo_batch(batch=batch)
-    assert (owed(), unapplied()) == ([], 0)
+    assert (owed(), unapplied(), in_review()) == ([], 1000, [("typed_credit", 1000)])
 
 
 def test_a_contact_or_a_customer_that_a_person_has_taken_over_is_kept():

@@ -1,8 +1,10 @@
 """Balances in whole units, as the worked examples state them. Call these inside a firm."""
 
-from ledger.models import Allocation, Credit, Invoice
+from ledger.actions.reviews import answer_review
+from ledger.models import Allocation, Credit, Invoice, Review
 from ledger.queries.balances import ageing, open_items
 from ledger.queries.history import promise_verdicts
+from ledger.queries.reviews import open_reviews
 from tests.support.cast import day
 
 
@@ -47,3 +49,13 @@ def check_ties(*, ask_on=()):
             )
             *parts, total, uncertain = lines.get(currency, {"total": 0, "uncertain": 0}).values()
             assert sum(parts) == total == billed - credited - uncertain, f"{currency} on {as_of}"
+
+
+def in_review(on=0):
+    """The kind of each review that is open on that day, with the amount of its first line."""
+    return [(each.kind, each.first[0]["amount"] / 100) for each in open_reviews(day(on))]
+
+
+def answer(*, yes):
+    """Answers the only review."""
+    answer_review(review=Review.objects.get(), yes=yes)

@@ -11,7 +11,7 @@ from rest_framework.fields import get_attribute
 
 from api.v1.filters import MomentField
 from ledger.money import to_decimal
-from ledger.syncing.values import AMOUNT, QUANTITY
+from ledger.sources.sync.values import AMOUNT, QUANTITY
 from tenants.context import current_tenant
 from tenants.validators import validate_currency
 

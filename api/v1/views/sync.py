@@ -8,8 +8,8 @@ from rest_framework.response import Response
 from api.v1.errors import ProblemSerializer
 from api.v1.idempotency import idempotent
 from api.v1.views.base import FirmViewSet
-from ledger.syncing.actions import sync_batch
-from ledger.syncing.records import Batch
+from ledger.sources.sync.actions import sync_batch
+from ledger.sources.sync.records import Batch
 
 _EXAMPLE = {
     "source": "tally",

@@ -15,6 +15,7 @@ from ledger.importing.options import Options
 from ledger.importing.records import Books, Coverage
 from ledger.importing.repeats import Repeats, join_credits, join_invoices
 from ledger.importing.table import Table
+from ledger.importing.titles import stated_day
 
 # Our own headings for what a list needs, each with the fields that can supply it.
 REQUIRED = {
@@ -52,8 +53,8 @@ class Layout(ABC):
         """Corrects the rows' values, before they are taken as invoices and credits."""
 
     def describe(self, grid: Grid, entries: Entries, books: Books) -> Books:
-        """Adds what the report says of itself."""
-        return books
+        """Adds what the report says of itself. Any list may give, in its title, the day that it stands at."""
+        return replace(books, as_of=stated_day(grid))
 
     def fit(self, table: Table) -> int:
         """How many of the table's columns it would read, or 0 if the table is not in this layout."""

@@ -64,6 +64,7 @@ class ZohoPayments(Layout):
         return replace(
             books,
             receipts=[each for rows in payments.values() for each in receipts_of(grid, entries, rows)],
+            lists_every=("receipt",),
             voucher_ids=list(payments),
             voided_ids=sorted({entry.number for entry in entries.rows} - payments.keys()),
         )

@@ -36,8 +36,11 @@ class Bill:
     parts: Counter[date | None] = field(default_factory=Counter)  # By due date.
     advances: Counter[str] = field(default_factory=Counter)
     left: int = 0
+    against: str = ""
+    later: list[tuple[date, int]] = field(default_factory=list)
 
-    def add(self, amount: int, due_date: date | None) -> None:
+    def add(self, voucher: Voucher, amount: int, due_date: date | None) -> None:
+        self.later += [] if voucher is self.voucher else [(voucher.date, amount)]
         self.parts[due_date or next(iter(self.parts), None)] += amount
         self.left += amount
 
@@ -50,6 +53,7 @@ class Credit:
     allocations: dict[Bill | str, tuple[int, date]] = field(default_factory=dict)  # A name is of an earlier bill.
     held: Counter[str] = field(default_factory=Counter)
     reversed_on: date | None = None
+    later: list[tuple[date, int]] = field(default_factory=list)
 
     def allocate(self, bill: Bill | str, amount: int, day: date) -> None:
         if isinstance(bill, Bill):
@@ -95,6 +99,7 @@ class Account:
         for credit, amount in freed:
             self.findings.warn("a refund, taken off the payment or credit that it returns.", voucher.line)
             credit.amount -= amount
+            credit.later.append((voucher.date, -amount))
 
     def post_sale(self, voucher: Voucher, debits: list[Move]) -> None:
         """What the sale takes from advances is part of the bill that it opens, and already settled."""
@@ -110,7 +115,7 @@ class Account:
             if covered:
                 target = main if share.is_against else share
                 bill = self.bill_for(voucher, target.name or unnamed, target)
-                bill.add(covered, target.due_date)
+                bill.add(voucher, covered, target.due_date)
                 for credit, part in pieces:
                     credit.allocate(bill, part, voucher.date)
                 if earlier:
@@ -118,7 +123,7 @@ class Account:
                     bill.advances[share.name] += covered
                     bill.left -= covered
             if amount > covered:
-                self.bill_for(voucher, share.name or unnamed, share).add(amount - covered, share.due_date)
+                self.bill_for(voucher, share.name or unnamed, share).add(voucher, amount - covered, share.due_date)
 
     def post_debit(self, voucher: Voucher, move: Move) -> list[Piece]:
         """Gives the credits that it frees. The rest is owed."""
@@ -130,7 +135,10 @@ class Account:
             number = share.name
             if not number or (share.is_against and key not in self._by_name and key not in self._holders):
                 number = f"{(number or ON_ACCOUNT)[:MAX_STEM_LENGTH]} ({voucher.type_name} {voucher.number})"
-            self.bill_for(voucher, number[:MAX_NUMBER_LENGTH], share).add(rest, share.due_date)
+            bill = self.bill_for(voucher, number[:MAX_NUMBER_LENGTH], share)
+            bill.add(voucher, rest, share.due_date)
+            if number != share.name:
+                bill.against = share.name or ON_ACCOUNT
         return pieces
 
     def post_credit(self, voucher: Voucher, share: Share, piece: Piece) -> None:
@@ -201,6 +209,8 @@ class Account:
             instalments=tuple(InstalmentRecord(*part) for part in dated) if in_parts else (),
             external_id=external_id,
             advances=tuple(Advance(*advance) for advance in bill.advances.items()),
+            against=bill.against,
+            later=tuple(bill.later),
         )
 
     def receipt(self, credit: Credit, external_id: str) -> ReceiptRecord:
@@ -221,6 +231,7 @@ class Account:
             advances=tuple(Advance(*advance) for advance in (+credit.held).items()),
             reference=voucher.reference,
             reversed_on=credit.reversed_on,
+            later=tuple(credit.later),
         )
 
 

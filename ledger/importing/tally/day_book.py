@@ -40,6 +40,10 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     day_book = DayBook([*openings, *vouchers], roles, options.currency or NO_CURRENCY, findings)
     accounts = day_book.post()
     ids = Ids()
+    receipts = sorted(
+        (each.receipt(credit, ids.next(credit.voucher, credit.kind)) for each in accounts for credit in each.credits),
+        key=lambda receipt: receipt.row,
+    )
     books = Books(
         "tally_day_book",
         sorted(
@@ -50,27 +54,28 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
             ),
             key=lambda invoice: invoice.row,
         ),
-        receipts=sorted(
-            (
-                account.receipt(credit, ids.next(credit.voucher, credit.kind))
-                for account in accounts
-                for credit in account.credits
-                if credit.amount
-            ),
-            key=lambda receipt: receipt.row,
-        ),
+        receipts=[each for each in receipts if each.amount],
+        refunded=[each for each in receipts if not each.amount],
         contacts=list(masters.contacts(roles.customers)),
         voided_ids=reader.voided_ids,
         voucher_ids=day_book.posted_ids,
         package="tally",
         title="Tally: Day Book (XML)",
         coverage=Coverage.MOVEMENTS,
+        lists_every=("issued", "receipt", "credit_note"),
+        lacks=lacking(reader.types),
         period_start=stated_day(root, "SVFROMDATE") or (vouchers[0].date if vouchers else None),
         as_of=stated_day(root, "SVTODATE"),
     )
     if not (books.invoices or books.receipts or books.contacts or books.voided_ids):
         raise BadFile(findings.name, ["No voucher in it is a sale on credit, or a receipt from a customer."])
     return books
+
+
+def lacking(types: set[str]) -> tuple[str, ...]:
+    """Return the kinds of document that may have been filtered out, as in a Sales Register or a Receipt Register."""
+    kinds = {"sale": "issued", "receipt": "receipt", "credit_note": "credit_note"}
+    return () if {"sale", "receipt"} <= types else tuple(kind for base, kind in kinds.items() if base not in types)
 
 
 def bill_kind(voucher: Voucher) -> str:

@@ -109,6 +109,7 @@ class VoucherReader:
     def __init__(self, masters: Masters, findings: Findings) -> None:
         self.masters, self.findings = masters, findings
         self.voided_ids: list[str] = []
+        self.types: set[str] = set()  # Of every voucher, even one that is cancelled or concerns no customer.
         self._seen: Counter[str] = Counter()
 
     def vouchers(self, root: Element) -> Iterator[Voucher]:
@@ -148,12 +149,13 @@ class VoucherReader:
     def voucher(self, element: Element) -> Voucher | None:
         line, guid = line_of(element), text_of(element, "GUID") or cell_text(element.get("REMOTEID", ""))
         guid = guid if len(guid) <= MAX_ID_LENGTH else digest(guid)
+        type_name = text_of(element, "VOUCHERTYPENAME") or cell_text(element.get("VCHTYPE", ""))
+        base = self.masters.base_type(type_name) or guess_type(type_name)
+        self.types.add(base)
         withdrawn = element.get("ACTION", "").casefold() in ("cancel", "delete")
         if withdrawn or any(is_yes(element, tag) for tag in ("ISCANCELLED", "ISOPTIONAL", "ISDELETED")):
             self.voided_ids += [guid] if guid else []
             return None
-        type_name = text_of(element, "VOUCHERTYPENAME") or cell_text(element.get("VCHTYPE", ""))
-        base = self.masters.base_type(type_name) or guess_type(type_name)
         if base == "none":
             if not self.masters.base_type(type_name):
                 self.findings.warn(

@@ -1,0 +1,1 @@
+"""The only writer of invoices, credits and allocations. It keeps what each source said, and derives them from that."""

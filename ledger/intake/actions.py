@@ -1,0 +1,119 @@
+"""The ways into the ledger's money. Each stores or withdraws a report, and settles the customers that it covers."""
+
+from collections.abc import Collection
+from hashlib import blake2b
+from secrets import randbits
+from typing import Any
+
+from ledger.bulk import forget_plans
+from ledger.intake import store
+from ledger.intake.records import TYPED, Channel, Listing, Records, View
+from ledger.intake.settling import settle
+from ledger.intake.writing import Written, blank_texts, write
+from ledger.models import Credit, Extract, Invoice, Link, Party, Report
+from tenants.context import current_tenant
+
+MANY = 50  # Customers. With more, the tables may have grown since this connection last made its plans.
+
+
+def new_key() -> int:
+    """Return a key for a typed record, which has no id and may look like any other."""
+    return randbits(63)
+
+
+def enter(party: int, **records: Any) -> Written:
+    """Submit what a person typed, as a report of one item."""
+    today = current_tenant().today()
+    view = View(channel=Channel.TYPED, source=TYPED, day=today, until=today)
+    return submit(store.new_report(view), {party: Records(**records)})
+
+
+def submit(report: Report, listing: Listing) -> Written:
+    extracts = {party: store.as_json(store.RECORDS, records) for party, records in listing.items()}
+    is_repeat = False
+    if report.channel == Channel.FILE:
+        said = report.source, report.day, report.until, report.coverage, report.trust, sorted(extracts.items())
+        report.digest = blake2b(repr(said).encode(), digest_size=16).hexdigest()
+        is_repeat = Report.objects.filter(withdrawn=False).values_list("digest").order_by("pk").last() == (
+            report.digest,
+        )
+    store.save(report, extracts)
+    return Written() if is_repeat else resettle(covered_by(report) | listing.keys(), fresh=(report.pk, listing))
+
+
+def covered_by(report: Report) -> set[int]:
+    """Return the parties on whom the report's silence may bear."""
+    if report.coverage is None or report.trust != Report.Trust.COMPLETE:
+        return set()
+    others = Report.objects.filter(withdrawn=False).exclude(pk=report.pk)
+    if report.channel == Channel.SYNC:  # It has nothing to correct where only its own source has spoken.
+        others = others.exclude(channel=Channel.SYNC, source=report.source)
+    return set(Extract.objects.filter(report__in=others).values_list("party", flat=True).distinct())
+
+
+def withdraw(report: Report) -> Written:
+    report.withdrawn = True
+    report.save(update_fields=["withdrawn"])
+    return resettle(_named_in(report) | covered_by(report), undone=report.batch_id)
+
+
+def trust(report: Report, *, is_complete: bool) -> Written:
+    """Record whether a report that looked partial is complete."""
+    report.trust = Report.Trust.COMPLETE if is_complete else Report.Trust.PARTIAL
+    report.save(update_fields=["trust"])
+    return resettle(covered_by(report) | _named_in(report) if is_complete else ())
+
+
+def _named_in(report: Report) -> set[int]:
+    return set(report.extracts.values_list("party", flat=True))
+
+
+def resettle(parties: Collection[int], *, fresh: tuple[int, Listing] = (0, {}), undone: int | None = None) -> Written:
+    """Lock these customers' accounts, derive them from their reports, and save the difference."""
+    if not parties:
+        return Written()
+    family = store.families(parties)
+    list(Party.everyone.select_for_update(no_key=True).filter(pk__in=family.values()).order_by("-pk").values("pk"))
+    if len(family) > MANY:
+        forget_plans()
+    accounts = {party: settle(reports) for party, reports in store.reports_on(family, fresh)}
+    return write(accounts, family, undone=undone)
+
+
+def erase_texts(party: int, stand_in: str) -> None:
+    """Remove what people wrote, and payments' references, from all that has been said about a party."""
+
+    def blank(record: dict[str, Any]) -> dict[str, Any]:
+        texts = {name: stand_in for name in ("reason", "end_reason") if record.get(name)}
+        return record | texts | ({"number": ""} if record.get("kind") == "receipt" else {})
+
+    family = store.families([party])
+    extracts, links = list(Extract.objects.filter(party__in=family)), list(Link.objects.filter(party__in=family))
+    for extract in extracts:
+        extract.records |= {
+            name: list(map(blank, extract.records.get(name, ()))) for name in ("bills", "credits", "voids")
+        }
+    for link in links:
+        link.record = blank(link.record)
+    Extract.objects.bulk_update(extracts, ["records"])
+    Link.objects.bulk_update(links, ["record"])
+    resettle([party])
+    blank_texts(party, stand_in)
+
+
+def separate(party: int, other: int) -> None:
+    """Settle two parties that were one. What was typed meanwhile about the first one's documents goes with them."""
+    resettle([party, other])
+    documents = (model.objects.filter(party=party).values_list("keys", flat=True) for model in (Invoice, Credit))
+    theirs = {key for rows in documents for keys in rows for key in keys}
+    moved = []
+    for extract in Extract.objects.filter(party=other, report__channel=Channel.TYPED).order_by("pk"):
+        records = store.RECORDS.validate_python(extract.records)
+        named = [*(each.keys for each in records.voids), *(each.invoice for each in records.placements)]
+        named += [share.keys for each in records.credits for share in each.shares or ()]
+        named += [(key,) for key, _ in records.answers]
+        if named and all(theirs.issuperset(keys) for keys in named):
+            moved.append(extract.pk)
+            theirs |= {each.key for each in records.credits}
+    if Extract.objects.filter(pk__in=moved).update(party=party):
+        resettle([party, other])

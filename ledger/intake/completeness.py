@@ -1,0 +1,150 @@
+"""Deciding whether to believe a report that claims to be complete. Silence settles only what a report covers."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.db.models import F
+
+from ledger.intake import store
+from ledger.intake.records import TYPED, Channel, Kind, Listing, View
+from ledger.models import Credit, Invoice, Party, Report, Review
+from ledger.models.base import SYNCED
+from ledger.names import number_key
+from ledger.queries.balances import receivables
+from ledger.wording import counted
+from tenants.context import current_tenant
+
+MISSING_SHARE = 0.5  # It is unusual for this many of a period's customers to vanish between two views.
+FEWEST_MISSING = 2  # One customer can always have paid up, or have had their only voucher deleted.
+_PLURALS = {Kind.ISSUED: "invoices", Kind.RECEIPT: "payments", Kind.CREDIT_NOTE: "credit notes"}
+
+
+class Held(NamedTuple):
+    """A document that the ledger holds within a report's coverage."""
+
+    party: int
+    kind: Kind
+    currency: str
+    amount: int
+    day: Any
+    is_listed: bool
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A report's claim to be complete, beside what it would settle or remove by its silence."""
+
+    view: View
+    left_out: list[Held]
+    doubt: str = ""  # Why it looks partial, if it does.
+
+
+def examine(view: View, listing: Listing, shown: frozenset[Kind]) -> Claim:
+    """`shown` are the kinds of document that the report is seen to hold. It covers no others, unless it is asked."""
+    family = store.families(listing)
+    held = _held(view, listing, family)
+    left_out = [each for each in held if not each.is_listed]
+    everyone = {each.party for each in held}
+    missing = {each.party for each in left_out} - set(family.values())
+    if absent := sorted({each.kind for each in left_out if view.coverage.documents} - shown):
+        return Claim(view, left_out, f"It has no {_PLURALS[absent[0]]}, though the books had some in its period.")
+    if len(missing) >= max(FEWEST_MISSING, MISSING_SHARE * len(everyone)):
+        who = "who owed you" if view.coverage.balances else "with entries in its period"
+        return Claim(
+            view, left_out, f"It leaves out {len(missing):,} of the {counted(len(everyone), 'customer')} {who}."
+        )
+    if view.channel == Channel.SYNC and left_out:
+        others = Invoice.objects.filter(SYNCED, party__in=missing, reversed_on=None).exclude(source=view.source)
+        if other := others.values_list("source", flat=True).first():
+            return Claim(view, left_out, f"It leaves out customers whose invoices are synced from {other}.")
+    return Claim(replace(view, coverage=replace(view.coverage, documents=view.coverage.documents & shown)), left_out)
+
+
+def _held(view: View, listing: Listing, family: dict[int, int]) -> list[Held]:
+    coverage, last = view.coverage, view.day - timedelta(view.channel != Channel.SYNC)
+    rows: list[Any] = []
+    fields = ("party", "kind", "currency", "amount", "day", "keys", "name")
+    if coverage.balances:
+        unpaid = receivables(view.day).filter(open_amount__gt=0, issue_date__lte=last).exclude(source=TYPED)
+        rows += unpaid.values_list("party", "kind", "currency", "open_amount", "issue_date", "keys", "number")
+    if Kind.ISSUED in coverage.documents:
+        invoices = Invoice.objects.filter(kind=Kind.ISSUED, reversed_on=None, implied=False).exclude(source=TYPED)
+        rows += (
+            invoices.annotate(day=F("issue_date"), name=F("number"))
+            .filter(day__range=(coverage.start, last))
+            .values_list(*fields)
+        )
+    if Kind.RECEIPT in coverage.documents:
+        credits = Credit.objects.filter(reversed_on=None, date__range=(coverage.start, view.day)).exclude(source=TYPED)
+        if Kind.ISSUED not in coverage.documents:  # A list of payments says nothing against a stated balance.
+            credits = credits.filter(kind=Kind.RECEIPT).exclude(external_id="")
+        older = credits.filter(external_id="", allocations__invoice__issue_date__lt=coverage.start)
+        credits = credits.exclude(pk__in=older).exclude(date__gt=last, earliest_date=None)
+        rows += credits.annotate(day=F("date"), name=F("reference")).values_list(*fields)
+    if not rows:
+        return []
+    keys = {each.key for own in listing.values() for each in (*own.bills, *own.credits)}
+    keys |= {key for own in listing.values() for void in own.voids for key in void.keys}
+    bills = {(family[party], number_key(each.number)) for party, own in listing.items() for each in own.bills}
+    money = {(family[party], each.date, each.amount) for party, own in listing.items() for each in own.credits}
+    return [
+        Held(
+            party,
+            Kind.RECEIPT if kind == Kind.INFERRED else Kind(kind),
+            currency,
+            amount,
+            day,
+            not keys.isdisjoint(theirs)
+            or ((party, number_key(name)) in bills if kind == Kind.ISSUED else (party, day, amount) in money),
+        )
+        for party, kind, currency, amount, day, theirs, name in rows
+        if coverage.includes(party)
+    ]
+
+
+def report_of(claim: Claim, answer: bool | None, **more: Any) -> Report:
+    """Return the report, unsaved. `answer` is a person's word on a claim that is in doubt, if anyone was asked."""
+    report = store.new_report(claim.view, **more)
+    if claim.doubt and not answer:
+        is_moot = answer is False or is_superseded(claim.view)
+        report.trust = Report.Trust.PARTIAL if is_moot else Report.Trust.ASKED
+    return report
+
+
+def is_superseded(view: View) -> bool:
+    """Return whether a newer list of all that is unpaid has already decided what is owed."""
+    return Report.objects.filter(Report.COVERS, day__gt=view.day, coverage__balances=True).exists()
+
+
+def review_claim(report: Report, claim: Claim, name: str) -> set[int]:
+    """Ask about a report that looks partial, and stop asking about those it supersedes. Return whose holds change."""
+    asked, released = Review.objects.filter(kind=Review.Kind.PARTIAL), set()
+    if report.coverage and (ids := [keys[0] for keys in asked.values_list("keys", flat=True)]):
+        earlier = Report.objects.filter(pk__in=ids, day__lte=report.day)
+        if not (claim.view.coverage.balances and report.trust == Report.Trust.COMPLETE):
+            alike = {f"coverage__{name}": report.coverage[name] for name in ("balances", "parties")}
+            earlier = earlier.filter(source=report.source, coverage__start__gte=report.coverage["start"], **alike)
+        moot = asked.filter(keys__overlap=list(earlier.values_list("pk", flat=True)))
+        released = {party for review in moot for party in review.others}
+        moot.delete()
+    if report.trust != Report.Trust.ASKED:
+        return released
+    sums: Counter[tuple[int, str]] = Counter()
+    for each in claim.left_out:
+        sums[each.party, each.currency] += each.amount
+    names = dict(Party.everyone.filter(pk__in={party for party, _ in sums}).values_list("pk", "name"))
+    Review.objects.create(
+        kind=Review.Kind.PARTIAL,
+        others=sorted(names),
+        keys=[report.pk],
+        detail=claim.doubt,
+        first=[
+            {"what": names[party], "date": None, "amount": amount, "currency": currency}
+            for (party, currency), amount in sums.most_common()
+        ],
+        second=[{"what": name, "date": report.day.isoformat(), "amount": None, "currency": ""}],
+        opens_on=current_tenant().today(),
+    )
+    return released | names.keys()

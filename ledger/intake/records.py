@@ -1,0 +1,169 @@
+"""What a source says about the books. These records are stored, so a field may be added but never renamed."""
+
+import datetime
+from dataclasses import dataclass, field
+from enum import StrEnum
+from hashlib import blake2b
+
+TYPED = "munshi"  # The source of whatever a person enters on a page.
+
+Day = datetime.date
+Keys = tuple[int, ...]  # Any one of them names the document.
+
+
+def key_of(*parts: object) -> int:
+    """Return the number by which a record is known. Being a digest, it holds nothing that erasure must remove."""
+    return int.from_bytes(blake2b("\n".join(map(str, parts)).encode(), digest_size=8).digest()) >> 1
+
+
+def sync_key(source: str, external_id: str, *, is_invoice: bool) -> int:
+    return key_of("invoice" if is_invoice else "credit", source, external_id)
+
+
+def derived_key(key: int, other: int) -> int:
+    return (key * 1_000_003 + other + 1) % 2**63
+
+
+class Kind(StrEnum):
+    ISSUED = "issued"
+    DRAFT = "draft"
+    SALE = "sale"
+    RECEIPT = "receipt"
+    CREDIT_NOTE = "credit_note"
+    WRITE_OFF = "write_off"
+    INFERRED = "inferred"
+    REMAINDER = "remainder"  # A stated balance: what is left unapplied of some payment or credit note.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    key: int
+    kind: Kind
+    date: Day
+    currency: str
+    amount: int
+    number: str = ""  # An invoice's number, or a credit's reference.
+    external_id: str = ""
+    version: int | None = None
+    ended: Day | None = None  # It counts until the day before. If that is its own date, it never counted.
+    end_reason: str = ""
+    later: tuple[tuple[Day, int], ...] = ()  # What later vouchers, such as a refund, added to the amount.
+    origin: tuple[str, int | None] | None = None  # Its source and import, if they are not its report's.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Share:
+    """Part of a credit, set against the invoice that has one of these keys, or else this number."""
+
+    amount: int
+    keys: Keys = ()
+    number: str = ""
+    issue_date: Day | None = None
+    date: Day | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Money(Record):
+    """A receipt, a credit note, a write-off or a remainder."""
+
+    reason: str = ""
+    shares: tuple[Share, ...] | None = None  # None if the source does not say where the money went.
+    names: tuple[str, ...] = ()  # What a snapshot would call its unapplied part.
+    earliest: Day | None = None  # For a settlement with no date.
+    until: Day | None = None  # For a settlement: the last day whose payments it may stand for.
+    provisional: bool = False  # Typed while the firm's books come from elsewhere.
+    doubted: bool = False  # Typed although the books already showed the same amount.
+
+    @property
+    def is_on_account(self) -> bool:
+        """A snapshot lists money that has no name of its own under this one, and dates it as it likes."""
+        return self.kind == Kind.REMAINDER and self.number.casefold() == "on account"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Bill(Record):
+    due_date: Day
+    due_assumed: bool = False
+    instalments: tuple[tuple[Day, int], ...] = ()
+    amount_known: bool = True
+    implied: bool = False  # Known only from money that was set against it.
+    balance: int | None = None  # What is open on the report's day, if it says.
+    paid_on: Day | None = None  # When the last of the rest was paid.
+    is_unpaid: bool = False  # It gives no balance, but shows that some is open.
+    draws: tuple[tuple[str, int], ...] = ()  # The name and amount of each earlier advance that it used.
+    against: str = ""  # For a debit that is no sale: the earlier bill or advance that it names.
+    settlements: tuple[Money, ...] | None = None  # Those that were already in a ledger that is carried over.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Void:
+    keys: Keys
+    on: Day | None = None  # With none, the document never counted.
+    reason: str = ""
+    moved: bool = False  # It is now another customer's.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Placement:
+    """A person sets unapplied money against an invoice or, with an amount below zero, takes it off again."""
+
+    credit: Keys
+    invoice: Keys
+    amount: int
+
+
+@dataclass(slots=True, kw_only=True)
+class Records:
+    """All that one report says of one customer."""
+
+    bills: list[Bill] = field(default_factory=list)
+    credits: list[Money] = field(default_factory=list)
+    voids: list[Void] = field(default_factory=list)
+    placements: list[Placement] = field(default_factory=list)
+    answers: list[tuple[int, bool]] = field(default_factory=list)  # To reviews, by their keys.
+
+
+class Channel(StrEnum):
+    FILE = "file"
+    SYNC = "sync"
+    TYPED = "typed"
+    CARRIED = "carried"  # The ledger as it stood before reports were kept.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Coverage:
+    """What a report lists completely, and so what its silence means."""
+
+    documents: frozenset[Kind] = frozenset()  # Every one of these kinds, from `start` to the report's day.
+    start: Day = Day.min
+    balances: bool = False  # Every invoice that is open on the report's day.
+    remainders: bool | None = False  # And all unapplied money. None if the layout may have been set to hide it.
+    parties: frozenset[int] | None = None  # None is every customer.
+
+    def includes(self, party: int) -> bool:
+        return self.parties is None or party in self.parties
+
+
+NOTHING = Coverage()
+EVERY_KIND = frozenset({Kind.ISSUED, Kind.RECEIPT, Kind.CREDIT_NOTE})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class View:
+    """A report without its records: who saw the books, on which day, and how much of them."""
+
+    id: int = 0  # Rises in the order in which reports arrived.
+    channel: Channel
+    source: str
+    day: Day
+    until: Day  # The last day whose payments it may allow for. Later than `day` only if that is a guess.
+    dated: bool = True  # False for a sync that gave no date, and is taken to be true when it came.
+    batch: int | None = None
+    coverage: Coverage = NOTHING
+
+    @property
+    def order(self) -> tuple[Day, int]:
+        return self.day, self.id
+
+
+Listing = dict[int, Records]  # By party. A customer has several once others have been merged into them.

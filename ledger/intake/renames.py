@@ -1,0 +1,127 @@
+"""A customer whose bills reappear under a new name has been renamed."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.db.models import Q
+
+from ledger.bulk import rows_by_key
+from ledger.changes import LedgerChange
+from ledger.intake import store
+from ledger.intake.records import Bill, Channel, Listing, View
+from ledger.intake.settling.account import Line
+from ledger.intake.writing import as_shown
+from ledger.models import Distinction, Erasure, Extract, Invoice, Party, Report, Review
+from ledger.models.base import EVER
+from ledger.names import bare_name, number_key
+from ledger.queries.balances import receivables
+from ledger.relations import inherit_terms, move_rows
+from tenants.changes import record_change
+from tenants.context import current_tenant
+
+TOO_COMMON = 10  # A number and date that this many new customers have, such as "Opening", says little alone.
+_NAME = ("name", "name_key")
+_ID = ("source", "external_id", "source_version", "batch_id")
+
+
+class Shared(NamedTuple):
+    invoice: Invoice
+    bill: Bill | None  # None where only a payment names the invoice.
+
+
+def follow_renames(view: View, listing: Listing) -> dict[int, int]:
+    """Move each renamed customer's records to the party that they already are, and return it by the new party's id.
+
+    Where the signs are weak, the two stay apart and a review asks.
+    """
+    renamed: dict[int, int] = {}
+    for new, old, shared in _sharing_bills(view, listing):
+        exact = [each for each in shared if each.bill and each.bill.amount == each.invoice.amount]
+        if _are_alike(new, old):
+            has_serial = any(map(str.isdigit, "".join(each.invoice.number for each in shared)))
+            is_sure = bool(exact) or (has_serial and not (new.is_synced and old.is_synced))
+        elif exact:
+            is_sure = len(exact) > 1 and 2 * len(exact) >= receivables(EVER, [old.pk]).filter(open_amount__gt=0).count()
+        else:
+            continue
+        if is_sure and old.pk not in listing:
+            _rename(view, old, new)
+            listing[old.pk], renamed[new.pk] = listing.pop(new.pk), old.pk
+        elif not Distinction.objects.filter(party__in=[old, new], other__in=[old, new]).exists():
+            _ask(new, old, (exact or shared)[0])
+    return renamed
+
+
+def _are_alike(party: Party, other: Party) -> bool:
+    shorter, longer = sorted((bare_name(party.name), bare_name(other.name)), key=len)
+    return longer.startswith(shorter)
+
+
+def _sharing_bills(view: View, listing: Listing) -> Iterator[tuple[Party, Party, list[Shared]]]:
+    """Yield each party that is new to the books, with the party left unnamed that has most of its bills."""
+    others = Report.objects.filter(withdrawn=False)
+    if not (
+        others.exclude(channel=Channel.SYNC, source=view.source) if view.channel == Channel.SYNC else others
+    ).exists():
+        return
+    known = {party for (party,) in rows_by_key(Invoice, "party_id", listing, ("party_id",), limit=1)}
+    newcomers = {party: own for party, own in listing.items() if party not in known}
+    bills = defaultdict(list)
+    for party, own in newcomers.items():
+        for each in own.bills:
+            bills[number_key(each.number), each.date].append((party, each))
+    shares = ((party, share) for party, own in newcomers.items() for each in own.credits for share in each.shares or ())
+    paid = {share.number: party for party, share in shares if share.number}
+    if not (bills or paid):
+        return
+    named = {*store.families(listing).values(), *Erasure.objects.values_list("party", flat=True)}
+    theirs = Invoice.objects.filter(Q(issue_date__in={day for _, day in bills}) | Q(number__in=paid), reversed_on=None)
+    if view.channel == Channel.SYNC:
+        theirs = theirs.exclude(party__source=view.source, party__batch=None)
+    found: dict[int, dict[int, list[Shared]]] = defaultdict(lambda: defaultdict(list))
+    for invoice in theirs.exclude(party__in=named).order_by("pk"):
+        listed: list[Any] = bills.get((number_key(invoice.number), invoice.issue_date), [])
+        for party, bill in listed or [(paid.get(invoice.number), None)]:
+            if party and (len(listed) < TOO_COMMON or bill.amount == invoice.amount):
+                found[party][invoice.party_id].append(Shared(invoice, bill))
+    parties = Party.objects.in_bulk({*found, *(old for olds in found.values() for old in olds)})
+    for new, olds in found.items():
+        if new in parties:
+            old = max(olds, key=lambda each: (_are_alike(parties[new], parties[each]), len(olds[each])))
+            yield parties[new], parties[old], olds[old]
+
+
+def _rename(view: View, old: Party, new: Party) -> None:
+    """The old party stays, with all that people have entered. The new row keeps the name that it gives up."""
+    is_older = Extract.objects.filter(
+        party=old, report__in=Report.objects.filter(Report.FROM_BOOKS, day__gt=view.day)
+    ).exists()
+    before = old.name
+    for name in (*(() if is_older else _NAME), *(_ID if new.is_synced and not old.is_synced else ())):
+        ours, theirs = getattr(old, name), getattr(new, name)
+        setattr(old, name, theirs)
+        setattr(new, name, ours)
+    new.merged_into, new.books_key = old, new.name_key
+    Party.everyone.filter(pk=old.pk).update(external_id="")
+    new.save()
+    old.save()
+    inherit_terms(new, old)
+    move_rows("ledger", Party.everyone.filter(pk=new.pk), old)
+    record_change(LedgerChange.PARTY_RENAMED, old, subject=old.pk, name=[before, old.name])
+
+
+def _ask(new: Party, old: Party, shared: Shared) -> None:
+    invoice, bill = shared
+    ours = as_shown(Line("issued", invoice.number, invoice.issue_date, invoice.amount, invoice.currency))
+    theirs = ours | {"amount": bill.amount if bill else None}
+    Review.objects.get_or_create(
+        kind=Review.Kind.SAME_CUSTOMER,
+        party=new,
+        others=[old.pk],
+        defaults={
+            "first": [theirs | {"what": f"{new}: {ours['what']}"}],
+            "second": [ours | {"what": f"{old}: {ours['what']}"}],
+            "opens_on": current_tenant().today(),
+        },
+    )

@@ -1,0 +1,132 @@
+"""`settle` derives one customer's documents, allocations and reviews from all that has been said about them."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ledger.intake.records import Bill, Channel, Kind, Listing, Money, Records, View
+from ledger.intake.settling import balances, documents
+from ledger.intake.settling.account import Account, Credit, Doubt, Feed, Invoice, line_of, origin_of
+from ledger.intake.settling.allocating import allocate
+from ledger.intake.settling.matching import Listed
+from ledger.intake.settling.remainders import explain_remainders, state_remainders
+from ledger.intake.settling.typed import add_typed_money, void_by_hand
+
+Report = tuple[View, Listing]
+
+
+class Settled(NamedTuple):
+    invoices: list[Invoice]
+    credits: list[Credit]  # Each has its allocations.
+    doubts: list[Doubt]
+
+
+def settle(reports: list[Report]) -> Settled:
+    """The books' views are read oldest first, and what people typed is laid over the result.
+
+    A report that covers the customer without naming them is among `reports` too, with an empty listing.
+    """
+    typed = sorted((each for each in reports if each[0].channel == Channel.TYPED), key=lambda each: each[0].id)
+    entries = [(view, party, records) for view, listing in typed for party, records in listing.items()]
+    account = Account({key: (yes, view.id) for view, _, records in entries for key, yes in records.answers})
+    for view, party, records in entries:  # First, so that the books can name them and correct them.
+        documents.restate(account, view, [(party, bill) for bill in records.bills])
+    for view, listing in _as_complete_views(_oldest_first(reports)):
+        _read(account, view, listing)
+    void_by_hand(account, entries)
+    allocate(account)
+    add_typed_money(account, entries)
+    for key, (old, new) in account.twins.items():
+        is_apart = old.view.id == new.view.id or set(old.feeds) & set(new.feeds) or account.answer(key) is False
+        if old.stands and new.stands and not is_apart:
+            account.doubts.append(Doubt("twin", (key,), [line_of(old)], [line_of(new)]))
+    return Settled(
+        [each for each in account.invoices if not each.is_gone and (each.amount or not each.record.implied)],
+        [each for each in account.credits if not each.is_gone and each.amount],
+        account.doubts,
+    )
+
+
+def _oldest_first(reports: list[Report]) -> list[Report]:
+    """A sync with no date is no newer than the next from its source, which may be the one that closes it."""
+    ordered, next_day = [], {}
+    for view, listing in sorted(reports, key=lambda each: -each[0].id):
+        if view.channel == Channel.SYNC:
+            if not view.dated and (day := next_day.get(view.source, view.day)) < view.day:
+                view = replace(view, day=day, until=day, dated=True)
+            next_day[view.source] = view.day
+        if view.channel != Channel.TYPED:
+            ordered.append((view, listing))
+    return sorted(ordered, key=lambda each: each[0].order)
+
+
+def _as_complete_views(reports: list[Report]) -> list[Report]:
+    """A sync sends only changes, so one that is closed stands for all that its source has sent."""
+    if not any(view.channel == Channel.SYNC and view.coverage.documents for view, _ in reports):
+        return reports
+    sent: dict[Feed, dict[int, Listed]] = defaultdict(dict)
+    views, alone = [], None  # `alone` is the source whose closing sync nobody has spoken after.
+    for view, listing in reports:
+        feed = view.source, view.channel == Channel.SYNC
+        for key in (key for records in listing.values() for void in records.voids for key in void.keys):
+            sent[feed].pop(key, None)
+        for party, records in listing.items():
+            for record in (*records.bills, *records.credits):
+                if record.external_id and (origin := origin_of(record, view)).batch is None:
+                    sent[origin.feed][record.key] = party, record
+        if view.channel == Channel.SYNC and view.coverage.documents and alone != (feed, view.coverage):
+            listing = {party: Records(voids=records.voids) for party, records in listing.items()}
+            for party, record in sent[feed].values():
+                records = listing.setdefault(party, Records())
+                kept: list[Any] = records.bills if isinstance(record, Bill) else records.credits
+                kept.append(record)
+            alone = feed, view.coverage
+        elif not (alone and alone[0] == feed):
+            alone = None
+        elif not listing and view is not reports[-1][0]:
+            continue  # It closed the sync again, and has nothing to add.
+        views.append((view, listing))
+    return views
+
+
+def _read(account: Account, view: View, listing: Listing) -> None:
+    for void in (void for records in listing.values() for void in records.voids):
+        if document := account.named(void.keys):
+            document.is_gone = void.moved
+            document.end(void.on, void.reason)
+            account.touch(document)
+    money = [(party, record) for party, records in listing.items() for record in records.credits]
+    is_carried = view.channel == Channel.CARRIED
+    for remainder in account.remainders if is_carried else ():  # The ledger already allowed for older files' credits.
+        account.remove(remainder)
+    remainders = [] if is_carried else [each for each in money if each[1].kind == Kind.REMAINDER]
+    bills = documents.restate(account, view, [(party, each) for party, own in listing.items() for each in own.bills])
+    documents.drop_unlisted(account, view, Bill, {invoice for invoice, _, _ in bills})
+    unapplied = {each: each.left for each in account.with_something_left(Money)} if account.remainders else {}
+    credits = documents.restate(account, view, [each for each in money if is_carried or each[1].kind != Kind.REMAINDER])
+    documents.drop_unlisted(account, view, Money, {credit for credit, _, _ in credits})
+    documents.drop_retold_parts(account, view, [said for _, said, was in bills if was is None])
+    documents.drop_split_twins(account, view, [credit for credit, _, _ in credits])
+    documents.join_bounces(account, [invoice for invoice, said, _ in bills if said.against])
+    balances.drop_adjustments(account, view)
+    for invoice, said, _ in bills:
+        if is_carried:
+            invoice.adjustments = []
+        elif said.draws:
+            balances.draw_advances(invoice, view, said)
+    for credit, _, was in credits if account.remainders and not is_carried else ():
+        explain_remainders(account, credit, unapplied.get(credit, 0) if was else None)
+    balances.refit(account)
+    for invoice, said, was in bills:
+        if is_carried:
+            balances.carry_settlements(account, invoice, view, said)
+        elif said.kind == Kind.ISSUED and invoice.stands:
+            if (was is None or was.implied) and said.amount_known and not said.paid_on:
+                balances.settle_by_snapshot(account, invoice, view)
+            if said.balance is not None:
+                balances.state_balance(account, invoice, view, said.balance, said)
+            elif said.is_unpaid:
+                balances.state_unpaid(account, invoice, view)
+    if view.coverage.balances:
+        balances.settle_unlisted(account, view)
+    state_remainders(account, view, remainders)

@@ -1,0 +1,239 @@
+"""One customer's account while it is being settled."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ledger.intake.records import TYPED, Bill, Keys, Kind, Money, Record, View
+from ledger.names import number_key
+
+Said = TypeVar("Said", bound=Record)
+Feed = tuple[str, bool]  # A source, and whether it is a sync. Ids are comparable only within one.
+
+NEVER = (date.min, 0)  # Before every view.
+BOOKED_LATE = timedelta(days=7)  # How long after its date an entry may reach the books, or be re-dated by.
+
+
+class Origin(NamedTuple):
+    source: str
+    batch: int | None
+    external_id: str = ""
+    version: int | None = None
+
+    @property
+    def feed(self) -> Feed:
+        return self.source, self.batch is None
+
+    @property
+    def authority(self) -> tuple[bool, bool, bool]:
+        """A document shows a sync's id before a file's, and any from the books before Munshi's own."""
+        return self.source != TYPED, bool(self.external_id), self.batch is None and bool(self.external_id)
+
+
+def origin_of(record: Record, view: View) -> Origin:
+    return Origin(*(record.origin or (view.source, view.batch)), record.external_id, record.version)
+
+
+@dataclass(eq=False, slots=True)
+class Adjustment:
+    """What a stated balance needs beyond the documents.
+
+    On an invoice it is a settlement or, below zero, money owed again. On a credit it is a part that has been used.
+    """
+
+    amount: int
+    view: View
+    earliest: date
+    serial: int = 0
+    paid: int | None = None  # All that the view said was paid, if it gave the invoice's amount.
+    balance: int = 0
+    paid_on: date | None = None
+    ended: date | None = None
+    end_reason: str = ""
+    advance: str | None = None  # The name of the advance that an invoice says it used.
+    is_first: bool = False  # The first balance of an invoice whose amount nobody has given.
+    carried: Money | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Tie:
+    """The books set `stated` of a credit against an invoice, and `amount` of that fits."""
+
+    credit: "Document[Money]"
+    invoice: "Document[Bill]"
+    date: date
+    stated: int
+    amount: int = 0
+    after: tuple[date, int] = NEVER  # A snapshot that still showed the money as unapplied.
+
+
+@dataclass(eq=False, slots=True)
+class Allocation:
+    credit: "Document[Money]"
+    invoice: "Document[Bill]"
+    date: date
+    amount: int
+    ended: date | None = None
+    by_hand: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Document(Generic[Said]):
+    """An invoice or a credit. `record` is the newest word on it, and the fields after that override the record's."""
+
+    record: Said
+    party: int
+    view: View
+    origin: Origin
+    keys: list[int]
+    amount: int
+    ended: date | None = None
+    end_reason: str = ""
+    is_gone: bool = False  # A complete report left it out.
+    amounts: tuple[tuple[int, int], ...] = ()  # The id of each report that changed it, with its amount there.
+    feeds: tuple[Feed, ...] = ()  # Those that have given it an id.
+    stated: tuple[date, int] = NEVER  # The last view that showed how much of it was open or unapplied.
+    ties: list[Tie] = field(default_factory=list)
+    adjustments: list[Adjustment] = field(default_factory=list)
+    allocations: list[Allocation] = field(default_factory=list)
+    replaced_by: "Document[Money] | None" = None
+
+    @property
+    def stands(self) -> bool:
+        return not (self.is_gone or self.ended)
+
+    @property
+    def ever_counts(self) -> bool:
+        return not self.is_gone and (self.ended is None or self.ended > self.record.date)
+
+    @property
+    def seen(self) -> int:
+        return min(report for report, _ in self.amounts)
+
+    @property
+    def tied(self) -> int:
+        return sum(tie.amount for tie in self.ties if tie.credit.stands and tie.invoice.stands)
+
+    @property
+    def left(self) -> int:
+        """Return what the books leave open on an invoice, or unapplied of a credit."""
+        if not self.stands or self.record.kind in (Kind.DRAFT, Kind.SALE):
+            return 0
+        return self.amount - self.tied - total(each for each in self.adjustments if not each.ended)
+
+    def end(self, on: date | None, reason: str) -> None:
+        self.ended, self.end_reason = max(on or date.min, self.record.date), reason
+
+
+Invoice = Document[Bill]
+Credit = Document[Money]
+AnyDocument = Document[Any]
+
+
+class Line(NamedTuple):
+    """One line of a version that a review shows."""
+
+    kind: str
+    number: str
+    date: date
+    amount: int
+    currency: str
+
+
+class Doubt(NamedTuple):
+    kind: str  # One of `Review.Kind`.
+    keys: Keys
+    first: list[Line]
+    second: list[Line]
+    opens_on: date | None = None  # None is at once.
+
+
+def line_of(document: AnyDocument, amount: int | None = None) -> Line:
+    record = document.record
+    return Line(record.kind, record.number, record.date, amount or document.amount, record.currency)
+
+
+def total(parts: Iterable[Any]) -> int:
+    return sum(part.amount for part in parts)
+
+
+def new_document(record: Said, party: int, view: View) -> Document[Said]:
+    document = Document(record, party, view, origin_of(record, view), [record.key], record.amount)
+    document.ended, document.end_reason, document.amounts = record.ended, record.end_reason, ((view.id, record.amount),)
+    return document
+
+
+class Account:
+    """The documents, with indexes that keep the cost of each report in proportion to what it says."""
+
+    def __init__(self, answers: dict[int, tuple[bool, int]]) -> None:
+        self.answers = answers  # By a review's key: yes or no, and the id of the report that said so.
+        self.invoices: list[Invoice] = []
+        self.credits: list[Credit] = []
+        self.remainders: list[Credit] = []
+        self.by_key: dict[int, AnyDocument] = {}
+        self.by_number: dict[str, dict[Invoice, None]] = defaultdict(dict)  # Earlier numbers too.
+        self.by_week: dict[int, dict[AnyDocument, None]] = defaultdict(dict)  # Earlier dates too.
+        self.unsettled: dict[AnyDocument, None] = {}  # All that have something left, and some that have not.
+        self.touched: dict[Invoice, None] = {}  # Those whose money the present view has changed.
+        self.amended: dict[AnyDocument, None] = {}  # Those that later vouchers were read as part of.
+        self.snapshots: list[View] = []  # Those that listed every open invoice.
+        self.twins: dict[int, tuple[AnyDocument, AnyDocument]] = {}  # Pairs that may be one, by a review's key.
+        self.unexplained: dict[Adjustment, Invoice] = {}
+        self.omitted: set[Invoice] = set()  # Typed ones that a complete report has left out.
+        self.overruled: dict[AnyDocument, tuple[View, Record]] = {}  # What a file said that came after a newer sync.
+        self.shown_unapplied: dict[Credit, tuple[date, int]] = {}  # The last snapshot to list some of each.
+        self.voided_by_hand: set[AnyDocument] = set()
+        self.doubts: list[Doubt] = []
+        self.serials: dict[int, int] = defaultdict(int)
+
+    def add(self, document: AnyDocument) -> AnyDocument:
+        kept: list[Any] = self.invoices if isinstance(document.record, Bill) else self.credits
+        kept.append(document)
+        self.remainders += [document] if document.record.kind == Kind.REMAINDER else []
+        self.index(document)
+        return document
+
+    def index(self, document: AnyDocument) -> None:
+        record = document.record
+        self.by_key[record.key] = document
+        self.by_week[record.date.toordinal() // 7][document] = self.unsettled[document] = None
+        if isinstance(record, Bill):
+            self.by_number[number_key(record.number)][document] = None
+
+    def named(self, keys: Keys) -> AnyDocument | None:
+        return next((found for key in keys if (found := self.by_key.get(key)) and not found.is_gone), None)
+
+    def dated(self, first: date, last: date) -> list[AnyDocument]:
+        weeks = range(first.toordinal() // 7, last.toordinal() // 7 + 1)
+        filled = weeks if len(weeks) < len(self.by_week) else sorted(week for week in self.by_week if week in weeks)
+        found = {each: None for week in filled for each in self.by_week.get(week, ())}
+        return [each for each in found if first <= each.record.date <= last and not each.is_gone]
+
+    def with_something_left(self, kind: type[Record]) -> Iterator[AnyDocument]:
+        for document in [each for each in self.unsettled if isinstance(each.record, kind)]:
+            if document.left > 0:
+                yield document
+            else:
+                del self.unsettled[document]
+
+    def touch(self, document: AnyDocument) -> None:
+        """Note that a document has changed, so that the invoices it bears on are fitted again."""
+        self.unsettled[document] = None
+        if isinstance(document.record, Bill):
+            self.touched[document] = None
+        else:
+            self.touched |= {tie.invoice: None for tie in document.ties}
+
+    def remove(self, document: AnyDocument) -> None:
+        document.is_gone = True
+        self.touch(document)
+
+    def serial(self, key: int) -> int:
+        self.serials[key] += 1
+        return self.serials[key]
+
+    def answer(self, key: int) -> bool | None:
+        return self.answers[key][0] if key in self.answers else None

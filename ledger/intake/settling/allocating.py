@@ -1,0 +1,256 @@
+"""Turning ties and adjustments into dated allocations. On no day is a document overdrawn."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from ledger.intake.records import Bill, Kind, Money, View, derived_key
+from ledger.intake.settling.account import (
+    BOOKED_LATE,
+    NEVER,
+    Account,
+    Adjustment,
+    Allocation,
+    AnyDocument,
+    Credit,
+    Doubt,
+    Invoice,
+    Line,
+    line_of,
+    new_document,
+)
+from ledger.intake.settling.balances import OWED_AGAIN, doubt_key
+from ledger.intake.settling.remainders import has_name
+
+ADJUSTED = "Adjusted in the books"  # As the number of the invoice that takes money which no report accounts for.
+USED_UP = "Used up in the books"
+
+
+@dataclass(eq=False, slots=True)
+class Loose:
+    """Part of a credit that a balance shows to have gone somewhere, without saying where."""
+
+    credit: Credit
+    amount: int
+    view: View
+    since: date
+    was_tied: bool = False
+
+
+def room(document: AnyDocument, until: date | None = None) -> int:
+    """Return what is unallocated just before that day, or in the end."""
+    end = until or date.max
+    return document.amount - sum(
+        each.amount for each in document.allocations if each.date < end <= (each.ended or date.max)
+    )
+
+
+def place(credit: Credit, invoice: Invoice, amount: int, day: date = date.min, until: date | None = None) -> int:
+    """Allocate as much of the amount as fits, from the first day on which it does. Return how much that was."""
+    end = min(filter(None, (until, credit.ended, invoice.ended)), default=None)
+    start = max(day, credit.record.date, invoice.record.date)
+    if invoice.is_gone or invoice.record.kind != Kind.ISSUED or invoice.record.currency != credit.record.currency:
+        return 0
+    if (amount := min(amount, room(credit, end), room(invoice, end))) <= 0:
+        return 0
+    for side in (credit, invoice):
+        free = room(side, end) - amount
+        ended = [
+            (each.ended, each.amount) for each in side.allocations if each.ended and each.ended < (end or date.max)
+        ]
+        for freed_on, held in sorted(ended, reverse=True):
+            if (free := free - held) < 0:
+                start = max(start, freed_on)
+                break
+    if end and start >= end:
+        return 0
+    credit.allocations.append(allocation := Allocation(credit, invoice, start, amount, end))
+    invoice.allocations.append(allocation)
+    return amount
+
+
+def bind(credit: Credit, invoice: Invoice, day: date = date.min) -> bool:
+    """Allocate a credit that exists only against this invoice, and cut it to what fits. Return whether any does."""
+    if invoice.ended and invoice.ended < (credit.ended or date.max):
+        credit.end(invoice.ended, invoice.end_reason)
+    if not (amount := place(credit, invoice, credit.amount, day)):
+        return False
+    credit.amount, start = amount, credit.allocations[-1].date
+    if start != credit.record.date and credit.record.kind != Kind.RECEIPT:
+        credit.record = replace(credit.record, date=start)
+    return True
+
+
+def allocate(account: Account) -> None:
+    """Place the books' own money first. Then explain settlements by money that has gone, and infer the rest."""
+    loose = [
+        Loose(credit, each.amount, each.view, each.earliest)
+        for credit in account.credits
+        for each in credit.adjustments
+        if each.amount and credit.stands
+    ]
+    shares = [share for invoice in account.invoices if invoice.ties for share in _shares(invoice, loose)]
+    for day, _, credit, invoice, amount, until in sorted(shares, key=lambda share: share[:2]):
+        place(credit, invoice, amount, day, until)
+    spare = {each: each.left for each in account.with_something_left(Money)}
+    settlements = [
+        (invoice, each)
+        for invoice in account.invoices
+        for each in invoice.adjustments
+        if each.amount > 0 and invoice.ever_counts
+    ]
+    guessed: dict[Credit, int] = {}
+    if loose or spare:
+        for is_exact in (True, False):
+            for invoice, each in sorted(settlements, key=lambda pair: pair[1].view.day):
+                _explain(account, invoice, each, loose, spare, guessed, is_exact=is_exact)
+    for invoice, each in settlements:
+        if each.amount:
+            _infer(account, invoice, each)
+    for debit in (each for each in account.invoices if each.record.against and each.stands):
+        for credit in [each for each in spare if _may_be_refunded(each, debit, spare[each])]:
+            spare[credit] -= place(credit, debit, spare[credit])
+    _use_what_balances_allow_for(account, spare, loose, guessed)
+    for part in loose:
+        if part.amount:
+            _adjust(account, part, guessed)
+    _ask(account, guessed)
+
+
+def _shares(invoice: Invoice, loose: list[Loose]) -> list[tuple[date, bool, Credit, Invoice, int, date | None]]:
+    """Where a balance says that more is owed than the receipts leave, the latest of them come off from its day."""
+    left, shares = {tie: tie.amount for tie in sorted(invoice.ties, key=lambda tie: tie.date)}, []
+    for each in (each for each in invoice.adjustments if each.amount < 0):
+        wanted = -each.amount
+        for tie in sorted(left, key=lambda tie: (tie.date <= each.view.day, tie.date), reverse=True):
+            if tie.credit.stands and invoice.stands and (part := min(wanted, left[tie])):
+                left[tie], wanted = left[tie] - part, wanted - part
+                shares.append((tie.date, False, tie.credit, invoice, part, each.view.day))
+                loose.append(Loose(tie.credit, part, each.view, each.view.day, was_tied=True))
+    return shares + [(tie.date, not tie.credit.ended, tie.credit, invoice, part, None) for tie, part in left.items()]
+
+
+def _explain(
+    account: Account,
+    invoice: Invoice,
+    settlement: Adjustment,
+    loose: list[Loose],
+    spare: dict[Credit, int],
+    guessed: dict[Credit, int],
+    *,
+    is_exact: bool,
+) -> None:
+    """Set money that the ledger already has against a settlement, so that it does not count a second time."""
+    view = settlement.view
+
+    def take(credit: Credit, available: int, gone_by: date = date.max) -> int:
+        if (is_exact and available != settlement.amount) or settlement.ended or invoice.ended:
+            return 0
+        day = credit.record.date if credit.stated == NEVER else settlement.paid_on or view.day
+        taken = place(credit, invoice, min(available, settlement.amount), min(day, gone_by))
+        settlement.amount -= taken
+        return taken
+
+    for part in loose:
+        is_in_time = part.view.id == view.id or part.since < view.day <= part.view.day or part.was_tied
+        if (is_in_time or settlement.earliest < part.view.day < view.day) and part.credit.record.date <= view.until:
+            part.amount -= take(part.credit, part.amount, date.max if part.was_tied else part.view.day)
+    for credit in sorted(spare, key=lambda each: not has_name(each, settlement.advance or "")):
+        if spare[credit] and _may_have_settled(account, credit, settlement, is_exact=is_exact):
+            spare[credit] -= (taken := take(credit, spare[credit]))
+            if taken and not is_exact and credit.stated != NEVER and settlement.advance is None:
+                guessed[credit] = guessed.get(credit, 0) + taken
+
+
+def _may_have_settled(account: Account, credit: Credit, settlement: Adjustment, *, is_exact: bool) -> bool:
+    """Return whether unapplied money may be what settled it: nothing has said since that it is still unapplied."""
+    day = credit.record.date
+    if settlement.advance is not None:
+        return day <= settlement.view.day and credit.stated[0] <= settlement.view.day
+    if account.answer(credit.keys[0]) or credit.stated >= settlement.view.order:
+        return False
+    if settlement.paid_on is None:
+        return day <= settlement.view.until
+    is_near = abs(day - settlement.paid_on) <= BOOKED_LATE
+    return (is_exact and is_near) or (credit.stated == NEVER and day <= settlement.paid_on)
+
+
+def _may_be_refunded(credit: Credit, debit: Invoice, left: int) -> bool:
+    return credit.record.date <= debit.record.date and (has_name(credit, debit.record.against) or left == debit.amount)
+
+
+def settlement_keys(invoice: Invoice, settlement: Adjustment) -> list[int]:
+    keys = [derived_key(key, 2 * settlement.serial + bool(settlement.paid_on)) for key in invoice.keys]
+    carried = settlement.carried
+    return [carried.key] if carried and (carried.kind == Kind.RECEIPT) == bool(settlement.paid_on) else keys
+
+
+def _infer(account: Account, invoice: Invoice, settlement: Adjustment) -> None:
+    """Record the money that only a balance shows: a payment if a list dated it, and otherwise no cash."""
+    view, keys, carried = settlement.view, settlement_keys(invoice, settlement), settlement.carried
+    day = settlement.paid_on or max(view.day, invoice.record.date)
+    record = Money(
+        key=keys[0],
+        kind=Kind.RECEIPT if settlement.paid_on else Kind.INFERRED,
+        date=day,
+        earliest=None if settlement.paid_on else min(settlement.earliest, day),
+        until=None if settlement.paid_on else view.until,
+        currency=invoice.record.currency,
+        amount=settlement.amount,
+        number=carried.number if carried else settlement.advance or "",
+    )
+    credit = new_document(record, invoice.party, view)
+    credit.keys = keys
+    if settlement.ended:
+        credit.end(settlement.ended, settlement.end_reason)
+    if invoice in account.voided_by_hand and settlement.paid_on:  # The money came all the same.
+        place(credit, invoice, credit.amount)
+    elif not bind(credit, invoice):
+        return
+    account.credits.append(credit)
+
+
+def _use_what_balances_allow_for(
+    account: Account, spare: dict[Credit, int], loose: list[Loose], guessed: dict[Credit, int]
+) -> None:
+    """Money that no source places, and that came well before a list of balances, was already in that list's figures."""
+    lists = (
+        [each.view for invoice in account.invoices for each in invoice.adjustments if each.is_first] if spare else []
+    )
+    if view := max([*account.snapshots, *lists], key=lambda view: view.day, default=None):
+        for credit, left in spare.items():
+            is_old = credit.stated == NEVER and credit.record.date < view.day - BOOKED_LATE
+            if left and is_old and not account.answer(credit.keys[0]):
+                loose.append(Loose(credit, left, view, date.min))
+                guessed[credit] = left
+
+
+def _adjust(account: Account, part: Loose, guessed: dict[Credit, int]) -> None:
+    """End a credit that has all gone to nothing known. If only part has, a closed invoice takes that part."""
+    credit, record = part.credit, part.credit.record
+    day = max([part.view.day, record.date, *(each.ended for each in credit.allocations if each.ended)])
+    if part.view.coverage.remainders is None and not part.was_tied:
+        guessed[credit] = part.amount
+    if room(credit) == part.amount == credit.amount and (part.was_tied or record.kind == Kind.REMAINDER):
+        credit.end(day, OWED_AGAIN if part.was_tied else USED_UP)
+        return
+    key = derived_key(credit.keys[0], -account.serial(credit.keys[0]))
+    bill = Bill(key=key, kind=Kind.ISSUED, date=day, due_date=day, currency=record.currency, amount=part.amount)
+    bill = replace(bill, number=ADJUSTED, due_assumed=True, amount_known=False, implied=True)
+    account.invoices.append(invoice := new_document(bill, credit.party, part.view))
+    invoice.amount = place(credit, invoice, part.amount)
+
+
+def _ask(account: Account, guessed: dict[Credit, int]) -> None:
+    if unsure := [each for each in guessed if account.answer(each.keys[0]) is None]:
+        lines = [line_of(each, guessed[each]) for each in unsure]
+        account.doubts.append(Doubt("unlisted_credit", tuple(each.keys[0] for each in unsure), lines, []))
+    settled = [
+        (
+            doubt_key(invoice, each),
+            Line(Kind.INFERRED, invoice.record.number, each.view.day, each.amount, invoice.record.currency),
+        )
+        for each, invoice in account.unexplained.items()
+        if each.amount > 0 and not each.ended and invoice.stands and each in invoice.adjustments
+    ]
+    if settled:
+        account.doubts.append(Doubt("unexplained", tuple(key for key, _ in settled), [line for _, line in settled], []))

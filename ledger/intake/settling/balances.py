@@ -1,0 +1,233 @@
+"""Making documents agree with stated balances. An adjustment does so, and gives way when the real documents come."""
+
+from copy import copy
+from dataclasses import replace
+from datetime import date
+
+from ledger.intake.records import EVERY_KIND, TYPED, Bill, Kind, View, derived_key
+from ledger.intake.settling.account import (
+    BOOKED_LATE,
+    NEVER,
+    Account,
+    Adjustment,
+    Invoice,
+    total,
+)
+from ledger.intake.settling.matching import speaks_for
+
+OWED_AGAIN = "Owed again in the books"
+
+
+def paid_between(invoice: Invoice, view: View) -> tuple[int, int]:
+    """Return the least and the most that the view can have seen paid, since a day's entries may follow its export."""
+    least = most = 0
+    for tie in invoice.ties:
+        credit = tie.credit
+        if credit.ever_counts and tie.after < view.order:
+            ended = credit.ended or date.max
+            least += tie.amount if tie.date < view.day and ended > view.until else 0
+            most += tie.amount if tie.date <= view.until and ended >= view.day else 0
+    return least, most
+
+
+def _unexplained(paid: int, invoice: Invoice, view: View) -> int:
+    """Return how far a figure for what is paid lies above, or below, what the documents can account for."""
+    least, most = paid_between(invoice, view)
+    return max(paid - most, 0) + min(paid - least, 0)
+
+
+def _counted(adjustments: list[Adjustment], day: date) -> int:
+    return total(each for each in adjustments if (each.ended or date.max) > day)
+
+
+def refit(account: Account) -> None:
+    """Fit the money of each touched invoice to it again. An adjustment shrinks to what is still unexplained."""
+    for invoice in account.touched:
+        account.unsettled[invoice] = None
+        if invoice.ties or invoice.adjustments or invoice.record.implied:
+            _fit_ties(account, invoice)
+            _shrink(invoice)
+    account.touched = {}
+
+
+def _fit_ties(account: Account, invoice: Invoice) -> None:
+    """Earliest money first. What does not fit is unapplied."""
+    record = invoice.record
+    if not record.amount_known and not invoice.adjustments:
+        standing = sum(tie.stated for tie in invoice.ties if tie.credit.stands)
+        least = max([standing, *(tie.stated for tie in invoice.ties if tie.credit.ever_counts)])
+        invoice.amount = least if record.implied else max(least, invoice.amount)
+    room = invoice.amount - total(each for each in invoice.adjustments if each.amount < 0)
+    for tie in sorted(invoice.ties, key=lambda tie: tie.date):
+        credit = tie.credit
+        fits = record.kind == Kind.ISSUED and record.currency == credit.record.currency
+        fits = fits and invoice.ever_counts and credit.ever_counts
+        tie.amount = min(tie.stated, invoice.amount if credit.ended else room) if fits else 0
+        room -= 0 if credit.ended else tie.amount
+        account.unsettled[credit] = None
+        cut(credit.adjustments, -credit.left)
+
+
+def _shrink(invoice: Invoice) -> None:
+    for place, each in enumerate(invoice.adjustments):
+        paid = invoice.amount - each.balance if each.paid is None else each.paid
+        needed = _unexplained(paid - _counted(invoice.adjustments[:place], each.view.day), invoice, each.view)
+        if not each.is_first:
+            each.amount = min(max(needed, min(each.amount, 0)), max(each.amount, 0))
+        elif invoice.record.amount_known:  # Whatever was billed beyond the first balance had been settled by then.
+            each.amount, each.is_first = max(needed, 0), False
+        elif needed < 0:
+            invoice.amount -= needed
+    if invoice.stands:
+        cut(invoice.adjustments, -invoice.left)
+        cut(invoice.adjustments, invoice.left - invoice.amount, sign=-1)
+
+
+def cut(adjustments: list[Adjustment], excess: int, *, sign: int = 1) -> None:
+    """Take that much off those of one sign, latest first, as if it had never been there."""
+    for each in reversed(adjustments):
+        if not each.ended and (part := min(excess, sign * each.amount)) > 0:
+            each.amount, excess = each.amount - sign * part, excess - part
+
+
+def adjust(account: Account, invoice: Invoice, view: View, amount: int, **said: object) -> Adjustment:
+    earliest = min(max(invoice.stated[0], invoice.record.date), max(view.day, invoice.record.date))
+    adjustment = Adjustment(amount, view, earliest, account.serial(invoice.keys[0]), **said)  # type: ignore[arg-type]
+    invoice.adjustments.append(adjustment)
+    return adjustment
+
+
+def state_balance(account: Account, invoice: Invoice, view: View, balance: int, said: Bill | None = None) -> None:
+    """Make the invoice's open amount on the view's day equal that balance. `said` is None for a view's silence."""
+    is_bare = said is None or not said.amount_known
+    if not invoice.record.amount_known and said and invoice.stated == NEVER:
+        invoice.amount = max(invoice.amount if invoice.ties else 0, balance + paid_between(invoice, view)[1])
+        adjust(account, invoice, view, 0, balance=balance, is_first=True)
+    elif balance > invoice.amount:
+        invoice.amount, invoice.record = balance, replace(invoice.record, amount_known=False, instalments=())
+    if invoice.ties:
+        _fit_ties(account, invoice)
+    paid = invoice.amount - balance
+    missing = _unexplained(paid - _counted(invoice.adjustments, view.day), invoice, view)
+    paid_on = said.paid_on if said else None
+    if missing < 0:
+        missing += _take_back(account, invoice, view.day, -missing)
+    if paid_on and missing >= 0:
+        _date_settlements(invoice, paid_on, is_last=not missing)
+    if missing:
+        adjust(account, invoice, view, missing, paid=None if is_bare else paid, balance=balance, paid_on=paid_on)
+        cut(invoice.adjustments, -invoice.left)
+    invoice.stated, account.unsettled[invoice] = view.order, None
+
+
+def _take_back(account: Account, invoice: Invoice, day: date, wanted: int) -> int:
+    """End that much of the settlements, latest first, and return how much there was to end."""
+    taken = 0
+    for place, each in reversed(list(enumerate(invoice.adjustments))):
+        if not each.ended and (part := min(wanted - taken, each.amount)) > 0:
+            if part < each.amount:
+                each.amount -= part
+                invoice.adjustments.insert(place + 1, each := copy(each))
+                each.amount, each.serial, each.carried = part, account.serial(invoice.keys[0]), None
+            each.ended, each.end_reason, taken = day, OWED_AGAIN, taken + part
+    return taken
+
+
+def _date_settlements(invoice: Invoice, paid_on: date, *, is_last: bool) -> None:
+    """A list gives the day of the last payment, which dates or corrects what earlier lists implied."""
+    settlements = [each for each in invoice.adjustments if each.amount > 0 and not each.ended]
+    if any(tie.date >= paid_on for tie in invoice.ties if tie.credit.stands):
+        return
+    for each in settlements:
+        if (is_last and each is settlements[-1]) or (each.paid_on or each.view.day) > paid_on:
+            each.paid_on = paid_on
+
+
+def state_unpaid(account: Account, invoice: Invoice, view: View) -> None:
+    """A list shows no payment on an invoice that lists had closed. It says nothing against the books' receipts."""
+    if invoice.left <= 0:
+        _take_back(account, invoice, view.day, invoice.amount)
+    invoice.stated, account.unsettled[invoice] = view.order, None
+
+
+def settle_unlisted(account: Account, view: View) -> None:
+    """Whatever a list of all open invoices leaves out has been settled."""
+    for invoice in account.with_something_left(Bill):
+        if invoice.stated != view.order and speaks_for(view, invoice):
+            if invoice.origin.source != TYPED:
+                state_balance(account, invoice, view, 0)
+            elif view.id > invoice.seen:
+                account.omitted.add(invoice)
+    account.snapshots.append(view)
+    account.unexplained = {}
+    account.twins = {key: pair for key, pair in account.twins.items() if not view.coverage.includes(pair[1].party)}
+
+
+def settle_by_snapshot(account: Account, invoice: Invoice, view: View) -> None:
+    """An earlier list of all open invoices lacked this one, which is new here. So it was settled, or entered late."""
+    record = invoice.record
+    since = record.date if record.against else record.date + BOOKED_LATE
+    snapshot = next(
+        (each for each in account.snapshots if each.day > since and each.coverage.includes(invoice.party)), None
+    )
+    if snapshot and invoice.left and (record.against or not tells_all_of(view, invoice)):
+        state_balance(account, invoice, snapshot, 0)
+        if invoice.adjustments and not record.against and record.balance is None and not record.is_unpaid:
+            doubt(account, invoice, invoice.adjustments[-1])
+
+
+def tells_all_of(view: View, invoice: Invoice) -> bool:
+    coverage = view.coverage
+    return coverage.documents >= EVERY_KIND - {Kind.CREDIT_NOTE} and coverage.start <= invoice.record.date <= view.day
+
+
+def drop_adjustments(account: Account, view: View) -> None:
+    """A view that has every document of an invoice's life needs no adjustment. One that has only some may doubt it."""
+    coverage = view.coverage
+    for invoice in account.invoices if coverage.documents >= {Kind.ISSUED, Kind.RECEIPT} else ():
+        if invoice.record.against or not coverage.includes(invoice.party):
+            continue
+        if tells_all_of(view, invoice):
+            invoice.adjustments = [each for each in invoice.adjustments if each.view.until > view.day]
+            invoice.stated = view.order if invoice.record.amount_known else invoice.stated
+            account.touch(invoice)
+            continue
+        for each in invoice.adjustments:
+            if (
+                coverage.start.toordinal() - 1 <= (each.paid_on or each.earliest).toordinal()
+                and each.view.until < view.day
+            ):
+                doubt(account, invoice, each)
+
+
+def doubt_key(invoice: Invoice, adjustment: Adjustment) -> int:
+    return derived_key(invoice.keys[0], -adjustment.view.day.toordinal())
+
+
+def doubt(account: Account, invoice: Invoice, adjustment: Adjustment) -> None:
+    if (is_settled := account.answer(doubt_key(invoice, adjustment))) is None:
+        account.unexplained[adjustment] = invoice
+    elif not is_settled and adjustment.amount > 0:
+        adjustment.amount, account.unsettled[invoice] = 0, None
+
+
+def draw_advances(invoice: Invoice, view: View, said: Bill) -> None:
+    """A sale used advances from before its Day Book. They settle it, whether or not they are found."""
+    draws: list[Adjustment] = []
+    on_its_day = replace(view, day=said.date, until=said.date)
+    for name, amount in said.draws:
+        draws.append(Adjustment(amount, on_its_day, said.date, -1 - len(draws), total(draws) + amount, advance=name))
+    invoice.adjustments = draws + [each for each in invoice.adjustments if each.advance is None]
+
+
+def carry_settlements(account: Account, invoice: Invoice, view: View, said: Bill) -> None:
+    """Take the settlements of a ledger that is carried over, each as the balance that once implied it."""
+    invoice.adjustments, invoice.stated = [], NEVER
+    for each in said.settlements or ():
+        source, batch = each.origin or (view.source, None)
+        seen = replace(view, source=source, batch=batch, day=each.date, until=each.until or each.date)
+        paid = paid_between(invoice, seen)[1] + _counted(invoice.adjustments, each.date) + each.amount
+        made = adjust(account, invoice, seen, each.amount, carried=each, ended=each.ended, end_reason=each.end_reason)
+        made.earliest, made.paid_on = each.earliest or each.date, each.date if each.kind == Kind.RECEIPT else None
+        made.paid, made.balance = paid if said.amount_known else None, invoice.amount - paid
+        made.is_first, invoice.stated = not (said.amount_known or each.amount) and invoice.stated == NEVER, seen.order

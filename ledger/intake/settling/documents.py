@@ -1,0 +1,276 @@
+"""Applying the invoices and receipts that a view lists. The newest view wins, for what it covers."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+from ledger.intake.records import TYPED, Bill, Channel, Kind, Money, Record, Share, View, derived_key, key_of
+from ledger.intake.settling.account import (
+    NEVER,
+    Account,
+    AnyDocument,
+    Credit,
+    Invoice,
+    Tie,
+    new_document,
+    origin_of,
+    total,
+)
+from ledger.intake.settling.matching import Listed, invoice_for, match, speaks_for, twin_key, voucher_of
+from ledger.names import number_key
+
+BOUNCED = "Bounced"
+
+
+def restate(account: Account, view: View, listed: list[Listed]) -> list[tuple[AnyDocument, Any, Any]]:
+    """Return each record's document, the record, and the document's record until now, which is None if it is new."""
+    found, perhaps = match(account, view, listed)
+    results = []
+    for place, ((party, record), document) in enumerate(zip(listed, found, strict=True)):
+        if document and _is_entered_again(account, view, record, document):
+            document = None
+        was = document.record if document and not document.is_gone else None
+        if document is None:
+            if record.ended and isinstance(record, Bill) and view.channel == Channel.FILE:
+                continue
+            document = account.add(new_document(record, party, view))
+            if place in perhaps:
+                account.twins[twin_key(perhaps[place], record)] = perhaps[place], document
+        else:
+            _update(account, view, party, record, document)
+        if record.external_id and (feed := origin_of(record, view).feed) not in document.feeds:
+            document.feeds += (feed,)
+        if record.later:
+            account.amended[document] = None
+        if isinstance(record, Money):
+            _tie(account, view, document)
+        account.touch(document)
+        results.append((document, record, was))
+    return results
+
+
+def _is_entered_again(account: Account, view: View, record: Record, document: AnyDocument) -> bool:
+    """Return whether a sync voids a receipt that a file, loaded afterwards, lists under another id. Both then stay."""
+    if not (isinstance(record, Money) and record.ended == record.date and document in account.overruled):
+        return False
+    other, listed = account.overruled[document]
+    if (
+        other.id < view.id
+        or voucher_of(listed.external_id) == record.external_id
+        or (view.dated and other.until < view.day)
+    ):
+        return False
+    key = derived_key(listed.key, record.key)
+    if account.answer(key):
+        return False
+    if other.until < view.day:
+        account.twins[key] = new_document(replace(record, ended=None), document.party, view), document
+    del account.overruled[document]
+    document.keys, document.origin = [each for each in document.keys if each != record.key], origin_of(listed, other)
+    document.feeds = (document.origin.feed,)
+    restate(account, other, [(document.party, listed)])
+    return True
+
+
+def _update(account: Account, view: View, party: int, record: Record, document: AnyDocument) -> None:
+    old, origin = document.record, origin_of(record, view)
+    if (owner := account.by_key.get(record.key)) is not document:
+        if owner and record.key in owner.keys:
+            owner.keys = [derived_key(each, 0) if each == record.key else each for each in owner.keys]
+        account.by_key[record.key] = document
+    if record.key not in document.keys:
+        document.keys.append(record.key)
+    if record.kind == Kind.SALE and old.kind == Kind.ISSUED:
+        return  # A list of sales knows less about it.
+    was_implied = isinstance(old, Bill) and old.implied
+    if origin.authority > document.origin.authority or (origin.batch is None and origin.external_id) or was_implied:
+        document.origin = origin
+    if document.view.channel == Channel.FILE and document.view.id > view.id:
+        account.overruled[document] = document.view, old
+    if isinstance(record, Bill):
+        record = _with_what_was_known(record, document)
+    if (record.amount, record.date) != (document.amount, old.date):
+        document.amounts += ((view.id, record.amount),)
+    if record.currency != old.currency:
+        document.adjustments = []
+    if not (record.ended and document.ended and view.channel == Channel.FILE and isinstance(record, Bill)):
+        document.ended, document.end_reason = record.ended, record.end_reason
+    document.record, document.party, document.view, document.amount = record, party, view, record.amount
+    document.is_gone = False
+    if (record.date, record.number) != (old.date, old.number):
+        account.index(document)
+
+
+def _with_what_was_known(record: Bill, invoice: Invoice) -> Bill:
+    """Return the record with its blanks filled in, since a blank corrects nothing."""
+    old = invoice.record
+    kept: dict[str, Any] = {"against": old.against} if old.against and record.balance is not None else {}
+    if old.implied or record.currency != old.currency:
+        return record
+    if not record.amount_known:
+        amount = (
+            invoice.amount if old.amount_known or record.balance is not None else max(invoice.amount, record.amount)
+        )
+        kept |= {"amount": amount, "amount_known": old.amount_known, "later": old.later}
+    if record.due_assumed:
+        shift = record.date - old.date if old.due_assumed else timedelta()
+        kept |= {"due_date": old.due_date + shift, "due_assumed": old.due_assumed}
+    if old.instalments and not record.instalments and kept.get("amount", record.amount) == invoice.amount:
+        kept |= {"instalments": old.instalments} if record.due_assumed or not record.external_id else {}
+    return replace(record, **kept) if kept else record
+
+
+def _tie(account: Account, view: View, credit: Credit) -> None:
+    """Set the credit against the invoices that its record names. If it does not say, they stay as they were."""
+    record = credit.record
+    before = {tie.invoice: tie for tie in credit.ties}
+    if record.shares is None:
+        wanted = [(tie.invoice, tie.stated, None) for tie in credit.ties]
+    else:
+        found = ((_invoice_or_implied(account, view, credit, share), share) for share in record.shares)
+        wanted = [(invoice, share.amount, share.date) for invoice, share in found if invoice]
+    untie(account, credit, credit.ties)
+    left, shown_unapplied = credit.amount, NEVER if credit.adjustments else account.shown_unapplied.get(credit, NEVER)
+    for invoice, amount, day in wanted:
+        if share := min(amount, left):
+            after = before[invoice].after if invoice in before else shown_unapplied
+            tie = Tie(credit, invoice, max(day or date.min, record.date), share, after=after)
+            credit.ties.append(tie)
+            invoice.ties.append(tie)
+            left -= share
+    if record.shares is not None:
+        credit.stated, credit.adjustments = view.order, []
+
+
+def untie(account: Account, credit: Credit, ties: list[Tie]) -> None:
+    account.touch(credit)
+    for tie in list(ties):
+        tie.invoice.ties.remove(tie)
+        credit.ties.remove(tie)
+
+
+def _invoice_or_implied(account: Account, view: View, credit: Credit, share: Share) -> Invoice | None:
+    """Money for a bill that no report has shown implies that bill. Otherwise it would look like a credit."""
+    record = credit.record
+    invoice, day = invoice_for(account, share, record, credit.party), share.issue_date or share.date or record.date
+    if invoice is None and share.number:
+        key = key_of("implied", credit.party, number_key(share.number), record.currency, day.year)
+        bill = Bill(key=key, kind=Kind.ISSUED, date=day, due_date=day, currency=record.currency, amount=0)
+        bill = replace(bill, number=share.number, due_assumed=True, amount_known=False, implied=True)
+        invoice = account.add(new_document(bill, credit.party, view))
+    elif invoice and invoice.record.implied and day < invoice.record.date:
+        invoice.record = replace(invoice.record, date=day, due_date=day)
+        account.index(invoice)
+    return invoice
+
+
+def drop_unlisted(account: Account, view: View, side: type[Record], listed: set[AnyDocument]) -> None:
+    """Remove what a complete view of a period leaves out, and what it retells of older documents."""
+    start = view.coverage.start
+    for document in account.dated(start, view.day) if view.coverage.documents else ():
+        if (
+            document in listed
+            or not isinstance(document.record, side)
+            or not document.ever_counts
+            or not speaks_for(view, document)
+        ):
+            continue
+        record = document.record
+        if view.channel == Channel.SYNC and (view.source, True) in document.feeds:
+            continue  # A sync stands by what it has sent until it voids it.
+        if document.origin.source == TYPED:
+            account.omitted |= {document} if view.id > document.seen else set()
+        elif record.kind == Kind.REMAINDER:
+            if Kind.CREDIT_NOTE in view.coverage.documents and _came_within(account, view, document):
+                account.remove(document)
+        elif not (isinstance(record, Bill) and record.implied):
+            account.remove(document)
+            for other in account.dated(record.date, record.date) if record.external_id else ():
+                if other not in listed and other.record.external_id.startswith(f"{record.external_id}:"):
+                    account.remove(other)  # The tax withheld from a payment goes with it.
+    if side is Money and view.channel == Channel.FILE and Kind.CREDIT_NOTE in view.coverage.documents:
+        for credit in (each for each in account.credits if each.record.date < start and each not in listed):
+            _forget_later_vouchers(account, view, credit)
+
+
+def drop_retold_parts(account: Account, view: View, new_bills: list[Bill]) -> None:
+    """A longer Day Book read a charge or a refund as part of an older document. A shorter one lists it apart."""
+    listed = {(each.date, each.amount) for each in new_bills if each.external_id}
+    start = view.coverage.start if Kind.CREDIT_NOTE in view.coverage.documents else date.max
+    for debit in (each for each in new_bills if each.against):  # A journal may have moved an advance to a bill.
+        for credit in (each for each in account.credits if each.record.date < debit.date and each.view is not view):
+            if moved := [tie for tie in credit.ties if (tie.date, tie.stated) == (debit.date, debit.amount)]:
+                untie(account, credit, moved[:1])
+                break
+    for document in account.amended if view.channel == Channel.FILE else ():
+        record = document.record
+        kept = tuple(part for part in record.later if part[0] < start and (part[0], abs(part[1])) not in listed)
+        if document.view is not view and kept != record.later:
+            document.amount += sum(amount for _, amount in kept) - sum(amount for _, amount in record.later)
+            document.record = replace(record, later=kept)
+            account.touch(document)
+
+
+def _came_within(account: Account, view: View, remainder: Credit) -> bool:
+    """Money on account has no date of its own, so it may be as old as the account."""
+    if remainder.view.until > view.day:
+        return False
+    return not remainder.record.is_on_account or not account.dated(date.min, view.coverage.start - timedelta(1))
+
+
+def _forget_later_vouchers(account: Account, view: View, document: Credit) -> None:
+    """A bounce or a journal was read as part of this older credit. The view has that voucher, if it still stands."""
+    record, start = document.record, view.coverage.start
+    if record.kind == Kind.RECEIPT and document.ended and document.ended >= start:
+        document.ended, document.end_reason = None, ""
+        account.touch(document)
+    if moved := [tie for tie in document.ties if tie.date >= start]:
+        untie(account, document, moved)
+        document.stated = min(document.stated, (start - timedelta(1), 0))
+
+
+def drop_split_twins(account: Account, view: View, listed: list[Credit]) -> None:
+    """Two sources may split one day's money differently, as when one shows the tax withheld apart."""
+    for day, currency in {(each.record.date, each.record.currency): None for each in listed}:
+        feed = view.source, view.batch is None
+        same_day = [each for each in account.dated(day, day) if isinstance(each.record, Money) and each.stands]
+        same_day = [
+            each for each in same_day if each.record.currency == currency and each.record.kind != Kind.REMAINDER
+        ]
+        theirs = [each for each in same_day if feed not in each.feeds and each.view.id != view.id]
+        their_feeds = {feed for each in theirs for feed in each.feeds}
+        ours = [each for each in same_day if each not in theirs and their_feeds.isdisjoint(each.feeds)]
+        corrected = [each for each in same_day if each not in ours and each.amounts[-1][0] == view.id]
+        rise = sum(each.amount - each.amounts[-2][1] for each in corrected if len(each.amounts) > 1)
+        if theirs and (rise or len(theirs) + len(ours) > 2) and total(theirs) == total(ours) + rise:
+            for credit in theirs:
+                account.remove(credit)
+
+
+def join_bounces(account: Account, debits: list[Invoice]) -> None:
+    """A voucher that takes back exactly what a receipt settled reverses that receipt, and is no debt of its own."""
+    vouchers: dict[str, list[Invoice]] = defaultdict(list)
+    for debit in debits:
+        vouchers[voucher_of(debit.record.external_id)].append(debit)
+    for parts in vouchers.values():
+        day = parts[0].record.date
+        taken = Counter({number_key(each.record.against): each.amount for each in parts})
+        paying = {
+            tie.credit: None for number in taken for bill in account.by_number.get(number, ()) for tie in bill.ties
+        }
+        receipts = [
+            each
+            for each in paying
+            if each.record.kind == Kind.RECEIPT and not each.is_gone and each.ended in (None, day)
+            if each.record.date <= day and each.amount == taken.total()
+            if Counter({number_key(tie.invoice.record.number): tie.stated for tie in each.ties}) == taken
+        ]
+        # A cheque presented again on the day that it bounced is the later of two, and stands.
+        if receipt := max(
+            receipts, key=lambda each: (bool(each.ended), each.record.date < day, each.record.date), default=None
+        ):
+            receipt.end(day, BOUNCED)
+            account.touch(receipt)
+            for debit in parts:
+                account.remove(debit)

@@ -1,0 +1,247 @@
+"""Laying what people typed over the books. It is linked to its twin or put to review, and never alters their money."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from ledger.intake.records import TYPED, Bill, Kind, Records, View, Void, derived_key
+from ledger.intake.settling import balances
+from ledger.intake.settling.account import (
+    BOOKED_LATE,
+    Account,
+    AnyDocument,
+    Credit,
+    Doubt,
+    Invoice,
+    line_of,
+    new_document,
+    total,
+)
+from ledger.intake.settling.allocating import bind, place, room, settlement_keys
+
+PAYMENT_BOOKED_WITHIN = timedelta(days=21)  # A cheque may wait to be banked. Next month's payment is another one.
+NOTE_BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
+FOUND = "Replaced by the same money from the books"
+REMOVED = "Removed in review"
+SHORTFALL = "shortfall"  # As the kind of a line: what the books lack of a typed payment.
+
+Entry = tuple[View, int, Records]  # With the party that it was typed for.
+
+
+@dataclass(eq=False, slots=True)
+class Placed:
+    """A person's word on where some money goes."""
+
+    credit: Credit
+    invoice: Invoice
+    amount: int
+    by_hand: bool
+
+
+@dataclass(eq=False, slots=True)
+class Typed:
+    credit: Credit
+    invoices: set[AnyDocument]
+    near: list[Credit] = field(default_factory=list)  # The books' money that puts it in doubt.
+    explains: list[tuple[Invoice, int]] = field(default_factory=list)  # The balances that fell because of it.
+
+
+def void_by_hand(account: Account, entries: list[Entry]) -> None:
+    """A person's void stands until the books say something new of that document. Then a person is asked again."""
+    voids = [(view, void) for view, _, records in entries for void in records.voids]
+    for view, void in voids:
+        if (document := account.named(void.keys)) is None:
+            _end_settlement(account, void)
+        elif not document.ended or (void.on or document.record.date) < document.ended:
+            news, key = _news_of(document, view), derived_key(void.keys[0], view.id)
+            if news and not document.ended and not account.answer(key):
+                if account.answer(key) is None:
+                    account.doubts.append(Doubt("voided", (key,), [line_of(document)], list(map(line_of, news))))
+                continue
+            document.end(void.on, void.reason)
+            account.voided_by_hand.add(document)
+            account.touch(document)
+    for invoice in account.omitted:
+        if invoice.origin.source == TYPED and invoice.stands and account.answer(invoice.keys[0]) is False:
+            invoice.end(None, REMOVED)
+            account.touch(invoice)
+    balances.refit(account)
+
+
+def _news_of(document: AnyDocument, since: View) -> list[AnyDocument]:
+    is_changed = document.seen < since.id < document.amounts[-1][0]
+    if not isinstance(document.record, Bill):
+        return [document] if is_changed else []
+    paid = [tie.credit for tie in document.ties if tie.credit.stands and tie.credit.seen > since.id]
+    is_restated = any(each.view.id > since.id and (each.balance or each.paid_on) for each in document.adjustments)
+    return paid or ([document] if is_changed or is_restated else [])
+
+
+def _end_settlement(account: Account, void: Void) -> None:
+    for invoice in account.invoices:
+        for each in invoice.adjustments:
+            if each.amount > 0 and not set(void.keys).isdisjoint(settlement_keys(invoice, each)):
+                each.ended, each.end_reason = void.on or each.paid_on or each.view.day, void.reason
+                account.touch(invoice)
+
+
+def add_typed_money(account: Account, entries: list[Entry]) -> None:
+    from_books = list(account.credits)
+    typed, placed = _read(account, entries)
+    waiting = [each for each in typed if each.credit.stands]
+    if from_books:
+        taken: dict[Credit, int] = defaultdict(int)
+        # Exact matches first, so that a near miss cannot take another payment's money.
+        for each in [each for each in waiting if not _match_exactly(each, from_books, taken)]:
+            _match_by_invoice(each, from_books, taken)
+    for each in waiting:
+        if each.credit.stands and account.answer(each.credit.keys[0]) is False:
+            each.credit.end(None, REMOVED)
+    for each in (each for each in waiting if each.explains):
+        placed = [word for word in placed if word.credit is not each.credit]
+        for invoice, amount in each.explains:
+            place(each.credit, invoice, amount)
+    for word in placed:
+        credit = word.credit
+        if (twin := credit.replaced_by) and twin.record.shares is None and twin.record.kind == credit.record.kind:
+            credit = twin  # The books do not say what the money was for, so the person's word on that stands.
+        if credit.record.kind == Kind.WRITE_OFF:
+            if credit.ever_counts and not bind(credit, word.invoice):
+                credit.end(None, FOUND)
+        elif place(credit, word.invoice, word.amount):
+            credit.allocations[-1].by_hand = word.by_hand or credit is twin
+    for each in waiting:
+        _review(account, each, total(word for word in placed if word.credit is each.credit), from_books)
+    for invoice in account.invoices if account.omitted else ():
+        is_omitted = invoice in account.omitted and invoice.origin.source == TYPED and invoice.stands
+        if is_omitted and room(invoice) and account.answer(invoice.keys[0]) is None:
+            account.doubts.append(Doubt("typed_invoice", (invoice.keys[0],), [line_of(invoice)], []))
+
+
+def _read(account: Account, entries: list[Entry]) -> tuple[list[Typed], list[Placed]]:
+    typed, placed = [], []
+    for view, party, records in entries:
+        for record in records.credits:
+            credit = account.add(new_document(record, party, view))
+            shares = [(account.named(share.keys), share.amount) for share in record.shares or ()]
+            words = [Placed(credit, invoice, amount, by_hand=False) for invoice, amount in shares if invoice]
+            if record.kind == Kind.WRITE_OFF and not words:
+                credit.end(None, "Its invoice is no longer in the books")
+            typed.append(Typed(credit, {word.invoice for word in words}))
+            placed += words
+        for void in records.voids:
+            if (
+                (found := account.named(void.keys))
+                and found.origin.source == TYPED
+                and found.record.kind != Kind.ISSUED
+            ):
+                found.end(void.on, void.reason)
+        for each in records.placements:
+            money, invoice = account.named(each.credit), account.named(each.invoice)
+            if money and invoice and each.amount > 0:
+                placed.append(Placed(money, invoice, each.amount, by_hand=True))
+            elif undone := [word for word in placed if (word.credit, word.invoice) == (money, invoice)]:
+                placed.remove(min(undone, key=lambda word: word.amount != -each.amount))
+    return typed, placed
+
+
+def _news(typed: Credit, from_books: list[Credit], taken: dict[Credit, int]) -> dict[Credit, int]:
+    """Return the money that the books have brought since this was typed, less what other typed records were."""
+    news = {}
+    for credit in from_books:
+        if credit.record.currency == typed.record.currency and not credit.is_gone:
+            before = [amount for report, amount in credit.amounts if report < typed.seen]
+            if (amount := credit.amount - (before[-1] if before else 0) - taken[credit]) > 0:
+                news[credit] = amount
+    return news
+
+
+def _could_be(typed: Credit, credit: Credit) -> bool:
+    """Return whether the kinds and dates allow these to be the same money. A balance does not say what kind it was."""
+    ours, theirs = typed.record, credit.record
+    is_cash = ours.kind == Kind.RECEIPT
+    if theirs.kind in (Kind.RECEIPT, Kind.CREDIT_NOTE) and is_cash != (theirs.kind == Kind.RECEIPT):
+        return False
+    before, after = (BOOKED_LATE, PAYMENT_BOOKED_WITHIN) if is_cash else (NOTE_BOOKED_WITHIN, NOTE_BOOKED_WITHIN)
+    earliest = ours.date if theirs.is_on_account else theirs.earliest or theirs.date
+    return (theirs.until or theirs.date) >= ours.date - before and earliest <= ours.date + after
+
+
+def _match_exactly(typed: Typed, from_books: list[Credit], taken: dict[Credit, int]) -> bool:
+    """Find the same amount, as one payment or as one day's, whichever invoices the books gave it to."""
+    ours, news = typed.credit, _news(typed.credit, from_books, taken)
+    fitting = [each for each in news if _could_be(ours, each) and (not each.ended or each.ended > ours.record.date)]
+    fitting = [each for each in fitting if each.ever_counts]
+    fitting.sort(key=lambda each: (not _paid_on(typed, each), abs(each.record.date - ours.record.date)))
+    days = [[each for each in fitting if each.record.date == one.record.date and each.stands] for one in fitting]
+    # A person may type what a payment settled, with the tax that was withheld from it.
+    notes = [each for each in news if each.record.kind == Kind.CREDIT_NOTE and each.stands]
+    gross = [paid + [each for each in notes if each.record.date == paid[0].record.date] for paid in days if paid]
+    for group in [*([each] for each in fitting), *days, *(gross if ours.record.kind == Kind.RECEIPT else [])]:
+        is_corrected_to_it = len(group) == 1 and group[0].amount == ours.amount and not taken[group[0]]
+        if is_corrected_to_it or sum(news[each] for each in group) == ours.amount:
+            for each in group:
+                taken[each] += ours.amount if is_corrected_to_it else news[each]
+            if ours.record.kind != Kind.RECEIPT and all(
+                each.record.kind == Kind.INFERRED and each.stands for each in group
+            ):
+                _explain(typed, group)
+            else:
+                ours.end(None, FOUND)
+                ours.replaced_by = group[0]
+            return True
+    return False
+
+
+def _explain(typed: Typed, settlements: list[Credit]) -> None:
+    """A balance fell by what a person had written off or credited. Their record says more, so it is the one kept."""
+    typed.explains = [(part.invoice, part.amount) for each in settlements for part in each.allocations]
+    for each in settlements:
+        each.is_gone = True
+        for part in each.allocations:
+            part.invoice.allocations.remove(part)
+
+
+def _paid_on(typed: Typed, credit: Credit) -> int:
+    return total(each for each in credit.allocations if each.invoice in typed.invoices and not each.ended)
+
+
+def _match_by_invoice(typed: Typed, from_books: list[Credit], taken: dict[Credit, int]) -> None:
+    """A later payment on the same invoices is the same money, as far as it goes. Any other is for a person to judge."""
+    ours = typed.credit
+    is_cash, left = ours.record.kind == Kind.RECEIPT, ours.amount
+    for credit, amount in _news(ours, from_books, taken).items():
+        record = credit.record
+        is_later = (record.until or record.date) >= ours.record.date
+        if not credit.stands:
+            is_unclear = credit.ended in (record.date, ours.record.date)  # It is only void, or bounced that very day.
+            typed.near += [credit] if is_unclear and amount == ours.amount and _could_be(ours, credit) else []
+        elif is_cash and is_later and _could_be(ours, credit) and (part := min(left, amount, _paid_on(typed, credit))):
+            taken[credit], left = taken[credit] + part, left - part
+            typed.near.append(credit)
+        elif amount == ours.amount and is_later:
+            typed.near.append(credit)
+        elif _could_be(ours, credit) and (is_cash or (record.kind != Kind.RECEIPT and amount > ours.amount)):
+            typed.near += [credit] if is_cash or not typed.invoices or _paid_on(typed, credit) else []
+    if left:
+        ours.amount = left
+    else:
+        ours.end(None, FOUND)
+        ours.replaced_by = next(each for each in typed.near if _paid_on(typed, each))
+
+
+def _review(account: Account, typed: Typed, meant: int, from_books: list[Credit]) -> None:
+    """Ask about typed money that the books contradict or crowd out, or a payment that they have not shown in a week."""
+    credit, record = typed.credit, typed.credit.record
+    if typed.explains or not credit.stands or not (from_books or record.provisional):
+        return
+    near = typed.near
+    if credit.amount - room(credit) < min(meant, credit.amount):
+        near = near or [each for each in from_books if _paid_on(typed, each) and each.stands]
+    if answer := account.answers.get(record.key):  # Only new evidence asks again.
+        near = [each for each in near if each.seen > answer[1] and each.amount == credit.amount]
+    if near or (not answer and (record.doubted or record.provisional)):
+        opens_on = None if near or record.doubted else record.date + BOOKED_LATE
+        rest = [line_of(credit)._replace(kind=SHORTFALL, number="")] if credit.amount < record.amount else []
+        lines = [line_of(credit, record.amount), *rest], list(map(line_of, near))
+        account.doubts.append(Doubt("typed_credit", (record.key,), *lines, opens_on))

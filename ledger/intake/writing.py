@@ -1,0 +1,274 @@
+"""Saving the difference between what `settle` derived and what the tables hold. Nothing else writes those tables."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Q
+
+from ledger.bulk import delete_rows, insert_all, insert_rows, rows_by_key, update_rows
+from ledger.intake.records import Bill, Kind
+from ledger.intake.settling import Settled
+from ledger.intake.settling.account import AnyDocument, Line
+from ledger.models import Allocation, Credit, Dispute, Instalment, Invoice, InvoiceVersion, Review
+from ledger.names import number_key
+from tenants.context import current_tenant
+
+GONE = "No longer in the books"
+CORRECTED = "Corrected by the books"
+TWIN = "Listed twice"
+
+Row = tuple[Any, ...]  # Its id, and then its values.
+
+# The columns that both kinds of document have come first, at these places in a row.
+_SHARED = (
+    "party_id",
+    "kind",
+    "currency",
+    "amount",
+    "reversed_on",
+    "reversal_reason",
+    "keys",
+    "batch_id",
+    "external_id",
+)
+ID, PARTY, KIND, CURRENCY, AMOUNT, ENDED, END_REASON, KEYS, BATCH, EXTERNAL_ID, _, _, DATE = range(13)
+_OF_INVOICE = ("issue_date", "number", "due_date", "due_assumed", "amount_known", "implied")
+_OF_CREDIT = ("date", "reference", "reason", "earliest_date", "provisional")
+COLUMNS = {
+    Invoice: (*_SHARED, "source", "source_version", *_OF_INVOICE),
+    Credit: (*_SHARED, "source", "source_version", *_OF_CREDIT),
+}
+_VERSIONED = {"party_id", "kind", "currency", "amount", "issue_date", "number", "due_date"}
+_OF_ALLOCATION = ("credit_id", "invoice_id", "date", "amount", "reversed_on", "by_hand")
+_NEW = {"receipt": "payments", "inferred": "settlements with no date", "credit_note": "credit notes"}
+_WHAT = {"issued": "Invoice", "sale": "Invoice", "draft": "Draft", "inferred": "Settlement", "remainder": "Credit"}
+_WHAT |= {"shortfall": "Of which not in the books"}
+_ASKED_ELSEWHERE = (Review.Kind.PARTIAL, Review.Kind.SAME_CUSTOMER, Review.Kind.UPGRADE)
+
+
+@dataclass
+class Written:
+    counts: Counter[str] = field(default_factory=Counter)  # What changed, by its name on the page.
+    parties: set[int] = field(default_factory=set)  # Those whose accounts did.
+    ids: dict[AnyDocument, int] = field(default_factory=dict)
+    twins: list[int] = field(default_factory=list)  # The invoices that turned out to be another one.
+
+
+def write(accounts: dict[int, Settled], members: Collection[int], *, undone: int | None = None) -> Written:
+    """`members` has those who are merged into these parties too. The rows of an `undone` import are deleted."""
+    written = Written()
+    invoices = _Table(Invoice, members, written, undone)
+    credits = _Table(Credit, members, written, undone)
+    invoices.save([(party, each) for party, account in accounts.items() for each in account.invoices])
+    credits.save([(party, each) for party, account in accounts.items() for each in account.credits])
+    owners = {written.ids[each]: party for party, account in accounts.items() for each in account.invoices}
+    owners = {pk: row[PARTY] for pk, row in invoices.rows.items()} | owners
+    allocations = [
+        (written.ids[credit], written.ids[each.invoice], each.date, each.amount, each.ended, each.by_hand)
+        for account in accounts.values()
+        for credit in account.credits
+        for each in credit.allocations
+    ]
+    changed = _replace(Allocation, _OF_ALLOCATION, invoices.rows, allocations)
+    instalments = [
+        (written.ids[each], *part)
+        for account in accounts.values()
+        for each in account.invoices
+        if each.record.instalments and sum(amount for _, amount in each.record.instalments) == each.amount
+        for part in each.record.instalments
+    ]
+    changed |= _replace(Instalment, ("invoice_id", "due_date", "amount"), invoices.rows, instalments)
+    written.parties |= {owners[invoice] for invoice in changed}
+    _link_replaced(accounts, credits, written)
+    credits.delete()
+    invoices.delete()
+    _save_reviews(accounts, members, written)
+    return written
+
+
+def _values(party: int, document: AnyDocument) -> Row:
+    record, origin, ended = document.record, document.origin, document.ended
+    kind = (Kind.CREDIT_NOTE if record.kind == Kind.REMAINDER else record.kind).value
+    shared = party, kind, record.currency, document.amount, ended and max(ended, record.date), document.end_reason
+    shared += document.keys, origin.batch, origin.external_id, origin.source, origin.version, record.date, record.number
+    if isinstance(record, Bill):
+        return *shared, record.due_date, record.due_assumed, record.amount_known, record.implied
+    return *shared, record.reason, record.earliest, record.provisional
+
+
+class _Table:
+    """The stored invoices or credits of some customers. A document keeps the row that shares one of its keys."""
+
+    def __init__(self, model: Any, members: Collection[int], written: Written, undone: int | None) -> None:
+        self.model, self.names, self.written, self.undone = model, COLUMNS[model], written, undone
+        self.noun = "invoices" if model is Invoice else "payments and credits"
+        self.rows = {row[ID]: row for row in rows_by_key(model, "party_id", members, ("id", *self.names))}
+        self.unclaimed = dict(self.rows)
+        self.by_key: dict[int, list[int]] = defaultdict(list)
+        for row in self.rows.values():
+            for key in row[KEYS]:
+                self.by_key[key].append(row[ID])
+        self.doomed: list[int] = []
+        implied = (row for row in self.rows.values() if model is Invoice and row[-1])
+        self.implied = {(row[PARTY], number_key(row[DATE + 1])): row[ID] for row in implied}
+
+    def save(self, documents: list[tuple[int, AnyDocument]]) -> None:
+        new, changed, heirs = {}, [], {}
+        # Those whose keys are unchanged choose first, so that two documents that were one each find their own row.
+        claims = [(party, each, self._claim(party, each, exactly=True)) for party, each in documents]
+        for party, document, exact in claims:
+            values = _values(party, document)
+            if row := exact or self._claim(party, document, exactly=False):
+                self.written.ids[document] = row[ID]
+                heirs |= {pk: row[ID] for key in document.keys for pk in self.by_key.get(key, ()) if pk != row[ID]}
+                changed += [(row[ID], *values)] if row[1:] != values else []
+            else:
+                new[document] = values
+                self.written.parties.add(party)
+                self.written.counts[_name_of_new(document)] += 1
+        self._keep_versions(changed)
+        update_rows(self.model, self.names, changed + self._void_unclaimed(heirs))
+        self.written.ids |= zip(new, insert_rows(self.model, self.names, list(new.values())), strict=True)
+
+    def _claim(self, party: int, document: AnyDocument, *, exactly: bool) -> Row | None:
+        if not self.unclaimed:
+            return None
+        rows = [row for key in document.keys for pk in self.by_key.get(key, ()) if (row := self.unclaimed.get(pk))]
+        if exactly:
+            rows = [row for row in rows if row[KEYS] == document.keys]
+        elif self.implied and not rows:  # A bill takes the row that its payments had implied.
+            rows = list(
+                filter(None, [self.unclaimed.get(self.implied.get((party, number_key(document.record.number)), 0))])
+            )
+        best = min(rows, key=lambda row: (row[ENDED] is not None, row[PARTY] != party, row[ID]), default=None)
+        return best and self.unclaimed.pop(best[ID])
+
+    def _keep_versions(self, changed: list[Row]) -> None:
+        """What a correction replaced is kept: as a version of an invoice, or as a void copy of a synced credit."""
+        versions: list[Any] = []
+        for row in changed:
+            old = dict(zip(self.names, self.rows[row[ID]][1:], strict=True))
+            news = {name: [old[name], now] for name, now in zip(self.names, row[1:], strict=True) if now != old[name]}
+            if not news.keys() - {"keys", "batch_id", "external_id", "source", "source_version"}:
+                continue
+            self.written.parties |= {old["party_id"], row[PARTY]}
+            name = "completed" if old.get("implied") else "corrected"
+            self.written.counts[f"{'voided' if 'reversed_on' in news and row[ENDED] else name} {self.noun}"] += 1
+            if self.undone or not news.keys() & {*_VERSIONED, "date"} - {"party_id"} or old.get("implied"):
+                continue
+            if self.model is Invoice:
+                versions.append(
+                    InvoiceVersion(invoice_id=row[ID], changes={n: news[n] for n in news.keys() & _VERSIONED})
+                )
+            elif old["external_id"] and not old["batch_id"] and not old["provisional"]:
+                void = {"keys": [], "external_id": "", "reversed_on": old["date"], "reversal_reason": CORRECTED}
+                versions.append(Credit(**old | void, replaced_by_id=row[ID]))
+        insert_all(versions)
+
+    def _void_unclaimed(self, heirs: dict[int, int]) -> list[Row]:
+        """A row that no document claims counts on no day, and stays in case one does again."""
+        voided = []
+        for pk, row in self.unclaimed.items():
+            if self.undone and row[BATCH] == self.undone:
+                self.doomed.append(pk)
+            elif row[ENDED] != row[DATE]:
+                values = list(row)
+                values[ENDED], values[END_REASON] = row[DATE], TWIN if pk in heirs else GONE
+                values[EXTERNAL_ID] = "" if pk in heirs else row[EXTERNAL_ID]
+                voided.append(tuple(values))
+                self.written.counts[f"removed {self.noun}"] += 1
+                if pk in heirs and self.model is Invoice:
+                    self.written.twins.append(pk)
+                    Dispute.objects.filter(invoice=pk).update(invoice=heirs[pk])
+            else:
+                continue
+            self.written.parties.add(row[PARTY])
+        if self.doomed and self.model is Invoice:  # A disputed one waits, void, for the file to be loaded again.
+            disputed = set(Dispute.objects.exclude(invoice=None).values_list("invoice", flat=True))
+            for row in (self.rows[pk] for pk in disputed.intersection(self.doomed)):
+                voided.append((*row[:ENDED], row[DATE], GONE, *row[KEYS:]))
+            self.doomed = [pk for pk in self.doomed if pk not in disputed]
+        return voided
+
+    def delete(self) -> None:
+        if self.doomed and self.model is Invoice:
+            InvoiceVersion.objects.filter(invoice__in=self.doomed).delete()
+        elif self.doomed:
+            Credit.objects.filter(replaced_by__in=self.doomed).update(replaced_by=None)
+        delete_rows(self.model, self.doomed)
+
+
+def _name_of_new(document: AnyDocument) -> str:
+    if isinstance(document.record, Bill):
+        return "bills known only from their payments" if document.record.implied else "new invoices"
+    return _NEW.get(document.record.kind, "credit notes")
+
+
+def _replace(model: Any, names: tuple[str, ...], invoices: Collection[int], wanted: list[Row]) -> set[int]:
+    """Make the rows that belong to those invoices the wanted ones. Return the invoices whose rows changed."""
+    missing, surplus = Counter(wanted), []
+    for row in rows_by_key(model, "invoice_id", invoices, ("id", *names)):
+        if missing[row[1:]]:
+            missing[row[1:]] -= 1
+        else:
+            surplus.append(row)
+    delete_rows(model, [row[ID] for row in surplus])
+    insert_rows(model, names, added := list(missing.elements()))
+    place = names.index("invoice_id")
+    return {row[place] for row in added} | {row[place + 1] for row in surplus}
+
+
+def _link_replaced(accounts: dict[int, Settled], credits: _Table, written: Written) -> None:
+    """A typed credit points to the books' record of the same money, for as long as there is one."""
+    typed = {
+        written.ids[each]: each.replaced_by and written.ids.get(each.replaced_by)
+        for account in accounts.values()
+        for each in account.credits
+        if each.view.channel == "typed"
+    }
+    stored = rows_by_key(Credit, "id", typed, ("id", "replaced_by_id"))
+    changed = [(pk, typed[pk]) for pk, twin in stored if twin != typed[pk]]
+    update_rows(Credit, ("replaced_by_id",), changed)
+    if found := sum(bool(twin) for _, twin in changed):
+        written.counts["typed payments found in the books"] += found
+        written.counts["voided payments and credits"] -= found
+
+
+def as_shown(line: Line) -> dict[str, Any]:
+    what = _WHAT.get(line.kind) or Credit.Kind(line.kind).label
+    money = {"amount": line.amount, "currency": line.currency}
+    return {"what": f"{what} {line.number}".strip(), "date": line.date.isoformat(), **money}
+
+
+def _save_reviews(accounts: dict[int, Settled], members: Collection[int], written: Written) -> None:
+    stored = Review.objects.filter(Q(party__in=members), ~Q(kind__in=_ASKED_ELSEWHERE))
+    unasked = {(each.party_id, each.kind, *each.keys): each for each in stored}
+    today, new, changed = current_tenant().today(), [], []
+    for party, doubt in ((party, doubt) for party, account in accounts.items() for doubt in account.doubts):
+        first, second = list(map(as_shown, doubt.first)), list(map(as_shown, doubt.second))
+        old = unasked.pop((party, doubt.kind, *doubt.keys), None)
+        opens_on = doubt.opens_on or min(today, old.opens_on if old else today)
+        if old and (old.first, old.second, old.opens_on) == (first, second, opens_on):
+            continue
+        review = Review(
+            party_id=party, kind=doubt.kind, keys=list(doubt.keys), first=first, second=second, opens_on=opens_on
+        )
+        new.append(review)
+        changed += [old] if old else []
+        written.counts["questions to review"] += opens_on <= today
+    delete_rows(Review, [each.pk for each in (*unasked.values(), *changed)])
+    insert_all(new)
+    written.parties |= {each.party_id for each in (*new, *unasked.values()) if each.party_id}
+
+
+def blank_texts(party: int, stand_in: str) -> None:
+    """Clear, for erasure, the words on rows that no report describes any more."""
+    InvoiceVersion.objects.filter(invoice__party=party).delete()
+    void = Credit.objects.filter(party=party, reversed_on__isnull=False)
+    void.filter(kind=Credit.Kind.RECEIPT).update(reference="")
+    void.exclude(reason="").update(reason=stand_in)
+    allocations = Allocation.objects.filter(credit__party=party)
+    for rows in (void, Invoice.objects.filter(party=party), allocations):
+        rows.exclude(reversal_reason="").update(reversal_reason=stand_in)

@@ -1,0 +1,1 @@
+"""Each source turns what it is given into reports for the intake."""

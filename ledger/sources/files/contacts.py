@@ -1,0 +1,99 @@
+"""Loading phone numbers and e-mail addresses. What a person has removed never comes back."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+
+from ledger.bulk import insert_all
+from ledger.importing.findings import Findings
+from ledger.importing.limits import MAX_EMAIL_LENGTH
+from ledger.importing.records import Books, ContactRecord, Contacts
+from ledger.models import Contact, Erasure, ImportBatch, Party, RemovedContact
+from ledger.names import bare_name, name_key
+from ledger.phones import normal_phone
+from ledger.sources.files.parties import known_parties
+from tenants.context import current_tenant
+from tenants.errors import MunshiError
+
+
+def load_contacts_of_books(books: Books, parties: dict[str, Party], source: str, batch: ImportBatch) -> int:
+    """Add contacts to parties that have none, so that an export never overrules a person. Return how many."""
+    on_invoices = {
+        (each.customer, each.phone, each.email): each.row for each in books.invoices if each.phone or each.email
+    }
+    records = [ContactRecord(row, name, "", phone, email) for (name, phone, email), row in on_invoices.items()]
+    by_key = known_parties()[0] if books.contacts else {}
+    reachable, directory = set(Contact.objects.values_list("party_id", flat=True)), _Directory(source, batch)
+    for record in books.contacts + records:
+        party = parties.get(record.party) or by_key.get(name_key(record.party))
+        if party and party.pk not in reachable and directory.add(party, record, *_addresses(record)):
+            reachable.add(party.pk)
+    return directory.save()
+
+
+def load_contact_sheet(contacts: Contacts, batch: ImportBatch) -> tuple[Counter[str], list[str]]:
+    """What changed, and the warnings. It adds no party: the names that match none are left in `batch.unmatched`."""
+    exact = known_parties(record.party for record in contacts.records)[0]
+    alike = _by_bare_name(exact.items())
+    findings, directory = Findings(batch.file_name), _Directory(contacts.layout, batch)
+    batch.unmatched = []
+    for record in contacts.records:
+        if (party := exact.get(name_key(record.party)) or alike.get(bare_name(record.party))) is None:
+            batch.unmatched.append([record.row, record.party])
+            continue
+        phone, email = _addresses(record)
+        if record.phone and not phone:
+            findings.warn("the phone number is not one that can be dialled, and was left out.", record.row)
+        if record.email and not email:
+            findings.warn("the e-mail address is not valid, and was left out.", record.row)
+        directory.add(party, record, phone, email)
+    return Counter({"new contacts": directory.save()}), findings.warnings()
+
+
+def _by_bare_name(named: Iterable[tuple[str, Party]]) -> dict[str, Party | None]:
+    """None where two parties share one, since a reminder must not go to the wrong firm."""
+    found: dict[str, Party | None] = {}
+    for name, party in named:
+        key = bare_name(name)
+        found[key] = party if found.get(key, party) == party else None
+    return found
+
+
+def _addresses(record: ContactRecord) -> tuple[str, str]:
+    phone = email = ""
+    with suppress(MunshiError):
+        phone = record.phone and normal_phone(record.phone, current_tenant().locale)
+    with suppress(ValidationError):
+        validate_email(record.email)
+        email = record.email if len(record.email) <= MAX_EMAIL_LENGTH else ""
+    return phone, email
+
+
+class _Directory:
+    def __init__(self, source: str, batch: ImportBatch) -> None:
+        self.origin = {"source": source, "batch_id": batch.pk}
+        self.new: list[Contact] = []
+        self.removed = set(RemovedContact.objects.values_list("party", "digest"))
+        self.erased = set(Erasure.objects.values_list("party", flat=True))
+        held = Contact.objects.values_list("party", "phone", "email")
+        self.held = {(party, address.lower()) for party, *addresses in held for address in addresses}
+
+    def add(self, party: Party, record: ContactRecord, *addresses: str) -> bool:
+        """Whether it had anything new."""
+        phone, email = ("" if self._was_removed(party, each) else each for each in addresses)
+        keys = {(party.pk, each.lower()) for each in (phone, email) if each}
+        if keys <= self.held or party.pk in self.erased:
+            return False
+        self.held |= keys
+        self.new.append(Contact(party=party, name=record.person[:200], phone=phone, email=email, **self.origin))
+        return True
+
+    def _was_removed(self, party: Party, address: str) -> bool:
+        return bool(self.removed) and (party.pk, RemovedContact.digest_of(address)) in self.removed
+
+    def save(self) -> int:
+        insert_all(self.new)
+        return len(self.new)

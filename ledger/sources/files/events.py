@@ -1,0 +1,95 @@
+"""Loads a list of customer events. What a person has withdrawn never comes back."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable
+from datetime import date
+from hashlib import sha256
+from typing import Any
+
+from ledger.bulk import insert_all, update_all
+from ledger.importing.errors import BadFile
+from ledger.importing.findings import Findings
+from ledger.importing.records import EventRecord, Events
+from ledger.models import CustomerEvent, Erasure, ImportBatch
+from ledger.names import name_key
+from ledger.sources.files.orders import news
+from ledger.sources.files.parties import match_parties
+from tenants.context import current_tenant
+
+CORRECTED = ("time", "about", "note", "resolved_on")
+
+
+def load_events(events: Events, batch: ImportBatch) -> tuple[Counter[str], list[str]]:
+    """What changed, by its name on the page, and the warnings."""
+    today, findings = current_tenant().today(), Findings(batch.file_name)
+    _refuse_future_dates(events, batch.file_name, today)
+    origin = {"source": events.layout, "batch_id": batch.pk}
+    parties, new_parties = match_parties([record.customer for record in events.records], origin)
+    erased = set(Erasure.objects.values_list("party", flat=True))
+    stated: dict[Hashable, CustomerEvent] = {}
+    for record in events.records:
+        event = _as_event(record, parties[name_key(record.customer)].pk, today, origin)
+        if event.party_id in erased:
+            findings.warn("left out, because that customer's data has been erased.", record.row)
+        elif stated.setdefault(event.external_id or record.row, event) is not event:
+            findings.warn("left out, because an earlier row has the same event with the same id.", record.row)
+
+    new, corrected = [], []
+    for event, known in _pair_off(list(stated.values())):
+        if known is None:
+            new.append(event)
+        elif not known.reversed_on and (changes := news(event, known, CORRECTED)):
+            vars(known).update(changes)
+            corrected.append(known)
+    insert_all(new)
+    update_all(corrected, CORRECTED)
+    counts = {"new customers": new_parties, "new events": len(new), "corrected events": len(corrected)}
+    return Counter(counts), findings.warnings()
+
+
+def _refuse_future_dates(events: Events, name: str, today: date) -> None:
+    problems = [
+        f"Row {record.row} has the date {day.day} {day:%B %Y}, which has not come yet."
+        for record in events.records
+        for day in (record.date, record.resolved_on)
+        if day and day > today
+    ]
+    if problems:
+        raise BadFile(name, problems)
+
+
+def _as_event(record: EventRecord, party_id: int, today: date, origin: dict[str, Any]) -> CustomerEvent:
+    # Exports may each number their rows from 1, so an id is trusted only for one customer, kind and day.
+    identity = "\n".join((str(party_id), record.kind, str(record.date), record.event_id))
+    return CustomerEvent(
+        party_id=party_id,
+        kind=record.kind,
+        date=record.date or today,
+        external_id=sha256(identity.encode()).hexdigest() if record.event_id else "",
+        **{name: getattr(record, name) for name in CORRECTED},
+        **origin,
+    )
+
+
+def _pair_off(stated: list[CustomerEvent]) -> list[tuple[CustomerEvent, CustomerEvent | None]]:
+    """Each with the ledger's own, by id or else by likeness. Two like rows are two events, as two page views are."""
+    ids = {(event.source, event.external_id) for event in stated if event.external_id}
+    by_id: dict[str, CustomerEvent] = {}
+    alike: dict[Hashable, deque[CustomerEvent]] = defaultdict(deque)
+    held = CustomerEvent.objects.filter(party__in={event.party_id for event in stated})
+    for known in held.order_by("pk").iterator():
+        if (known.source, known.external_id) in ids:
+            by_id[known.external_id] = known
+        else:
+            alike[_likeness(known)].append(known)
+    pairs = []
+    for event in stated:
+        twins = alike[_likeness(event)]
+        pairs.append((event, by_id.get(event.external_id) or (twins.popleft() if twins else None)))
+    return pairs
+
+
+def _likeness(event: CustomerEvent) -> Hashable:
+    """An origin is the same on whichever day its sheet is loaded."""
+    when = None if event.kind == CustomerEvent.Kind.ORIGIN else (event.date, event.time)
+    return event.party_id, event.kind, when, event.about, event.note

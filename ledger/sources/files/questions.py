@@ -1,0 +1,107 @@
+"""What to ask before a file is loaded."""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db import transaction
+
+from ledger.importing.records import Books
+from ledger.intake.completeness import is_superseded
+from ledger.models import ImportBatch, Invoice
+from ledger.names import bare_name, name_key
+from ledger.queries.balances import has_invoices
+from ledger.queries.snapshots import snapshots
+from ledger.sources.files import books as loading
+from ledger.sources.files.parties import known_parties
+from ledger.wording import format_day
+from tenants.context import current_tenant
+
+ENOUGH_CUSTOMERS = 5  # With fewer on either side, having none in common says little.
+FAMILIAR_SHARE = 0.1  # A firm's own file has at least this share of its customers in common with the ledger.
+
+
+class Topic(StrEnum):
+    OTHER_FIRM = "other_firm"
+    OLDER = "older"
+    PARTIAL = loading.PARTIAL
+    DUE_DATES = "due_dates"
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: str
+    doubt: str
+    yes: str
+    no: str = ""  # Blank where the only other course is to leave the file out.
+    unattended: bool | None = None  # The answer when there is nobody to ask, if any is safe.
+    warning: str = ""  # What is then said. With a warning and no answer, the question becomes a review.
+
+
+def questions_about(books: Books, batch: ImportBatch) -> list[Question]:
+    """Return those that have not been answered."""
+    return [each for each in _doubts(books, batch) if each.topic not in batch.answers]
+
+
+def _doubts(books: Books, batch: ImportBatch) -> Iterator[Question]:
+    tenant, latest = current_tenant(), snapshots().first()
+    day = batch.books_date or loading.evident_books_date(books, tenant.today())
+    yield from _another_firms(books)
+    if latest and latest.books_date and day < latest.books_date and loading.states_balances(books):
+        ours, theirs = (format_day(each, tenant.locale) for each in (latest.books_date, day))
+        doubt = f"This file goes up to {theirs}, and Munshi already has books up to {ours}."
+        warning = "What newer books have described is left alone. If it is the newer, load it again with --books-date."
+        yield Question(Topic.OLDER, doubt, "Load it, leaving alone what newer books have described", "", True, warning)
+    if Topic.PARTIAL not in batch.answers and (doubt := _why_partial(books, batch)):
+        yes, no = (
+            "It is complete, so settle what it leaves out",
+            "It is only a part, so settle nothing that it leaves out",
+        )
+        warning = "Nothing that it leaves out is settled until someone answers on the Reviews page."
+        yield Question(Topic.PARTIAL, f"This file may be only a part of the books. {doubt}", yes, no, None, warning)
+    if books.due_dates_are_bill_dates:
+        doubt = "Every due date in this file is its bill date, as when the books hold no credit period."
+        yes, no = "The bills really are due on their own dates", "Use each customer's credit terms instead"
+        yield Question(
+            Topic.DUE_DATES, doubt, yes, no, False, "Credit terms are used (--due-on-bill-date says otherwise)."
+        )
+
+
+def _another_firms(books: Books) -> Iterator[Question]:
+    loaded = ImportBatch.objects.filter(state=ImportBatch.State.LOADED).exclude(company="").order_by("-pk")
+    companies = list(loaded.values_list("company", flat=True))
+    yes = "These are our own books"
+    if books.company and companies:
+        if _company_key(books.company) not in map(_company_key, companies):
+            doubt = f"This file is from “{books.company}”, and earlier ones were from “{companies[0]}”."
+            yield Question(Topic.OTHER_FIRM, doubt, yes)
+        return
+    keys = set(
+        map(name_key, {each.customer for part in (books.invoices, books.receipts, books.credits) for each in part})
+    )
+    known, billed = known_parties(keys)[0], set(Invoice.objects.values_list("party", flat=True).distinct())
+    fewer, shared = min(len(keys), len(billed)), len(billed & {known[key].pk for key in keys if key in known})
+    if fewer >= ENOUGH_CUSTOMERS and shared < FAMILIAR_SHARE * fewer:
+        doubt = (
+            f"Munshi knows {shared or 'none'} of the {len(keys):,} customers in this file. It may be another firm's."
+        )
+        yield Question(Topic.OTHER_FIRM, doubt, yes, "", True, "It is loaded all the same.")
+
+
+def _company_key(company: str) -> str:
+    """Firms that open new books each year put the year in the name."""
+    return bare_name(re.sub(r"\(.*|\bF\.?Y\b|\d", " ", company, flags=re.IGNORECASE))
+
+
+def _why_partial(books: Books, batch: ImportBatch) -> str:
+    """Prepare the file as its load would, since a renamed customer has not been left out, and take that back."""
+    is_snapshot = books.coverage == "open_items" if batch.lists_all_unpaid is None else batch.lists_all_unpaid
+    if not ((is_snapshot or books.lists_every) and has_invoices()):
+        return ""
+    with transaction.atomic():
+        claim = loading.prepare(books, copy(batch)).claim
+        doubt = "" if is_superseded(claim.view) else claim.doubt
+        transaction.set_rollback(True)
+    return doubt

@@ -1,0 +1,143 @@
+from dataclasses import dataclass
+from datetime import date
+from enum import auto
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+
+from ledger.actions.announcing import advance_books, announce_for
+from ledger.actions.parties import PARTY_NAMES
+from ledger.bulk import forget_plans
+from ledger.changes import EventChange, LedgerChange, PurchaseChange
+from ledger.garbage import without_collecting
+from ledger.intake import store
+from ledger.intake.actions import submit
+from ledger.intake.completeness import Claim, report_of, review_claim
+from ledger.intake.records import Channel, Money, View
+from ledger.intake.renames import follow_renames
+from ledger.models import Extract, Report
+from ledger.models.base import EVER, TYPED
+from ledger.queries.balances import receivables
+from ledger.sources.sync.activity import Events, Interactions
+from ledger.sources.sync.control import close
+from ledger.sources.sync.money import CreditNotes, Invoices, Receipts, check_allocations, listing_of, save_links
+from ledger.sources.sync.parties import Contacts, Parties
+from ledger.sources.sync.problems import BadBatchError, Problem
+from ledger.sources.sync.purchases import Deliveries, Orders
+from ledger.sources.sync.reading import read_batch
+from ledger.sources.sync.sync import Sync
+from ledger.sources.sync.upserts import NOT_YET, Items
+from ledger.wording import counted
+from tenants.changes import Change, record_change
+from tenants.context import current_tenant, lock
+
+OUTCOMES = ("created", "updated", "unchanged", "stale")
+
+# In this order, so that each can refer to those before it. With each, what it announces.
+_SECTIONS: dict[type[Items], Change] = {
+    **dict.fromkeys((Parties, Contacts, Invoices, Receipts, CreditNotes, Interactions), LedgerChange.BOOKS_IMPORTED),
+    **dict.fromkeys((Orders, Deliveries), PurchaseChange.ORDERS_IMPORTED),
+    Events: EventChange.EVENTS_IMPORTED,
+}
+
+
+class SyncChange(Change):
+    BATCH_SYNCED = auto()
+
+
+@dataclass(frozen=True)
+class Synced:
+    dry_run: bool
+    books_date: date | None
+    counts: dict[str, dict[str, int]]  # By section, and then by outcome.
+    warnings: list[Problem]
+
+
+@without_collecting()
+@transaction.atomic
+def sync_batch(*, sent: Any) -> Synced:
+    """All of it or none. A dry run does the same work and takes it back, so it finds exactly the same problems."""
+    sync, firm = read_batch(sent), current_tenant()
+    batch = sync.batch
+    if batch.books_date and batch.books_date > firm.today():
+        sync.problems.append(Problem(None, None, "books_date", NOT_YET))
+    lock(PARTY_NAMES)
+    forget_plans()
+    for section in _SECTIONS:
+        section(sync).upsert()
+    family = store.families({each.party for each in (*sync.sent.values(), *sync.before.values())})
+    check_allocations(sync, family)
+    if sync.problems:
+        raise BadBatchError(sync.problems)
+    complete_to = _submit(sync, family)
+    if batch.dry_run:
+        transaction.set_rollback(True)
+    else:
+        _tell(sync, books_moved=complete_to is not None and advance_books(to=complete_to))
+    counts = {name: {outcome: own[outcome] for outcome in OUTCOMES} for name, own in sync.counts.items()}
+    return Synced(batch.dry_run, max(filter(None, (firm.books_date, complete_to)), default=None), counts, sync.warnings)
+
+
+def _submit(sync: Sync, family: dict[int, int]) -> date | None:
+    """Give the batch's money to the intake, and return the day up to which it shows the books to be complete."""
+    batch, today = sync.batch, current_tenant().today()
+    own = Report.objects.filter(channel=Channel.SYNC, source=batch.source)
+    # What a source sends later is never older than what it has sent, or than the ledger that was carried over.
+    earlier = (own | Report.objects.filter(channel=Channel.CARRIED)).filter(dated=True)
+    so_far = earlier.aggregate(day=Max("day"))["day"] or date.min
+    day = max(batch.books_date, so_far) if batch.books_date else today
+    view = View(channel=Channel.SYNC, source=batch.source, day=day, until=day, dated=bool(batch.books_date))
+    # Sending a record again is news only where another source may have changed it.
+    others = Extract.objects.filter(
+        party__in=family, report__in=Report.objects.filter(Report.FROM_BOOKS).exclude(pk__in=own)
+    )
+    mixed = {family[party] for party in others.values_list("party", flat=True).distinct()}
+    news = {key: each for key, each in sync.sent.items() if sync.before.get(key) != each or family[each.party] in mixed}
+    listing = listing_of(news, sync.before)
+    save_links(sync, follow_renames(view, listing))
+    paid = [each.record.date for each in sync.sent.values() if isinstance(each.record, Money)]
+    complete_to = batch.books_date or (
+        today if batch.control else max((each for each in paid if each <= today), default=None)
+    )
+    if not (listing or batch.control or (complete_to and not own.filter(complete_to__gte=complete_to).exists())):
+        return complete_to
+    claim = close(view, batch.control) if batch.control else Claim(view, [])
+    was_partial = claim.doubt and own.filter(trust=Report.Trust.PARTIAL).exists()  # A person has said so before.
+    report = report_of(claim, False if was_partial else None, complete_to=complete_to)
+    sync.affected[Invoices.name] |= submit(report, listing).parties | review_claim(
+        report, claim, f"The sync from {batch.source}"
+    )
+    if report.trust == Report.Trust.ASKED:
+        sync.warnings.append(
+            Problem(
+                None,
+                None,
+                "control",
+                f"{claim.doubt} Nothing that it leaves out is removed until a review is answered.",
+            )
+        )
+    elif batch.control:
+        _warn_of_older_invoices(sync, claim.view.coverage.start)
+    return complete_to
+
+
+def _warn_of_older_invoices(sync: Sync, start: date) -> None:
+    if count := receivables(EVER).filter(issue_date__lt=start, open_amount__gt=0).exclude(source=TYPED).count():
+        message = f"Also counted as owed: {counted(count, 'invoice')} from before the first that this source has sent."
+        sync.warnings.append(Problem(None, None, "control.invoices", message))
+
+
+def _tell(sync: Sync, *, books_moved: bool) -> None:
+    changed = {
+        f"{name} {outcome}": own[outcome]
+        for name, own in sync.counts.items()
+        for outcome in ("created", "updated")
+        if own[outcome]
+    }
+    if changed or books_moved:
+        record_change(SyncChange.BATCH_SYNCED, current_tenant(), source=sync.batch.source, **changed)
+    for change in dict.fromkeys(_SECTIONS.values()):
+        announce_for(
+            {pk for each, told in _SECTIONS.items() if told is change for pk in sync.affected[each.name]}, change
+        )

@@ -1,0 +1,33 @@
+"""What was said to a party, and what a customer did."""
+
+from collections.abc import Iterator
+
+from ledger.models import CustomerEvent, Interaction
+from ledger.sources.sync.records import EventItem, InteractionItem
+from ledger.sources.sync.upserts import NOT_YET, Fault, Section
+
+
+class Interactions(Section[InteractionItem, Interaction]):
+    name, model = "interactions", Interaction
+    required = ("party", "date", "kind", "channel")
+    copied = ("date", "kind", "channel", "tone", "reason", "note")
+    likeness = ("party_id", "date", "kind", "channel", "note")
+
+    def faults(self, item: InteractionItem, row: Interaction) -> Iterator[Fault]:
+        if row.date > self.today:
+            yield "date", NOT_YET
+        if row.kind in (Interaction.Kind.REPLY, Interaction.Kind.NOTE) and not row.note:
+            yield "note", "Write down what was said."
+
+
+class Events(Section[EventItem, CustomerEvent]):
+    name, model = "customer_events", CustomerEvent
+    required = ("party", "kind", "date")
+    copied = ("kind", "date", "time", "about", "note", "resolved_on")
+    likeness = ("party_id", "date", "kind", "time", "about", "note")
+
+    def faults(self, item: EventItem, row: CustomerEvent) -> Iterator[Fault]:
+        if row.date > self.today:
+            yield "date", NOT_YET
+        if row.resolved_on and not row.date <= row.resolved_on <= self.today:
+            yield "resolved_on", "It must be from the event's own date to today."

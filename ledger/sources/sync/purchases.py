@@ -1,0 +1,92 @@
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from ledger.bulk import by_key, insert_all
+from ledger.models import Delivery, Party, PurchaseOrder
+from ledger.names import name_key
+from ledger.sources.sync.records import DeliveryItem, OrderItem
+from ledger.sources.sync.upserts import NOT_YET, Fault, Section, Upserted, as_it_was, money_of
+
+Kind = Delivery.Kind
+
+
+class Orders(Section[OrderItem, PurchaseOrder]):
+    name, model = "purchase_orders", PurchaseOrder
+    required = ("party", "number", "item", "date")
+    copied = ("number", "item", "date", "promised_date", "quantity", "unit")
+    likeness = ("party_id", "number", "item_key", "date")
+
+    def values(self, item: OrderItem, row: PurchaseOrder, parent: Party | None) -> dict[str, Any]:
+        currency, amount = money_of(item, row)
+        return {"currency": currency, "amount": amount, "item_key": item.item and name_key(item.item)}
+
+    def faults(self, item: OrderItem, row: PurchaseOrder) -> Iterator[Fault]:
+        if row.date > self.today:
+            yield "date", NOT_YET
+        if row.quantity == 0:
+            yield "quantity", "It must be more than zero."
+        if row.promised_date and row.promised_date < row.date and (item.promised_date or item.date):
+            yield "promised_date", "It cannot be promised for a day before it was ordered."
+
+    def choose_twin(self, new: Upserted[OrderItem, PurchaseOrder], alike: list[PurchaseOrder]) -> PurchaseOrder:
+        return min(alike, key=lambda order: order.quantity != new.row.quantity)
+
+
+class Deliveries(Section[DeliveryItem, Delivery]):
+    name, model, parent = "deliveries", Delivery, ("order", "purchase_orders")
+    required = ("order", "date")
+    copied = ("date", "quantity", "rejected", "cause", "note")
+    likeness = ("order_id",)
+
+    def values(self, item: DeliveryItem, row: Delivery, parent: PurchaseOrder | None) -> dict[str, Any]:
+        return {"kind": item.kind or row.kind or Kind.COMPLETE.value}
+
+    def faults(self, item: DeliveryItem, row: Delivery) -> Iterator[Fault]:
+        if row.date > self.today:
+            yield "date", NOT_YET
+        if row.kind == Kind.PART and not row.quantity:
+            yield "quantity", "Say how much came."
+
+    def choose_twin(self, new: Upserted[DeliveryItem, Delivery], alike: list[Delivery]) -> Delivery | None:
+        """An order ends once, whatever day a person or a file gave for that."""
+        if new.row.kind == Kind.PART:
+            return next((each for each in alike if (each.kind, each.date) == (Kind.PART, new.row.date)), None)
+        return next((each for each in alike if each.kind != Kind.PART), None)
+
+    def review(self, accepted: list[Upserted[DeliveryItem, Delivery]]) -> list[Upserted[DeliveryItem, Delivery]]:
+        order_ids = {each.row.order_id for each in accepted}
+        self.orders = {order.pk: order for order in by_key(PurchaseOrder, "id", order_ids)}
+        resent = {each.row.pk for each in accepted}
+        stored = [each for each in by_key(Delivery, "order_id", order_ids) if each.pk not in resent]
+        standing = defaultdict(list)
+        for delivery in (*stored, *(each.row for each in accepted)):
+            if not delivery.reversed_on:
+                standing[delivery.order_id].append(delivery)
+        for each in accepted:
+            others = [delivery for delivery in standing[each.row.order_id] if delivery is not each.row]
+            for fault in self._faults_among(each, others):
+                self.sync.refuse((self.name, each.item.external_id), *fault)
+        return accepted
+
+    def _faults_among(self, each: Upserted[DeliveryItem, Delivery], others: list[Delivery]) -> Iterator[Fault]:
+        delivery, order = each.row, self.orders[each.row.order_id]
+        if each.is_new and delivery.kind == Kind.COMPLETE and delivery.quantity is None and order.quantity:
+            delivery.quantity = max(order.quantity - sum(other.quantity or 0 for other in others), Decimal())
+        if (delivery.rejected or 0) > (delivery.quantity or 0):
+            yield "rejected", "It must be part of the quantity delivered."
+        if delivery.reversed_on:
+            return
+        if delivery.date < order.date:
+            yield "date", "That is before it was ordered."
+        if delivery.kind != Kind.PART and any(other.kind != Kind.PART for other in others):
+            yield "kind", "Another delivery also ends this order. Send all but the last as `part`."
+
+    def after_saving(self, saved: list[Upserted[DeliveryItem, Delivery]]) -> None:
+        corrected = (each for each in saved if each.corrections.keys() - {"reversed_on", "reversal_reason"})
+        insert_all(as_it_was(each) for each in corrected)
+
+    def parties_of(self, each: Upserted[DeliveryItem, Delivery]) -> list[int]:
+        moved_from = by_key(PurchaseOrder, "id", each.changes.get("order_id", [])[:1])
+        return [order.party_id for order in (self.orders[each.row.order_id], *moved_from)]
