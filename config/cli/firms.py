@@ -94,16 +94,16 @@ def import_file(arguments: argparse.Namespace) -> None:
 
     path, content = arguments.file, read_path(arguments.file)
     asked = ImportBatch(tenant=tenant, books_date=arguments.books_date, lists_all_unpaid=arguments.all_unpaid)
+    is_attended = sys.stdin.isatty() and sys.stderr.isatty() and not arguments.yes
     asked.date_order = arguments.date_order or ""
     if arguments.due_on_bill_date is not None:
         asked.answers[Topic.DUE_DATES] = arguments.due_on_bill_date
     with tenant_context(tenant):
         options = reading_options(asked, currency=arguments.currency)
         books = read_file(content, str(path), options)  # A Day Book asks the ledger whom it knows.
-        questions = questions_about(books, asked) if isinstance(books, Books) else []
+        questions = questions_about(books, asked, is_attended=is_attended) if isinstance(books, Books) else []
     # Outside any transaction, since a person may take their time.
-    given = {question.topic: _answer(question, go_ahead=arguments.yes) for question in questions}
-    answers = {topic: answer for topic, answer in given.items() if answer is not None}
+    answers = {each.topic: _answer(each, is_attended=is_attended, go_ahead=arguments.yes) for each in questions}
     if answers.get(Topic.DUE_DATES):
         with tenant_context(tenant):
             books = read_file(content, str(path), replace(options, trust_due_dates=True))
@@ -125,17 +125,17 @@ def _warn_of_old_books(tenant: "Tenant", as_of: date) -> None:
         print(f"Warning: the books stop at {tenant.books_date}, so nobody is chased. {advice}", file=sys.stderr)
 
 
-def _answer(question: "Question", *, go_ahead: bool) -> bool | None:
-    """A script is never kept waiting: it gets the cautious answer, a review (None) or a refusal."""
+def _answer(question: "Question", *, is_attended: bool, go_ahead: bool) -> bool:
+    """A script is never kept waiting: it gets the cautious answer and a warning, or a refusal."""
     if go_ahead and not question.no:
         return True
-    if sys.stdin.isatty() and sys.stderr.isatty() and not go_ahead:
+    if is_attended:
         print(f"{question.doubt}\n{question.yes}? [y/N] ", end="", file=sys.stderr, flush=True)
         answer = sys.stdin.readline().strip().lower() in ("y", "yes")
         if not (answer or question.no):
             raise MunshiError("nothing was loaded.")
         return answer
-    if not question.warning:
+    if question.unattended is None:
         raise MunshiError(f"{question.doubt} Nothing was loaded. To load it all the same, add --yes.")
     print(f"Warning: {question.doubt} {question.warning}", file=sys.stderr)
     return question.unattended

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from ledger.intake import store
 from ledger.intake.records import TYPED, Channel, Kind, Listing, View
@@ -18,6 +18,7 @@ from tenants.context import current_tenant
 
 MISSING_SHARE = 0.5  # It is unusual for this many of a period's customers to vanish between two views.
 FEWEST_MISSING = 2  # One customer can always have paid up, or have had their only voucher deleted.
+MANY_DELETED = 10  # Nobody deletes more entries than this, and most of a period's, between two views.
 _PLURALS = {Kind.ISSUED: "invoices", Kind.RECEIPT: "payments", Kind.CREDIT_NOTE: "credit notes"}
 
 
@@ -28,7 +29,7 @@ class Held(NamedTuple):
     kind: Kind
     currency: str
     amount: int
-    day: Any
+    day: date
     is_listed: bool
 
 
@@ -38,6 +39,7 @@ class Claim:
 
     view: View
     left_out: list[Held]
+    listed: int = 0  # How many of the ledger's documents it does list.
     doubt: str = ""  # Why it looks partial, if it does.
 
 
@@ -46,20 +48,28 @@ def examine(view: View, listing: Listing, shown: frozenset[Kind]) -> Claim:
     family = store.families(listing)
     held = _held(view, listing, family)
     left_out = [each for each in held if not each.is_listed]
-    everyone = {each.party for each in held}
-    missing = {each.party for each in left_out} - set(family.values())
+    claim = Claim(view, left_out, len(held) - len(left_out))
+    if doubt := _doubt(claim, shown, len({each.party for each in held}), set(family.values())):
+        return replace(claim, doubt=doubt)
+    return replace(
+        claim, view=replace(view, coverage=replace(view.coverage, documents=view.coverage.documents & shown))
+    )
+
+
+def _doubt(claim: Claim, shown: frozenset[Kind], customers: int, named: set[int]) -> str:
+    view, left_out = claim.view, claim.left_out
+    missing = {each.party for each in left_out} - named
     if absent := sorted({each.kind for each in left_out if view.coverage.documents} - shown):
-        return Claim(view, left_out, f"It has no {_PLURALS[absent[0]]}, though the books had some in its period.")
-    if len(missing) >= max(FEWEST_MISSING, MISSING_SHARE * len(everyone)):
+        return f"It has no {_PLURALS[absent[0]]}, though the books had some in its period."
+    if len(missing) >= max(FEWEST_MISSING, MISSING_SHARE * customers):
         who = "who owed you" if view.coverage.balances else "with entries in its period"
-        return Claim(
-            view, left_out, f"It leaves out {len(missing):,} of the {counted(len(everyone), 'customer')} {who}."
-        )
-    if view.channel == Channel.SYNC and left_out:
-        others = Invoice.objects.filter(SYNCED, party__in=missing, reversed_on=None).exclude(source=view.source)
-        if other := others.values_list("source", flat=True).first():
-            return Claim(view, left_out, f"It leaves out customers whose invoices are synced from {other}.")
-    return Claim(replace(view, coverage=replace(view.coverage, documents=view.coverage.documents & shown)), left_out)
+        return f"It leaves out {len(missing):,} of the {counted(customers, 'customer')} {who}."
+    if view.coverage.documents and len(left_out) > max(MANY_DELETED, claim.listed):
+        return f"It leaves out {len(left_out):,} of the {len(left_out) + claim.listed:,} entries in its period."
+    others = Invoice.objects.filter(SYNCED, party__in=missing, reversed_on=None).exclude(source=view.source)
+    if view.channel == Channel.SYNC and missing and (other := others.values_list("source", flat=True).first()):
+        return f"It leaves out customers whose invoices are synced from {other}."
+    return ""
 
 
 def _held(view: View, listing: Listing, family: dict[int, int]) -> list[Held]:
@@ -67,7 +77,8 @@ def _held(view: View, listing: Listing, family: dict[int, int]) -> list[Held]:
     rows: list[Any] = []
     fields = ("party", "kind", "currency", "amount", "day", "keys", "name")
     if coverage.balances:
-        unpaid = receivables(view.day).filter(open_amount__gt=0, issue_date__lte=last).exclude(source=TYPED)
+        was_seen = Q(issue_date__lte=last) | Q(source=view.source, batch__isnull=False)
+        unpaid = receivables(view.day).filter(was_seen, open_amount__gt=0).exclude(source=TYPED)
         rows += unpaid.values_list("party", "kind", "currency", "open_amount", "issue_date", "keys", "number")
     if Kind.ISSUED in coverage.documents:
         invoices = Invoice.objects.filter(kind=Kind.ISSUED, reversed_on=None, implied=False).exclude(source=TYPED)

@@ -11,7 +11,6 @@ from ledger.changes import LedgerChange
 from ledger.intake import store
 from ledger.intake.records import Bill, Channel, Listing, View
 from ledger.intake.settling.account import Line
-from ledger.intake.writing import as_shown
 from ledger.models import Distinction, Erasure, Extract, Invoice, Party, Report, Review
 from ledger.models.base import EVER
 from ledger.names import bare_name, number_key
@@ -113,7 +112,7 @@ def _rename(view: View, old: Party, new: Party) -> None:
 
 def _ask(new: Party, old: Party, shared: Shared) -> None:
     invoice, bill = shared
-    ours = as_shown(Line("issued", invoice.number, invoice.issue_date, invoice.amount, invoice.currency))
+    ours = Line("issued", invoice.number, invoice.issue_date, invoice.amount, invoice.currency).as_shown()
     theirs = ours | {"amount": bill.amount if bill else None}
     Review.objects.get_or_create(
         kind=Review.Kind.SAME_CUSTOMER,

@@ -10,7 +10,7 @@ from django.db.models import Q
 from ledger.bulk import delete_rows, insert_all, insert_rows, rows_by_key, update_rows
 from ledger.intake.records import Bill, Kind
 from ledger.intake.settling import Settled
-from ledger.intake.settling.account import AnyDocument, Line
+from ledger.intake.settling.account import AnyDocument
 from ledger.models import Allocation, Credit, Dispute, Instalment, Invoice, InvoiceVersion, Review
 from ledger.names import number_key
 from tenants.context import current_tenant
@@ -43,8 +43,6 @@ COLUMNS = {
 _VERSIONED = {"party_id", "kind", "currency", "amount", "issue_date", "number", "due_date"}
 _OF_ALLOCATION = ("credit_id", "invoice_id", "date", "amount", "reversed_on", "by_hand")
 _NEW = {"receipt": "payments", "inferred": "settlements with no date", "credit_note": "credit notes"}
-_WHAT = {"issued": "Invoice", "sale": "Invoice", "draft": "Draft", "inferred": "Settlement", "remainder": "Credit"}
-_WHAT |= {"shortfall": "Of which not in the books"}
 _ASKED_ELSEWHERE = (Review.Kind.PARTIAL, Review.Kind.SAME_CUSTOMER, Review.Kind.UPGRADE)
 
 
@@ -91,7 +89,7 @@ def write(accounts: dict[int, Settled], members: Collection[int], *, undone: int
 def _values(party: int, document: AnyDocument) -> Row:
     record, origin, ended = document.record, document.origin, document.ended
     kind = (Kind.CREDIT_NOTE if record.kind == Kind.REMAINDER else record.kind).value
-    shared = party, kind, record.currency, document.amount, ended and max(ended, record.date), document.end_reason
+    shared: Row = party, kind, record.currency, document.amount, ended and max(ended, record.date), document.end_reason
     shared += document.keys, origin.batch, origin.external_id, origin.source, origin.version, record.date, record.number
     if isinstance(record, Bill):
         return *shared, record.due_date, record.due_assumed, record.amount_known, record.implied
@@ -115,7 +113,8 @@ class _Table:
         self.implied = {(row[PARTY], number_key(row[DATE + 1])): row[ID] for row in implied}
 
     def save(self, documents: list[tuple[int, AnyDocument]]) -> None:
-        new, changed, heirs = {}, [], {}
+        new, changed = {}, []
+        heirs: dict[int, int] = {}  # For a row that has turned out to be another one, that one's id.
         # Those whose keys are unchanged choose first, so that two documents that were one each find their own row.
         claims = [(party, each, self._claim(party, each, exactly=True)) for party, each in documents]
         for party, document, exact in claims:
@@ -236,18 +235,12 @@ def _link_replaced(accounts: dict[int, Settled], credits: _Table, written: Writt
         written.counts["voided payments and credits"] -= found
 
 
-def as_shown(line: Line) -> dict[str, Any]:
-    what = _WHAT.get(line.kind) or Credit.Kind(line.kind).label
-    money = {"amount": line.amount, "currency": line.currency}
-    return {"what": f"{what} {line.number}".strip(), "date": line.date.isoformat(), **money}
-
-
 def _save_reviews(accounts: dict[int, Settled], members: Collection[int], written: Written) -> None:
     stored = Review.objects.filter(Q(party__in=members), ~Q(kind__in=_ASKED_ELSEWHERE))
     unasked = {(each.party_id, each.kind, *each.keys): each for each in stored}
     today, new, changed = current_tenant().today(), [], []
     for party, doubt in ((party, doubt) for party, account in accounts.items() for doubt in account.doubts):
-        first, second = list(map(as_shown, doubt.first)), list(map(as_shown, doubt.second))
+        first, second = ([line.as_shown() for line in lines] for lines in (doubt.first, doubt.second))
         old = unasked.pop((party, doubt.kind, *doubt.keys), None)
         opens_on = doubt.opens_on or min(today, old.opens_on if old else today)
         if old and (old.first, old.second, old.opens_on) == (first, second, opens_on):

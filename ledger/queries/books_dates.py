@@ -35,5 +35,5 @@ def books_dates(parties: Collection[int] | None) -> dict[int, date]:
     for members, day in dated.filter(Report.COVERS, complete_to__gt=everyones).values_list(
         "coverage__parties", "complete_to"
     ):
-        found |= {party: max(found[party], day) for party in members or () if party in found}
+        found |= {party: max(found[party], day or everyones) for party in members or () if party in found}
     return {party: day for party, day in found.items() if date.min < day < firms}

@@ -14,6 +14,7 @@ from ledger.importing.limits import MAX_FILE_BYTES, MAX_ROWS
 from ledger.models import ColumnMapping, ImportBatch
 from ledger.queries.reviews import open_reviews
 from ledger.sources.files.progress import Stage, stage_of
+from ledger.sources.files.questions import Topic
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_shown_on
 from tenants.models import Role
@@ -77,7 +78,8 @@ def _preview(request: FirmRequest, batch: ImportBatch) -> HttpResponse:
     elif (form := LoadForm(data, preview=preview)).is_valid():
         if changed := form.changes():
             messages.info(request, "Nothing is loaded yet. Check what the file will now change.")
-            return _start(request, batch, State.READING, **changed)
+            answers = {topic: answer for topic, answer in batch.answers.items() if topic != Topic.PARTIAL}
+            return _start(request, batch, State.READING, **changed, answers=answers)
         return _start(request, batch, State.LOADING, **form.previewed())
     return render(request, "ledger/import.html", {"batch": batch, "preview": preview, "form": form})
 

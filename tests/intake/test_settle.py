@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from ledger.intake.records import TYPED, Channel, Kind
+from ledger.intake.records import Channel, Kind
 from ledger.intake.settling import settle
 from tests.intake.firm import Firm
 from tests.intake.views import Sources

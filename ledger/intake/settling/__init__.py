@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from datetime import date
 from typing import Any, NamedTuple
 
 from ledger.intake.records import Bill, Channel, Kind, Listing, Money, Records, View
@@ -49,7 +50,8 @@ def settle(reports: list[Report]) -> Settled:
 
 def _oldest_first(reports: list[Report]) -> list[Report]:
     """A sync with no date is no newer than the next from its source, which may be the one that closes it."""
-    ordered, next_day = [], {}
+    ordered: list[Report] = []
+    next_day: dict[str, date] = {}
     for view, listing in sorted(reports, key=lambda each: -each[0].id):
         if view.channel == Channel.SYNC:
             if not view.dated and (day := next_day.get(view.source, view.day)) < view.day:
@@ -57,7 +59,16 @@ def _oldest_first(reports: list[Report]) -> list[Report]:
             next_day[view.source] = view.day
         if view.channel != Channel.TYPED:
             ordered.append((view, listing))
-    return sorted(ordered, key=lambda each: each[0].order)
+    # A package's list of balances and its list of payments, of one day, are one view. The balances have the last word.
+    lists = {(view.source, view.day): view.id for view, _ in ordered if view.coverage.balances}
+
+    def place(view: View) -> tuple[date, float]:
+        only_payments = view.channel == Channel.FILE and view.coverage.documents == {Kind.RECEIPT}
+        return view.day, min(
+            view.id, lists.get((view.source, view.day), view.id + 1) - 0.5
+        ) if only_payments else view.id
+
+    return sorted(ordered, key=lambda each: place(each[0]))
 
 
 def _as_complete_views(reports: list[Report]) -> list[Report]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from ledger.intake.records import TYPED, Bill, Keys, Kind, Money, Record, View
+from ledger.intake.records import TYPED, Bill, Day, Keys, Kind, Money, Record, View
 from ledger.names import number_key
 
 Said = TypeVar("Said", bound=Record)
@@ -14,6 +14,14 @@ Feed = tuple[str, bool]  # A source, and whether it is a sync. Ids are comparabl
 
 NEVER = (date.min, 0)  # Before every view.
 BOOKED_LATE = timedelta(days=7)  # How long after its date an entry may reach the books, or be re-dated by.
+
+
+SHORTFALL = "shortfall"  # As the kind of a line: what the books lack of a typed payment.
+_WHAT = {
+    **dict.fromkeys((Kind.ISSUED, Kind.SALE, Kind.DRAFT), "Invoice"),
+    **{Kind.RECEIPT: "Payment", Kind.CREDIT_NOTE: "Credit note", Kind.WRITE_OFF: "Write-off"},
+    **{Kind.INFERRED: "Settlement", Kind.REMAINDER: "Credit", SHORTFALL: "Of which not in the books"},
+}
 
 
 class Origin(NamedTuple):
@@ -63,19 +71,19 @@ class Tie:
 
     credit: "Document[Money]"
     invoice: "Document[Bill]"
-    date: date
+    date: Day
     stated: int
     amount: int = 0
-    after: tuple[date, int] = NEVER  # A snapshot that still showed the money as unapplied.
+    after: tuple[Day, int] = NEVER  # A snapshot that still showed the money as unapplied.
 
 
 @dataclass(eq=False, slots=True)
 class Allocation:
     credit: "Document[Money]"
     invoice: "Document[Bill]"
-    date: date
+    date: Day
     amount: int
-    ended: date | None = None
+    ended: Day | None = None
     by_hand: bool = False
 
 
@@ -137,9 +145,13 @@ class Line(NamedTuple):
 
     kind: str
     number: str
-    date: date
+    date: Day
     amount: int
     currency: str
+
+    def as_shown(self) -> dict[str, Any]:
+        what = f"{_WHAT[self.kind]} {self.number}".strip()
+        return {"what": what, "date": self.date.isoformat(), "amount": self.amount, "currency": self.currency}
 
 
 class Doubt(NamedTuple):

@@ -54,11 +54,9 @@ def place(credit: Credit, invoice: Invoice, amount: int, day: date = date.min, u
         return 0
     for side in (credit, invoice):
         free = room(side, end) - amount
-        ended = [
-            (each.ended, each.amount) for each in side.allocations if each.ended and each.ended < (end or date.max)
-        ]
-        for freed_on, held in sorted(ended, reverse=True):
-            if (free := free - held) < 0:
+        ends = [(each.ended or date.max, each.amount) for each in side.allocations]
+        for freed_on, held in sorted(ends, reverse=True):
+            if freed_on < (end or date.max) and (free := free - held) < 0:
                 start = max(start, freed_on)
                 break
     if end and start >= end:
@@ -166,7 +164,8 @@ def _may_have_settled(account: Account, credit: Credit, settlement: Adjustment, 
     day = credit.record.date
     if settlement.advance is not None:
         return day <= settlement.view.day and credit.stated[0] <= settlement.view.day
-    if account.answer(credit.keys[0]) or credit.stated >= settlement.view.order:
+    is_same_export = (credit.view.source, credit.stated[0]) == (settlement.view.source, settlement.view.day)
+    if account.answer(credit.keys[0]) or credit.stated >= settlement.view.order or is_same_export:
         return False
     if settlement.paid_on is None:
         return day <= settlement.view.until
@@ -227,7 +226,7 @@ def _use_what_balances_allow_for(
 def _adjust(account: Account, part: Loose, guessed: dict[Credit, int]) -> None:
     """End a credit that has all gone to nothing known. If only part has, a closed invoice takes that part."""
     credit, record = part.credit, part.credit.record
-    day = max([part.view.day, record.date, *(each.ended for each in credit.allocations if each.ended)])
+    day = max([part.view.day, record.date, *(each.ended or date.min for each in credit.allocations)])
     if part.view.coverage.remainders is None and not part.was_tied:
         guessed[credit] = part.amount
     if room(credit) == part.amount == credit.amount and (part.was_tied or record.kind == Kind.REMAINDER):

@@ -126,7 +126,7 @@ def _tie(account: Account, view: View, credit: Credit) -> None:
     record = credit.record
     before = {tie.invoice: tie for tie in credit.ties}
     if record.shares is None:
-        wanted = [(tie.invoice, tie.stated, None) for tie in credit.ties]
+        wanted: list[tuple[Invoice, int, date | None]] = [(tie.invoice, tie.stated, None) for tie in credit.ties]
     else:
         found = ((_invoice_or_implied(account, view, credit, share), share) for share in record.shares)
         wanted = [(invoice, share.amount, share.date) for invoice, share in found if invoice]

@@ -8,6 +8,7 @@ from ledger.intake.records import TYPED, Bill, Kind, Records, View, Void, derive
 from ledger.intake.settling import balances
 from ledger.intake.settling.account import (
     BOOKED_LATE,
+    SHORTFALL,
     Account,
     AnyDocument,
     Credit,
@@ -23,7 +24,6 @@ PAYMENT_BOOKED_WITHIN = timedelta(days=21)  # A cheque may wait to be banked. Ne
 NOTE_BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
 FOUND = "Replaced by the same money from the books"
 REMOVED = "Removed in review"
-SHORTFALL = "shortfall"  # As the kind of a line: what the books lack of a typed payment.
 
 Entry = tuple[View, int, Records]  # With the party that it was typed for.
 

@@ -31,9 +31,7 @@ from ledger.intake.records import (
 from ledger.intake.renames import follow_renames
 from ledger.intake.settling.documents import BOUNCED
 from ledger.models import Credit, ImportBatch, Invoice, Merge, Party, Report
-from ledger.models.base import EVER, TYPED
 from ledger.names import name_key, number_key
-from ledger.queries.balances import receivables
 from ledger.queries.snapshots import Snapshot, snapshots
 from ledger.sources.files.contacts import load_contacts_of_books
 from ledger.sources.files.parties import match_parties
@@ -76,6 +74,7 @@ def evident_books_date(books: Books, today: date) -> date:
 
 def prepare(books: Books, batch: ImportBatch) -> Prepared:
     """Add the file's new customers, follow renamings, and return its records with its claim to be complete."""
+    is_undeclared = batch.lists_all_unpaid is None
     view = _view(books, batch)
     documents: list[InvoiceRecord | ReceiptRecord] = [*books.invoices, *books.receipts]
     names = [each.customer for each in documents if getattr(each, "standing", None) != Standing.VOID]
@@ -93,8 +92,11 @@ def prepare(books: Books, batch: ImportBatch) -> Prepared:
         batch.balances = _balances(books, parties)
     if view.coverage.balances and (members := Snapshot(batch).members) is not None:
         view = replace(view, coverage=replace(view.coverage, parties=members.union(listing)))
-    claim = examine(view, listing, EVERY_KIND - set(books.lacks))
-    claim = replace(claim, doubt=_why_partial(books, claim) or claim.doubt)
+    if view.coverage == NOTHING and states_balances(books):
+        claim = _unclaimed(books, view, listing, may_ask=is_undeclared)
+    else:
+        claim = examine(view, listing, EVERY_KIND - set(books.lacks))
+        claim = replace(claim, doubt=_why_partial(books, claim) or claim.doubt)
     counts = Counter({"new customers": new - len(renamed), "renamed customers": len(renamed)})
     return Prepared(claim, listing, parties, counts)
 
@@ -115,7 +117,7 @@ def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str
     counts += submit(stored, prepared.listing).counts
     review_claim(stored, claim, batch.file_name)
     counts["questions to review"] += stored.trust == Report.Trust.ASKED
-    return counts, _warnings(books, batch, prepared)
+    return counts, _warnings(books, batch, claim, stored.trust)
 
 
 def _view(books: Books, batch: ImportBatch) -> View:
@@ -212,7 +214,12 @@ def _listing(books: Books, view: View, parties: dict[str, Party]) -> Listing:
         listing[party].credits.append(money)
     for left in (each for each in (*books.credits, *books.voided_credits) if each.customer in filed):
         party = filed[left.customer]
-        said = {"number": left.number, "date": left.date, "currency": left.currency, "amount": left.unapplied}
+        said: dict[str, Any] = {
+            "number": left.number,
+            "date": left.date,
+            "currency": left.currency,
+            "amount": left.unapplied,
+        }
         listing[party].credits.append(
             Money(**identity(party, "", "left", left.number, left.date), kind=Kind.REMAINDER, **said)
         )
@@ -240,6 +247,24 @@ def _void_what_has_gone(books: Books, view: View, listing: Listing) -> None:
                 listing.setdefault(party, Records()).voids.append(Void(keys=keys, reason="Cancelled in the books"))
 
 
+def _unclaimed(books: Books, view: View, listing: Listing, *, may_ask: bool) -> Claim:
+    """A plain list settles nothing by silence. But one that repeats most unpaid invoices may list them all."""
+    claim = examine(
+        replace(view, coverage=Coverage(balances=True, remainders=books.shows_credits)), listing, EVERY_KIND
+    )
+    # A list that has paid invoices too may be an export of a period, and says nothing of those before it.
+    start = min(each.issue_date for each in books.invoices) if any(map(_is_paid, books.invoices)) else date.min
+    missing = sum(each.day >= start for each in claim.left_out)
+    if may_ask and 0 < missing <= claim.listed:
+        doubt = f"It has most of the invoices that were unpaid, and leaves out {missing:,}, which may have been paid."
+        return replace(claim, doubt=doubt)
+    return Claim(view, claim.left_out)
+
+
+def _is_paid(invoice: InvoiceRecord) -> bool:
+    return invoice.settled == invoice.amount
+
+
 def _why_partial(books: Books, claim: Claim) -> str:
     """Return what the file itself shows of being only a part, if anything."""
     if not (claim.view.coverage.balances and claim.left_out):
@@ -262,20 +287,18 @@ def _why_partial(books: Books, claim: Claim) -> str:
 def _narrow_earlier_groups(batch: ImportBatch) -> None:
     """Once a second group of ledgers appears, each earlier snapshot of a group covers only that group's customers."""
     if batch.group and Snapshot(batch).members is not None:
+        earlier: Any
         for earlier in Report.objects.filter(coverage__parties=None, coverage__balances=True).exclude(batch__group=""):
             earlier.coverage["parties"] = sorted(Snapshot(earlier.batch).members or ())
             earlier.save(update_fields=["coverage"])
 
 
-def _warnings(books: Books, batch: ImportBatch, prepared: Prepared) -> list[str]:
+def _warnings(books: Books, batch: ImportBatch, claim: Claim, trust: str) -> list[str]:
     today, warnings = current_tenant().today(), []
-    if states_balances(books) and not batch.lists_all_unpaid and Report.objects.filter(Report.FROM_BOOKS).count() > 1:
-        listed = {each.key for own in prepared.listing.values() for each in own.bills}
-        unpaid = receivables(EVER).filter(open_amount__gt=0, issue_date__lte=batch.books_date).exclude(source=TYPED)
-        if missing := sum(listed.isdisjoint(keys) for keys in unpaid.values_list("keys", flat=True)):
-            warnings.append(
-                f"Not in this file, and still counted as owed: {counted(missing, 'invoice')} from earlier records."
-            )
+    if trust == Report.Trust.ASKED:
+        warnings.append(f"{claim.doubt} Nothing that it leaves out is settled until you answer on the Reviews page.")
+    elif claim.left_out and states_balances(books) and not batch.lists_all_unpaid:
+        warnings.append(f"Not in this file, and still counted as owed: {counted(len(claim.left_out), 'invoice')}.")
     if future := sum(max(each.issue_date, each.paid_date or today) > today for each in books.invoices):
         warnings.append(f"Dates after today, on {future:,} of the invoices, count only once those days come.")
     return warnings + ([NO_CREDITS] if states_balances(books) and not batch.shows_credits else [])

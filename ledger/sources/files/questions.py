@@ -37,12 +37,16 @@ class Question:
     yes: str
     no: str = ""  # Blank where the only other course is to leave the file out.
     unattended: bool | None = None  # The answer when there is nobody to ask, if any is safe.
-    warning: str = ""  # What is then said. With a warning and no answer, the question becomes a review.
+    warning: str = ""  # What is then said.
 
 
-def questions_about(books: Books, batch: ImportBatch) -> list[Question]:
-    """Return those that have not been answered."""
-    return [each for each in _doubts(books, batch) if each.topic not in batch.answers]
+def questions_about(books: Books, batch: ImportBatch, *, is_attended: bool = True) -> list[Question]:
+    """Return those that have not been answered. With nobody to ask, whether it is complete is left to a review."""
+    questions = [each for each in _doubts(books, batch) if each.topic not in batch.answers]
+    if is_attended and Topic.PARTIAL not in batch.answers and (doubt := _why_partial(books, batch)):
+        yes, no = "It is complete, so settle what it leaves out", "It is only a part, so leave the rest as it is"
+        questions.append(Question(Topic.PARTIAL, f"This file may be only a part of the books. {doubt}", yes, no))
+    return questions
 
 
 def _doubts(books: Books, batch: ImportBatch) -> Iterator[Question]:
@@ -54,13 +58,6 @@ def _doubts(books: Books, batch: ImportBatch) -> Iterator[Question]:
         doubt = f"This file goes up to {theirs}, and Munshi already has books up to {ours}."
         warning = "What newer books have described is left alone. If it is the newer, load it again with --books-date."
         yield Question(Topic.OLDER, doubt, "Load it, leaving alone what newer books have described", "", True, warning)
-    if Topic.PARTIAL not in batch.answers and (doubt := _why_partial(books, batch)):
-        yes, no = (
-            "It is complete, so settle what it leaves out",
-            "It is only a part, so settle nothing that it leaves out",
-        )
-        warning = "Nothing that it leaves out is settled until someone answers on the Reviews page."
-        yield Question(Topic.PARTIAL, f"This file may be only a part of the books. {doubt}", yes, no, None, warning)
     if books.due_dates_are_bill_dates:
         doubt = "Every due date in this file is its bill date, as when the books hold no credit period."
         yes, no = "The bills really are due on their own dates", "Use each customer's credit terms instead"
@@ -97,8 +94,7 @@ def _company_key(company: str) -> str:
 
 def _why_partial(books: Books, batch: ImportBatch) -> str:
     """Prepare the file as its load would, since a renamed customer has not been left out, and take that back."""
-    is_snapshot = books.coverage == "open_items" if batch.lists_all_unpaid is None else batch.lists_all_unpaid
-    if not ((is_snapshot or books.lists_every) and has_invoices()):
+    if not has_invoices():
         return ""
     with transaction.atomic():
         claim = loading.prepare(books, copy(batch)).claim

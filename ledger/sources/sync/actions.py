@@ -29,7 +29,7 @@ from ledger.sources.sync.reading import read_batch
 from ledger.sources.sync.sync import Sync
 from ledger.sources.sync.upserts import NOT_YET, Items
 from ledger.wording import counted
-from tenants.changes import Change, record_change
+from tenants.changes import Change, announce, record_change
 from tenants.context import current_tenant, lock
 
 OUTCOMES = ("created", "updated", "unchanged", "stale")
@@ -102,6 +102,9 @@ def _submit(sync: Sync, family: dict[int, int]) -> date | None:
     )
     if not (listing or batch.control or (complete_to and not own.filter(complete_to__gte=complete_to).exists())):
         return complete_to
+    firms, ours = current_tenant().books_date, own.aggregate(day=Max("complete_to"))["day"]
+    if firms and ours and complete_to and ours < min(firms, complete_to):  # Its customers were behind the firm's books.
+        announce(LedgerChange.BOOKS_IMPORTED)
     claim = close(view, batch.control) if batch.control else Claim(view, [])
     was_partial = claim.doubt and own.filter(trust=Report.Trust.PARTIAL).exists()  # A person has said so before.
     report = report_of(claim, False if was_partial else None, complete_to=complete_to)

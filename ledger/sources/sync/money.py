@@ -58,13 +58,11 @@ class Documents(Items):
             try:
                 party = self.parent_of(item)
                 if place not in sync.refused:
-                    new = Sent(
-                        sync.filed_under(party) if party else old.party,
-                        self.record(item, old and old.record, party),
-                        old and old.link,
-                    )  # type: ignore[union-attr]
+                    record = self.record(item, old and old.record, party)
+                    was_party, was, link = old or (0, None, None)
+                    new = Sent(sync.filed_under(party) if party else was_party, record, link)
                     sync.sent[key], sync.sent_as[key] = new, (place, item)
-                    is_same = old and old[:2] == (new.party, replace(new.record, version=old.record.version))
+                    is_same = was and (was_party, was) == (new.party, replace(record, version=was.version))
                     sync.counts[self.name]["unchanged" if is_same else "updated" if old else "created"] += 1
             except BadFieldError as error:
                 sync.refuse(place, error.field, error.message)

@@ -181,14 +181,14 @@ class Section(Items, Generic[Sent, Row]):
             values[f"{self.parent[0]}_id"] = parent.pk
         try:
             values |= self.values(item, row, parent)
-            cleared = {name: None if self.model._meta.get_field(name).null else "" for name in self.cleared(item)}
+            cleared = {name: getattr(self.model(), name) for name in self.cleared(item)}
         except BadFieldError as error:
             self.sync.refuse(key, error.field, error.message)
             return None
         values = {name: value for name, value in values.items() if value is not None}
         values |= cleared | {"source": self.sync.batch.source, "batch_id": None}
         if isinstance(row, Reversible):
-            is_void = bool(row.reversed_on) if item.void is None else item.void  # type: ignore[attr-defined]
+            is_void = bool(row.reversed_on) if item.void is None else item.void
             day, reason = values.get("date") or vars(row)["date"], row.reversal_reason or VOID
             values |= {"reversed_on": day if is_void else None, "reversal_reason": reason if is_void else ""}
         is_new, changes = row.pk is None, {}
