@@ -25,6 +25,8 @@ _EACH = """
     LATERAL (SELECT {columns} FROM {table} WHERE {rows} OFFSET 0) AS found
 """
 
+_COPIED_AS = {"jsonb": "text"}
+
 quoted = connection.ops.quote_name
 
 
@@ -163,6 +165,7 @@ def _staged(rows: Sequence[Row], fields: list[Any]) -> Iterator[tuple[Any, str, 
         with transaction.atomic():
             cursor.execute(f"CREATE TEMPORARY TABLE staged ({', '.join(map(' '.join, types.items()))})")
             with connection.wrap_database_errors, cursor.copy("COPY staged FROM STDIN") as copy:
+                copy.set_types([_COPIED_AS.get(each, each.partition("(")[0]) for each in types.values()])
                 for place, row in enumerate(rows):
                     copy.write_row((*row, place))
             yield cursor, "staged", []

@@ -1,7 +1,6 @@
 """The ways into the ledger's money. Each stores or withdraws a report, and settles the customers that it covers."""
 
 from collections.abc import Collection
-from hashlib import blake2b
 from secrets import randbits
 from typing import Any
 
@@ -13,6 +12,7 @@ from ledger.intake.writing import Written, blank_texts, write
 from ledger.models import Credit, Extract, Invoice, Link, Party, Report
 from tenants.context import current_tenant
 
+_SAID = ("digest", "source", "day", "until", "coverage", "trust")
 MANY = 50  # Customers. With more, the tables may have grown since this connection last made its plans.
 
 
@@ -29,16 +29,13 @@ def enter(party: int, **records: Any) -> Written:
 
 
 def submit(report: Report, listing: Listing) -> Written:
-    extracts = {party: store.as_json(store.RECORDS, records) for party, records in listing.items()}
-    is_repeat = False
-    if report.channel == Channel.FILE:
-        said = report.source, report.day, report.until, report.coverage, report.trust, sorted(extracts.items())
-        report.digest = blake2b(repr(said).encode(), digest_size=16).hexdigest()
-        is_repeat = Report.objects.filter(withdrawn=False).values_list("digest").order_by("pk").last() == (
-            report.digest,
-        )
-    store.save(report, extracts)
-    return Written() if is_repeat else resettle(covered_by(report) | listing.keys(), fresh=(report.pk, listing))
+    """Store the report, and settle every customer whom it names or covers."""
+    last = Report.objects.order_by("pk").last() if report.digest else None
+    report.save()
+    if last and not last.withdrawn and all(getattr(last, name) == getattr(report, name) for name in _SAID):
+        store.save_repeat(report, listing)
+        return Written()
+    return resettle(covered_by(report) | listing.keys(), new=(report, listing))
 
 
 def covered_by(report: Report) -> set[int]:
@@ -68,7 +65,9 @@ def _named_in(report: Report) -> set[int]:
     return set(report.extracts.values_list("party", flat=True))
 
 
-def resettle(parties: Collection[int], *, fresh: tuple[int, Listing] = (0, {}), undone: int | None = None) -> Written:
+def resettle(
+    parties: Collection[int], *, new: tuple[Report, Listing] | None = None, undone: int | None = None
+) -> Written:
     """Lock these customers' accounts, derive them from their reports, and save the difference."""
     if not parties:
         return Written()
@@ -76,8 +75,10 @@ def resettle(parties: Collection[int], *, fresh: tuple[int, Listing] = (0, {}), 
     list(Party.everyone.select_for_update(no_key=True).filter(pk__in=family.values()).order_by("-pk").values("pk"))
     if len(family) > MANY:
         forget_plans()
-    accounts = {party: settle(reports) for party, reports in store.reports_on(family, fresh)}
-    return write(accounts, family, undone=undone)
+    archive = store.Archive(family)
+    if new:
+        archive.add(*new)
+    return write({party: settle(reports) for party, reports in archive.reports()}, family, undone=undone)
 
 
 def erase_texts(party: int, stand_in: str) -> None:

@@ -20,6 +20,10 @@ def sync_key(source: str, external_id: str, *, is_invoice: bool) -> int:
     return key_of("invoice" if is_invoice else "credit", source, external_id)
 
 
+def file_key(source: str, external_id: str, *, is_invoice: bool) -> int:
+    return key_of("filed invoice" if is_invoice else "filed credit", source, external_id)
+
+
 def derived_key(key: int, other: int) -> int:
     return (key * 1_000_003 + other + 1) % 2**63
 
@@ -121,6 +125,13 @@ class Records:
     voids: list[Void] = field(default_factory=list)
     placements: list[Placement] = field(default_factory=list)
     answers: list[tuple[int, bool]] = field(default_factory=list)  # To reviews, by their keys.
+    repeated: list[int] = field(default_factory=list)  # As stored: the keys of records that are as they last were.
+
+    def add(self, record: Record) -> None:
+        if isinstance(record, Bill):
+            self.bills.append(record)
+        elif isinstance(record, Money):
+            self.credits.append(record)
 
 
 class Channel(StrEnum):

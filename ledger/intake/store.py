@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from hashlib import blake2b
 from typing import Any
 
 from django.db.models import Q
 from pydantic import TypeAdapter
 
 from ledger.bulk import insert_rows, rows_by_key
-from ledger.intake.records import NOTHING, Channel, Coverage, Listing, Records, View
+from ledger.intake.records import NOTHING, Channel, Coverage, Listing, Record, Records, View
 from ledger.models import Extract, Party, Report
 
 RECORDS, COVERAGE = TypeAdapter(Records), TypeAdapter(Coverage)
@@ -16,6 +18,13 @@ RECORDS, COVERAGE = TypeAdapter(Records), TypeAdapter(Coverage)
 
 def as_json(shape: TypeAdapter[Any], value: object) -> str:
     return shape.dump_json(value, exclude_defaults=True).decode()
+
+
+def digest_of(listing: Listing) -> str:
+    digest = blake2b(digest_size=16)
+    for party, records in listing.items():
+        digest.update(b"%d %s" % (party, RECORDS.dump_json(records)))
+    return digest.hexdigest()
 
 
 def new_report(view: View, **more: Any) -> Report:
@@ -39,11 +48,6 @@ def view_of(report: Any) -> View:
     )
 
 
-def save(report: Report, extracts: dict[int, str]) -> None:
-    report.save()
-    insert_rows(Extract, ("report_id", "party_id", "records"), [(report.pk, *each) for each in extracts.items()])
-
-
 def families(parties: Collection[int]) -> dict[int, int]:
     """Return, for these parties and all that are merged with them, the party that each is now."""
     remaining = {into or pk for pk, into in rows_by_key(Party, "id", parties, ("id", "merged_into_id"))}
@@ -51,24 +55,63 @@ def families(parties: Collection[int]) -> dict[int, int]:
     return {pk: pk for pk in remaining} | dict(merged)
 
 
-def reports_on(
-    family: dict[int, int], fresh: tuple[int, Listing] = (0, {})
-) -> Iterator[tuple[int, list[tuple[View, Listing]]]]:
-    """Yield each remaining party with its reports. `fresh` is one that need not be read back, with its id."""
-    stored: dict[int, list[Any]] = defaultdict(list)
-    for row in rows_by_key(
-        Extract, "party_id", family, ("report_id", "party_id", "records"), f"report_id <> {fresh[0]}"
-    ):
-        stored[family[row[1]]].append(row)
-    for party, records in fresh[1].items():
-        stored[family[party]].append((fresh[0], party, records))
-    named = {row[0] for rows in stored.values() for row in rows}
-    views = {each.pk: view_of(each) for each in Report.objects.filter(Q(pk__in=named, withdrawn=False) | Report.COVERS)}
-    silent = {pk: view for pk, view in views.items() if view.coverage != NOTHING}
-    for party in sorted(set(family.values())):
-        listings: dict[int, Listing] = {pk: {} for pk in silent} if party in stored else {}
-        for pk, listed_under, records in sorted(stored.pop(party, ()), key=lambda row: row[:2]):
-            if pk in views:
-                read = RECORDS.validate_json(records) if isinstance(records, str) else records
-                listings.setdefault(pk, {})[listed_under] = read
-        yield party, [(views[pk], listing) for pk, listing in listings.items()]
+class Archive:
+    """The stored extracts about some customers. A record that a report only repeats is stored as its key."""
+
+    def __init__(self, family: dict[int, int]) -> None:
+        self.family = family
+        self.extracts: dict[int, list[tuple[int, Records]]] = defaultdict(list)  # By party, oldest first.
+        self.latest: dict[int, dict[int, Record]] = defaultdict(dict)  # By party and key.
+        for report, party, text in sorted(
+            rows_by_key(Extract, "party_id", family, ("report_id", "party_id", "records"))
+        ):
+            self._keep(report, party, RECORDS.validate_json(text))
+
+    def _keep(self, report: int, party: int, records: Records) -> None:
+        latest = self.latest[party]
+        latest |= {each.key: each for each in (*records.bills, *records.credits)}
+        for key in records.repeated:
+            records.add(latest[key])
+        self.extracts[party].append((report, records))
+
+    def add(self, report: Report, listing: Listing) -> None:
+        rows = []
+        for party, records in listing.items():
+            if latest := self.latest.get(party):
+                news = replace(records, bills=[], credits=[], repeated=[])
+                for each in (*records.bills, *records.credits):
+                    news.repeated.append(each.key) if latest.get(each.key) == each else news.add(each)
+                records = news
+            rows.append((party, as_json(RECORDS, records)))
+            self._keep(report.pk, party, records)
+        _save(report, rows)
+
+    def reports(self) -> Iterator[tuple[int, list[tuple[View, Listing]]]]:
+        """Yield each remaining party with its reports, including those that cover it without naming it."""
+        named = {report for own in self.extracts.values() for report, _ in own}
+        views = {
+            each.pk: view_of(each) for each in Report.objects.filter(Q(pk__in=named, withdrawn=False) | Report.COVERS)
+        }
+        covering = [pk for pk, view in views.items() if view.coverage != NOTHING]
+        members = defaultdict(list)
+        for party, remaining in sorted(self.family.items()):
+            members[remaining] += [party] if party in self.extracts else []
+        for remaining, parties in sorted(members.items()):
+            listings: dict[int, Listing] = {pk: {} for pk in covering} if parties else {}
+            for party in parties:
+                for report, records in self.extracts.pop(party):
+                    listings.setdefault(report, {})[party] = records
+            yield remaining, [(views[pk], listing) for pk, listing in listings.items() if pk in views]
+
+
+def save_repeat(report: Report, listing: Listing) -> None:
+    """Store a report whose records are all as the one before it gave them."""
+    keys = {party: [each.key for each in (*own.bills, *own.credits)] for party, own in listing.items()}
+    _save(
+        report,
+        [(party, as_json(RECORDS, Records(voids=own.voids, repeated=keys[party]))) for party, own in listing.items()],
+    )
+
+
+def _save(report: Report, extracts: list[tuple[int, str]]) -> None:
+    insert_rows(Extract, ("report_id", "party_id", "records"), [(report.pk, *each) for each in extracts])

@@ -42,6 +42,7 @@ COLUMNS = {
 }
 _VERSIONED = {"party_id", "kind", "currency", "amount", "issue_date", "number", "due_date"}
 _OF_ALLOCATION = ("credit_id", "invoice_id", "date", "amount", "reversed_on", "by_hand")
+_STORED_KINDS = {kind: kind.value for kind in Kind} | {Kind.REMAINDER: Kind.CREDIT_NOTE.value}
 _NEW = {"receipt": "payments", "inferred": "settlements with no date", "credit_note": "credit notes"}
 _ASKED_ELSEWHERE = (Review.Kind.PARTIAL, Review.Kind.SAME_CUSTOMER, Review.Kind.UPGRADE)
 
@@ -83,12 +84,16 @@ def write(accounts: dict[int, Settled], members: Collection[int], *, undone: int
     credits.delete()
     invoices.delete()
     _save_reviews(accounts, members, written)
+    for document in written.ids:  # With no cycles left, they are freed at once and the collector need not find them.
+        document.allocations.clear()
+        document.ties.clear()
+    written.ids.clear()
     return written
 
 
 def _values(party: int, document: AnyDocument) -> Row:
     record, origin, ended = document.record, document.origin, document.ended
-    kind = (Kind.CREDIT_NOTE if record.kind == Kind.REMAINDER else record.kind).value
+    kind = _STORED_KINDS[record.kind]
     shared: Row = party, kind, record.currency, document.amount, ended and max(ended, record.date), document.end_reason
     shared += document.keys, origin.batch, origin.external_id, origin.source, origin.version, record.date, record.number
     if isinstance(record, Bill):

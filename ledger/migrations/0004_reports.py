@@ -83,7 +83,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("withdrawn", models.BooleanField(default=False, help_text="Its import was undone.")),
-                ("digest", models.CharField(blank=True, help_text="Of all that a file said.", max_length=32)),
+                ("digest", models.CharField(blank=True, help_text="Of a file's records.", max_length=32)),
                 ("made_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),

@@ -29,7 +29,7 @@ class Report(TenantModel):
     coverage = models.JSONField(null=True, blank=True, help_text="What it claims to list completely.")
     trust = models.CharField(max_length=10, choices=Trust, default=Trust.COMPLETE)
     withdrawn = models.BooleanField(default=False, help_text="Its import was undone.")
-    digest = models.CharField(max_length=32, blank=True, help_text="Of all that a file said.")
+    digest = models.CharField(max_length=32, blank=True, help_text="Of a file's records.")
     made_at = models.DateTimeField(auto_now_add=True)
 
     COVERS = Q(coverage__isnull=False, trust=Trust.COMPLETE, withdrawn=False)

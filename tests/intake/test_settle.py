@@ -115,3 +115,18 @@ def test_a_snapshot_is_the_truth_on_its_day_whatever_later_ones_show(seeds):
             owed[firm.today] = firm.owed()[1]
         account = settled(reports, 1)
         assert {day: balance(account, day) for day in owed} == owed, seed
+
+
+@pytest.mark.parametrize("seeds", BATCHES[:4])
+def test_a_record_that_is_stored_once_and_repeated_gives_the_same_as_its_copies(seeds):
+    def result(account):
+        documents = account.invoices + account.credits
+        return [(each.keys, each.amount, each.ended, left(each), each.view.id) for each in documents], account.doubts
+
+    for seed in seeds:
+        _, reports = any_history(seed)
+        before, known = result(settled(reports, 1)), {}
+        for records in (listing[1] for _, listing in reports if 1 in listing):
+            for part in (records.bills, records.credits):
+                part[:] = [known.setdefault(each, each) for each in part]
+        assert result(settled(reports, 1)) == before, seed

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ledger.intake.records import Bill, Channel, Kind, Listing, Money, Records, View
 from ledger.intake.settling import balances, documents
@@ -88,9 +88,7 @@ def _as_complete_views(reports: list[Report]) -> list[Report]:
         if view.channel == Channel.SYNC and view.coverage.documents and alone != (feed, view.coverage):
             listing = {party: Records(voids=records.voids) for party, records in listing.items()}
             for party, record in sent[feed].values():
-                records = listing.setdefault(party, Records())
-                kept: list[Any] = records.bills if isinstance(record, Bill) else records.credits
-                kept.append(record)
+                listing.setdefault(party, Records()).add(record)
             alone = feed, view.coverage
         elif not (alone and alone[0] == feed):
             alone = None
@@ -117,14 +115,14 @@ def _read(account: Account, view: View, listing: Listing) -> None:
     credits = documents.restate(account, view, [each for each in money if is_carried or each[1].kind != Kind.REMAINDER])
     documents.drop_unlisted(account, view, Money, {credit for credit, _, _ in credits})
     documents.drop_retold_parts(account, view, [said for _, said, was in bills if was is None])
-    documents.drop_split_twins(account, view, [credit for credit, _, _ in credits])
+    documents.drop_split_twins(account, view, [credit for credit, _, _ in credits if not credit.is_repeated])
     documents.join_bounces(account, [invoice for invoice, said, _ in bills if said.against])
     balances.drop_adjustments(account, view)
     for invoice, said, _ in bills:
         if is_carried:
             invoice.adjustments = []
         elif said.draws:
-            balances.draw_advances(invoice, view, said)
+            balances.draw_advances(account, invoice, view, said)
     for credit, _, was in credits if account.remainders and not is_carried else ():
         explain_remainders(account, credit, unapplied.get(credit, 0) if was else None)
     balances.refit(account)
@@ -134,7 +132,9 @@ def _read(account: Account, view: View, listing: Listing) -> None:
         elif said.kind == Kind.ISSUED and invoice.stands:
             if (was is None or was.implied) and said.amount_known and not said.paid_on:
                 balances.settle_by_snapshot(account, invoice, view)
-            if said.balance is not None:
+            if invoice.is_repeated and invoice.left == said.balance and not invoice.ties:
+                invoice.stated = view.order
+            elif said.balance is not None:
                 balances.state_balance(account, invoice, view, said.balance, said)
             elif said.is_unpaid:
                 balances.state_unpaid(account, invoice, view)

@@ -17,6 +17,7 @@ BOOKED_LATE = timedelta(days=7)  # How long after its date an entry may reach th
 
 
 SHORTFALL = "shortfall"  # As the kind of a line: what the books lack of a typed payment.
+_NEVER_OWED = (Kind.DRAFT, Kind.SALE)
 _WHAT = {
     **dict.fromkeys((Kind.ISSUED, Kind.SALE, Kind.DRAFT), "Invoice"),
     **{Kind.RECEIPT: "Payment", Kind.CREDIT_NOTE: "Credit note", Kind.WRITE_OFF: "Write-off"},
@@ -41,7 +42,8 @@ class Origin(NamedTuple):
 
 
 def origin_of(record: Record, view: View) -> Origin:
-    return Origin(*(record.origin or (view.source, view.batch)), record.external_id, record.version)
+    source, batch = record.origin or (view.source, view.batch)
+    return Origin(source, batch, record.external_id, record.version)
 
 
 @dataclass(eq=False, slots=True)
@@ -99,6 +101,8 @@ class Document(Generic[Said]):
     amount: int
     ended: date | None = None
     end_reason: str = ""
+    said: Record | None = None  # The record last applied, while nothing else has changed the document.
+    is_repeated: bool = False  # Its latest view only repeated that record.
     is_gone: bool = False  # A complete report left it out.
     amounts: tuple[tuple[int, int], ...] = ()  # The id of each report that changed it, with its amount there.
     feeds: tuple[Feed, ...] = ()  # Those that have given it an id.
@@ -121,15 +125,16 @@ class Document(Generic[Said]):
         return min(report for report, _ in self.amounts)
 
     @property
-    def tied(self) -> int:
-        return sum(tie.amount for tie in self.ties if tie.credit.stands and tie.invoice.stands)
-
-    @property
     def left(self) -> int:
         """Return what the books leave open on an invoice, or unapplied of a credit."""
-        if not self.stands or self.record.kind in (Kind.DRAFT, Kind.SALE):
+        if self.is_gone or self.ended or self.record.kind in _NEVER_OWED:
             return 0
-        return self.amount - self.tied - total(each for each in self.adjustments if not each.ended)
+        left = self.amount
+        for tie in self.ties:
+            left -= tie.amount if tie.credit.stands and tie.invoice.stands else 0
+        for each in self.adjustments:
+            left -= 0 if each.ended else each.amount
+        return left
 
     def end(self, on: date | None, reason: str) -> None:
         self.ended, self.end_reason = max(on or date.min, self.record.date), reason
@@ -168,7 +173,7 @@ def line_of(document: AnyDocument, amount: int | None = None) -> Line:
 
 
 def total(parts: Iterable[Any]) -> int:
-    return sum(part.amount for part in parts)
+    return sum([part.amount for part in parts])
 
 
 def new_document(record: Said, party: int, view: View) -> Document[Said]:
@@ -204,7 +209,8 @@ class Account:
     def add(self, document: AnyDocument) -> AnyDocument:
         kept: list[Any] = self.invoices if isinstance(document.record, Bill) else self.credits
         kept.append(document)
-        self.remainders += [document] if document.record.kind == Kind.REMAINDER else []
+        if document.record.kind == Kind.REMAINDER:
+            self.remainders.append(document)
         self.index(document)
         return document
 
@@ -233,9 +239,11 @@ class Account:
 
     def touch(self, document: AnyDocument) -> None:
         """Note that a document has changed, so that the invoices it bears on are fitted again."""
-        self.unsettled[document] = None
+        self.unsettled[document] = document.said = None
         if isinstance(document.record, Bill):
             self.touched[document] = None
+            for tie in document.ties:
+                tie.credit.said = None
         else:
             self.touched |= {tie.invoice: None for tie in document.ties}
 

@@ -39,6 +39,8 @@ class Loose:
 def room(document: AnyDocument, until: date | None = None) -> int:
     """Return what is unallocated just before that day, or in the end."""
     end = until or date.max
+    if not document.allocations:
+        return document.amount
     return document.amount - sum(
         each.amount for each in document.allocations if each.date < end <= (each.ended or date.max)
     )
@@ -46,16 +48,18 @@ def room(document: AnyDocument, until: date | None = None) -> int:
 
 def place(credit: Credit, invoice: Invoice, amount: int, day: date = date.min, until: date | None = None) -> int:
     """Allocate as much of the amount as fits, from the first day on which it does. Return how much that was."""
-    end = min(filter(None, (until, credit.ended, invoice.ended)), default=None)
+    ends = until, credit.ended, invoice.ended
+    end = min(filter(None, ends)) if any(ends) else None
     start = max(day, credit.record.date, invoice.record.date)
     if invoice.is_gone or invoice.record.kind != Kind.ISSUED or invoice.record.currency != credit.record.currency:
         return 0
     if (amount := min(amount, room(credit, end), room(invoice, end))) <= 0:
         return 0
-    for side in (credit, invoice):
+    for side in (credit, invoice) if credit.allocations or invoice.allocations else ():
         free = room(side, end) - amount
-        ends = [(each.ended or date.max, each.amount) for each in side.allocations]
-        for freed_on, held in sorted(ends, reverse=True):
+        for freed_on, held in sorted(
+            ((each.ended or date.max, each.amount) for each in side.allocations), reverse=True
+        ):
             if freed_on < (end or date.max) and (free := free - held) < 0:
                 start = max(start, freed_on)
                 break

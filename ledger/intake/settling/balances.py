@@ -3,6 +3,7 @@
 from copy import copy
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from ledger.intake.records import EVERY_KIND, TYPED, Bill, Kind, View, derived_key
 from ledger.intake.settling.account import (
@@ -32,12 +33,14 @@ def paid_between(invoice: Invoice, view: View) -> tuple[int, int]:
 
 def _unexplained(paid: int, invoice: Invoice, view: View) -> int:
     """Return how far a figure for what is paid lies above, or below, what the documents can account for."""
+    if not invoice.ties:
+        return paid
     least, most = paid_between(invoice, view)
     return max(paid - most, 0) + min(paid - least, 0)
 
 
 def _counted(adjustments: list[Adjustment], day: date) -> int:
-    return total(each for each in adjustments if (each.ended or date.max) > day)
+    return total(each for each in adjustments if (each.ended or date.max) > day) if adjustments else 0
 
 
 def refit(account: Account) -> None:
@@ -90,10 +93,11 @@ def cut(adjustments: list[Adjustment], excess: int, *, sign: int = 1) -> None:
             each.amount, excess = each.amount - sign * part, excess - part
 
 
-def adjust(account: Account, invoice: Invoice, view: View, amount: int, **said: object) -> Adjustment:
-    earliest = min(max(invoice.stated[0], invoice.record.date), max(view.day, invoice.record.date))
-    adjustment = Adjustment(amount, view, earliest, account.serial(invoice.keys[0]), **said)  # type: ignore[arg-type]
-    invoice.adjustments.append(adjustment)
+def adjust(account: Account, invoice: Invoice, view: View, amount: int, **said: Any) -> Adjustment:
+    earliest = max(min(invoice.stated[0], view.day), invoice.record.date)
+    invoice.adjustments.append(
+        adjustment := Adjustment(amount, view, earliest, account.serial(invoice.keys[0]), **said)
+    )
     return adjustment
 
 
@@ -105,6 +109,7 @@ def state_balance(account: Account, invoice: Invoice, view: View, balance: int, 
         adjust(account, invoice, view, 0, balance=balance, is_first=True)
     elif balance > invoice.amount:
         invoice.amount, invoice.record = balance, replace(invoice.record, amount_known=False, instalments=())
+        invoice.said = None
     if invoice.ties:
         _fit_ties(account, invoice)
     paid = invoice.amount - balance
@@ -112,7 +117,7 @@ def state_balance(account: Account, invoice: Invoice, view: View, balance: int, 
     paid_on = said.paid_on if said else None
     if missing < 0:
         missing += _take_back(account, invoice, view.day, -missing)
-    if paid_on and missing >= 0:
+    if paid_on and missing >= 0 and invoice.adjustments:
         _date_settlements(invoice, paid_on, is_last=not missing)
     if missing:
         adjust(account, invoice, view, missing, paid=None if is_bare else paid, balance=balance, paid_on=paid_on)
@@ -188,9 +193,10 @@ def drop_adjustments(account: Account, view: View) -> None:
         if invoice.record.against or not coverage.includes(invoice.party):
             continue
         if tells_all_of(view, invoice):
-            invoice.adjustments = [each for each in invoice.adjustments if each.view.until > view.day]
             invoice.stated = view.order if invoice.record.amount_known else invoice.stated
-            account.touch(invoice)
+            if invoice.adjustments:
+                invoice.adjustments = [each for each in invoice.adjustments if each.view.until > view.day]
+                account.touched[invoice] = None
             continue
         for each in invoice.adjustments:
             if (
@@ -211,13 +217,14 @@ def doubt(account: Account, invoice: Invoice, adjustment: Adjustment) -> None:
         adjustment.amount, account.unsettled[invoice] = 0, None
 
 
-def draw_advances(invoice: Invoice, view: View, said: Bill) -> None:
+def draw_advances(account: Account, invoice: Invoice, view: View, said: Bill) -> None:
     """A sale used advances from before its Day Book. They settle it, whether or not they are found."""
     draws: list[Adjustment] = []
     on_its_day = replace(view, day=said.date, until=said.date)
     for name, amount in said.draws:
         draws.append(Adjustment(amount, on_its_day, said.date, -1 - len(draws), total(draws) + amount, advance=name))
     invoice.adjustments = draws + [each for each in invoice.adjustments if each.advance is None]
+    account.touched[invoice] = None
 
 
 def carry_settlements(account: Account, invoice: Invoice, view: View, said: Bill) -> None:

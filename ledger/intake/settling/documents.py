@@ -28,6 +28,11 @@ def restate(account: Account, view: View, listed: list[Listed]) -> list[tuple[An
     found, perhaps = match(account, view, listed)
     results = []
     for place, ((party, record), document) in enumerate(zip(listed, found, strict=True)):
+        if document and document.said is record and document.party == party:  # Most of each day's export is so.
+            document.view, document.is_repeated = view, True
+            document.stated = view.order if isinstance(record, Money) and record.shares is not None else document.stated
+            results.append((document, record, document.record))
+            continue
         if document and _is_entered_again(account, view, record, document):
             document = None
         was = document.record if document and not document.is_gone else None
@@ -46,6 +51,7 @@ def restate(account: Account, view: View, listed: list[Listed]) -> list[tuple[An
         if isinstance(record, Money):
             _tie(account, view, document)
         account.touch(document)
+        document.said, document.is_repeated = record, False
         results.append((document, record, was))
     return results
 

@@ -47,6 +47,7 @@ def state_remainders(account: Account, view: View, listed: list[tuple[int, Money
     for credit in (each for each in spare if each in covered and spare[each]):
         if not (view.coverage.remainders is None and account.answer(credit.keys[0])):
             credit.adjustments.append(Adjustment(spare[credit], view, earlier[credit]))
+            credit.said = None
         credit.stated = view.order
     for (party, line), amount in zip(listed, needed, strict=True):
         if amount:

@@ -26,6 +26,7 @@ from ledger.intake.records import (
     Share,
     View,
     Void,
+    file_key,
     key_of,
 )
 from ledger.intake.renames import follow_renames
@@ -43,6 +44,7 @@ from tenants.errors import MunshiError
 NO_CREDITS = "This layout cannot show credit notes or money paid on account. Customers may owe less."
 PARTIAL = "partial"  # The topic of the question whether a file is as complete as it claims.
 ROUNDING = 5  # In minor units. A total of unrounded figures can be this far from the total of the rounded ones.
+_KINDS = {each: Kind.ISSUED if each == Standing.VOID else Kind(each) for each in Standing}
 _REASONS = {CreditKind.WITHHELD: "Tax withheld", CreditKind.ADJUSTMENT: "Adjusted in the books"}
 
 
@@ -109,6 +111,7 @@ def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str
     counts["new contacts"] = load_contacts_of_books(books, prepared.parties, claim.view.source, batch)
     shows_payments = states_balances(books) or books.receipts
     stored = report_of(claim, batch.answers.get(PARTIAL), complete_to=batch.books_date if shows_payments else None)
+    stored.digest = store.digest_of(prepared.listing)
     batch.lists_all_unpaid = claim.view.coverage.balances and stored.trust == Report.Trust.COMPLETE
     batch.state = ImportBatch.State.LOADED  # So that it is among the snapshots from here on.
     batch.save(update_fields=["state", "books_date", "lists_all_unpaid", "group", "shows_credits", "balances"])
@@ -158,8 +161,8 @@ def _listing(books: Books, view: View, parties: dict[str, Party]) -> Listing:
     listing: Listing = defaultdict(Records)
     seen: Counter[int] = Counter()
 
-    def identity(party: int, external_id: str, *looks: object) -> dict[str, Any]:
-        key = key_of("file", view.source, external_id) if external_id else key_of(party, *looks)
+    def identity(party: int, external_id: str, *looks: object, is_invoice: bool = False) -> dict[str, Any]:
+        key = file_key(view.source, external_id, is_invoice=is_invoice) if external_id else key_of(party, *looks)
         seen[key] += 1
         return {"key": key if seen[key] == 1 else key_of(key, seen[key]), "external_id": external_id}
 
@@ -171,8 +174,8 @@ def _listing(books: Books, view: View, parties: dict[str, Party]) -> Listing:
         is_stated = each.settled is not None or (is_a_list and (view.coverage.balances or not each.amount_known))
         due_date = max((part.due_date for part in each.instalments), default=each.due_date)
         bill = Bill(
-            **identity(party, each.external_id, number_key(each.number), each.issue_date),
-            kind=Kind.ISSUED if is_void else Kind(each.standing),
+            **identity(party, each.external_id, number_key(each.number), each.issue_date, is_invoice=True),
+            kind=_KINDS[each.standing],
             number=each.number,
             date=each.issue_date,
             due_date=due_date or assumed_due_date(parties[each.customer], each.issue_date),
@@ -240,7 +243,7 @@ def _void_what_has_gone(books: Books, view: View, listing: Listing) -> None:
     for model, kind in ((Invoice, Bill), (Credit, Money)):
         rows = model.objects.filter(source=view.source, batch__isnull=False).exclude(external_id="")
         for party, external_id in rows.values_list("party", "external_id"):
-            keys = (key_of("file", view.source, external_id),)
+            keys = (file_key(view.source, external_id, is_invoice=kind is Bill),)
             if (now := listed.get((kind, external_id))) and family[now] != party:
                 listing.setdefault(party, Records()).voids.append(Void(keys=keys, moved=True))
             elif not now and not ended.isdisjoint(accumulate(external_id.split(":"), "{}:{}".format)):

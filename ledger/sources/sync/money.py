@@ -209,8 +209,7 @@ def listing_of(sent: dict[int, Sent], before: dict[int, Sent]) -> Listing:
     """Return the records by party. One that has changed hands is also taken from the party that had it."""
     listing: Listing = defaultdict(Records)
     for key, (party, record, _) in sent.items():
-        kept: list[Any] = listing[party].bills if isinstance(record, Bill) else listing[party].credits
-        kept.append(record)
+        listing[party].add(record)
         if key in before and before[key].party != party:
             listing[before[key].party].voids.append(Void(keys=(key,), moved=True))
     return dict(listing)
