@@ -146,7 +146,7 @@ class _Table:
             rows = list(
                 filter(None, [self.unclaimed.get(self.implied.get((party, number_key(document.record.number)), 0))])
             )
-        best = min(rows, key=lambda row: (row[ENDED] is not None, row[PARTY] != party, row[ID]), default=None)
+        best = min(rows, key=lambda row: (row[PARTY] != party, row[ENDED] is not None, row[ID]), default=None)
         return best and self.unclaimed.pop(best[ID])
 
     def _keep_versions(self, changed: list[Row]) -> None:
@@ -185,9 +185,10 @@ class _Table:
                 self.written.counts[f"removed {self.noun}"] += 1
                 if pk in heirs and self.model is Invoice:
                     self.written.twins.append(pk)
-                    Dispute.objects.filter(invoice=pk).update(invoice=heirs[pk])
             else:
                 continue
+            if pk in heirs and self.model is Invoice:
+                Dispute.objects.filter(invoice=pk).update(invoice=heirs[pk])
             self.written.parties.add(row[PARTY])
         if self.doomed and self.model is Invoice:  # A disputed one waits, void, for the file to be loaded again.
             disputed = set(Dispute.objects.exclude(invoice=None).values_list("invoice", flat=True))
