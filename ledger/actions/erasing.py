@@ -136,7 +136,7 @@ def _remove_contacts(party: Party) -> None:
     RemovedContact.objects.bulk_create(
         RemovedContact(party=party, digest=RemovedContact.digest_of(address)) for address in addresses
     )
-    party.contacts.all().delete()
+    Contact.objects.filter(party__in=with_merged(party.pk)).delete()  # A merged party keeps those that both had.
 
 
 def _blank_texts(party: Party) -> None:

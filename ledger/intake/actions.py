@@ -99,7 +99,8 @@ def erase_texts(party: int, stand_in: str) -> None:
     Extract.objects.bulk_update(extracts, ["records"])
     Link.objects.bulk_update(links, ["record"])
     resettle([party])
-    blank_texts(party, stand_in)
+    for member in family:  # A merged party keeps its void copy of what was counted once.
+        blank_texts(member, stand_in)
 
 
 def separate(party: int, other: int) -> None:
