@@ -39,11 +39,15 @@ def refresh_parties(*, parties: Collection[int], backfill: bool = False) -> None
         if old is None or (old.lines, old.evidence_date) != (profile.lines, profile.evidence_date):
             changed_profiles.append(profile)
 
+    # An episode's record may have gone to another party, in a merge or its undoing. Its versions carry on.
+    new = {episode.document_id: episode for episode in changed_episodes if episode.version == 1}
+    for document_id, version in Episode.objects.filter(document_id__in=new).values_list("document_id", "version"):
+        new[document_id].version = version + 1
     Episode.objects.bulk_create(
         changed_episodes,
         update_conflicts=True,
         unique_fields=["tenant", "document_id"],
-        update_fields=["date", "text", "tags", "withdrawn", "version", "urgency"],
+        update_fields=["party", "date", "text", "tags", "withdrawn", "version", "urgency"],
     )
     untrue = Episode.objects.filter(pk__in=[episode.pk for episode in stale.values()], withdrawn=False)
     untrue.update(withdrawn=True, version=F("version") + 1)
