@@ -3,13 +3,15 @@
 from typing import Any
 
 from django.apps import apps
+from django.core import serializers
 from django.db import IntegrityError, transaction
-from django.db.models import ForeignObjectRel, Q, QuerySet
+from django.db.models import ForeignObjectRel, Model, Q, QuerySet
 
-from ledger.models import Credit, Extract, Invoice, Link, Merge, Party, Review
+from ledger.models import Credit, Extract, Invoice, Link, Merge, Party
 
-_SETTLED = (Invoice, Credit, Review, Extract, Link, Merge)  # Settling moves what has to move of these.
+_SETTLED = (Invoice, Credit, Extract, Link, Merge)  # Settling moves what has to move of these.
 _INHERITED = ("credit_days", "language", "credit_limit", "assigned_to_id")
+_WHOLE_ROW = "*"  # In place of a field's name.
 
 
 def keys_to_party(package: str) -> list[Any]:
@@ -30,15 +32,27 @@ def _keys() -> list[Any]:
     return [each.field for each in Party._meta.get_fields(include_hidden=True) if isinstance(each, ForeignObjectRel)]
 
 
-def move_rows(package: str, parties: QuerySet[Party], to: Party) -> list[Any]:
-    """Give those parties' rows to another. Return the ones that a constraint refused, which stay as they were."""
+def merges_around(party_id: int) -> tuple[int, list[tuple[int, int]]]:
+    """Return the party that this one now is, and the two ids of each merge into it, in the order in which they came.
+
+    None of those merges can be undone until the transaction ends.
+    """
+    party = Party.everyone.filter(pk=party_id).values_list("merged_into", flat=True)
+    list(Merge.objects.select_for_update(of=["self"]).filter(party__merged_into=party.first() or party_id).only("pk"))
+    remaining = party.first() or party_id
+    steps = dict(Merge.objects.filter(party__merged_into=remaining).order_by("pk").values_list("party", "into"))
+    unrecorded = Party.everyone.filter(merged_into=remaining).exclude(pk__in=steps)
+    return remaining, [*steps.items(), *((merged.pk, remaining) for merged in unrecorded)]
+
+
+def move_rows(package: str, party: int, to: int) -> list[Any]:
+    """Give a party's rows to another. Return the ones that a constraint refused, which stay as they were."""
     refused = []
-    for party in parties:
-        for key in (key for key in keys_to_party(package) if key.model not in _SETTLED):
-            rows = key.model._base_manager.filter(**{key.name: party})
-            if ids := list(rows.values_list("pk", flat=True)):
-                note_change(party.pk, key.model, key.attname, ids, party.pk, to.pk)
-                refused += _update(rows, {key.attname: to.pk})
+    for key in (key for key in keys_to_party(package) if key.model not in _SETTLED):
+        rows = key.model._base_manager.filter(**{key.name: party})
+        if ids := list(rows.values_list("pk", flat=True)):
+            note_change(party, key.model, key.attname, ids, party, to)
+            refused += _update(rows, {key.attname: to})
     return refused
 
 
@@ -58,10 +72,26 @@ def note_change(merged: int, model: Any, field: str, ids: list[int], old: object
         merge.save(update_fields=["moved"])
 
 
+def note_arrivals(named: int, model: Any, ids: list[int]) -> None:
+    """Remember that these rows came for a merged party, so that undoing each merge takes them a step back."""
+    while ids and (merge := Merge.objects.filter(party=named).first()):
+        note_change(named, model, "party_id", ids, named, merge.into_id)
+        named = merge.into_id
+
+
+def set_aside(merged: int, row: Model) -> None:
+    """Delete a row that both parties had, and remember it whole."""
+    note_change(merged, type(row), _WHOLE_ROW, [row.pk], serializers.serialize("json", [row]), None)
+    row.delete()
+
+
 def put_back(merge: Merge) -> None:
     """Reverse the changes that a merge noted, wherever nobody has changed those values again."""
     for label, field, ids, old, new in reversed(merge.moved):
-        _update(apps.get_model(label)._base_manager.filter(pk__in=ids, **{field: new}), {field: old})
+        if field == _WHOLE_ROW:
+            next(serializers.deserialize("json", old)).save()
+        else:
+            _update(apps.get_model(label)._base_manager.filter(pk__in=ids, **{field: new}), {field: old})
 
 
 def _update(rows: QuerySet[Any], values: dict[str, Any]) -> list[Any]:

@@ -1,8 +1,7 @@
 """Memory follows the ledger when parties are merged, and when an undone import takes some away."""
 
 from ledger.changes import LedgerChange
-from ledger.models import Party
-from ledger.relations import move_rows
+from ledger.relations import merges_around, move_rows
 from memory.actions import refresh_parties
 from memory.handlers import retain
 from memory.models import Episode, Reflection
@@ -16,15 +15,14 @@ from tenants.models import Tenant
 def merge(tenant: Tenant, party_id: int) -> None:
     """Deriving the episodes again gives each the remaining party's tag, and withdraws the other's digests."""
     with tenant_context(tenant):
-        if (party := Party.objects.filter(pk=party_id).first()) is None:
-            return  # Merged in its turn, and that job moves everything.
+        remaining, steps = merges_around(party_id)
         lock("episodes")
-        merged = Party.everyone.filter(merged_into=party)
-        Reflection.objects.filter(party__in=merged).delete()  # They judged half of a history.
-        for derived in move_rows("memory", merged, party):
-            derived.delete()
-        refresh_parties(parties=[party.pk])
-        drop_outdated_reflections([party.pk])
+        for merged, into in steps:
+            Reflection.objects.filter(party=merged).delete()  # They judged half of a history.
+            for derived in move_rows("memory", merged, into):
+                derived.delete()
+        refresh_parties(parties=[remaining])
+        drop_outdated_reflections([remaining])
         retain.queue()
 
 

@@ -1,48 +1,46 @@
 """Making two parties one, and taking them apart again. Memory and the desks follow through their own jobs."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 
 from ledger.actions.guards import lock_account, require_not_erased
 from ledger.actions.parties import PARTY_NAMES
 from ledger.changes import LedgerChange, PurchaseChange, TidyingChange
 from ledger.intake.actions import resettle, separate
 from ledger.models import Contact, Credit, Dispute, Distinction, Invoice, Merge, Party, Review
-from ledger.models.base import EVER
 from ledger.queries.balances import ageing
-from ledger.relations import inherit_terms, move_rows, note_change, put_back
+from ledger.queries.reviews import holding, open_reviews
+from ledger.relations import inherit_terms, move_rows, put_back
 from tenants.changes import announce, record_change
-from tenants.context import lock
+from tenants.context import current_tenant, lock
 from tenants.errors import MunshiError
 
 
-@dataclass(frozen=True)
-class MergePreview:
-    balances: list[tuple[str, int, int, int]]  # Each currency, with what each party owes and what they would as one.
+class MergePreview(NamedTuple):
+    balances: dict[str, list[int]]  # By currency: what each owes today, what they would as one, and the difference.
     counted_once: list[Invoice | Credit]
-    questions: int
+    reviews: int  # How many would then be open.
 
 
+@transaction.atomic
 def preview_merge(*, party: Party, into: Party) -> MergePreview:
     """Merge them and roll back, so that the preview cannot differ from the merge."""
-    both = [party.pk, into.pk]
-    with transaction.atomic():
-        owed = [ageing(EVER, [each]) for each in both]
-        standing = [model.objects.filter(party__in=both, reversed_on=None) for model in (Invoice, Credit)]
-        before: list[dict[int, Any]] = [rows.in_bulk() for rows in standing]
-        merge_parties(party=Party.everyone.get(pk=party.pk), into=Party.everyone.get(pk=into.pk))
-        owed.append(ageing(EVER, [into.pk]))
-        for rows, documents in zip(standing, before, strict=True):
-            for pk in rows.values_list("pk", flat=True):
-                documents.pop(pk, None)
-        questions = into.reviews.count()
-        transaction.set_rollback(True)
-    currencies = sorted({currency for each in owed for currency in each})
-    balances: Any = [(currency, *(each.get(currency, {}).get("total", 0) for each in owed)) for currency in currencies]
-    return MergePreview(balances, [each for documents in before for each in documents.values()], questions)
+    lock(PARTY_NAMES)
+    pair, today = [party.pk, into.pk], current_tenant().today()
+    owed = [ageing(today, [pk]) for pk in pair]
+    standing = [model.objects.filter(party__in=pair, reversed_on=None).order_by("pk") for model in (Invoice, Credit)]
+    before: list[Any] = [document for rows in standing for document in rows.all()]
+    merge_parties(party=Party.everyone.get(pk=party.pk), into=Party.everyone.get(pk=into.pk))
+    after = {document for rows in standing for document in rows.all()}
+    owed.append(ageing(today, [into.pk]))
+    reviews = open_reviews(today).filter(holding(into.pk)).count()
+    transaction.set_rollback(True)
+    currencies = sorted({currency for lines in owed for currency in lines} or [current_tenant().currency])
+    totals = {currency: [lines.get(currency, {}).get("total", 0) for lines in owed] for currency in currencies}
+    balances = {currency: [one, other, both, both - one - other] for currency, (one, other, both) in totals.items()}
+    return MergePreview(balances, [document for document in before if document not in after], reviews)
 
 
 @transaction.atomic
@@ -60,18 +58,13 @@ def merge_parties(*, party: Party, into: Party) -> None:
     Distinction.objects.filter(party__in=[party, into], other__in=[party, into]).delete()
     theirs = {(phone, email.lower()) for phone, email in into.contacts.values_list("phone", "email")}
     twins = [each.pk for each in party.contacts.all() if (each.phone, each.email.lower()) in theirs]
-    if refused := move_rows("ledger", Party.everyone.filter(pk=party.pk), into):
+    if refused := move_rows("ledger", party.pk, into.pk):
         raise MunshiError(f"Both have {refused[0]}, so they cannot be merged.")
     Contact.objects.filter(pk__in=twins).update(party=party)
     inherit_terms(party, into)
     party.merged_into = into
     party.save(update_fields=["merged_into"])
-    disputed = Dispute.objects.filter(party=into).exclude(invoice=None).values_list("pk", "invoice")
-    before = dict(disputed)
     resettle([into.pk])
-    for pk, invoice in disputed.all():
-        if invoice != before[pk]:
-            note_change(party.pk, Dispute, "invoice_id", [pk], before[pk], invoice)
     record_change(LedgerChange.PARTIES_MERGED, into, subject=into.pk, merged=party.name)
 
 
@@ -79,23 +72,27 @@ def merge_parties(*, party: Party, into: Party) -> None:
 def undo_merge(*, merge: Merge) -> None:
     """Each party gets back what it had. What was entered since, and belongs to no invoice, stays with the other."""
     lock(PARTY_NAMES)
-    if not (found := Merge.objects.filter(pk=merge.pk).first()):
+    if not (found := Merge.objects.select_for_update().filter(pk=merge.pk).first()):
         raise MunshiError("That merge has already been undone.")
     party, into = (Party.everyone.get(pk=each) for each in (found.party_id, found.into_id))
     if into.merged_into:
         raise MunshiError(f"{into} has since been merged into {into.merged_into}. Undo that first.")
     lock_account(into.pk)
+    disputed = dict(into.disputes.exclude(invoice=None).values_list("pk", "invoice__keys"))
     put_back(found)
     found.delete()
     party.merged_into = None
     party.save(update_fields=["merged_into"])
     separate(party.pk, into.pk)
-    Dispute.objects.filter(party=into, invoice__party=party).update(party=party)
+    for dispute in Dispute.objects.filter(pk__in=disputed).exclude(invoice__party=F("party")):
+        # It takes its own party's copy of a bill that was counted once. With no copy, it goes with the bill.
+        copies = dispute.party.invoices.filter(keys__overlap=disputed[dispute.pk])
+        invoice: Any = copies.order_by("-reversed_on").first() or dispute.invoice
+        Dispute.objects.filter(pk=dispute.pk).update(invoice=invoice, party=invoice.party_id)
     record_change(LedgerChange.MERGE_UNDONE, into, subject=into.pk, merged=party.name)
     for each in (party, into):
         announce(LedgerChange.PARTY_CHANGED, subject=each.pk)
-        if each.orders.exists():
-            announce(PurchaseChange.ORDER_RECORDED, subject=each.pk)
+        announce(PurchaseChange.ORDER_RECORDED, subject=each.pk)
 
 
 def keep_apart(*, party: Party, other: Party) -> None:

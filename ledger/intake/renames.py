@@ -106,7 +106,7 @@ def _rename(view: View, old: Party, new: Party) -> None:
     new.save()
     old.save()
     inherit_terms(new, old)
-    move_rows("ledger", Party.everyone.filter(pk=new.pk), old)
+    move_rows("ledger", new.pk, old.pk)
     record_change(LedgerChange.PARTY_RENAMED, old, subject=old.pk, name=[before, old.name])
 
 
