@@ -12,6 +12,7 @@ from ledger.bulk import by_external_id, copier, insert_all, update_all
 from ledger.models import Party
 from ledger.models.base import SYNCED, TYPED, Reversible, Sourced
 from ledger.money import to_minor
+from ledger.relations import note_arrivals
 from ledger.sources.sync.problems import BadFieldError
 from ledger.sources.sync.records import Item
 from ledger.sources.sync.sync import Sync
@@ -153,11 +154,14 @@ class Section(Items, Generic[Sent, Row]):
             return
         sync, new_row, accepted = self.sync, copier(self.model()), []
         known = by_external_id(self.model, sync.batch.source, [item.external_id for item in items])
+        for_merged: dict[int, set[str]] = defaultdict(set)
         for item in items:
             row = known.get(item.external_id)
             if self.admits(item, row, row and row.source_version):
                 parent = self.parent_of(item)
-                parent = parent.merged_into or parent if isinstance(parent, Party) else parent
+                if isinstance(parent, Party) and parent.merged_into:
+                    for_merged[parent.pk].add(item.external_id)
+                    parent = parent.merged_into
                 if (self.name, item.external_id) not in sync.refused and (
                     each := self._apply(item, row or new_row(), parent)
                 ):
@@ -168,6 +172,9 @@ class Section(Items, Generic[Sent, Row]):
         changed = [each for each in saved if each.changes]
         update_all((each.row for each in changed), sorted({name for each in changed for name in each.changes}))
         sync.rows[self.name] |= known | {each.item.external_id: each.row for each in saved}
+        for party, named in for_merged.items():
+            arrived = (each for each in saved if each.is_new or "party_id" in each.changes)
+            note_arrivals(party, self.model, [each.row.pk for each in arrived if each.item.external_id in named])
         self.after_saving(saved)
         for each in saved:
             sync.counts[self.name][each.outcome] += 1
