@@ -10,6 +10,7 @@ from decisions.collect.queries import todays_rows
 from ledger.models import Notice, Party
 from ledger.positions import OpenItem
 from ledger.queries.balances import aged, ageing_totals, open_items, unapplied_credits
+from ledger.queries.parties import merged_parties
 from ledger.queries.reviews import holding, open_reviews
 from ledger.queries.timeline import timeline
 from ledger.withholding import is_withheld
@@ -45,6 +46,7 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
         "to_review": open_reviews(today).filter(holding(party.pk)).count(),
         "events": events[:shown],
         "more_events": len(events) > shown == LATEST_EVENTS,
+        "merged": merged_parties(party),
         "profile": Profile.objects.filter(party=party).first(),
         "entry": row and present(row.plan, [row])[0],
     }

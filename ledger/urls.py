@@ -14,6 +14,7 @@ urlpatterns = [
     path("reports/reconciliation/", reconciliation.reconciliation, name="reconciliation"),
     path("customers/duplicates/", merging.duplicates, name="duplicates"),
     path("customers/<int:party_id>/merge/", merging.merge, name="merge-customer"),
+    path("customers/<int:party_id>/merge/undo/", merging.undo_merge, name="undo-merge"),
     path("customers/<int:party_id>/keep-apart/", merging.keep_apart, name="keep-apart"),
     path("customers/", parties.customers, name="customers"),
     path("customers/add/", parties.add_customer, name="add-customer"),

@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 
 from ledger.actions.conversations import log_conversation, record_promise
-from ledger.actions.merging import merge_parties
 from ledger.actions.parties import add_contact_once, add_party, update_party
 from ledger.forms.fields import AmountField, MoneyForm, note_field, today_field, typed_amount
 from ledger.models import Channel, Interaction, Party
@@ -91,16 +90,15 @@ class PromiseForm(MoneyForm):
 
 
 class MergeForm(_AboutParty):
-    """The other party is named, unless the page was opened for a suggested pair."""
+    """The other party is named, unless the page was opened for a given pair."""
 
     other = forms.ModelChoiceField(Party.objects.all(), required=False, widget=forms.HiddenInput)
     name = forms.CharField(label="Merge them into", required=False, max_length=200, help_text="The name that stays.")
 
     def clean(self) -> dict[str, Any]:
-        into = self.cleaned_data.get("other") or party_named(self.cleaned_data.get("name", ""))
+        name = self.cleaned_data.get("name")
+        into = party_named(name) if name else self.cleaned_data.get("other")
+        self.errors.pop("other", None)  # A hidden field's error would name the field.
         if into is None or into == self.party:
             raise forms.ValidationError("Give the full name of another customer or vendor.")
         return {"into": into}
-
-    def save(self) -> None:
-        merge_parties(party=self.party, **self.cleaned_data)

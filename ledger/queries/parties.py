@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from ledger.models import Contact, Distinction, Invoice, Party, PurchaseOrder
+from ledger.models import Contact, Distinction, Invoice, Merge, Party, PurchaseOrder
 from ledger.names import name_key, name_words
 
 LONG_ENOUGH = 9  # Letters. Shorter names that differ by one are usually different firms.
@@ -27,6 +27,14 @@ def party_named(name: str) -> Party | None:
     named = Party.everyone.filter(Q(name_key=key) | Q(books_key=key), dropped=False)
     party = named.order_by(F("merged_into").asc(nulls_first=True), "pk").first()
     return party and (party.merged_into or party)
+
+
+def merged_parties(party: Party) -> QuerySet[Party]:
+    """Return those merged into the party, latest first. If that can be undone, they have `merged_at` and `into_id`."""
+    merges = Merge.objects.filter(party=OuterRef("pk"))
+    merged = Party.everyone.filter(merged_into=party).filter(Exists(merges) | ~Q(name=party.name))
+    dated = merged.annotate(merged_at=merges.values("merged_at"), into_id=merges.values("into"))
+    return dated.order_by(F("merged_at").desc(nulls_last=True), "pk")
 
 
 def parties_matching(words: str) -> QuerySet[Party]:

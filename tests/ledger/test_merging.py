@@ -60,8 +60,8 @@ def test_a_merged_party_leaves_the_pages_and_later_files_find_the_other(acme, bo
         bill(twin, 500, due=-10), pay(twin, 200), bill(kaveri, 70, due=-5)
     address = f"/t/acme/customers/{twin.pk}/merge/"
     assert "another customer" in bob.post(address, {"name": TWIN}).text
-    assert "is now part of" in bob.post(address, {"name": "kaveri castings"}, follow=True).text
-    assert (TWIN in bob.get("/t/acme/customers/").text, bob.post(address).status_code) == (False, 404)
+    assert "is now part of" in bob.post(address, {"other": kaveri.pk, "confirmed": "yes"}, follow=True).text
+    assert TWIN not in bob.get("/t/acme/customers/").text
     with tenant_context(acme):
         load(row("N/1", 9, customer=TWIN))
         assert (owed(), set(Invoice.objects.values_list("party", flat=True))) == ([9, 300, 70], {kaveri.pk})

@@ -51,7 +51,7 @@ def test_every_kind_has_its_words_and_two_answers_and_the_firms_own_question_com
         card, words = shown[f"review-{review.pk}"], WORDING[review.kind]
         assert [heading.text for heading in card.select("h2, h3")] == [words.question, words.first, words.second]
         assert {button["value"]: button.text for button in card.select("button")} == {"yes": words.yes, "no": words.no}
-        assert len(card.select("a[href*=customers]")) == {"partial": 0, "same_customer": 2}.get(review.kind, 1)
+        assert len(card.select("header a")) == {"partial": 0, "same_customer": 2}.get(review.kind, 1)
     partial = words_of(next(iter(shown.values())))
     for text in ("2 customers on hold", "It lists 9 customers", "Works 5 ₹2,06,250.00 and 7 more"):
         assert text in partial
