@@ -93,7 +93,7 @@ class Archive:
             each.pk: view_of(each) for each in Report.objects.filter(Q(pk__in=named, withdrawn=False) | Report.COVERS)
         }
         covering = [pk for pk, view in views.items() if view.coverage != NOTHING]
-        members = defaultdict(list)
+        members: dict[int, list[int]] = defaultdict(list)
         for party, remaining in sorted(self.family.items()):
             members[remaining] += [party] if party in self.extracts else []
         for remaining, parties in sorted(members.items()):

@@ -114,7 +114,7 @@ def test_import_settles_missing_invoices_only_when_told_to(munshi, acme, file):
     munshi("import", file, "--tenant", "acme")
     file.write_bytes(as_csv(row("S/1", 8000)))
     arguments = ["import", file, "--tenant", "acme", "--books-date", day(0)]
-    assert "--all-unpaid" in munshi(*arguments)[2]
+    assert "Reviews page" in munshi(*arguments)[2]
     munshi(*arguments, "--all-unpaid")
     with tenant_context(acme):
         assert owed() == [8000]

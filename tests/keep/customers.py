@@ -4,7 +4,8 @@ from decisions.keep.answers import Answer
 from decisions.keep.models import Signal
 from ledger.actions.events import record_event
 from ledger.actions.parties import add_party
-from ledger.models import Invoice
+from ledger.intake.actions import enter, new_key
+from ledger.intake.records import Bill, Kind
 from tenants.changes import FirmChange, announce
 from tenants.context import tenant_context
 from tests.support.cast import day, work
@@ -14,18 +15,8 @@ FIRST_ORDER = day(-240)
 
 def sell(party, *days, amount=1000, currency="INR"):
     """Sales history, which is never owed."""
-    Invoice.objects.bulk_create(
-        Invoice(
-            party=party,
-            kind="sale",
-            number=f"S{each}",
-            issue_date=day(each),
-            due_date=day(each),
-            amount=amount * 100,
-            currency=currency,
-        )
-        for each in days
-    )
+    sale = {"kind": Kind.SALE, "amount": amount * 100, "currency": currency}
+    enter(party.pk, bills=[Bill(key=new_key(), number=f"S{on}", date=day(on), due_date=day(on), **sale) for on in days])
 
 
 def quiet(name, *, why="", **more):

@@ -23,7 +23,7 @@ def test_dso_is_what_is_owed_in_days_of_recent_invoicing(in_acme, kaveri):
 def test_drafts_sales_history_and_other_currencies_do_not_enter_dso(in_acme, kaveri):
     trade(kaveri)
     for kind in (Invoice.Kind.DRAFT, Invoice.Kind.SALE):
-        Invoice.objects.filter(pk=bill(kaveri, 50_000, due=0).pk).update(kind=kind)
+        bill(kaveri, 50_000, due=0, kind=kind)
     bill(kaveri, 800, due=0, currency="EUR")
     assert [(each.currency, each.dso.days) for each in positions(TODAY)] == [("INR", 30), ("EUR", None)]
 

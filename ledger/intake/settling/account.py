@@ -18,7 +18,7 @@ BOOKED_LATE = timedelta(days=7)  # How long after its date an entry may reach th
 
 SHORTFALL = "shortfall"  # As the kind of a line: what the books lack of a typed payment.
 _NEVER_OWED = (Kind.DRAFT, Kind.SALE)
-_WHAT = {
+_WHAT: dict[str, str] = {
     **dict.fromkeys((Kind.ISSUED, Kind.SALE, Kind.DRAFT), "Invoice"),
     **{Kind.RECEIPT: "Payment", Kind.CREDIT_NOTE: "Credit note", Kind.WRITE_OFF: "Write-off"},
     **{Kind.INFERRED: "Settlement", Kind.REMAINDER: "Credit", SHORTFALL: "Of which not in the books"},

@@ -17,6 +17,7 @@ from ledger.intake.settling.account import (
     Line,
     line_of,
     new_document,
+    total,
 )
 from ledger.intake.settling.balances import OWED_AGAIN, doubt_key
 from ledger.intake.settling.remainders import has_name
@@ -74,12 +75,20 @@ def bind(credit: Credit, invoice: Invoice, day: date = date.min) -> bool:
     """Allocate a credit that exists only against this invoice, and cut it to what fits. Return whether any does."""
     if invoice.ended and invoice.ended < (credit.ended or date.max):
         credit.end(invoice.ended, invoice.end_reason)
-    if not (amount := place(credit, invoice, credit.amount, day)):
+    if not place(credit, invoice, credit.amount, day):
         return False
-    credit.amount, start = amount, credit.allocations[-1].date
+    hold_to_allocations(credit)
+    return True
+
+
+def hold_to_allocations(credit: Credit) -> None:
+    """Cut a credit that can never be unapplied to what is allocated, and date it from the day when all of that is."""
+    credit.amount = total(credit.allocations)
+    start = max((each.date for each in credit.allocations), default=credit.record.date)
     if start != credit.record.date and credit.record.kind != Kind.RECEIPT:
         credit.record = replace(credit.record, date=start)
-    return True
+        for each in credit.allocations:
+            each.date = start
 
 
 def allocate(account: Account) -> None:

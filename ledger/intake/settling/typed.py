@@ -18,7 +18,7 @@ from ledger.intake.settling.account import (
     new_document,
     total,
 )
-from ledger.intake.settling.allocating import bind, place, room, settlement_keys
+from ledger.intake.settling.allocating import bind, hold_to_allocations, place, room, settlement_keys
 
 PAYMENT_BOOKED_WITHIN = timedelta(days=21)  # A cheque may wait to be banked. Next month's payment is another one.
 NOTE_BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
@@ -101,6 +101,8 @@ def add_typed_money(account: Account, entries: list[Entry]) -> None:
         placed = [word for word in placed if word.credit is not each.credit]
         for invoice, amount in each.explains:
             place(each.credit, invoice, amount)
+        if each.credit.record.kind == Kind.WRITE_OFF:
+            hold_to_allocations(each.credit)
     for word in placed:
         credit = word.credit
         if (twin := credit.replaced_by) and twin.record.shares is None and twin.record.kind == credit.record.kind:
