@@ -9,7 +9,7 @@ from ledger.importing.records import Books, Contacts, Events, Orders
 from ledger.importing.summary import net_owed, summarise, summarise_contacts, summarise_events, summarise_orders
 from ledger.models import CustomerEvent
 from ledger.money import decimals, format_money
-from ledger.sources.files.books import states_balances
+from ledger.sources.files.claims import states_balances
 from ledger.wording import counted, format_day
 from tenants.context import current_tenant
 

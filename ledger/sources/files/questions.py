@@ -15,6 +15,7 @@ from ledger.names import bare_name, name_key
 from ledger.queries.balances import has_invoices
 from ledger.queries.snapshots import snapshots
 from ledger.sources.files import books as loading
+from ledger.sources.files.claims import evident_books_date, states_balances
 from ledger.sources.files.parties import known_parties
 from ledger.wording import format_day
 from tenants.context import current_tenant
@@ -51,9 +52,9 @@ def questions_about(books: Books, batch: ImportBatch, *, is_attended: bool = Tru
 
 def _doubts(books: Books, batch: ImportBatch) -> Iterator[Question]:
     tenant, latest = current_tenant(), snapshots().first()
-    day = batch.books_date or loading.evident_books_date(books, tenant.today())
+    day = batch.books_date or evident_books_date(books, tenant.today())
     yield from _another_firms(books)
-    if latest and latest.books_date and day < latest.books_date and loading.states_balances(books):
+    if latest and latest.books_date and day < latest.books_date and states_balances(books):
         ours, theirs = (format_day(each, tenant.locale) for each in (latest.books_date, day))
         doubt = f"This file goes up to {theirs}, and Munshi already has books up to {ours}."
         warning = "What newer books have described is left alone. If it is the newer, load it again with --books-date."
