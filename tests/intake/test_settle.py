@@ -103,7 +103,7 @@ def test_typed_money_is_replaced_or_put_to_review_and_never_changes_the_books_ow
             assert balance(account) == owed - in_review, seed
 
 
-@pytest.mark.parametrize("seeds", BATCHES[:4])
+@pytest.mark.parametrize("seeds", [*BATCHES[:4], [4261]])  # In that one, an advance is taken for an earlier one.
 def test_a_snapshot_is_the_truth_on_its_day_whatever_later_ones_show(seeds):
     for seed in seeds:
         firm, reports, owed = Firm(random.Random(seed)), [], {}

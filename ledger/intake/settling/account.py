@@ -202,6 +202,7 @@ class Account:
         self.omitted: set[Invoice] = set()  # Typed ones that a complete report has left out.
         self.overruled: dict[AnyDocument, tuple[View, Record]] = {}  # What a file said that came after a newer sync.
         self.shown_unapplied: dict[Credit, tuple[date, int]] = {}  # The last snapshot to list some of each.
+        self.listed_as: set[tuple[int, Credit]] = set()  # The key of a listed remainder, and what it was taken for.
         self.voided_by_hand: set[AnyDocument] = set()
         self.doubts: list[Doubt] = []
         self.serials: dict[int, int] = defaultdict(int)

@@ -14,11 +14,11 @@ def has_name(credit: Credit, name: str) -> bool:
     return number_key(name) in map(number_key, (credit.record.number, *credit.record.names))
 
 
-def _likeness(party: int, line: Money, credit: Credit) -> int | None:
+def _likeness(account: Account, party: int, line: Money, credit: Credit) -> int | None:
     """Rank how surely a listed remainder is that credit's unapplied part. 0 is certainly, and None not at all."""
     record, is_named = credit.record, has_name(credit, line.number)
     signs = (
-        is_named and (party, line.date) == (credit.party, record.date),
+        (is_named and (party, line.date) == (credit.party, record.date)) or (line.key, credit) in account.listed_as,
         is_named and (line.is_on_account or line.amount == credit.left),
         record.kind != Kind.REMAINDER and line.date == record.date,
         line.is_on_account or record.is_on_account or line.amount == credit.left,
@@ -37,13 +37,14 @@ def state_remainders(account: Account, view: View, listed: list[tuple[int, Money
         (likeness, place, credit)
         for place, (party, line) in enumerate(listed)
         for credit in spare
-        if (likeness := _likeness(party, line, credit)) is not None and (likeness < 3 or credit in covered)
+        if (likeness := _likeness(account, party, line, credit)) is not None and (likeness < 3 or credit in covered)
     ]
     for likeness, place, credit in sorted(pairs, key=lambda pair: pair[:2]):
         covered |= set() if likeness else {credit}
         if part := min(needed[place], spare[credit]):
             needed[place], spare[credit] = needed[place] - part, spare[credit] - part
             credit.stated = account.shown_unapplied[credit] = view.order
+            account.listed_as.add((listed[place][1].key, credit))
     for credit in (each for each in spare if each in covered and spare[each]):
         if not (view.coverage.remainders is None and account.answer(credit.keys[0])):
             credit.adjustments.append(Adjustment(spare[credit], view, earlier[credit]))
