@@ -44,7 +44,7 @@ def match(
     found: list[AnyDocument | None] = [None] * len(listed)
     perhaps: dict[int, AnyDocument] = {}
     claimed: set[AnyDocument] = set()
-    if not account.by_key:
+    if not (account.credits if listed and isinstance(listed[0][1], Money) else account.by_key):
         return found, perhaps
     for place, (_, record) in enumerate(listed):
         linked = account.by_key.get(record.key)
