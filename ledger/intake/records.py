@@ -114,6 +114,7 @@ class Placement:
     credit: Keys
     invoice: Keys
     amount: int
+    date: Day | None = None  # With none, it counts from the first day on which it fits.
 
 
 @dataclass(slots=True, kw_only=True)

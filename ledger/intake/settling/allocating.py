@@ -58,11 +58,12 @@ def place(credit: Credit, invoice: Invoice, amount: int, day: date = date.min, u
         return 0
     for side in (credit, invoice) if credit.allocations or invoice.allocations else ():
         free = room(side, end) - amount
-        for freed_on, held in sorted(
-            ((each.ended or date.max, each.amount) for each in side.allocations), reverse=True
-        ):
-            if freed_on < (end or date.max) and (free := free - held) < 0:
-                start = max(start, freed_on)
+        # Going back in time, an allocation takes room on the day that it ends, and gives it up where it begins.
+        steps = [(each.ended, -each.amount) for each in side.allocations if each.ended]
+        steps += [(each.date, each.amount) for each in side.allocations] if steps else []
+        for on, change in sorted(steps, reverse=True):
+            if on < (end or date.max) and (free := free + change) < 0:
+                start = max(start, on)
                 break
     if end and start >= end:
         return 0
@@ -175,6 +176,8 @@ def _explain(
 def _may_have_settled(account: Account, credit: Credit, settlement: Adjustment, *, is_exact: bool) -> bool:
     """Return whether unapplied money may be what settled it: nothing has said since that it is still unapplied."""
     day = credit.record.date
+    if settlement.carried and credit.seen <= settlement.view.id:  # The ledger that was carried over had both.
+        return False
     if settlement.advance is not None:
         return day <= settlement.view.day and credit.stated[0] <= settlement.view.day
     is_same_export = (credit.view.source, credit.stated[0]) == (settlement.view.source, settlement.view.day)
@@ -214,9 +217,10 @@ def _infer(account: Account, invoice: Invoice, settlement: Adjustment) -> None:
     credit.keys = keys
     if settlement.ended:
         credit.end(settlement.ended, settlement.end_reason)
+    since = carried and carried.shares and carried.date == day and carried.shares[0].date
     if invoice in account.voided_by_hand and settlement.paid_on:  # The money came all the same.
-        place(credit, invoice, credit.amount)
-    elif not bind(credit, invoice):
+        place(credit, invoice, credit.amount, since or day)
+    elif not bind(credit, invoice, since or day):
         return
     account.credits.append(credit)
 

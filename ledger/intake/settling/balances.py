@@ -221,7 +221,12 @@ def draw_advances(account: Account, invoice: Invoice, view: View, said: Bill) ->
     """A sale used advances from before its Day Book. They settle it, whether or not they are found."""
     draws: list[Adjustment] = []
     on_its_day = replace(view, day=said.date, until=said.date)
+    # A ledger that is carried over may have the advance on this invoice already, from a later day.
+    found = [tie.amount for tie in invoice.ties if tie.credit.stands and tie.credit.record.date <= said.date < tie.date]
     for name, amount in said.draws:
+        if amount in found:
+            found.remove(amount)
+            continue
         draws.append(Adjustment(amount, on_its_day, said.date, -1 - len(draws), total(draws) + amount, advance=name))
     invoice.adjustments = draws + [each for each in invoice.adjustments if each.advance is None]
     account.touched[invoice] = None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
 
 from ledger.intake.records import TYPED, Bill, Kind, Records, View, Void, derived_key
 from ledger.intake.settling import balances
@@ -36,6 +36,7 @@ class Placed:
     invoice: Invoice
     amount: int
     by_hand: bool
+    since: date | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -86,7 +87,8 @@ def _end_settlement(account: Account, void: Void) -> None:
 
 
 def add_typed_money(account: Account, entries: list[Entry]) -> None:
-    from_books = list(account.credits)
+    allowed_for = [each for each in account.credits if each.origin.source == TYPED]
+    from_books = [each for each in account.credits if each.origin.source != TYPED]
     typed, placed = _read(account, entries)
     waiting = [each for each in typed if each.credit.stands]
     if from_books:
@@ -103,14 +105,16 @@ def add_typed_money(account: Account, entries: list[Entry]) -> None:
             place(each.credit, invoice, amount)
         if each.credit.record.kind == Kind.WRITE_OFF:
             hold_to_allocations(each.credit)
+    for settlement in allowed_for:
+        _give_way(settlement, placed)
     for word in placed:
         credit = word.credit
         if (twin := credit.replaced_by) and twin.record.shares is None and twin.record.kind == credit.record.kind:
             credit = twin  # The books do not say what the money was for, so the person's word on that stands.
         if credit.record.kind == Kind.WRITE_OFF:
-            if credit.ever_counts and not bind(credit, word.invoice):
+            if credit.ever_counts and not bind(credit, word.invoice, word.since or date.min):
                 credit.end(None, FOUND)
-        elif place(credit, word.invoice, word.amount):
+        elif place(credit, word.invoice, word.amount, word.since or date.min):
             credit.allocations[-1].by_hand = word.by_hand or credit is twin
     for each in waiting:
         _review(account, each, total(word for word in placed if word.credit is each.credit), from_books)
@@ -125,8 +129,10 @@ def _read(account: Account, entries: list[Entry]) -> tuple[list[Typed], list[Pla
     for view, party, records in entries:
         for record in records.credits:
             credit = account.add(new_document(record, party, view))
-            shares = [(account.named(share.keys), share.amount) for share in record.shares or ()]
-            words = [Placed(credit, invoice, amount, by_hand=False) for invoice, amount in shares if invoice]
+            shares = [(account.named(share.keys), share) for share in record.shares or ()]
+            words = [
+                Placed(credit, bill, share.amount, by_hand=False, since=share.date) for bill, share in shares if bill
+            ]
             if record.kind == Kind.WRITE_OFF and not words:
                 credit.end(None, "Its invoice is no longer in the books")
             typed.append(Typed(credit, {word.invoice for word in words}))
@@ -141,10 +147,20 @@ def _read(account: Account, entries: list[Entry]) -> tuple[list[Typed], list[Pla
         for each in records.placements:
             money, invoice = account.named(each.credit), account.named(each.invoice)
             if money and invoice and each.amount > 0:
-                placed.append(Placed(money, invoice, each.amount, by_hand=True))
+                placed.append(Placed(money, invoice, each.amount, by_hand=True, since=each.date))
             elif undone := [word for word in placed if (word.credit, word.invoice) == (money, invoice)]:
                 placed.remove(min(undone, key=lambda word: word.amount != -each.amount))
     return typed, placed
+
+
+def _give_way(settlement: Credit, placed: list[Placed]) -> None:
+    """A carried balance already allowed for typed money. It needs a settlement only for what has been withdrawn."""
+    for part in settlement.allocations:
+        theirs = [word for word in placed if word.invoice is part.invoice and word.credit.origin.source == TYPED]
+        standing = total(word for word in theirs if word.credit.ended in (None, part.invoice.ended))
+        settlement.amount = part.amount = max(part.amount - standing, 0)
+        if not part.amount:
+            part.invoice.allocations.remove(part)
 
 
 def _news(typed: Credit, from_books: list[Credit], taken: dict[Credit, int]) -> dict[Credit, int]:
@@ -173,7 +189,7 @@ def _match_exactly(typed: Typed, from_books: list[Credit], taken: dict[Credit, i
     """Find the same amount, as one payment or as one day's, whichever invoices the books gave it to."""
     ours, news = typed.credit, _news(typed.credit, from_books, taken)
     fitting = [each for each in news if _could_be(ours, each) and (not each.ended or each.ended > ours.record.date)]
-    fitting = [each for each in fitting if each.ever_counts]
+    fitting = [each for each in fitting if each.ever_counts and not _went_with_its_invoice(each)]
     fitting.sort(key=lambda each: (not _paid_on(typed, each), abs(each.record.date - ours.record.date)))
     days = [[each for each in fitting if each.record.date == one.record.date and each.stands] for one in fitting]
     # A person may type what a payment settled, with the tax that was withheld from it.
@@ -193,6 +209,11 @@ def _match_exactly(typed: Typed, from_books: list[Credit], taken: dict[Credit, i
                 ours.replaced_by = group[0]
             return True
     return False
+
+
+def _went_with_its_invoice(credit: Credit) -> bool:
+    """A settlement ends when its invoice is voided. Money that a person recorded does not."""
+    return credit.record.kind == Kind.INFERRED and any(part.invoice.ended for part in credit.allocations)
 
 
 def _explain(typed: Typed, settlements: list[Credit]) -> None:
