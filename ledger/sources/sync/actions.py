@@ -106,6 +106,8 @@ def _submit(sync: Sync, family: dict[int, int]) -> date | None:
     if firms and ours and complete_to and ours < min(firms, complete_to):  # Its customers were behind the firm's books.
         announce(LedgerChange.BOOKS_IMPORTED)
     claim = close(view, batch.control) if batch.control else Claim(view, [])
+    if batch.books_date and earlier.filter(channel=Channel.CARRIED, day__gt=batch.books_date).exists():
+        claim = Claim(view, [])  # Its silence says nothing of what later files had brought to that ledger.
     was_partial = claim.doubt and own.filter(trust=Report.Trust.PARTIAL).exists()  # A person has said so before.
     report = report_of(claim, False if was_partial else None, complete_to=complete_to)
     sync.affected[Invoices.name] |= submit(report, listing).parties | review_claim(
@@ -120,7 +122,7 @@ def _submit(sync: Sync, family: dict[int, int]) -> date | None:
                 f"{claim.doubt} Nothing that it leaves out is removed until a review is answered.",
             )
         )
-    elif batch.control:
+    elif claim.view.coverage.documents:
         _warn_of_older_invoices(sync, claim.view.coverage.start)
     return complete_to
 

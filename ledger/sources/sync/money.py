@@ -38,6 +38,14 @@ def read_record(text: str) -> Any:
     return SHAPES['"due_date":' in text].validate_json(text)
 
 
+def _substance(record: Record) -> Record:
+    """Return the record without its version, the order of its allocations, or those of a void credit."""
+    if isinstance(record, Money):
+        shares = None if record.ended else record.shares
+        record = replace(record, shares=shares and tuple(sorted(shares, key=lambda share: (share.keys, share.amount))))
+    return replace(record, version=None)
+
+
 class Documents(Items):
     """An item gives only what has changed, so it is laid over what its source sent before."""
 
@@ -62,7 +70,7 @@ class Documents(Items):
                     was_party, was, link = old or (0, None, None)
                     new = Sent(sync.filed_under(party) if party else was_party, record, link)
                     sync.sent[key], sync.sent_as[key] = new, (place, item)
-                    is_same = was and (was_party, was) == (new.party, replace(record, version=was.version))
+                    is_same = was and (was_party, _substance(was)) == (new.party, _substance(record))
                     sync.counts[self.name]["unchanged" if is_same else "updated" if old else "created"] += 1
             except BadFieldError as error:
                 sync.refuse(place, error.field, error.message)
