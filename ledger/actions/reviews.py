@@ -1,21 +1,17 @@
-from collections import Counter
-
 from django.db import transaction
 
 from ledger.actions.announcing import announce_for
-from ledger.actions.credits import record_credit_note
 from ledger.actions.guards import lock_account
-from ledger.actions.invoices import record_invoice
 from ledger.actions.merging import keep_apart, merge_parties
 from ledger.actions.parties import PARTY_NAMES
 from ledger.changes import LedgerChange
-from ledger.intake.actions import enter, resettle, trust
+from ledger.intake.actions import enter, trust
+from ledger.intake.records import Void
+from ledger.intake.settling.typed import REMOVED
 from ledger.models import ImportBatch, Party, Report, Review
 from tenants.changes import record_change
-from tenants.context import current_tenant, lock
+from tenants.context import lock
 from tenants.errors import MunshiError
-
-CARRIED_OVER = "Balance carried over"
 
 
 @transaction.atomic
@@ -38,29 +34,7 @@ def answer_review(*, review: Review, yes: bool) -> None:
         if (other := other.merged_into or other) != party:
             merge_parties(party=party, into=other) if yes else keep_apart(party=party, other=other)
             announce_for([] if yes else [other.pk], LedgerChange.REVIEW_ANSWERED)
-    elif review.kind == Review.Kind.UPGRADE:
-        resettle([party.pk])
-        for currency, amount in () if yes else _stored_less_derived(review).items():
-            _carry_over(party, currency, amount)
+    elif review.kind == Review.Kind.UPGRADE:  # Its keys name the records that keep the stored balance.
+        enter(party.pk, voids=[Void(keys=(key,), reason=REMOVED) for key in review.keys if yes])
     else:
         enter(party.pk, answers=[(key, yes) for key in review.keys])
-
-
-def _stored_less_derived(review: Review) -> Counter[str]:
-    differences: Counter[str] = Counter()
-    for sign, lines in ((1, review.first), (-1, review.second)):
-        for line in lines:
-            differences[line["currency"]] += sign * line["amount"]
-    return differences
-
-
-def _carry_over(party: Party, currency: str, amount: int) -> None:
-    today = current_tenant().today()
-    if amount > 0:
-        record_invoice(
-            party=party, number=f"{CARRIED_OVER}, {currency}", issue_date=today, amount=amount, currency=currency
-        )
-    elif amount < 0:
-        record_credit_note(
-            party=party, day=today, amount=-amount, currency=currency, reason=CARRIED_OVER, is_another=True
-        )
