@@ -21,6 +21,7 @@ from tests.operations.released import (
     migration_digests,
     notes_on,
     rows_lost,
+    traces_of_the_books,
 )
 from tests.support.cast import work
 from tests.support.files import load, row
@@ -59,7 +60,7 @@ def restored(backup, empty_installation, django_db_setup, django_db_blocker, mon
 @each_release
 def test_a_released_backup_has_every_row_and_its_firm_goes_on_working(backup, restored, clock):
     with psycopg.connect(restored["DATABASE_OWNER_URL"]) as owner:
-        assert rows_lost(backup, owner) == {}
+        assert rows_lost(backup, owner) == traces_of_the_books(backup)
     notes, acme = notes_on(backup), Tenant.objects.get(slug="acme")
 
     assert "600" in visitor().get(notes["statement"]).text

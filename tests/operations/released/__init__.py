@@ -48,6 +48,19 @@ def rows_lost(backup, owner):
     return lost
 
 
+def traces_of_the_books(backup):
+    """The only rows that may be lost. Release 0.1.0 kept no reports, so its imports of the books cannot be undone."""
+    with open_archive(backup) as (archive, manifest):
+
+        def read(name):
+            lines = archive.read(member_name(name)).splitlines()
+            return [dict(zip(manifest.tables[name].columns, line.split(b"\t"), strict=True)) for line in lines]
+
+        of_books = {row["id"] for row in read("ledger_importbatch") if row["books_date"] != rb"\N"}
+        count = sum(row["batch_id"] in of_books for row in read("ledger_importtrace"))
+        return {"ledger_importtrace": count} if count and "ledger_report" not in manifest.tables else {}
+
+
 def migration_digests():
     """Of what each does, so its comments and layout may change. A constraint of Munshi's own adds its SQL."""
     digests = {}
