@@ -79,7 +79,7 @@ def write_off(*, invoice: Invoice, day: date, reason: str, amount: int | None = 
 
 
 @transaction.atomic
-def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str, *, is_another: bool = True) -> Credit:
+def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str, *, is_another: bool = False) -> Credit:
     """A `key` identifies one filling of a form, so that sending it twice records the money once.
 
     Unless a person has said that it `is_another`, one that the books may already have goes to review.
@@ -96,12 +96,14 @@ def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str, *, i
     for invoice, amount in shares.items():
         _check_allocation(credit, invoice, amount, left)
         left -= amount
+    has_twin = credit.kind != Credit.Kind.WRITE_OFF and may_be_in_books(credit)
     money = Money(
         key=new_key(),
         kind=Kind(credit.kind),
         number=credit.reference,
         shares=tuple(Share(keys=tuple(invoice.keys), amount=amount) for invoice, amount in shares.items()),
-        doubted=not is_another and may_be_in_books(credit),
+        doubted=has_twin and not is_another,
+        is_another=has_twin and is_another,
         **{
             name: getattr(credit, name)
             for name in ("date", "currency", "amount", "reason", "provisional", "external_id")

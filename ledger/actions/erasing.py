@@ -64,6 +64,10 @@ def erase_party(*, party: Party) -> None:
     erasure.save()
 
     _blank_audit_entries(parties)
+    undone = Party.everyone.filter(dropped=True, name_key__in=set(map(name_key, names)))  # Left by undone imports.
+    for each in undone:
+        erase_texts(each.pk, ERASED)
+    undone.update(name=party.name, name_key=name_key(party.name), books_key=name_key(party.name))
     parties.update(name=party.name, name_key=name_key(party.name), books_key=name_key(party.name), language="")
     parties.exclude(batch=None).update(external_id="")  # Some packages use the name as the id.
     _remove_contacts(party)

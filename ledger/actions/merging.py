@@ -55,6 +55,9 @@ def merge_parties(*, party: Party, into: Party) -> None:
         each.refresh_from_db()
     Merge.objects.create(party=party, into=into)
     _forget_questions(party, into)
+    for review in Review.objects.filter(others__contains=[party.pk]).exclude(others__contains=[into.pk]):
+        review.others.append(into.pk)  # The doubtful debt is theirs now.
+        review.save(update_fields=["others"])
     Distinction.objects.filter(party__in=[party, into], other__in=[party, into]).delete()
     theirs = {(phone, email.lower()) for phone, email in into.contacts.values_list("phone", "email")}
     twins = [each.pk for each in party.contacts.all() if (each.phone, each.email.lower()) in theirs]
@@ -105,7 +108,7 @@ def keep_apart(*, party: Party, other: Party) -> None:
 
 
 def _forget_questions(party: Party, other: Party) -> None:
-    about_them = Q(party=party, others=[other.pk]) | Q(party=other, others=[party.pk])
+    about_them = Q(party=party, others__contains=[other.pk]) | Q(party=other, others__contains=[party.pk])
     if Review.objects.filter(about_them, kind=Review.Kind.SAME_CUSTOMER).delete()[0]:
         for each in (party, other):
             announce(LedgerChange.REVIEW_ANSWERED, subject=each.pk)

@@ -62,6 +62,8 @@ def undo_batch(*, batch: ImportBatch) -> None:
         if current_tenant().books_date == report.complete_to:
             update_settings(books_date=Report.objects.filter(withdrawn=False).aggregate(day=Max("complete_to"))["day"])
     _drop_unused(Party.everyone.filter(batch__in=[batch, *ImportBatch.objects.filter(state=ImportBatch.State.UNDONE)]))
+    dropped = list(Party.everyone.filter(dropped=True).values_list("pk", flat=True))
+    Review.objects.filter(kind=Review.Kind.SAME_CUSTOMER, others__overlap=dropped).delete()
     trace.delete()
     batch.state, batch.balances, batch.preview = ImportBatch.State.UNDONE, None, {}
     batch.save(update_fields=["state", "balances", "preview"])

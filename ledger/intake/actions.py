@@ -6,10 +6,11 @@ from typing import Any
 
 from ledger.bulk import forget_plans
 from ledger.intake import store
-from ledger.intake.records import TYPED, Channel, Listing, Records, View
+from ledger.intake.records import ERASED_REFERENCE, TYPED, Channel, Kind, Listing, Records, View
 from ledger.intake.settling import settle
 from ledger.intake.writing import Written, blank_texts, write
 from ledger.models import Credit, Extract, Invoice, Link, Party, Report
+from ledger.names import number_key
 from tenants.context import current_tenant
 
 _SAID = ("digest", "source", "day", "until", "coverage", "trust")
@@ -82,14 +83,27 @@ def resettle(
 
 
 def erase_texts(party: int, stand_in: str) -> None:
-    """Remove what people wrote, and payments' references, from all that has been said about a party."""
+    """Remove what people wrote, and payments' references, from all that has been said about a party.
 
-    def blank(record: dict[str, Any]) -> dict[str, Any]:
-        texts = {name: stand_in for name in ("reason", "end_reason") if record.get(name)}
-        return record | texts | ({"number": ""} if record.get("kind") == "receipt" else {})
-
+    Records are matched by their references, so each gives way to a token of its own, and no total changes.
+    """
     family = store.families([party])
     extracts, links = list(Extract.objects.filter(party__in=family)), list(Link.objects.filter(party__in=family))
+    said = [*(each for extract in extracts for each in extract.records.get("credits", ())), *(e.record for e in links)]
+    references = {number_key(each["number"]) for each in said if each["kind"] == Kind.RECEIPT and each.get("number")}
+    tokens = {reference: f"{ERASED_REFERENCE}{new_key()}" for reference in references}
+
+    def token(text: str) -> str:
+        return tokens.get(number_key(text), text)
+
+    def blank(record: dict[str, Any]) -> dict[str, Any]:
+        texts: dict[str, Any] = {name: stand_in for name in ("reason", "end_reason") if record.get(name)}
+        naming = ("number",) if record.get("kind") in (Kind.RECEIPT, Kind.REMAINDER) else ("against",)
+        texts |= {name: token(record[name]) for name in naming if name in record}
+        texts |= {"names": list(map(token, record["names"]))} if "names" in record else {}
+        texts |= {"draws": [[token(name), part] for name, part in record["draws"]]} if "draws" in record else {}
+        return record | texts
+
     for extract in extracts:
         extract.records |= {
             name: list(map(blank, extract.records.get(name, ()))) for name in ("bills", "credits", "voids")

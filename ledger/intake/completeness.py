@@ -60,7 +60,8 @@ def _doubt(claim: Claim, shown: frozenset[Kind], customers: int, named: set[int]
     view, left_out = claim.view, claim.left_out
     missing = {each.party for each in left_out} - named
     if absent := sorted({each.kind for each in left_out if view.coverage.documents} - shown):
-        return f"It has no {_PLURALS[absent[0]]}, though the books had some in its period."
+        lacks = "Its control counts no" if view.channel == Channel.SYNC else "It has no"
+        return f"{lacks} {_PLURALS[absent[0]]}, though the books had some in its period."
     if len(missing) >= max(FEWEST_MISSING, MISSING_SHARE * customers):
         who = "who owed you" if view.coverage.balances else "with entries in its period"
         return f"It leaves out {len(missing):,} of the {counted(customers, 'customer')} {who}."
@@ -118,9 +119,10 @@ def _held(view: View, listing: Listing, family: dict[int, int]) -> list[Held]:
 def report_of(claim: Claim, answer: bool | None, **more: Any) -> Report:
     """Return the report, unsaved. `answer` is a person's word on a claim that is in doubt, if anyone was asked."""
     report = store.new_report(claim.view, **more)
-    if claim.doubt and not answer:
-        is_moot = answer is False or is_superseded(claim.view)
-        report.trust = Report.Trust.PARTIAL if is_moot else Report.Trust.ASKED
+    if claim.doubt and answer is None:
+        report.trust = Report.Trust.SUPERSEDED if is_superseded(claim.view) else Report.Trust.ASKED
+    elif claim.doubt and not answer:
+        report.trust = Report.Trust.PARTIAL
     return report
 
 

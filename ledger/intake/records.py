@@ -6,6 +6,7 @@ from enum import StrEnum
 from hashlib import blake2b
 
 TYPED = "munshi"  # The source of whatever a person enters on a page.
+ERASED_REFERENCE = "Erased reference "  # With a random number, it stands in for one.
 
 Day = datetime.date
 Keys = tuple[int, ...]  # Any one of them names the document.
@@ -77,6 +78,7 @@ class Money(Record):
     until: Day | None = None  # For a settlement: the last day whose payments it may stand for.
     provisional: bool = False  # Typed while the firm's books come from elsewhere.
     doubted: bool = False  # Typed although the books already showed the same amount.
+    is_another: bool = False  # Likewise, but a person has said that it is not that money.
 
     @property
     def is_on_account(self) -> bool:

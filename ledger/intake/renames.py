@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from django.db.models import Q
@@ -13,7 +14,7 @@ from ledger.intake.records import Bill, Channel, Listing, View
 from ledger.intake.settling.account import Line
 from ledger.models import Distinction, Erasure, Extract, Invoice, Party, Report, Review
 from ledger.models.base import EVER
-from ledger.names import bare_name, number_key
+from ledger.names import bare_name, name_words, number_key
 from ledger.queries.balances import receivables
 from ledger.relations import inherit_terms, move_rows
 from tenants.changes import record_change
@@ -36,12 +37,16 @@ def follow_renames(view: View, listing: Listing) -> dict[int, int]:
     """
     renamed: dict[int, int] = {}
     for new, old, shared in _sharing_bills(view, listing):
+        listed = [each for each in shared if each.bill]
         exact = [each for each in shared if each.bill and each.bill.amount == each.invoice.amount]
-        if _are_alike(new, old):
-            has_serial = any(map(str.isdigit, "".join(each.invoice.number for each in shared)))
-            is_sure = bool(exact) or (has_serial and not (new.is_synced and old.is_synced))
+        has_serial = any(map(str.isdigit, "".join(each.invoice.number for each in shared)))
+        is_theirs = bool(exact) or (has_serial and not (new.is_synced and old.is_synced))
+        if bare_name(new.name) == bare_name(old.name):
+            is_sure = is_theirs
+        elif _are_alike(new, old):  # It may be a branch, to which one bill has been moved.
+            is_sure = is_theirs and bool(listed) and _are_half(listed, old)
         elif exact:
-            is_sure = len(exact) > 1 and 2 * len(exact) >= receivables(EVER, [old.pk]).filter(open_amount__gt=0).count()
+            is_sure = len(exact) > 1 and _are_half(exact, old)
         else:
             continue
         if is_sure and old.pk not in listing:
@@ -53,8 +58,13 @@ def follow_renames(view: View, listing: Listing) -> dict[int, int]:
 
 
 def _are_alike(party: Party, other: Party) -> bool:
-    shorter, longer = sorted((bare_name(party.name), bare_name(other.name)), key=len)
-    return longer.startswith(shorter)
+    """Return whether one name only adds whole words to the other."""
+    shorter, longer = sorted((party.name, other.name), key=lambda name: len(bare_name(name)))
+    return bare_name(shorter) in accumulate(name_words(longer))
+
+
+def _are_half(shared: list[Shared], party: Party) -> bool:
+    return 2 * len(shared) >= receivables(EVER, [party.pk]).filter(open_amount__gt=0).count()
 
 
 def _sharing_bills(view: View, listing: Listing) -> Iterator[tuple[Party, Party, list[Shared]]]:

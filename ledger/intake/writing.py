@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q
 
 from ledger.bulk import delete_rows, insert_all, insert_rows, rows_by_key, update_rows
-from ledger.intake.records import Bill, Kind
+from ledger.intake.records import ERASED_REFERENCE, Bill, Kind
 from ledger.intake.settling import Settled
 from ledger.intake.settling.account import AnyDocument
 from ledger.models import Allocation, Credit, Dispute, Instalment, Invoice, InvoiceVersion, Review
@@ -22,24 +22,13 @@ TWIN = "Listed twice"
 Row = tuple[Any, ...]  # Its id, and then its values.
 
 # The columns that both kinds of document have come first, at these places in a row.
-_SHARED = (
-    "party_id",
-    "kind",
-    "currency",
-    "amount",
-    "reversed_on",
-    "reversal_reason",
-    "keys",
-    "batch_id",
-    "external_id",
-)
-ID, PARTY, KIND, CURRENCY, AMOUNT, ENDED, END_REASON, KEYS, BATCH, EXTERNAL_ID, _, _, DATE = range(13)
+_SHARED = ("party_id", "reversed_on", "reversal_reason", "keys", "batch_id", "external_id")
+_UNPLACED = ("kind", "currency", "amount", "source", "source_version")
+ID, PARTY, ENDED, END_REASON, KEYS, BATCH, EXTERNAL_ID, DATE, NUMBER = range(9)
 _OF_INVOICE = ("issue_date", "number", "due_date", "due_assumed", "amount_known", "implied")
 _OF_CREDIT = ("date", "reference", "reason", "earliest_date", "provisional")
-COLUMNS = {
-    Invoice: (*_SHARED, "source", "source_version", *_OF_INVOICE),
-    Credit: (*_SHARED, "source", "source_version", *_OF_CREDIT),
-}
+COLUMNS = {Invoice: (*_SHARED, *_OF_INVOICE, *_UNPLACED), Credit: (*_SHARED, *_OF_CREDIT, *_UNPLACED)}
+IMPLIED = 1 + COLUMNS[Invoice].index("implied")
 _VERSIONED = {"party_id", "kind", "currency", "amount", "issue_date", "number", "due_date"}
 _OF_ALLOCATION = ("credit_id", "invoice_id", "date", "amount", "reversed_on", "by_hand")
 _STORED_KINDS = {kind: kind.value for kind in Kind} | {Kind.REMAINDER: Kind.CREDIT_NOTE.value}
@@ -52,7 +41,6 @@ class Written:
     counts: Counter[str] = field(default_factory=Counter)  # What changed, by its name on the page.
     parties: set[int] = field(default_factory=set)  # Those whose accounts did.
     ids: dict[AnyDocument, int] = field(default_factory=dict)
-    twins: list[int] = field(default_factory=list)  # The invoices that turned out to be another one.
 
 
 def write(accounts: dict[int, Settled], members: Collection[int], *, undone: int | None = None) -> Written:
@@ -93,12 +81,12 @@ def write(accounts: dict[int, Settled], members: Collection[int], *, undone: int
 
 def _values(party: int, document: AnyDocument) -> Row:
     record, origin, ended = document.record, document.origin, document.ended
-    kind = _STORED_KINDS[record.kind]
-    shared: Row = party, kind, record.currency, document.amount, ended and max(ended, record.date), document.end_reason
-    shared += document.keys, origin.batch, origin.external_id, origin.source, origin.version, record.date, record.number
+    first: Row = party, ended and max(ended, record.date), document.end_reason, document.keys, origin.batch
+    first += origin.external_id, record.date, "" if record.number.startswith(ERASED_REFERENCE) else record.number
+    last = _STORED_KINDS[record.kind], record.currency, document.amount, origin.source, origin.version
     if isinstance(record, Bill):
-        return *shared, record.due_date, record.due_assumed, record.amount_known, record.implied
-    return *shared, record.reason, record.earliest, record.provisional
+        return *first, record.due_date, record.due_assumed, record.amount_known, record.implied, *last
+    return *first, record.reason, record.earliest, record.provisional, *last
 
 
 class _Table:
@@ -114,8 +102,8 @@ class _Table:
             for key in row[KEYS]:
                 self.by_key[key].append(row[ID])
         self.doomed: list[int] = []
-        implied = (row for row in self.rows.values() if model is Invoice and row[-1])
-        self.implied = {(row[PARTY], number_key(row[DATE + 1])): row[ID] for row in implied}
+        implied = (row for row in self.rows.values() if model is Invoice and row[IMPLIED])
+        self.implied = {(row[PARTY], number_key(row[NUMBER])): row[ID] for row in implied}
 
     def save(self, documents: list[tuple[int, AnyDocument]]) -> None:
         new, changed = {}, []
@@ -183,8 +171,6 @@ class _Table:
                 values[EXTERNAL_ID] = "" if pk in heirs else row[EXTERNAL_ID]
                 voided.append(tuple(values))
                 self.written.counts[f"removed {self.noun}"] += 1
-                if pk in heirs and self.model is Invoice:
-                    self.written.twins.append(pk)
             else:
                 continue
             if pk in heirs and self.model is Invoice:
@@ -198,11 +184,10 @@ class _Table:
         return voided
 
     def delete(self) -> None:
-        if self.doomed and self.model is Invoice:
-            InvoiceVersion.objects.filter(invoice__in=self.doomed).delete()
-        elif self.doomed:
+        """Through the ORM, so that what other apps have derived from these rows goes with them."""
+        if self.doomed and self.model is Credit:
             Credit.objects.filter(replaced_by__in=self.doomed).update(replaced_by=None)
-        delete_rows(self.model, self.doomed)
+        self.model.objects.filter(pk__in=self.doomed).delete()
 
 
 def _name_of_new(document: AnyDocument) -> str:

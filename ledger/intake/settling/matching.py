@@ -100,7 +100,10 @@ def _likeness(account: Account, view: View, party: int, record: Record, document
     if isinstance(record, Money):
         return _credit_likeness(account, view, record, document)
     assert isinstance(record, Bill)
-    return _invoice_likeness(account, view, party, record, document)
+    likeness = _invoice_likeness(account, view, party, record, document)
+    was_known = document.origin.source == TYPED and party == document.party and view.id < document.seen
+    # What was typed with this record already in the ledger was meant as another invoice, whatever its number.
+    return Likeness.PERHAPS if was_known and likeness is not None else likeness
 
 
 def _has_same_voucher(record: Record, document: AnyDocument) -> bool:
@@ -182,6 +185,7 @@ def invoice_for(account: Account, share: Share, credit: Money, party: int) -> In
             is_renumbered,
             invoice.record.implied,
             invoice.party != party,
+            invoice.origin.source == TYPED,
             dated > day,
             abs(dated - day),
         )

@@ -190,6 +190,8 @@ def _match_exactly(typed: Typed, from_books: list[Credit], taken: dict[Credit, i
     ours, news = typed.credit, _news(typed.credit, from_books, taken)
     fitting = [each for each in news if _could_be(ours, each) and (not each.ended or each.ended > ours.record.date)]
     fitting = [each for each in fitting if each.ever_counts and not _went_with_its_invoice(each)]
+    if ours.record.is_another:  # Earlier money may be the very money that a person told it apart from.
+        fitting = [each for each in fitting if (each.record.until or each.record.date) >= ours.record.date]
     fitting.sort(key=lambda each: (not _paid_on(typed, each), abs(each.record.date - ours.record.date)))
     days = [[each for each in fitting if each.record.date == one.record.date and each.stands] for one in fitting]
     # A person may type what a payment settled, with the tax that was withheld from it.

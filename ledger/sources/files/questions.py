@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from django.db import transaction
 
+from ledger.actions.parties import PARTY_NAMES
 from ledger.importing.records import Books
 from ledger.intake.completeness import is_superseded
 from ledger.models import ImportBatch, Invoice
@@ -18,7 +19,7 @@ from ledger.sources.files import books as loading
 from ledger.sources.files.claims import evident_books_date, states_balances
 from ledger.sources.files.parties import known_parties
 from ledger.wording import format_day
-from tenants.context import current_tenant
+from tenants.context import current_tenant, lock
 
 ENOUGH_CUSTOMERS = 5  # With fewer on either side, having none in common says little.
 FAMILIAR_SHARE = 0.1  # A firm's own file has at least this share of its customers in common with the ledger.
@@ -98,6 +99,7 @@ def _why_partial(books: Books, batch: ImportBatch) -> str:
     if not has_invoices():
         return ""
     with transaction.atomic():
+        lock(PARTY_NAMES)
         claim = loading.prepare(books, copy(batch)).claim
         doubt = "" if is_superseded(claim.view) else claim.doubt
         transaction.set_rollback(True)

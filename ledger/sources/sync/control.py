@@ -39,6 +39,6 @@ def close(view: View, control: Control) -> Claim:
                 differences[f"{section}.totals.{currency}"] = f"Munshi has {have:f}, and the source says {said:f}."
     if differences:
         raise ControlError([Problem(None, None, f"control.{name}", message) for name, message in differences.items()])
-    shown = {each.kind for each in records} | {kind for kind, section in _SECTIONS.items() if getattr(control, section)}
+    shown = {kind for kind, section in _SECTIONS.items() if getattr(control, section)}
     coverage = Coverage(documents=EVERY_KIND, start=min((each.date for each in records), default=view.day))
     return examine(replace(view, coverage=coverage), listing_of(sent, {}), frozenset(shown))
