@@ -61,6 +61,14 @@ def test_titles_gaps_repeated_headings_totals_and_footers_are_passed_over():
     assert books.warnings == []
 
 
+@pytest.mark.parametrize(
+    ("title", "as_of"),
+    [("Unpaid invoices as of 30 June 2026", date(2026, 6, 30)), ("As on 05/06/2026", None), ("June 2026", None)],
+)
+def test_a_title_dates_a_list_if_it_gives_one_day(title, as_of):
+    assert read(title, HEADINGS, FIRST).as_of == as_of
+
+
 def test_a_total_that_differs_from_the_rows_gets_a_warning():
     (warning,) = read(HEADINGS, FIRST, SECOND, "Total,,,,1000,,").warnings
     assert warning.startswith('Row 4, column "amount": "1000"')
