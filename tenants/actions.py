@@ -2,7 +2,7 @@ from datetime import date
 from typing import Any
 
 from allauth.mfa.models import Authenticator
-from django.db import transaction
+from django.db import connection, transaction
 
 from tenants.changes import AccountChange, FirmChange, record_change, tell_their_firms
 from tenants.context import current_tenant, current_tenant_id, tenant_context
@@ -23,6 +23,8 @@ def find_or_create_user(*, email: str, staff: User | None = None) -> User:
     """
     require_storable(email)
     email = email.strip().lower()
+    with connection.cursor() as cursor:  # Two commands may name the same new address at once.
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [email])
     user = User.objects.filter(email=email).first() or User(email=email)
     if user.pk and not user.address_unproven:
         return user

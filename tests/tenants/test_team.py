@@ -2,6 +2,7 @@ from functools import partial
 
 import pytest
 
+from tenants.actions import create_tenant
 from tests.support.threads import at_once
 
 TEAM = "/t/acme/settings/team/"
@@ -58,6 +59,11 @@ def test_two_owners_who_remove_each_other_at_once_leave_one(committed_db, acme, 
     make(acme, "bob", "owner")
     at_once(partial(alice.post, address(acme, "bob", "remove")), partial(bob.post, address(acme, "alice", "remove")))
     assert list(roles(acme).values()).count("owner") == 1
+
+
+def test_two_firms_made_at_once_share_their_new_owner(committed_db):
+    firms = at_once(*(partial(create_tenant, slug=slug, owner_email="new@example.com") for slug in ("one", "two")))
+    assert len({firm.memberships.get().user_id for firm in firms}) == 1
 
 
 def test_whoever_is_removed_or_leaves_is_shut_out_at_once(acme, alice, bob, vera, olga):
