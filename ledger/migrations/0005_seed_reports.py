@@ -119,7 +119,8 @@ class Ledger:
 
     def matters(self, table: str, row: Row) -> bool:
         """A row that counts on no day is left alone, unless a sync knows it or a file must not bring it back."""
-        return row.reversed_on != date_of(row) or is_synced(row) or self.is_by_hand(table, row)
+        may_come_back = is_synced(row) or (self.is_by_hand(table, row) and (table == INVOICE or row.source != TYPED))
+        return row.reversed_on != date_of(row) or may_come_back
 
     def is_settlement(self, credit: Row) -> bool:
         """Return whether the credit is only what a list's balance implied of one invoice."""
