@@ -18,6 +18,7 @@ from tenants.context import current_tenant
 GONE = "No longer in the books"
 CORRECTED = "Corrected by the books"
 TWIN = "Listed twice"
+EXPLAINED = "undated settlements worked out again"
 
 Row = tuple[Any, ...]  # Its id, and then its values.
 
@@ -96,7 +97,7 @@ class _Table:
         self.model, self.names, self.written, self.undone = model, COLUMNS[model], written, undone
         self.noun = "invoices" if model is Invoice else "payments and credits"
         self.rows = {row[ID]: row for row in rows_by_key(model, "party_id", members, ("id", *self.names))}
-        self.unclaimed = dict(self.rows)
+        self.kind, self.unclaimed = 1 + self.names.index("kind"), dict(self.rows)
         self.by_key: dict[int, list[int]] = defaultdict(list)
         for row in self.rows.values():
             for key in row[KEYS]:
@@ -147,7 +148,8 @@ class _Table:
                 continue
             self.written.parties |= {old["party_id"], row[PARTY]}
             name = "completed" if old.get("implied") else "corrected"
-            self.written.counts[f"{'voided' if 'reversed_on' in news and row[ENDED] else name} {self.noun}"] += 1
+            name = f"{'voided' if 'reversed_on' in news and row[ENDED] else name} {self.noun}"
+            self.written.counts[EXPLAINED if old["kind"] == Kind.INFERRED else name] += 1
             if self.undone or not news.keys() & {*_VERSIONED, "date"} - {"party_id"} or old.get("implied"):
                 continue
             if self.model is Invoice:
@@ -170,7 +172,7 @@ class _Table:
                 values[ENDED], values[END_REASON] = row[DATE], TWIN if pk in heirs else GONE
                 values[EXTERNAL_ID] = "" if pk in heirs else row[EXTERNAL_ID]
                 voided.append(tuple(values))
-                self.written.counts[f"removed {self.noun}"] += 1
+                self.written.counts[EXPLAINED if row[self.kind] == Kind.INFERRED else f"removed {self.noun}"] += 1
             else:
                 continue
             if pk in heirs and self.model is Invoice:

@@ -16,7 +16,8 @@ from tests.intake.test_cases import holds, total, unpaid
 from tests.loading.exports import KAVERI, day_book, invoice_list, receipt, remainder, sale, snapshot
 from tests.loading.sent import customer, sent_bill, sent_money, sync
 from tests.reports.test_cash import forecast
-from tests.support.cast import bill, day
+from tests.support.balances import answer
+from tests.support.cast import bill, day, pay
 from tests.support.files import load_records
 
 pytestmark = pytest.mark.usefixtures("in_acme")
@@ -88,6 +89,17 @@ def test_a_payment_typed_as_another_is_not_taken_for_the_earlier_one_when_that_i
     undo_batch(batch=batch)
     load_records(books, up_to=-3)
     assert total() == 200
+
+
+@pytest.mark.parametrize(("is_other_money", "owed"), [(True, 10100), (False, 15100)])
+def test_a_typed_payment_that_the_books_show_as_less_is_kept_whole_or_removed(acme, bob, is_other_money, owed):
+    load_records(snapshot(-10, sale("S/1", 20000, balance=20000)))
+    pay(customer(), 5000, on=-4)
+    load_records(day_book(receipt("r1", 4900, on=-3, against=[("S/1", 4900)]), period_start=day(-9)))
+    assert total() == 15000
+    assert "this statement may be wrong" in bob.get(f"/t/acme/customers/{customer().pk}/statement/").text
+    answer(yes=is_other_money)
+    assert (total(), kinds_in_review()) == (owed, [])
 
 
 def test_erasure_changes_no_total_that_rests_on_a_reference():

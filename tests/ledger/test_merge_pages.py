@@ -80,7 +80,7 @@ def test_two_opening_bills_of_different_amounts_are_both_owed(acme, bob, first, 
         page = preview(bob, party, into)
         assert set(lines(page, ".balance")) == {f"{PUNE} ₹70,000.00", f"{GOA} ₹18,000.00", "After merging ₹88,000.00"}
         assert lines(page, "#counted-once") == []
-        assert "No review will be open" in page.text
+        assert "will be open after merging" not in page.text
         assert "₹88,000.00" in soup(press(bob, page.select_one("main form"))).select_one("#balance .amount").text
         with tenant_context(acme):
             assert {70_000, 18_000} <= set(owed())

@@ -95,7 +95,7 @@ def add_typed_money(account: Account, entries: list[Entry]) -> None:
         taken: dict[Credit, int] = defaultdict(int)
         # Exact matches first, so that a near miss cannot take another payment's money.
         for each in [each for each in waiting if not _match_exactly(each, from_books, taken)]:
-            _match_by_invoice(each, from_books, taken)
+            _match_by_invoice(each, from_books, taken, account.answers.get(each.credit.record.key, (False, 0)))
     for each in waiting:
         if each.credit.stands and account.answer(each.credit.keys[0]) is False:
             each.credit.end(None, REMOVED)
@@ -231,11 +231,16 @@ def _paid_on(typed: Typed, credit: Credit) -> int:
     return total(each for each in credit.allocations if each.invoice in typed.invoices and not each.ended)
 
 
-def _match_by_invoice(typed: Typed, from_books: list[Credit], taken: dict[Credit, int]) -> None:
+def _match_by_invoice(
+    typed: Typed, from_books: list[Credit], taken: dict[Credit, int], answer: tuple[bool, int]
+) -> None:
     """A later payment on the same invoices is the same money, as far as it goes. Any other is for a person to judge."""
+    is_other_money, answered = answer
     ours = typed.credit
     is_cash, left = ours.record.kind == Kind.RECEIPT, ours.amount
     for credit, amount in _news(ours, from_books, taken).items():
+        if is_other_money and credit.amounts[-1][0] < answered:
+            continue
         record = credit.record
         is_later = (record.until or record.date) >= ours.record.date
         if not credit.stands:
