@@ -96,7 +96,8 @@ def _update(account: Account, view: View, party: int, record: Record, document: 
         account.overruled[document] = document.view, old
     if isinstance(record, Bill):
         record = _with_what_was_known(record, document)
-    if (record.amount, record.date) != (document.amount, old.date):
+    # An older file that is loaded later does not make news of what an earlier report had shown.
+    if (record.amount, record.date) != (document.amount, old.date) or view.id < document.seen:
         document.amounts += ((view.id, record.amount),)
     if record.currency != old.currency:
         document.adjustments = []
@@ -112,6 +113,8 @@ def _with_what_was_known(record: Bill, invoice: Invoice) -> Bill:
     """Return the record with its blanks filled in, since a blank corrects nothing."""
     old = invoice.record
     kept: dict[str, Any] = {"against": old.against} if old.against and record.balance is not None else {}
+    if record.ended and old.kind == Kind.DRAFT:  # A list does not say what a void invoice was.
+        return replace(record, kind=old.kind)
     if old.implied or record.currency != old.currency:
         return record
     if not record.amount_known:
