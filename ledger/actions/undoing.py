@@ -51,6 +51,8 @@ def undo_batch(*, batch: ImportBatch) -> None:
     added = {model: model._base_manager.filter(pk__in=table["added"]) for model, table in tables.items()}
     added[Contact] = added[Contact].filter(batch=batch)  # One that a person or a sync has taken over is theirs.
     _require_untouched(added)
+    for party in _pass_on_renamings(report, added[Party]) if report else ():
+        tables[Party]["changed"].pop(str(party), None)
     for model, table in tables.items():
         if model is not Party:
             added[model].delete()
@@ -69,6 +71,16 @@ def undo_batch(*, batch: ImportBatch) -> None:
     batch.save(update_fields=["state", "balances", "preview"])
     record_change(LedgerChange.IMPORT_UNDONE, batch)
     announce(PurchaseChange.ORDERS_IMPORTED)
+
+
+def _pass_on_renamings(report: Report, added: QuerySet[Party]) -> set[int]:
+    """A later file may use a name that this one brought, so the renaming becomes that file's. Return whose they are."""
+    later, renamed = Report.objects.filter(Report.FROM_BOOKS, pk__gt=report.pk).exclude(batch=None), set()
+    for alias, party in added.exclude(merged_into=None).values_list("pk", "merged_into"):
+        if heir := later.filter(extracts__party=party).order_by("pk").last():
+            Party.everyone.filter(pk=alias).update(batch=heir.batch_id)
+            renamed.add(party)
+    return renamed
 
 
 def _restore(model: Any, changed: dict[str, dict[str, list[Any]]]) -> None:

@@ -156,3 +156,13 @@ def test_undoing_the_file_that_brought_a_customer_ends_the_question_whether_they
     assert kinds_in_review() == ["same_customer"]
     undo_batch(batch=batch)
     assert kinds_in_review() == []
+
+
+def test_a_new_name_that_a_later_file_uses_outlasts_the_file_that_brought_it():
+    name = f"{KAVERI} Pvt Ltd"
+    load_records(snapshot(-10, sale("S/1", 1000, balance=1000)))
+    batch = load_records(snapshot(-5, sale("S/1", 1000, balance=1000, customer=name)))
+    load_records(snapshot(-2, sale("S/1", 1000, balance=900, customer=name)))
+    undo_batch(batch=batch)
+    load_records(day_book(sale("S/5", 10, on=-1, customer=name)))
+    assert (total(), [each.name for each in Party.objects.all()]) == (910, [name])
