@@ -73,9 +73,10 @@ def undo_batch(*, batch: ImportBatch) -> None:
     announce(PurchaseChange.ORDERS_IMPORTED)
 
 
-def _pass_on_renamings(report: Report, added: QuerySet[Party]) -> set[int]:
+def _pass_on_renamings(report: Report, added: QuerySet[Party]) -> set[int | None]:
     """A later file may use a name that this one brought, so the renaming becomes that file's. Return whose they are."""
-    later, renamed = Report.objects.filter(Report.FROM_BOOKS, pk__gt=report.pk).exclude(batch=None), set()
+    later = Report.objects.filter(Report.FROM_BOOKS, pk__gt=report.pk, day__gte=report.day).exclude(batch=None)
+    renamed = set()
     for alias, party in added.exclude(merged_into=None).values_list("pk", "merged_into"):
         if heir := later.filter(extracts__party=party).order_by("pk").last():
             Party.everyone.filter(pk=alias).update(batch=heir.batch_id)

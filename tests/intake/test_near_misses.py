@@ -166,3 +166,11 @@ def test_a_new_name_that_a_later_file_uses_outlasts_the_file_that_brought_it():
     undo_batch(batch=batch)
     load_records(day_book(sale("S/5", 10, on=-1, customer=name)))
     assert (total(), [each.name for each in Party.objects.all()]) == (910, [name])
+
+
+def test_erasure_takes_a_name_out_of_a_review_of_the_whole_firm():
+    load_records(snapshot(-10, *unpaid(["Anand", "Bharat", "Chola", "Deccan"])))
+    load_records(snapshot(-1, *unpaid(["Anand"])))
+    erase_party(party=customer("Bharat Traders"))
+    names = str(Review.objects.get().first)
+    assert ("Bharat" in names, "Chola" in names) == (False, True)
