@@ -11,7 +11,7 @@ from ledger.models import Notice, Party
 from ledger.positions import OpenItem
 from ledger.queries.balances import aged, ageing_totals, open_items, unapplied_credits
 from ledger.queries.parties import merged_parties
-from ledger.queries.reviews import holding, open_reviews
+from ledger.queries.reviews import count_holding
 from ledger.queries.timeline import timeline
 from ledger.withholding import is_withheld
 from memory.models import Profile
@@ -43,7 +43,7 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
         "credits": [(credit, _suggested(credit, items)) for credit in credits],
         "disputes": [each for each in party.disputes.all() if not each.reversed_on and each.hold_until >= today],
         "notices": [each for each in party.notices.all() if _may_still_hold(each, today)],
-        "to_review": open_reviews(today).filter(holding(party.pk)).count(),
+        "to_review": count_holding(party.pk),
         "events": events[:shown],
         "more_events": len(events) > shown == LATEST_EVENTS,
         "merged": merged_parties(party),

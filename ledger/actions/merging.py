@@ -11,7 +11,7 @@ from ledger.changes import LedgerChange, PurchaseChange, TidyingChange
 from ledger.intake.actions import resettle, separate
 from ledger.models import Contact, Credit, Dispute, Distinction, Invoice, Merge, Party, Review
 from ledger.queries.balances import ageing
-from ledger.queries.reviews import holding, open_reviews
+from ledger.queries.reviews import count_holding
 from ledger.relations import inherit_terms, move_rows, put_back
 from tenants.changes import announce, record_change
 from tenants.context import current_tenant, lock
@@ -35,7 +35,7 @@ def preview_merge(*, party: Party, into: Party) -> MergePreview:
     merge_parties(party=Party.everyone.get(pk=party.pk), into=Party.everyone.get(pk=into.pk))
     after = {document for rows in standing for document in rows.all()}
     owed.append(ageing(today, [into.pk]))
-    reviews = open_reviews(today).filter(holding(into.pk)).count()
+    reviews = count_holding(into.pk)
     transaction.set_rollback(True)
     currencies = sorted({currency for lines in owed for currency in lines} or [current_tenant().currency])
     totals = {currency: [lines.get(currency, {}).get("total", 0) for lines in owed] for currency in currencies}

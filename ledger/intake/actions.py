@@ -52,18 +52,19 @@ def covered_by(report: Report) -> set[int]:
 def withdraw(report: Report) -> Written:
     report.withdrawn = True
     report.save(update_fields=["withdrawn"])
-    return resettle(_named_in(report) | covered_by(report), undone=report.batch_id)
+    return resettle(_concerned_by(report), undone=report.batch_id)
 
 
 def trust(report: Report, *, is_complete: bool) -> Written:
     """Record whether a report that looked partial is complete."""
     report.trust = Report.Trust.COMPLETE if is_complete else Report.Trust.PARTIAL
     report.save(update_fields=["trust"])
-    return resettle(covered_by(report) | _named_in(report) if is_complete else ())
+    return resettle(_concerned_by(report) if is_complete else ())
 
 
-def _named_in(report: Report) -> set[int]:
-    return set(report.extracts.values_list("party", flat=True))
+def _concerned_by(report: Report) -> set[int]:
+    """Return the parties that a stored report names or covers."""
+    return covered_by(report) | set(report.extracts.values_list("party", flat=True))
 
 
 def resettle(

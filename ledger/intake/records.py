@@ -6,6 +6,7 @@ from enum import StrEnum
 from hashlib import blake2b
 
 TYPED = "munshi"  # The source of whatever a person enters on a page.
+CORRECTED = "Corrected by the books"  # Why the copy of a synced record as it was is void.
 ERASED_REFERENCE = "Erased reference "  # With a random number, it stands in for one.
 
 Day = datetime.date

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q
 
 from ledger.bulk import delete_rows, insert_all, insert_rows, rows_by_key, update_rows
-from ledger.intake.records import ERASED_REFERENCE, Bill, Kind
+from ledger.intake.records import CORRECTED, ERASED_REFERENCE, Bill, Kind
 from ledger.intake.settling import Settled
 from ledger.intake.settling.account import AnyDocument
 from ledger.models import Allocation, Credit, Dispute, Instalment, Invoice, InvoiceVersion, Review
@@ -16,16 +16,15 @@ from ledger.names import number_key
 from tenants.context import current_tenant
 
 GONE = "No longer in the books"
-CORRECTED = "Corrected by the books"
 TWIN = "Listed twice"
 EXPLAINED = "undated settlements worked out again"
 
 Row = tuple[Any, ...]  # Its id, and then its values.
 
 # The columns that both kinds of document have come first, at these places in a row.
-_SHARED = ("party_id", "reversed_on", "reversal_reason", "keys", "batch_id", "external_id")
-_UNPLACED = ("kind", "currency", "amount", "source", "source_version")
-ID, PARTY, ENDED, END_REASON, KEYS, BATCH, EXTERNAL_ID, DATE, NUMBER = range(9)
+_SHARED = ("party_id", "kind", "reversed_on", "reversal_reason", "keys", "batch_id", "external_id")
+_UNPLACED = ("currency", "amount", "source", "source_version")
+ID, PARTY, KIND, ENDED, END_REASON, KEYS, BATCH, EXTERNAL_ID, DATE, NUMBER = range(10)
 _OF_INVOICE = ("issue_date", "number", "due_date", "due_assumed", "amount_known", "implied")
 _OF_CREDIT = ("date", "reference", "reason", "earliest_date", "provisional")
 COLUMNS = {Invoice: (*_SHARED, *_OF_INVOICE, *_UNPLACED), Credit: (*_SHARED, *_OF_CREDIT, *_UNPLACED)}
@@ -82,9 +81,10 @@ def write(accounts: dict[int, Settled], members: Collection[int], *, undone: int
 
 def _values(party: int, document: AnyDocument) -> Row:
     record, origin, ended = document.record, document.origin, document.ended
-    first: Row = party, ended and max(ended, record.date), document.end_reason, document.keys, origin.batch
-    first += origin.external_id, record.date, "" if record.number.startswith(ERASED_REFERENCE) else record.number
-    last = _STORED_KINDS[record.kind], record.currency, document.amount, origin.source, origin.version
+    number = "" if record.number.startswith(ERASED_REFERENCE) else record.number
+    first: Row = party, _STORED_KINDS[record.kind], ended and max(ended, record.date), document.end_reason
+    first += document.keys, origin.batch, origin.external_id, record.date, number
+    last = record.currency, document.amount, origin.source, origin.version
     if isinstance(record, Bill):
         return *first, record.due_date, record.due_assumed, record.amount_known, record.implied, *last
     return *first, record.reason, record.earliest, record.provisional, *last
@@ -97,7 +97,7 @@ class _Table:
         self.model, self.names, self.written, self.undone = model, COLUMNS[model], written, undone
         self.noun = "invoices" if model is Invoice else "payments and credits"
         self.rows = {row[ID]: row for row in rows_by_key(model, "party_id", members, ("id", *self.names))}
-        self.kind, self.unclaimed = 1 + self.names.index("kind"), dict(self.rows)
+        self.unclaimed = dict(self.rows)
         self.by_key: dict[int, list[int]] = defaultdict(list)
         for row in self.rows.values():
             for key in row[KEYS]:
@@ -172,7 +172,7 @@ class _Table:
                 values[ENDED], values[END_REASON] = row[DATE], TWIN if pk in heirs else GONE
                 values[EXTERNAL_ID] = "" if pk in heirs else row[EXTERNAL_ID]
                 voided.append(tuple(values))
-                self.written.counts[EXPLAINED if row[self.kind] == Kind.INFERRED else f"removed {self.noun}"] += 1
+                self.written.counts[EXPLAINED if row[KIND] == Kind.INFERRED else f"removed {self.noun}"] += 1
             else:
                 continue
             if pk in heirs and self.model is Invoice:

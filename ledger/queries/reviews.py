@@ -61,6 +61,11 @@ def holding(party_id: int) -> Q:
     return Q(party=party_id) | Q(others__contains=[party_id])
 
 
+def count_holding(party_id: int) -> int:
+    """Return how many reviews hold that party today."""
+    return open_reviews(current_tenant().today()).filter(holding(party_id)).count()
+
+
 def held_parties(as_of: date, parties: Iterable[int]) -> set[int]:
     """Return the ids of those among `parties` whom an open review holds."""
     among = set(parties)

@@ -19,7 +19,7 @@ from ledger.exporting.sheets import statement_sheets
 from ledger.exporting.workbooks import excel_response
 from ledger.models import Party
 from ledger.queries.books_dates import books_dates
-from ledger.queries.reviews import holding, open_reviews
+from ledger.queries.reviews import count_holding
 from ledger.queries.statements import statement
 from tenants.access import FirmRequest, firm_view
 from tenants.context import tenant_context
@@ -35,7 +35,7 @@ PRIVATE = {"X-Robots-Tag": "noindex, nofollow, noarchive", "Referrer-Policy": "n
 def firms_copy(request: FirmRequest, party_id: int) -> HttpResponse:
     party, form = get_object_or_404(Party, pk=party_id), AsOfForm(request.GET)
     context = _sheet(request.tenant, party, form.day(request.tenant.today()))
-    context["to_review"] = open_reviews(request.tenant.today()).filter(holding(party.pk)).count()
+    context["to_review"] = count_holding(party.pk)
     return render(request, "sending/statement.html", context | _links(party) | {"form": form})
 
 

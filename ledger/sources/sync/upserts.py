@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from django.db.models import Q
 
 from ledger.bulk import by_external_id, copier, insert_all, update_all
+from ledger.intake.records import CORRECTED
 from ledger.models import Party
 from ledger.models.base import SYNCED, TYPED, Reversible, Sourced
 from ledger.money import to_minor
@@ -26,7 +27,6 @@ Fault = tuple[str, str]  # A field, and what is wrong with it.
 
 NOT_YET = "That date has not come yet."
 VOID = "Void in the books"
-CORRECTED = "Corrected by the books"
 NARROWED_BY = 3  # The database compares this many fields of a likeness. Later ones may be long, or null.
 # Changing these corrects nothing.
 BOOKKEEPING = {"source", "external_id", "source_version", "batch_id"}
