@@ -39,26 +39,26 @@ def _save_named(party: Party) -> Party:
     return save_valid(party)
 
 
-def add_contact(*, party: Party, name: str = "", phone: str = "", email: str = "") -> Contact:
+def add_contact(*, party: Party, name: str = "", phone: str = "", email: str = "", role: str = "") -> Contact:
     require_not_erased(party.pk, "no contact can be added")
     if not (phone or email):
         raise MunshiError("Give a phone number or an e-mail address.")
     phone = phone and normal_phone(phone, current_tenant().locale)
-    contact = save_valid(Contact(party=party, name=name, phone=phone, email=email))
+    contact = save_valid(Contact(party=party, name=name, phone=phone, email=email, role=role))
     record_change(LedgerChange.CONTACT_ADDED, contact, subject=party.pk)
     return contact
 
 
-def add_contact_once(*, party: Party, name: str, phone: str, email: str) -> Contact:
+def add_contact_once(*, party: Party, name: str, phone: str, email: str, role: str = "") -> Contact:
     """As typed on a form, which may be sent twice. The latest is the one used, so an older one can be added again."""
     lock_account(party.pk)
     phone = phone and normal_phone(phone, current_tenant().locale)
     latest = party.contacts.order_by("pk").last()
-    if latest and (latest.name, latest.phone, latest.email) == (name, phone, email):
+    if latest and (latest.name, latest.phone, latest.email, latest.role) == (name, phone, email, role):
         if latest.batch_id:  # It is now theirs, and outlasts the undoing of its import.
             party.contacts.filter(pk=latest.pk).update(source=TYPED, batch=None)
         return latest
-    return add_contact(party=party, name=name, phone=phone, email=email)
+    return add_contact(party=party, name=name, phone=phone, email=email, role=role)
 
 
 def remove_contact(*, contact: Contact) -> None:

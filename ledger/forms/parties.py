@@ -7,7 +7,7 @@ from django import forms
 from ledger.actions.conversations import log_conversation, record_promise
 from ledger.actions.parties import add_contact_once, add_party, update_party
 from ledger.forms.fields import AmountField, MoneyForm, note_field, today_field, typed_amount
-from ledger.models import Channel, Interaction, Party
+from ledger.models import Channel, Contact, Interaction, Party
 from ledger.models.conversations import MAX_NOTE_LENGTH
 from ledger.queries.parties import party_named
 from tenants.context import current_tenant
@@ -55,6 +55,11 @@ class _AboutParty(forms.Form):
 
 class ContactForm(_AboutParty):
     name = forms.CharField(required=False, max_length=200)
+    role = forms.ChoiceField(
+        required=False,
+        choices=[("", "Not known"), *Contact.Role.choices],
+        help_text="Reminders go to Accounts, and an escalation to the owner.",
+    )
     phone = forms.CharField(required=False, max_length=30, widget=forms.TelInput)
     email = forms.EmailField(label="E-mail", required=False, max_length=254)
 

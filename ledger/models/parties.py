@@ -49,10 +49,16 @@ class Party(Sourced):
 
 
 class Contact(Sourced):
+    class Role(models.TextChoices):
+        ACCOUNTS = "accounts"
+        OWNER = "owner"
+        PURCHASE = "purchase", "Purchasing"
+
     party = models.ForeignKey(Party, models.CASCADE, related_name="contacts")
     name = models.CharField(max_length=200, blank=True)
     phone = models.CharField(max_length=30, blank=True)
     email = models.EmailField("e-mail", blank=True)
+    role = models.CharField(max_length=10, choices=Role, blank=True, default="", db_default="")
 
     class Meta:
         constraints = [
