@@ -59,7 +59,6 @@ def undo_batch(*, batch: ImportBatch) -> None:
         _restore(model, table["changed"])
     if report:
         withdraw(report)
-        Review.objects.filter(kind=Review.Kind.PARTIAL, keys=[report.pk]).delete()
         Review.objects.filter(kind=Review.Kind.SAME_CUSTOMER, party__in=added[Party], party__invoices=None).delete()
         if current_tenant().books_date == report.complete_to:
             update_settings(books_date=Report.objects.filter(withdrawn=False).aggregate(day=Max("complete_to"))["day"])

@@ -6,6 +6,7 @@ from typing import Any
 
 from ledger.bulk import forget_plans
 from ledger.intake import store
+from ledger.intake.completeness import reconsider_claims
 from ledger.intake.records import ERASED_REFERENCE, TYPED, Channel, Kind, Listing, Records, View
 from ledger.intake.settling import settle
 from ledger.intake.writing import Written, blank_texts, write
@@ -52,6 +53,7 @@ def covered_by(report: Report) -> set[int]:
 def withdraw(report: Report) -> Written:
     report.withdrawn = True
     report.save(update_fields=["withdrawn"])
+    reconsider_claims()
     return resettle(_concerned_by(report), undone=report.batch_id)
 
 
@@ -59,6 +61,7 @@ def trust(report: Report, *, is_complete: bool) -> Written:
     """Record whether a report that looked partial is complete."""
     report.trust = Report.Trust.COMPLETE if is_complete else Report.Trust.PARTIAL
     report.save(update_fields=["trust"])
+    reconsider_claims()
     return resettle(_concerned_by(report) if is_complete else ())
 
 

@@ -1,6 +1,7 @@
 """Deciding whether to believe a report that claims to be complete. Silence settles only what a report covers."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any, NamedTuple
@@ -119,45 +120,71 @@ def _held(view: View, listing: Listing, family: dict[int, int]) -> list[Held]:
 def report_of(claim: Claim, answer: bool | None, **more: Any) -> Report:
     """Return the report, unsaved. `answer` is a person's word on a claim that is in doubt, if anyone was asked."""
     report = store.new_report(claim.view, **more)
-    if claim.doubt and answer is None:
-        report.trust = Report.Trust.SUPERSEDED if is_superseded(claim.view) else Report.Trust.ASKED
-    elif claim.doubt and not answer:
-        report.trust = Report.Trust.PARTIAL
+    if claim.doubt and not answer:
+        report.trust = Report.Trust.ASKED if answer is None else Report.Trust.PARTIAL
     return report
 
 
-def is_superseded(view: View) -> bool:
-    """Return whether a newer list of all that is unpaid has already decided what is owed."""
-    return Report.objects.filter(Report.COVERS, day__gt=view.day, coverage__balances=True).exists()
+def is_superseded(claim: Claim) -> bool:
+    """Return whether a newer report has already taken the place of this one, which is not yet stored."""
+    newer = Report.objects.filter(withdrawn=False, coverage__isnull=False, day__gt=claim.view.day)
+    report, left_out = store.new_report(claim.view), {each.party for each in claim.left_out}
+    return report.coverage is not None and any(_supersedes(each, report, left_out) for each in newer)
+
+
+def _supersedes(newer: Report, report: Report, left_out: Iterable[int]) -> bool:
+    """A list of all that is unpaid decides what those customers owe. A like report raises the same question itself."""
+    theirs, ours = (store.COVERAGE.validate_python(each.coverage) for each in (newer, report))
+    if theirs.balances and newer.trust == Report.Trust.COMPLETE and all(map(theirs.includes, left_out)):
+        return True
+    is_alike = (newer.source, theirs.balances, theirs.parties) == (report.source, ours.balances, ours.parties)
+    return is_alike and theirs.start <= ours.start
 
 
 def review_claim(report: Report, claim: Claim, name: str) -> set[int]:
-    """Ask about a report that looks partial, and stop asking about those it supersedes. Return whose holds change."""
-    asked, released = Review.objects.filter(kind=Review.Kind.PARTIAL), set()
-    if report.coverage and (ids := [keys[0] for keys in asked.values_list("keys", flat=True)]):
-        earlier = Report.objects.filter(pk__in=ids, day__lte=report.day)
-        if not (claim.view.coverage.balances and report.trust == Report.Trust.COMPLETE):
-            alike = {f"coverage__{name}": report.coverage[name] for name in ("balances", "parties")}
-            earlier = earlier.filter(source=report.source, coverage__start__gte=report.coverage["start"], **alike)
-        moot = asked.filter(keys__overlap=list(earlier.values_list("pk", flat=True)))
-        released = {party for review in moot for party in review.others}
-        moot.delete()
-    if report.trust != Report.Trust.ASKED:
-        return released
-    sums: Counter[tuple[int, str]] = Counter()
-    for each in claim.left_out:
-        sums[each.party, each.currency] += each.amount
-    names = dict(Party.everyone.filter(pk__in={party for party, _ in sums}).values_list("pk", "name"))
-    Review.objects.create(
-        kind=Review.Kind.PARTIAL,
-        others=sorted(names),
-        keys=[report.pk],
-        detail=claim.doubt,
-        first=[
-            {"what": names[party], "date": None, "amount": amount, "currency": currency}
-            for (party, currency), amount in sums.most_common()
-        ],
-        second=[{"what": name, "date": report.day.isoformat(), "amount": None, "currency": ""}],
-        opens_on=current_tenant().today(),
-    )
-    return released | names.keys()
+    """Ask about a stored report that looks partial, in place of those it supersedes. Return whose holds change."""
+    if report.trust == Report.Trust.ASKED:
+        sums: Counter[tuple[int, str]] = Counter()
+        for each in claim.left_out:
+            sums[each.party, each.currency] += each.amount
+        names = dict(Party.everyone.filter(pk__in={party for party, _ in sums}).values_list("pk", "name"))
+        Review.objects.create(
+            kind=Review.Kind.PARTIAL,
+            others=sorted(names),
+            keys=[report.pk],
+            detail=claim.doubt,
+            first=[
+                {"what": names[party], "date": None, "amount": amount, "currency": currency}
+                for (party, currency), amount in sums.most_common()
+            ],
+            second=[{"what": name, "date": report.day.isoformat(), "amount": None, "currency": ""}],
+            opens_on=Review.SET_ASIDE,
+        )
+    return reconsider_claims() if report.coverage else set()
+
+
+def is_in_review(report: Report) -> bool:
+    return Review.objects.filter(kind=Review.Kind.PARTIAL, keys=[report.pk]).exclude(opens_on=Review.SET_ASIDE).exists()
+
+
+def reconsider_claims() -> set[int]:
+    """Keep each unanswered claim in review for as long as no report supersedes it. Return whose holds change.
+
+    A file can be undone, so a review that only files supersede is set aside and not deleted.
+    """
+    reviews = {each.keys[0]: each for each in Review.objects.filter(kind=Review.Kind.PARTIAL).defer("first")}
+    claims = Report.objects.filter(withdrawn=False, coverage__isnull=False).order_by("day", "pk")
+    reports, changed = list(claims) if reviews else [], set()
+    for place, report in enumerate(reports):
+        if review := reviews.pop(report.pk, None):
+            newer = [each for each in reports[place + 1 :] if _supersedes(each, report, review.others)]
+            if bool(newer) != (review.opens_on == Review.SET_ASIDE):
+                review.opens_on = Review.SET_ASIDE if newer else current_tenant().today()
+                review.save(update_fields=["opens_on"])
+                changed |= set(review.others)
+            if any(each.channel == Channel.SYNC for each in newer):
+                review.delete()
+    for withdrawn in reviews.values():
+        changed |= set(withdrawn.others)
+        withdrawn.delete()
+    return changed

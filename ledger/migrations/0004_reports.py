@@ -77,7 +77,6 @@ class Migration(migrations.Migration):
                             ("complete", "Complete"),
                             ("asked", "It looks partial, and nobody has said"),
                             ("partial", "Partial"),
-                            ("superseded", "It looks partial, but a newer report has decided"),
                         ],
                         default="complete",
                         max_length=10,

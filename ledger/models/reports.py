@@ -18,7 +18,6 @@ class Report(TenantModel):
         COMPLETE = "complete"
         ASKED = "asked", "It looks partial, and nobody has said"
         PARTIAL = "partial"
-        SUPERSEDED = "superseded", "It looks partial, but a newer report has decided"
 
     channel = models.CharField(max_length=10, choices=[(each.value, each.value) for each in Channel])
     source = models.CharField(max_length=50)

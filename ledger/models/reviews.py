@@ -1,3 +1,5 @@
+from datetime import date
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Now
@@ -33,6 +35,8 @@ class Review(TenantModel):
     second = models.JSONField(default=list)
     opens_on = models.DateField(help_text="Until then it is not shown, and holds nobody.")
     updated_at = models.DateTimeField(db_default=Now(), editable=False)
+
+    SET_ASIDE = date.max  # As `opens_on`: a newer file has settled the question, unless that file is undone.
 
     class Meta:
         constraints = isolated("party")

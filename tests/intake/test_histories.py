@@ -19,6 +19,7 @@ from ledger.models import Credit, Merge, Party, Review
 from ledger.models.base import TYPED
 from ledger.queries.balances import ageing_by_party
 from ledger.queries.parties import party_named
+from ledger.queries.reviews import open_reviews
 from ledger.sources.sync.actions import sync_batch
 from tests.intake import exports
 from tests.intake.firm import START, Firm
@@ -81,7 +82,7 @@ def test_any_history_ends_with_the_balances_of_its_newest_complete_view(seed):
     firm.work(2)
     send(firm, chance.choice(["sync", "snapshot", "day book"]))
     for kind, yes in ((Review.Kind.PARTIAL, True), (Review.Kind.TYPED_CREDIT, False)):
-        while review := Review.objects.filter(kind=kind).order_by("pk").last():
+        while review := Review.objects.filter(kind=kind).exclude(opens_on=Review.SET_ASIDE).order_by("pk").last():
             answer_review(review=review, yes=yes)
     assert not Credit.objects.filter(source=TYPED, reversed_on=None).aggregate(total=Sum("amount"))["total"]
     assert owed_by_first_name(firm) == firm.owed()
@@ -97,7 +98,7 @@ def test_after_every_view_each_customer_owes_what_the_books_say_or_is_in_review(
         firm.work(chance.randrange(1, 6))
         source = chance.choice(["sync", "snapshot", "day book"])
         send(firm, source, firm.edited_from if step else START)
-        asked = {name and name.split()[0] for name in Review.objects.values_list("party__name", flat=True)}
+        asked = {name and name.split()[0] for name in open_reviews(TODAY).values_list("party__name", flat=True)}
         ours = owed_by_first_name(firm)
         wrong = {firm.names[each].split()[0] for each, owed in firm.owed().items() if ours[each] != owed}
         assert None in asked or wrong <= asked, (step, source, ours, firm.owed())

@@ -12,11 +12,12 @@ from ledger.actions.invoices import void_invoice
 from ledger.actions.merging import merge_parties
 from ledger.actions.undoing import undo_batch
 from ledger.models import Credit, Extract, Invoice, Party, Review
+from ledger.queries.reviews import open_reviews
 from tests.intake.test_cases import holds, total, unpaid
 from tests.loading.exports import KAVERI, day_book, invoice_list, receipt, remainder, sale, snapshot
 from tests.loading.sent import customer, sent_bill, sent_money, sync
 from tests.reports.test_cash import forecast
-from tests.support.balances import answer
+from tests.support.balances import answer, in_review
 from tests.support.cast import bill, day, pay
 from tests.support.files import load_records
 
@@ -174,3 +175,38 @@ def test_erasure_takes_a_name_out_of_a_review_of_the_whole_firm():
     erase_party(party=customer("Bharat Traders"))
     names = str(Review.objects.get().first)
     assert ("Bharat" in names, "Chola" in names) == (False, True)
+
+
+def open_kinds():
+    return [kind for kind, _ in in_review()]
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["loaded after it", "loaded before it"])
+def test_undoing_a_complete_file_asks_again_about_the_partial_one_that_it_superseded(step):
+    load_records(snapshot(-9, *unpaid("ABCDE")))
+    files = [snapshot(-5, *unpaid("A")), snapshot(-2, *unpaid("ABCDE"))]
+    _, complete = [load_records(each) for each in files[::step]][::step]
+    assert (open_kinds(), set(holds().values())) == ([], {None})
+    undo_batch(batch=complete)
+    assert (open_kinds(), total()) == (["partial"], 500)
+    assert [name for name, hold in holds().items() if not hold] == ["A Traders"]
+    answer(yes=True)
+    assert total() == 100
+
+
+def test_of_two_partial_files_only_the_newest_that_stands_is_asked_about():
+    load_records(snapshot(-9, *unpaid("ABCDE")))
+    first, second = (load_records(snapshot(on, *unpaid(names))) for on, names in ((-5, "A"), (-2, "AB")))
+    assert [len(each.others) for each in open_reviews(day(0))] == [3]
+    undo_batch(batch=second)
+    assert [len(each.others) for each in open_reviews(day(0))] == [4]
+    undo_batch(batch=first)
+    assert not Review.objects.exists()
+
+
+def test_another_groups_snapshot_does_not_settle_the_question():
+    load_records(snapshot(-9, *unpaid("ABCDE"), group="North"))
+    load_records(snapshot(-8, *unpaid("XY"), group="South"))
+    load_records(snapshot(-5, *unpaid("AB"), group="North"))
+    load_records(snapshot(-2, *unpaid("XY"), group="South"))
+    assert open_kinds() == ["partial"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ledger.importing.records import Books, InvoiceRecord, ReceiptRecord, Standing
 from ledger.intake import store
 from ledger.intake.actions import submit
-from ledger.intake.completeness import Claim, report_of, review_claim
+from ledger.intake.completeness import Claim, is_in_review, report_of, review_claim
 from ledger.intake.records import (
     Listing,
 )
@@ -75,13 +75,13 @@ def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str
     report(batch, Stage.INVOICES)
     counts += submit(stored, prepared.listing).counts
     review_claim(stored, claim, batch.file_name)
-    counts["questions to review"] += stored.trust == Report.Trust.ASKED
-    return counts, _warnings(books, batch, claim, stored.trust)
+    counts["questions to review"] += (is_asked := is_in_review(stored))
+    return counts, _warnings(books, batch, claim, is_asked=is_asked)
 
 
-def _warnings(books: Books, batch: ImportBatch, claim: Claim, trust: str) -> list[str]:
+def _warnings(books: Books, batch: ImportBatch, claim: Claim, *, is_asked: bool) -> list[str]:
     today, warnings = current_tenant().today(), []
-    if trust == Report.Trust.ASKED:
+    if is_asked:
         warnings.append(f"{claim.doubt} Nothing that it leaves out is settled until you answer on the Reviews page.")
     elif claim.left_out and states_balances(books) and not batch.lists_all_unpaid:
         warnings.append(f"Not in this file, and still counted as owed: {counted(len(claim.left_out), 'invoice')}.")

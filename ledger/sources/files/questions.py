@@ -101,6 +101,6 @@ def _why_partial(books: Books, batch: ImportBatch) -> str:
     with transaction.atomic():
         lock(PARTY_NAMES)
         claim = loading.prepare(books, copy(batch)).claim
-        doubt = "" if is_superseded(claim.view) else claim.doubt
+        doubt = "" if is_superseded(claim) else claim.doubt
         transaction.set_rollback(True)
     return doubt

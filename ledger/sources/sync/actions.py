@@ -13,7 +13,7 @@ from ledger.changes import EventChange, LedgerChange, PurchaseChange
 from ledger.garbage import without_collecting
 from ledger.intake import store
 from ledger.intake.actions import submit
-from ledger.intake.completeness import Claim, report_of, review_claim
+from ledger.intake.completeness import Claim, is_in_review, report_of, review_claim
 from ledger.intake.records import Channel, Money, View
 from ledger.intake.renames import follow_renames
 from ledger.models import Extract, Report
@@ -113,7 +113,7 @@ def _submit(sync: Sync, family: dict[int, int]) -> date | None:
     sync.affected[Invoices.name] |= submit(report, listing).parties | review_claim(
         report, claim, f"The sync from {batch.source}"
     )
-    if report.trust == Report.Trust.ASKED:
+    if claim.doubt and is_in_review(report):
         sync.warnings.append(
             Problem(
                 None,
