@@ -5,19 +5,20 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from decisions.adjustments import Adjustment
+from decisions.cases.desks import desk_choices
 from ledger.models import Interaction, Party
 from ledger.models.base import Reversible
 from memory.playbook.content import Content
 from tenants.constraints import NeverEdited, isolated
 from tenants.models import TenantModel, User
 
-Desk = Content.Desk  # The playbook, which is below this app, is divided by desk too.
+DeskName = Content.Desk  # The desks that have a playbook, which is below this app.
 
 
 class Case(TenantModel):
     """One question about one subject, such as this customer's debt."""
 
-    desk = models.CharField(max_length=10, choices=Desk)
+    desk = models.CharField(max_length=10, choices=desk_choices)
     party = models.ForeignKey(
         Party, models.CASCADE, null=True, blank=True, related_name="cases", help_text="For Buy, the vendor once chosen."
     )

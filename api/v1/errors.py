@@ -12,6 +12,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
+from decisions.cases.desks import FieldError, NotNowError
 from ledger.sources.sync.problems import BadBatchError, ControlError, LargeBatchError, Problem
 from tenants.errors import MunshiError
 
@@ -91,6 +92,10 @@ def _describe(error: Exception) -> tuple[int, str, list[Problem]]:
             return 400, str(error), error.problems
         case LargeBatchError():
             return 413, str(error), []
+        case NotNowError():
+            return 409, str(error), []
+        case FieldError():
+            return 400, "Some fields are missing or wrong.", [Problem(None, None, error.field, str(error))]
         case MunshiError():
             return 400, str(error), []
         case SuspiciousOperation():

@@ -9,7 +9,8 @@ from django_filters.fields import IsoDateTimeField
 from drf_spectacular.utils import extend_schema_field
 
 from api.v1 import news
-from decisions.models import Decision, Desk
+from decisions.cases.desks import desk_choices
+from decisions.models import Decision
 from ledger.models import Invoice
 from ledger.names import name_key
 from ledger.queries.reviews import holding
@@ -131,7 +132,7 @@ class ProfileFilter(filters.FilterSet):
 
 class DecisionFilter(filters.FilterSet):
     updated_since = Since(news.of_decisions)
-    desk = filters.ChoiceFilter("case__desk", choices=Desk.choices)
+    desk = filters.ChoiceFilter("case__desk", choices=desk_choices())
     party = Id("case__party")
     case = Id()
     current = Whether(Q(superseded_by__isnull=True, case__closed_on=None))

@@ -9,8 +9,8 @@ from django.db.models import Count
 from decisions.buy.answers import Answer
 from decisions.buy.changes import BuyChange
 from decisions.buy.models import Candidate, PurchaseRequest
-from decisions.cases import make_choice
-from decisions.models import Case, Choice, Desk
+from decisions.cases.recording import make_choice
+from decisions.models import Case, Choice, DeskName
 from ledger.actions.purchases import record_order
 from ledger.models import Party, PurchaseOrder
 from memory.grounding.text import folded_words
@@ -45,7 +45,7 @@ def raise_request(
     lock(REQUESTS)
     if twin := PurchaseRequest.objects.filter(PurchaseRequest.OPEN, case__opened_on=today, **need).first():
         return twin
-    request = PurchaseRequest(case=Case.objects.create(desk=Desk.BUY, opened_on=today), **need)
+    request = PurchaseRequest(case=Case.objects.create(desk=DeskName.BUY, opened_on=today), **need)
     save_valid(request)
     _suggest_vendors(request)
     record_change(BuyChange.REQUEST_RAISED, request, subject=request.pk)

@@ -1,10 +1,15 @@
+from functools import partial
+
 from decisions.buy.answers import Answer
 from decisions.buy.changes import BuyChange
-from decisions.buy.deciding import as_lines, decide, settle_requests
+from decisions.buy.deciding import as_lines, decide
 from decisions.buy.models import PurchaseRequest
+from decisions.cases.rewording import keep_wording
+from decisions.cases.settling import settle
 from decisions.forecasting.deliveries import fit
 from decisions.language import gateway as language
 from decisions.language.rewording import reword_assessment
+from decisions.models import DeskName
 from ledger.changes import PurchaseChange
 from ledger.queries.parties import names_by_id
 from ledger.queries.purchases import purchase_history
@@ -23,7 +28,7 @@ from tenants.models import Priority, Tenant
 @job("buy.notice_news", on=[*PurchaseChange, *PlaybookChange, MemoryChange.EPISODES_RETAINED, FirmChange.DAY_STARTED])
 def notice_news(tenant: Tenant, party_id: int) -> None:
     with tenant_context(tenant):
-        settle_requests(tenant.today(), party_id or None)
+        settle(DeskName.BUY, tenant.today(), None if party_id == WHOLE_FIRM else [party_id])
         affected = PurchaseRequest.objects.filter(PurchaseRequest.OPEN).order_by("pk")
         for request in affected if party_id == WHOLE_FIRM else affected.filter(candidates__party=party_id):
             evaluate.queue(request.pk)
@@ -64,11 +69,5 @@ def word_assessment(tenant: Tenant, request_id: int) -> None:
         if answer.assessment in ("", request.worded_from):
             return
         names = Names(names_by_id())
-    try:
-        worded = reword_assessment(tenant, answer.assessment, party=answer.ranking[0].party_id, names=names)
-    except language.RateLimitedError as error:
-        raise TryLater(error.wait) from error
-    except language.ModelError:
-        worded = ""
-    with tenant_context(tenant):
-        PurchaseRequest.objects.filter(pk=request_id).update(worded=worded, worded_from=answer.assessment)
+    ask = partial(reword_assessment, tenant, answer.assessment, party=answer.ranking[0].party_id, names=names)
+    keep_wording(tenant, partial(PurchaseRequest.objects.filter, pk=request_id), answer.assessment, ask)

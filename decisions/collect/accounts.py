@@ -8,7 +8,7 @@ from decisions.collect.advice.baseline import measure_baseline
 from decisions.collect.advice.inputs import Account, Approach, Baseline, Disputed, Firm, Pause, Told
 from decisions.forecasting.payments import PaymentModel, fit, forecast
 from decisions.keep.queries import valuable_and_slipping
-from decisions.models import Choice, Desk
+from decisions.models import Choice, DeskName
 from ledger.models import Contact, Credit, Dispute, Interaction, Notice, Party
 from ledger.models.base import standing
 from ledger.positions import Unapplied
@@ -50,7 +50,7 @@ def _firm(as_of: date, baseline: Baseline) -> Firm:
         as_of=as_of,
         books_date=tenant.books_cover(as_of),
         baseline=baseline,
-        guidance=guidance_for(Desk.COLLECT),
+        guidance=guidance_for(DeskName.COLLECT),
     )
 
 
@@ -114,7 +114,7 @@ def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:
     pauses = Choice.objects.filter(
         standing(as_of),
         kind__in=[Choice.Kind.CALL_BACK, Choice.Kind.NEVER_CHASE],
-        decision__case__desk=Desk.COLLECT,
+        decision__case__desk=DeskName.COLLECT,
         decision__case__party__in=accounts,
     )
     for party, since, until, note in pauses.order_by("pk").values_list(

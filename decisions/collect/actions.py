@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from decisions.cases import make_choice
+from decisions.cases.recording import make_choice
 from decisions.changes import DecisionChange
 from decisions.collect.models import PlanRow
 from decisions.collect.queries import choices_on, todays_row

@@ -1,67 +1,68 @@
 """Collect's cases settle by themselves: each closes when the invoices that it opened on are no longer owed."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import date
 from statistics import fmean
-from typing import NamedTuple
 
-from django.db.models import Q
-
-from decisions.cases import CORRECTED_WITHIN
+from decisions.cases.desks import Ending
+from decisions.cases.settling import is_recent, real_cases
 from decisions.collect.advice.answers import Answer, Situation
-from decisions.models import Case, Choice, Decision, Desk, Outcome
+from decisions.models import Case, Choice, Decision, DeskName, Outcome
 from ledger.models import Interaction
 from ledger.queries.balances import PartyIds, of_parties
 from ledger.queries.history import billing_history
 
 
-class _Ending(NamedTuple):
-    day: date
-    result: dict[str, str]  # The day of payment, by the id of each invoice that the case is scored on.
+def open_cases(subjects: Mapping[int, list[int]], *, considered: PartyIds, as_of: date, replay: bool) -> dict[int, int]:
+    """Return the id of an open case for each party in `subjects`, and close that of anyone else who was considered."""
+    replay_of = as_of if replay else None
+    still_open = of_parties(Case.objects.filter(desk=DeskName.COLLECT, replay_of=replay_of, closed_on=None), considered)
+    still_open.exclude(party__in=subjects).update(closed_on=as_of)
+    cases = {case.about: case.pk for case in still_open}
+    opened = Case.objects.bulk_create(
+        Case(desk=DeskName.COLLECT, party_id=party, subject=subjects[party], opened_on=as_of, replay_of=replay_of)
+        for party in subjects.keys() - cases
+    )
+    return cases | {case.about: case.pk for case in opened}
 
 
-def settle_cases(today: date, parties: PartyIds) -> None:
-    """Close and score each case whose invoices are no longer owed, and withdraw the score of one that is owed again.
+def endings(today: date, parties: PartyIds) -> dict[Case, Ending | None]:
+    """Say which cases' invoices are no longer owed. A result has the day of payment by the id of each invoice.
 
     A debt that comes back, as after a bounce, opens a second case on the same invoice. Each invoice is scored only in
     the first case that was about it.
     """
-    recent = Q(closed_on=None) | Q(closed_on__gte=today - CORRECTED_WITHIN)
-    real_cases = of_parties(Case.objects.filter(desk=Desk.COLLECT, replay_of=None), parties)
-    cases = list(real_cases.filter(recent).order_by("pk"))
+    real = real_cases(DeskName.COLLECT, parties)
+    cases = list(real.filter(is_recent(today)).order_by("pk"))
     subjects = {invoice for case in cases for invoice in case.subject}
     invoices = {each.invoice_id: each for each in billing_history(today, only=subjects)}
-    outcomes = Outcome.objects.filter(case__in=cases).values_list("case", "date", "result")
-    recorded = {case_id: _Ending(day, result) for case_id, day, result in outcomes}
-    final_results = Outcome.objects.filter(case__in=real_cases.exclude(recent)).values_list("result", flat=True)
+    final_results = Outcome.objects.filter(case__in=real.exclude(is_recent(today))).values_list("result", flat=True)
     claimed = {int(invoice_id) for result in final_results for invoice_id in result}
-    news: dict[Case, _Ending] = {}
-    undone = []
+    found: dict[Case, Ending | None] = dict.fromkeys(cases)
     for case in cases:
         about = [invoices[each] for each in case.subject if each in invoices]
         own = set(case.subject) - claimed
         claimed |= own
-        if any(invoice.open_amount for invoice in about):
-            undone += [case.pk] if case.pk in recorded else []
-            continue
-        paid = {invoice.invoice_id: invoice.paid_on for invoice in about if invoice.paid_on}
-        result = {str(invoice_id): day.isoformat() for invoice_id, day in paid.items() if invoice_id in own}
-        ending = _Ending(max(paid.values(), default=case.closed_on or today), result)
-        if ending != recorded.get(case.pk):
-            news[case] = ending
-    Outcome.objects.filter(case__in=[*undone, *(case.pk for case in news)]).delete()
-    Case.objects.filter(pk__in=[case.pk for case in news], closed_on=None).update(closed_on=today)
+        if not any(invoice.open_amount for invoice in about):
+            paid = {invoice.invoice_id: invoice.paid_on for invoice in about if invoice.paid_on}
+            result = {str(invoice_id): day.isoformat() for invoice_id, day in paid.items() if invoice_id in own}
+            found[case] = Ending(max(paid.values(), default=case.closed_on or today), result)
+    return found
+
+
+def score(ended: Mapping[Case, Ending]) -> list[Outcome]:
     decisions = defaultdict(list)
-    for decision in Decision.objects.filter(case__in=news).order_by("pk"):
+    for decision in Decision.objects.filter(case__in=ended).order_by("pk"):
         decisions[decision.case_id].append(decision)
     reminders = Choice.objects.filter(
-        decision__case__in=news, reversed_on=None, interaction__kind=Interaction.Kind.REMINDER
+        decision__case__in=ended, reversed_on=None, interaction__kind=Interaction.Kind.REMINDER
     )
     used = dict(reminders.values_list("decision", "interaction__channel"))
-    Outcome.objects.bulk_create(_outcome(case, ending, decisions[case.pk], used) for case, ending in news.items())
+    return [_outcome(case, ending, decisions[case.pk], used) for case, ending in ended.items()]
 
 
-def _outcome(case: Case, ending: _Ending, decisions: list[Decision], used: dict[int, str]) -> Outcome:
+def _outcome(case: Case, ending: Ending, decisions: list[Decision], used: dict[int, str]) -> Outcome:
     paid = {int(invoice): date.fromisoformat(day) for invoice, day in ending.result.items()}
     errors, held = defaultdict(list), defaultdict(list)
     # The last advice of each day, so that a busy day does not count for more than a quiet one.

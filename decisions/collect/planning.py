@@ -5,7 +5,8 @@ from datetime import date, timedelta
 from django.db.models import Max
 from django.utils import timezone
 
-from decisions.cases import new_decision, record_decisions
+from decisions.cases.recording import new_decision, record_decisions
+from decisions.cases.settling import settle
 from decisions.changes import PlanChange
 from decisions.collect.accounts import gather_firm, gather_party
 from decisions.collect.advice.advise import METHOD, Advice, advise
@@ -15,11 +16,11 @@ from decisions.collect.advice.headlines import headline_of
 from decisions.collect.advice.inputs import Account, Baseline, Firm
 from decisions.collect.advice.ranking import Candidate, choose_list
 from decisions.collect.models import Plan, PlanRow
-from decisions.collect.outcomes import settle_cases
+from decisions.collect.outcomes import open_cases
 from decisions.collect.queries import choices_on, in_order, last_change, todays_plan
 from decisions.forecasting.cash import weekly_chances
 from decisions.forecasting.payments import PaymentModel
-from decisions.models import Case, Decision, Desk
+from decisions.models import Case, Decision, DeskName
 from ledger.garbage import without_collecting
 from ledger.queries.balances import PartyIds, of_parties
 from tenants.changes import announce
@@ -84,16 +85,14 @@ def top_up(plan: Plan, *, extra: int | None = None) -> None:
 
 def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, considered: PartyIds) -> dict[int, Advice]:
     advice = {party: advise(account, firm) for party, account in accounts.items()}
-    answers = {party: _as_decision(each) for party, each in advice.items()}
     if not plan.replay:
-        settle_cases(plan.as_of, considered)
+        settle(DeskName.COLLECT, plan.as_of, considered)
     subjects = {party: each.about for party, each in advice.items()}
-    decisions = record_decisions(
-        Desk.COLLECT, answers, subjects=subjects, considered=considered, as_of=plan.as_of, replay=plan.replay
-    )
+    cases = open_cases(subjects, considered=considered, as_of=plan.as_of, replay=plan.replay)
+    decisions = record_decisions({cases[party]: _as_decision(each) for party, each in advice.items()}, as_of=plan.as_of)
     rows = []
     for party, each in advice.items():
-        row = PlanRow(plan=plan, party_id=party, decision=decisions[party], standing=_standing(each))
+        row = PlanRow(plan=plan, party_id=party, decision=decisions[cases[party]], standing=_standing(each))
         row.stake, row.days_overdue, row.reason = each.stake, each.days_overdue, each.reason
         row.summary = headline_of(each).model_dump(mode="json")
         row.weekly_chances = [weekly_chances(outlook) for outlook in each.outlooks]
@@ -144,5 +143,5 @@ def _rank(plan: Plan, advice: dict[int, Advice]) -> None:
 def forget_old_plans() -> None:
     Plan.objects.filter(replay=False, as_of__lt=current_tenant().today() - PLANS_KEPT).delete()
     old_replays = Plan.objects.filter(replay=True, built_at__lt=timezone.now() - REPLAYS_KEPT)
-    Case.objects.filter(desk=Desk.COLLECT, replay_of__in=old_replays.values("as_of")).delete()
+    Case.objects.filter(desk=DeskName.COLLECT, replay_of__in=old_replays.values("as_of")).delete()
     old_replays.delete()

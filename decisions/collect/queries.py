@@ -3,7 +3,7 @@ from datetime import date
 from django.db.models import F, Max, Q, QuerySet
 
 from decisions.collect.models import Plan, PlanRow
-from decisions.models import Choice, Desk
+from decisions.models import Choice, DeskName
 from ledger.models.base import standing
 from tenants.context import current_tenant
 from tenants.models import AuditEntry
@@ -44,13 +44,13 @@ def section_rows(plan: Plan, section: str) -> QuerySet[PlanRow]:
 
 
 def choices_on(day: date) -> QuerySet[Choice]:
-    return Choice.objects.filter(standing(day), date=day, decision__case__desk=Desk.COLLECT)
+    return Choice.objects.filter(standing(day), date=day, decision__case__desk=DeskName.COLLECT)
 
 
 def choices_in_effect(day: date, parties: list[int]) -> dict[int, Choice]:
     """For each party, the latest choice that still has an effect: one of that day, or a pause that has not ended."""
     in_effect = Q(date=day) | Q(kind=Choice.Kind.NEVER_CHASE) | Q(kind=Choice.Kind.CALL_BACK, until__gt=day)
-    choices = Choice.objects.filter(standing(day), in_effect, decision__case__desk=Desk.COLLECT)
+    choices = Choice.objects.filter(standing(day), in_effect, decision__case__desk=DeskName.COLLECT)
     with_party = choices.annotate(party=F("decision__case__party")).filter(party__in=parties)
     return {choice.party: choice for choice in with_party.order_by("pk")}
 

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from decisions.collect.replies import views as replies
-from decisions.collect.views import plan, rows, simulator
+from decisions.collect.views import emails, plan, rows, send, simulator
 
 urlpatterns = [
     path("", plan.plan, name="plan"),
@@ -15,6 +15,8 @@ urlpatterns = [
     path("chats/<int:chat_id>/", replies.chat, name="chat"),
     path("<int:party_id>/reply/", replies.add_reply, name="add-reply"),
     path("<int:party_id>/chat/", replies.add_chat, name="add-chat"),
+    path("emails/", emails.emails, name="emails"),
+    path("<int:party_id>/send/", send.send, name="send"),
     path("<int:party_id>/row/", rows.follow_row, name="follow-row"),
     path("<int:party_id>/<slug:step>/", rows.work_row, name="work-row"),
 ]

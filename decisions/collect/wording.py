@@ -1,10 +1,12 @@
 """The jobs that have the language model word today's drafts. Until they succeed, a row shows its template."""
 
 from datetime import timedelta
+from functools import partial
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from decisions.cases.rewording import keep_wording
 from decisions.changes import PlanChange
 from decisions.collect.models import PlanRow
 from decisions.language import gateway
@@ -13,14 +15,12 @@ from ledger.queries.parties import names_by_id
 from memory.grounding.names import Names
 from tenants import provider
 from tenants.context import current_tenant, lock, tenant_context
-from tenants.jobs.outbox import TryLater, job
+from tenants.jobs.outbox import job
 from tenants.models import Priority, Setback, Tenant
 
 ROWS_AT_ONCE = 3  # Then the worker is free for whoever is waiting.
 # The plan changes with every click, and while the provider is failing each change would tie up a worker.
 REST_AFTER_FAILURE = timedelta(minutes=2)
-# These say something about the draft, and would happen again. Any other setback says nothing about it.
-_FINAL = (Setback.MALFORMED, Setback.FAILED_CHECKS)
 
 
 @job("collect.notice_drafts", on=[PlanChange.TODAYS_PLAN_UPDATED])
@@ -46,16 +46,9 @@ def word_drafts(tenant: Tenant, _: int) -> None:
         reminder = Reminder(
             row.draft, row.party_id, row.party.name, row.party.language or tenant.language, row.advice.tone
         )
-        try:
-            worded = reword(tenant, reminder, names)
-        except gateway.RateLimitedError as error:
-            raise TryLater(error.wait) from error
-        except gateway.ModelError as error:
-            if error.setback not in _FINAL:
-                return  # The next change to the plan tries again.
-            worded = ""
-        with tenant_context(tenant):
-            PlanRow.objects.filter(pk=row.pk, draft=row.draft).update(worded=worded, worded_from=row.draft)
+        unchanged = partial(PlanRow.objects.filter, pk=row.pk, draft=row.draft)
+        if not keep_wording(tenant, unchanged, row.draft, partial(reword, tenant, reminder, names)):
+            return  # The next change to the plan tries again.
     with tenant_context(tenant):
         if _unworded().exists():
             word_drafts.queue(priority=Priority.BACKFILL)

@@ -2,14 +2,14 @@
 
 from datetime import date
 
-from decisions.cases import make_choice
+from decisions.cases.recording import make_choice
+from decisions.cases.settling import settle
 from decisions.forecasting.rhythm import Yardstick, rhythm_of
 from decisions.keep.changes import KeepChange, WatchChange
 from decisions.keep.listing import KEEP, open_case
 from decisions.keep.models import Signal
-from decisions.keep.outcomes import settle_signals
 from decisions.keep.queries import Options, hold_out, open_signal, todays_watch
-from decisions.models import Choice, Decision
+from decisions.models import Choice, Decision, DeskName
 from ledger.actions.events import record_event
 from ledger.actions.guards import require_not_future, require_reason
 from ledger.models import Channel, CustomerEvent, Party
@@ -25,7 +25,7 @@ State = Signal.State
 def raise_signal(*, party: Party, note: str = "") -> Signal:
     """A customer has one open case at a time, so if there is one, this returns it. It is never held out."""
     today = current_tenant().today()
-    settle_signals(today, [party.pk])
+    settle(DeskName.KEEP, today, [party.pk])
     if signal := open_signal(party.pk):
         return signal
     sales = sales_history(today, [party.pk]).get(party.pk)
@@ -60,7 +60,7 @@ def dismiss_play(*, signal: Signal, note: str) -> Choice:
 
 
 def lock_open(signal: Signal) -> None:
-    settle_signals(current_tenant().today(), [signal.case.about])
+    settle(DeskName.KEEP, current_tenant().today(), [signal.case.about])
     signal.refresh_from_db()
     signal.case.refresh_from_db()
     if signal.case.closed_on:
@@ -117,7 +117,7 @@ def record_outcome(*, signal: Signal, came_back: bool, day: date) -> None:
         signal.given_up_on = day
         signal.save(update_fields=["given_up_on"])
         record_change(KeepChange.CUSTOMER_GIVEN_UP, signal, subject=signal.case.about)
-    settle_signals(current_tenant().today(), [signal.case.about])
+    settle(DeskName.KEEP, current_tenant().today(), [signal.case.about])
 
 
 def reopen_case(*, signal: Signal) -> None:
@@ -131,7 +131,7 @@ def reopen_case(*, signal: Signal) -> None:
     signal.given_up_on = None
     signal.save(update_fields=["given_up_on"])
     record_change(KeepChange.CASE_REOPENED, signal, subject=signal.case.about)
-    settle_signals(current_tenant().today(), [signal.case.about])
+    settle(DeskName.KEEP, current_tenant().today(), [signal.case.about])
 
 
 def set_hold_out(*, percent: int) -> None:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from decisions.adjustments import Evidence
 from decisions.keep.answers import Concern
-from decisions.models import Desk
+from decisions.models import DeskName
 from ledger.models import Dispute, Notice
 from ledger.models.base import standing
 from ledger.money import format_money, smallest_chased
@@ -27,7 +27,7 @@ PROMISE_COUNTS_FOR = timedelta(days=180)  # Once the money has come. Until then,
 def concerns_about(figures: Figures, today: date) -> list[Concern]:
     """In order of precedence."""
     party_id, items = figures.party_id, open_items(today, [figures.party_id])
-    rules = in_force(guidance_for(Desk.KEEP), figures)
+    rules = in_force(guidance_for(DeskName.KEEP), figures)
     by_rule = [
         Concern.model_validate({"effect": effect, "source": "rule", "because": rules[effect].because})
         for effect in ("leave_alone", "no_offer")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.db.models import Count, Q
 
 from decisions.adjustments import Evidence
-from decisions.cases import new_decision, record_decision
+from decisions.cases.recording import new_decision, record_decisions
 from decisions.keep.answers import Reflection, Situation
 from decisions.keep.choosing import METHOD, Inputs, Recalled, choose, nudges
 from decisions.keep.listing import KEEP
@@ -140,7 +140,7 @@ class Deliberation:
             adjustments=adjustments,
             steps=[*self.steps, *(reflection.steps if reflection else ())],
         )
-        record_decision(signal, decision, as_of=today)
+        record_decisions({signal.case_id: decision}, as_of=today)
 
 
 def _still_counts(reflection: Reflection, digest: str) -> bool:

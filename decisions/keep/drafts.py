@@ -1,9 +1,18 @@
 import re
+from hashlib import sha256
 
+from decisions.cases.desks import Draft, desk_named
+from decisions.keep.actions import lock_open
 from decisions.keep.answers import Play
-from ledger.models import Party
+from decisions.keep.models import Signal
+from decisions.keep.queries import Options
+from decisions.models import DeskName
+from decisions.sending.composing import usual_subject
+from decisions.sending.queries import newest_address
+from ledger.models import Channel, Party
 from memory.playbook.content import TEMPLATES
 from tenants.context import current_tenant
+from tenants.errors import MunshiError
 from tenants.models import Language
 
 
@@ -13,3 +22,18 @@ def draft_of(play: Play, party: Party) -> str:
     template: str = getattr(play, TEMPLATES[Language(party.language or tenant.language)]) or play.template
     names = {"[customer]": party.name, "[firm]": tenant.name}
     return re.sub(r"\[customer\]|\[firm\]", lambda mark: names[mark[0]], template)
+
+
+def play_draft(signal: Signal) -> Draft:
+    """Refuse a play that may not go now. This takes the desk's lock, so approvals and claims take turns."""
+    lock_open(signal)
+    play, decision, party = signal.play, signal.decision(), signal.party
+    if signal.state != Signal.State.CHOSEN or play is None or decision is None:
+        raise MunshiError("No play is waiting to be carried out.")
+    if refusal := Options(party.pk).refusal(play.key):
+        raise MunshiError(refusal)
+    only_phone = newest_address(party.pk, "phone") and not newest_address(party.pk, "email")
+    channel = Channel.CALL if play.approach == "call" else Channel.WHATSAPP if only_phone else Channel.EMAIL
+    figures = sha256(f"{signal.pk} {play.key}".encode()).hexdigest()
+    subject = usual_subject(party, "greeting")
+    return Draft(desk_named(DeskName.KEEP), party, decision, channel, subject, draft_of(play, party), figures)

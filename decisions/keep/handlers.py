@@ -1,9 +1,10 @@
+from decisions.cases.settling import settle
 from decisions.keep.changes import WatchChange
 from decisions.keep.deciding import Deliberation
 from decisions.keep.listing import build_watch, forget_old_lists, open_cases, revisit
 from decisions.keep.models import Signal, Watch
-from decisions.keep.outcomes import settle_signals
 from decisions.keep.reflecting import Reflecting
+from decisions.models import DeskName
 from ledger.changes import EventChange, LedgerChange
 from memory.changes import MemoryChange
 from memory.outages import WHILE_DOWN, retried_while_down
@@ -25,7 +26,7 @@ def update(tenant: Tenant, party_id: int) -> None:
             return
     # Apart, or the jobs that the two queue would be locked in the opposite order to a ledger write's.
     with tenant_context(tenant):
-        settle_signals(watch.as_of, None if party_id == WHOLE_FIRM else [party_id])
+        settle(DeskName.KEEP, watch.as_of, None if party_id == WHOLE_FIRM else [party_id])
         open_cases(watch)
         _look_again(party_id)
         if party_id == WHOLE_FIRM:

@@ -11,7 +11,7 @@ from decisions.forecasting.rhythm import Yardstick, at_stake, measure_firm, rhyt
 from decisions.keep.changes import WatchChange
 from decisions.keep.models import Signal, Watch, WatchRow
 from decisions.keep.queries import Options, hold_out, todays_watch, valuable_on_list
-from decisions.models import Case, Desk
+from decisions.models import Case, DeskName
 from ledger.queries.balances import PartyIds, of_parties
 from ledger.queries.buying import sales_history, sales_known_to
 from ledger.sales import Sale
@@ -78,7 +78,7 @@ def open_cases(watch: Watch) -> None:
     """Keep a day's worth waiting, and open no more than that in a day. One silence gets one case."""
     if is_stale(watch):
         return
-    cases = Case.objects.filter(desk=Desk.KEEP)
+    cases = Case.objects.filter(desk=DeskName.KEEP)
     busy = max(Signal.objects.filter(Signal.UNDECIDED).count(), cases.filter(opened_on=watch.as_of).count())
     room = current_tenant().daily_list_size - busy
     if room <= 0:
@@ -94,7 +94,7 @@ def open_cases(watch: Watch) -> None:
 
 
 def open_case(party_id: int, signal: Signal) -> Signal:
-    signal.case = Case.objects.create(desk=Desk.KEEP, party_id=party_id, opened_on=current_tenant().today())
+    signal.case = Case.objects.create(desk=DeskName.KEEP, party_id=party_id, opened_on=current_tenant().today())
     signal.save()
     announce(WatchChange.CASE_OPENED, subject=signal.pk)
     return signal

@@ -7,7 +7,7 @@ from decisions.keep.answers import Concern, Finding, Play
 from decisions.keep.choosing import NOTHING, RECOVERY, ruled_out_by
 from decisions.keep.concerns import concerns_about
 from decisions.keep.models import HoldOut, Signal, Watch, WatchRow
-from decisions.models import Desk
+from decisions.models import DeskName
 from ledger.queries.balances import PartyIds, of_parties
 from memory.playbook.models import Entry
 from memory.playbook.queries import in_use, party_figures, shipped_play
@@ -45,7 +45,7 @@ class Options:
 
     def __init__(self, party_id: int) -> None:
         today = current_tenant().today()
-        figures, entries = party_figures(party_id, Desk.KEEP, today), list(in_use().filter(desk=Desk.KEEP))
+        figures, entries = party_figures(party_id, DeskName.KEEP, today), list(in_use().filter(desk=DeskName.KEEP))
         self.in_force = [each for each in entries if each.is_matched]
         self.entries = [each for each in self.in_force if each.guidance.applies_to(figures)]
         self.versions = [each.name_in_bank for each in entries]

@@ -9,6 +9,7 @@ urlpatterns = [
     path("keep/cases/<int:signal_id>/", cases.one_case, name="keep-case"),
     path("keep/cases/<int:signal_id>/choose/", cases.choose_play, name="choose-play"),
     path("keep/cases/<int:signal_id>/dismiss/", cases.dismiss_play, name="dismiss-play"),
+    path("keep/cases/<int:signal_id>/send/", cases.send_play, name="send-play"),
     path("keep/cases/<int:signal_id>/outcome/", cases.add_outcome, name="settle-case"),
     path("keep/cases/<int:signal_id>/reopen/", cases.reopen, name="reopen-case"),
     path("customers/<int:party_id>/events/add/", events.add_event, name="add-event"),

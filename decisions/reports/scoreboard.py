@@ -6,10 +6,8 @@ from statistics import fmean
 
 from django.db.models import Count, Exists, OuterRef, Q
 
-from decisions.models import Case, Decision, Desk, Outcome
+from decisions.models import Case, Decision, Outcome
 from decisions.reports.comparison import Comparison, Scored, compare
-
-UNITS = {Desk.COLLECT: "days", Desk.BUY: "points"}  # Of each desk's errors.
 
 
 @dataclass(frozen=True)
@@ -23,15 +21,10 @@ class Tally:
 
 @dataclass(frozen=True)
 class DeskScore:
-    desk: Desk
     followed: Tally | None
     not_followed: Tally | None
     still_open: int
     unscored: int  # Closed with nothing to measure against, as by a write-off.
-
-    @property
-    def unit(self) -> str:
-        return UNITS[self.desk]
 
     @property
     def scored(self) -> int:
@@ -47,7 +40,7 @@ class _Settled:
     reflected: bool
 
 
-def score_desk(desk: Desk) -> DeskScore:
+def score_desk(desk: str) -> DeskScore:
     cases = Case.objects.filter(desk=desk, replay_of=None)
     reflection = Decision.objects.filter(case=OuterRef("case"), adjustments__contains=[{"source": "reflection"}])
     outcomes = Outcome.objects.filter(case__in=cases.exclude(closed_on=None)).exclude(errors={})
@@ -55,7 +48,6 @@ def score_desk(desk: Desk) -> DeskScore:
     settled = [_Settled(*row) for row in rows]
     counts = cases.aggregate(all=Count("pk"), open=Count("pk", filter=Q(closed_on=None)))
     return DeskScore(
-        desk=desk,
         followed=_tally([each for each in settled if each.followed]),
         not_followed=_tally([each for each in settled if not each.followed]),
         still_open=counts["open"],

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
+from decisions.cases.desks import desks
 from decisions.collect.models import Plan, PlanRow
 from decisions.collect.presenting import progress
 from decisions.collect.queries import SECTIONS, choices_on, in_order, todays_plan
-from decisions.keep.models import Signal
-from decisions.models import Case, Desk
 from ledger.models import Party
 from ledger.queries.balances import has_invoices
 from ledger.queries.reviews import open_reviews
@@ -44,11 +43,8 @@ def still_to_chase(plan: Plan, user: User) -> QuerySet[PlanRow]:
 
 
 def undecided() -> dict[str, int]:
-    """How many cases wait for a person at Buy and at Keep. A desk with none is left out."""
-    plays = Q(signal__state__in=[Signal.State.NEW, Signal.State.CHOSEN])
-    requests = Q(request__dropped=False, request__order=None)
-    cases = Case.objects.filter(plays | requests, desk__in=[Desk.BUY, Desk.KEEP], closed_on=None)
-    return dict(cases.order_by("desk").values_list("desk").annotate(Count("pk")))
+    """Count the cases that wait for a person, by desk. A desk with none is left out."""
+    return {desk.name: count for desk in desks() if (count := desk.waiting())}
 
 
 def work_due(user: User) -> WorkDue:

@@ -1,6 +1,7 @@
 """What is put around the words that a person approved, and the links that hand them to another program."""
 
 import tomllib
+from dataclasses import dataclass, field
 from email.utils import formataddr, parseaddr
 from importlib.resources import files
 from urllib.parse import quote
@@ -14,6 +15,14 @@ from tenants.context import current_tenant
 
 WORDING = tomllib.loads((files("decisions.sending") / "data/wording.toml").read_text("utf-8"))
 LINK_MARK = "[statement link]"
+
+
+@dataclass(frozen=True)
+class Point:
+    """Something to say on a call."""
+
+    text: str
+    details: list[str] = field(default_factory=list)
 
 
 def _wording_for(party: Party) -> dict[str, str]:

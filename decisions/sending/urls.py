@@ -1,11 +1,8 @@
 from django.urls import path
 
-from decisions.sending.views import batch, outbox, panel, senders, statements
+from decisions.sending.views import outbox, senders, statements
 
 urlpatterns = [
-    path("collect/<int:party_id>/send/", panel.send, name="send"),
-    path("keep/cases/<int:signal_id>/send/", panel.send_play, name="send-play"),
-    path("collect/emails/", batch.emails, name="emails"),
     path("outbox/", outbox.outbox, name="outbox"),
     path("outbox/<int:message_id>/", outbox.follow, name="follow-message"),
     path("outbox/<int:message_id>/<slug:command>/", outbox.settle, name="settle-message"),

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from decisions.buy.actions import approve, drop_request
-from decisions.models import Choice, Desk, Outcome
+from decisions.models import Choice, DeskName, Outcome
 from decisions.reports.scoreboard import score_desk
 from ledger.actions.purchases import record_delivery, withdraw_delivery
 from ledger.models import Delivery, Party
@@ -60,7 +60,7 @@ def test_the_outcome_settles_the_decision_is_remembered_and_can_be_corrected(acm
     work()
     with tenant_context(acme):
         assert Outcome.objects.get().errors["precedents"] == round(100 * (1 - miss) ** 2, 2)
-        assert score_desk(Desk.BUY).followed.comparison.count == 1
+        assert score_desk(DeskName.BUY).followed.comparison.count == 1
         assert Episode.objects.get(document_id=f"order-{placed.pk}").text == "“Truck broke down” Delivered late."
         on_time = record_delivery(order=placed, day=day(18), corrects=late)
     work()
@@ -69,7 +69,7 @@ def test_the_outcome_settles_the_decision_is_remembered_and_can_be_corrected(acm
         withdraw_delivery(delivery=on_time)
     work()
     with tenant_context(acme):
-        assert (score_desk(Desk.BUY).still_open, Outcome.objects.count()) == (1, 0)
+        assert (score_desk(DeskName.BUY).still_open, Outcome.objects.count()) == (1, 0)
 
 
 def test_part_deliveries_add_up_and_the_last_one_dates_the_order(in_acme, kaveri):

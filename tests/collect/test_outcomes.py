@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from decisions.collect.planning import build_plan
-from decisions.models import Case, Desk, Outcome
+from decisions.models import Case, DeskName, Outcome
 from decisions.reports.scoreboard import score_desk
 from ledger.actions.credits import reverse_credit, write_off
 from tests.support.cast import TODAY, bill, day, pay
@@ -25,7 +25,7 @@ def after(in_acme, clock):
 def scored():
     """The day on which each scored case opened, and the payment dates that it was scored on."""
     outcomes = Outcome.objects.exclude(errors={}).order_by("case")
-    assert score_desk(Desk.COLLECT).scored == len(outcomes)
+    assert score_desk(DeskName.COLLECT).scored == len(outcomes)
     return [(each.case.opened_on, each.result) for each in outcomes]
 
 

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from decisions.collect.planning import build_plan
-from decisions.models import Case, Decision, Desk, Outcome
+from decisions.models import Case, Decision, DeskName, Outcome
 from decisions.reports.scoreboard import score_desk
 from ledger.actions.parties import add_party
 from tenants.context import tenant_context
@@ -14,7 +14,7 @@ PAGE = "/t/acme/reports/scoreboard/"
 def case(*errors, followed=True, closed_on=TODAY, replay_of=None, sources=(), held=None):
     party = add_party(name=f"Buyer {Case.objects.count()}")
     made = Case.objects.create(
-        desk=Desk.COLLECT, party=party, opened_on=day(-9), closed_on=closed_on, replay_of=replay_of
+        desk=DeskName.COLLECT, party=party, opened_on=day(-9), closed_on=closed_on, replay_of=replay_of
     )
     for source in sources:
         answers = dict.fromkeys(["situation", "figures_alone", "with_memory", "steps"], "")
@@ -28,11 +28,11 @@ def test_a_real_case_is_scored_once_with_whether_its_range_held(in_acme, clock):
     party = regular("Steady", late=20, promised=20)
     promise(party, on=0, by=60, amount=1000)
     row = build_plan(TODAY).rows.get()
-    assert score_desk(Desk.COLLECT).still_open == 1
+    assert score_desk(DeskName.COLLECT).still_open == 1
     clock.shift(timedelta(days=60))
     pay(party, 1000, on=60)
     build_plan(day(60))
-    score = score_desk(Desk.COLLECT)
+    score = score_desk(DeskName.COLLECT)
     assert (score.scored, score.still_open, score.unscored) == (1, 0, 0)
     errors = score.followed.comparison.errors
     assert errors["figures"] == (day(60) - row.figures_alone.expected.day).days > 30
@@ -48,7 +48,7 @@ def test_advice_not_followed_is_kept_apart_and_replays_never_count(in_acme):
     case(closed_on=None)
     case(90, 0, 0, replay_of=day(-9))
     case(closed_on=None, replay_of=day(-9))
-    score = score_desk(Desk.COLLECT)
+    score = score_desk(DeskName.COLLECT)
     assert (score.scored, score.still_open, score.unscored) == (3, 1, 1)
     assert score.followed.comparison.errors == {"figures": 7, "record": 5, "precedents": 4}
     assert (score.followed.reflected, score.followed.held) == (1, {"figures": 0.25, "memory": 0.75})

@@ -2,6 +2,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from decisions.cases.desks import desk_named
 from decisions.collect.models import PlanRow
 from decisions.sending.actions.messages import approve
 from ledger.actions.notices import record_dispute
@@ -125,7 +126,9 @@ def test_a_smuggled_header_or_a_bad_address_is_refused_and_the_words_are_kept(de
 def test_munshi_cannot_approve_a_message_by_itself(desk):
     figures = desk.draft()["figures"]
     with desk.inside(), pytest.raises(MunshiError, match="Only a person"):
-        approve(party=desk.party, channel=Channel.EMAIL, to=ADDRESS, body="Pay", figures=figures)
+        approve(
+            desk=desk_named("collect"), party=desk.party, channel=Channel.EMAIL, to=ADDRESS, body="Pay", figures=figures
+        )
 
 
 @pytest.mark.parametrize(("language", "words"), [("en", "Your statement"), ("hi-Latn", "Aapka"), ("hi", "आपके खाते")])

@@ -1,5 +1,6 @@
 """What a request may send."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rest_framework import serializers
@@ -7,6 +8,7 @@ from rest_framework import serializers
 from api.v1.serializers.fields import Amount, Currency, Day, Input, Moment, Quantity, Ref, today
 from decisions.buy.actions import MOST_CANDIDATES
 from decisions.buy.models import PurchaseRequest
+from decisions.cases.desks import desks
 from decisions.collect.queries import SECTIONS
 from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind
 from ledger.models import Channel, Delivery, Invoice, Party, Reason
@@ -74,11 +76,13 @@ class NewPurchaseRequestSerializer(Input):
     quotes = serializers.ListField(child=NewQuoteSerializer(), max_length=MOST_CANDIDATES, required=False)
 
 
+def _kind_field(by_desk: Mapping[str, Iterable[str]]) -> serializers.ChoiceField:
+    taken = " ".join(f"{desk} takes `{'`, `'.join(kinds)}`." for desk, kinds in by_desk.items())
+    return serializers.ChoiceField([kind for kinds in by_desk.values() for kind in kinds], help_text=taken)
+
+
 class NewChoiceSerializer(Input):
-    kind = serializers.ChoiceField(
-        ["done", "no_answer", "call_back", "never_chase", "approved", "accepted", "changed", "dismissed"],
-        help_text="Collect takes the first four, Buy takes `approved`, and Keep takes the last three.",
-    )
+    kind = _kind_field({desk.label: desk.choices for desk in desks()})
     note = serializers.CharField(max_length=200, allow_blank=True, default="", help_text="Or the reason.")
     channel = serializers.ChoiceField(Channel.values, required=False, help_text="For `done`: as advised, by default.")
     until = Day(required=False, help_text="For `call_back`.")
@@ -87,10 +91,7 @@ class NewChoiceSerializer(Input):
 
 
 class NewOutcomeSerializer(Input):
-    kind = serializers.ChoiceField(
-        ["paid", *Delivery.Kind.values, "came_back", "stayed_away"],
-        help_text="Collect takes `paid`, Keep takes the last two, and Buy takes the others.",
-    )
+    kind = _kind_field({desk.label: desk.outcomes for desk in desks()})
     date = Day(default=today, help_text="Today, by default.")
     amount = Amount(required=False, help_text="For `paid`.")
     currency = Currency(required=False, help_text="For `paid`: that of their earliest debt, by default.")

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -7,12 +7,13 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.v1 import desks, filters
+from api.v1 import filters
 from api.v1.errors import Conflict
 from api.v1.idempotency import idempotent
 from api.v1.serializers.acts import NewChoiceSerializer, NewOutcomeSerializer
 from api.v1.serializers.advice import DecisionSerializer, ProfileSerializer
 from api.v1.views.base import Records, checked
+from decisions.cases.desks import Act, Sent, desk_named
 from decisions.models import Decision
 from memory.models import Profile
 
@@ -38,22 +39,20 @@ class Decisions(Records):
         decision, sent = self.get_object(), checked(NewChoiceSerializer, request.data)
         if successor := getattr(decision, "superseded_by", None):
             raise Conflict(f"The advice has changed: decision {successor.pk} supersedes this one.")
-        return self._act(desks.CHOICES, decision, sent)
+        return self._act(desk_named(decision.case.desk).choices, decision, sent)
 
     @extend_schema(request=NewOutcomeSerializer, responses={201: DecisionSerializer})
     @action(detail=True, methods=["post"], filter_backends=[])
     @idempotent
     def outcome(self, request: Request, pk: int) -> Response:
         """Record what happened next. A worker settles the case, so `outcome` may be filled in a moment later."""
-        return self._act(desks.OUTCOMES, self.get_object(), checked(NewOutcomeSerializer, request.data))
+        decision, sent = self.get_object(), checked(NewOutcomeSerializer, request.data)
+        return self._act(desk_named(decision.case.desk).outcomes, decision, sent)
 
-    def _act(
-        self, by_desk: Mapping[str, Mapping[str, Callable[..., object]]], decision: Decision, sent: dict[str, Any]
-    ) -> Response:
+    def _act(self, acts: Mapping[str, Act], decision: Decision, sent: dict[str, Any]) -> Response:
         if decision.case.replay_of:
             raise Conflict("This is a replay of another day, which cannot be acted on.")
-        acts = by_desk[decision.case.desk]
         if sent["kind"] not in acts:
             raise ValidationError({"kind": f"On this desk, give one of: {', '.join(acts)}."})
-        acts[sent["kind"]](decision, sent)
+        acts[sent["kind"]](decision, Sent(sent))
         return self.created(decision.pk)

@@ -13,10 +13,11 @@ from decisions.collect.replies.actions import READING, fitted_to_ledger
 from decisions.collect.replies.chats import record_chat, worth_keeping
 from decisions.collect.replies.forms import ChatForm, ConfirmForm, ReplyForm
 from decisions.collect.replies.models import PendingChat, PendingReply
-from decisions.collect.views.updates import panel, updated_row
+from decisions.collect.views.updates import updated_row
 from decisions.language import gateway
 from decisions.language.chats import read_chat
 from decisions.language.replies.rules import read_reply
+from decisions.sending.views.panel import panel
 from ledger.importing.dates import DATE_ORDERS
 from ledger.importing.errors import AmbiguousDates, BadFile
 from ledger.models import Channel, Party

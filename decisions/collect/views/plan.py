@@ -11,7 +11,7 @@ from decisions.collect.models import Plan
 from decisions.collect.planning import find_or_start_plan, top_up
 from decisions.collect.presenting import held_for_stale_books, present, progress
 from decisions.collect.queries import SECTION_TITLES, SECTIONS, last_change, rows_to_show, section_rows, todays_plan
-from decisions.collect.views.updates import panel
+from decisions.sending.views.panel import panel
 from ledger.queries.balances import has_invoices
 from ledger.queries.reviews import open_reviews
 from memory.handlers import retain

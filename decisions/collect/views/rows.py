@@ -9,8 +9,9 @@ from decisions.collect.actions import undo_choice
 from decisions.collect.forms import ROW_FORMS
 from decisions.collect.planning import revisit
 from decisions.collect.queries import todays_row
-from decisions.collect.views.updates import panel, reload_page, updated_row
-from decisions.models import Choice, Desk
+from decisions.collect.views.updates import reload_page, updated_row
+from decisions.models import Choice, DeskName
+from decisions.sending.views.panel import panel
 from ledger.models import Party
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_as_messages, refusals_shown_on
@@ -44,7 +45,7 @@ def follow_row(request: FirmRequest, party_id: int) -> HttpResponse:
 @firm_view(Role.MEMBER)
 @require_POST
 def undo(request: FirmRequest, choice_id: int) -> HttpResponse:
-    choice = get_object_or_404(Choice, pk=choice_id, decision__case__desk=Desk.COLLECT)
+    choice = get_object_or_404(Choice, pk=choice_id, decision__case__desk=DeskName.COLLECT)
     with refusals_as_messages(request):
         undo_choice(choice=choice)
         return updated_row(request, choice.decision.case.about)

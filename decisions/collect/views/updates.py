@@ -10,7 +10,6 @@ from django_htmx.http import HttpResponseClientRefresh
 from decisions.collect.planning import revisit
 from decisions.collect.presenting import present, progress
 from decisions.collect.queries import SECTIONS, todays_row
-from ledger.models import Party
 from ledger.views.forms import back_to
 from tenants.access import FirmRequest
 
@@ -35,10 +34,3 @@ def updated_row(request: FirmRequest, party_id: int) -> HttpResponse:
 
 def reload_page(request: FirmRequest) -> HttpResponse:
     return HttpResponseClientRefresh() if request.htmx else redirect("plan", request.tenant.slug)
-
-
-def panel(request: FirmRequest, party: Party, template: str, context: dict[str, Any]) -> HttpResponse:
-    """What opens inside a row or, without htmx, on a page of its own."""
-    return render(
-        request, template if request.htmx else "collect/row_page.html", context | {"party": party, "panel": template}
-    )

@@ -8,12 +8,13 @@ from django_htmx.http import HttpResponseClientRefresh
 from decisions.forecasting.rhythm import rhythm_of
 from decisions.keep import actions, handlers
 from decisions.keep.answers import Answer, Situation
-from decisions.keep.drafts import draft_of
+from decisions.keep.drafts import draft_of, play_draft
 from decisions.keep.forms import OutcomeForm
 from decisions.keep.models import Signal
 from decisions.keep.queries import Options
 from decisions.models import Choice, Decision
 from decisions.sending.models import Message
+from decisions.sending.views.panel import review
 from ledger.models import Party
 from ledger.queries.buying import sales_history
 from ledger.views.forms import back_to, saved_or_shown
@@ -138,3 +139,13 @@ def reopen(request: FirmRequest, signal_id: int) -> HttpResponse:
     with refusals_as_messages(request):
         actions.reopen_case(signal=signal)
     return _back(request, signal)
+
+
+@firm_view(Role.MEMBER)
+def send_play(request: FirmRequest, signal_id: int) -> HttpResponse:
+    signal = get_object_or_404(Signal, pk=signal_id)
+    with refusals_as_messages(request):
+        draft = play_draft(signal)
+        if response := review(request, draft, []):
+            return response
+    return HttpResponseClientRefresh() if request.htmx else redirect("keep-case", request.tenant.slug, signal.pk)

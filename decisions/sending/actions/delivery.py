@@ -8,7 +8,6 @@ from django.utils import timezone
 from decisions.sending.actions.links import fill_in_link
 from decisions.sending.actions.states import lock_message, move, record_sent
 from decisions.sending.composing import address_email
-from decisions.sending.drafts import cleared_draft
 from decisions.sending.models import Message
 from decisions.sending.queries import firms_sender
 from ledger.models import Party
@@ -74,7 +73,7 @@ def _claim(message: Message) -> EmailMessage | None:
 
 def _reason_to_stop(message: Message, party: Party) -> str:
     try:
-        cleared_draft(message.desk, party.pk, figures=message.figures)
+        message.desk.cleared_draft(party.pk, figures=message.figures)
     except MunshiError as error:
         return str(error)
     if not party.contacts.filter(email__iexact=message.to).exists():

@@ -7,12 +7,11 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
 
-from decisions.models import Desk
+from decisions.cases.desks import Desk
 from decisions.sending.actions.links import revoke_links_in
 from decisions.sending.actions.states import lock_message, move, record_sent
 from decisions.sending.changes import SendingChange
 from decisions.sending.composing import signed, usual_subject, with_link_mark, with_plain_line_ends
-from decisions.sending.drafts import cleared_draft
 from decisions.sending.models import Message
 from decisions.sending.queries import firms_sender, start_of_today, unsettled_message
 from ledger.actions.parties import add_contact
@@ -30,6 +29,7 @@ State = Message.State
 
 def approve(
     *,
+    desk: Desk,
     party: Party,
     channel: Channel,
     to: str,
@@ -38,7 +38,6 @@ def approve(
     subject: str = "",
     with_statement: bool = False,
     send_at: datetime | None = None,
-    desk: Desk = Desk.COLLECT,
 ) -> Message:
     """An e-mail is queued if there is a mail server. Anything else is for the person to open and send.
 
@@ -56,10 +55,10 @@ def approve(
     return _approve(message, party, desk, send_at)
 
 
-def _approve(message: Message, party: Party, desk: str, send_at: datetime | None) -> Message:
+def _approve(message: Message, party: Party, desk: Desk, send_at: datetime | None) -> Message:
     if (approver := current_actor()) is None:
         raise MunshiError("Only a person can approve a message.")
-    draft = cleared_draft(desk, party.pk, figures=message.figures)
+    draft = desk.cleared_draft(party.pk, figures=message.figures)
     if earlier := unsettled_message(party.pk):
         same = (earlier.to, earlier.subject, earlier.body) == (message.to, message.subject, message.body)
         if same and earlier.state != State.UNKNOWN:

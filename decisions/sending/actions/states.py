@@ -3,7 +3,6 @@
 from django.utils import timezone
 
 from decisions.sending.changes import SendingChange
-from decisions.sending.drafts import record_contact
 from decisions.sending.models import Message
 from ledger.models import Channel
 from tenants.changes import record_change
@@ -35,4 +34,4 @@ def move(*, message: Message, to: State, why: str = "") -> None:
 def record_sent(*, message: Message) -> None:
     move(message=message, to=State.SENT)
     if message.party and message.decision:
-        record_contact(party=message.party, decision=message.decision, channel=Channel(message.channel))
+        message.desk.record_contact(party=message.party, decision=message.decision, channel=Channel(message.channel))

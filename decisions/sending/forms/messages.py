@@ -6,10 +6,8 @@ from django import forms
 from django.conf import settings
 from django.http import QueryDict
 
-from decisions.collect.models import PlanRow
-from decisions.models import Desk
+from decisions.cases.desks import Draft
 from decisions.sending.actions.messages import approve, keep_address
-from decisions.sending.drafts import Draft, record_contact, reminder_draft
 from decisions.sending.models import Message
 from decisions.sending.models.messages import MAX_BODY_LENGTH, MAX_SUBJECT_LENGTH
 from decisions.sending.queries import newest_address
@@ -37,7 +35,7 @@ class DraftForm(forms.Form):
         self.draft = draft
         words = {"figures": draft.figures, "body": draft.body}
         self.initial.update(words, email=newest_address(draft.party.pk, "email"), subject=draft.subject)
-        if draft.desk != Desk.COLLECT:
+        if not draft.desk.offers_statement:
             del self.fields["with_statement"]
         self.is_outdated = self.is_bound and not draft.is_held and self["figures"].data != draft.figures
         self.typed_before = self["body"].data if self.is_outdated else ""
@@ -47,7 +45,7 @@ class DraftForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         if self.is_outdated:
-            what = "figures" if self.draft.desk == Desk.COLLECT else "play"
+            what = self.draft.desk.rests_on
             raise forms.ValidationError(f"The {what} changed while this was open. Check the new draft, and approve it.")
         return self.cleaned_data
 
@@ -60,17 +58,6 @@ class DraftForm(forms.Form):
             to=to,
             **{name: self.cleaned_data[name] for name in names},
         )
-
-
-class BatchForm(DraftForm):
-    chosen = forms.BooleanField(required=False)
-
-    def __init__(self, data: QueryDict | None, *, row: PlanRow, **kwargs: Any) -> None:
-        super().__init__(data, draft=reminder_draft(row), **kwargs)
-        self.row = row
-
-    def save(self) -> Message:
-        return self.approve(Channel.EMAIL, self.cleaned_data["email"])
 
 
 class SendForm(DraftForm):
@@ -113,5 +100,7 @@ class SendForm(DraftForm):
             return self.approve(channel, values["email" if channel == Channel.EMAIL else "phone"])
         if phone := values.get("phone"):
             keep_address(party=self.draft.party, channel=channel, to=phone)
-        record_contact(party=self.draft.party, decision=self.draft.decision, channel=channel, note=values["note"])
+        self.draft.desk.record_contact(
+            party=self.draft.party, decision=self.draft.decision, channel=channel, note=values["note"]
+        )
         return None

@@ -4,7 +4,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from decisions.models import Decision, Desk
+from decisions.cases.desks import Desk, desk_named
+from decisions.models import Decision
 from decisions.sending.validators import validate_one_line
 from ledger.models import Channel, Party
 from ledger.models.conversations import Tone
@@ -59,8 +60,10 @@ class Message(TenantModel):
         return f"{self.get_channel_display()} to {self.party}" if self.party_id else "Test e-mail"
 
     @property
-    def desk(self) -> str:
-        return self.decision.case.desk if self.decision else Desk.COLLECT
+    def desk(self) -> Desk:
+        """The one that advised it. A test e-mail has none."""
+        assert self.decision
+        return desk_named(self.decision.case.desk)
 
     @property
     def is_unsettled(self) -> bool:

@@ -1,10 +1,10 @@
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
-from decisions.collect.views.updates import reload_page, updated_row
 from decisions.sending.actions.messages import cancel, confirm_sent, send_again
 from decisions.sending.models import Message
 from decisions.sending.queries import SECTIONS
@@ -39,7 +39,7 @@ def settle(request: FirmRequest, message_id: int, command: str) -> HttpResponse:
     with refusals_as_messages(request):
         COMMANDS[command](message=message)
         return _changed(request, message)
-    return reload_page(request)
+    return _reload(request)
 
 
 @firm_view(Role.MEMBER)
@@ -50,4 +50,8 @@ def follow(request: FirmRequest, message_id: int) -> HttpResponse:
 
 
 def _changed(request: FirmRequest, message: Message) -> HttpResponse:
-    return updated_row(request, message.party_id) if message.party_id else reload_page(request)
+    return message.desk.after_message(request, message.party_id) if message.party_id else _reload(request)
+
+
+def _reload(request: FirmRequest) -> HttpResponse:
+    return HttpResponseClientRefresh() if request.htmx else redirect("outbox", request.tenant.slug)

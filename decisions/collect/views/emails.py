@@ -1,26 +1,42 @@
 """Today's e-mails, reviewed and approved together."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse
+from django.forms import BooleanField
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
+from decisions.collect.models import PlanRow
 from decisions.collect.presenting import present
 from decisions.collect.queries import section_rows, todays_plan
-from decisions.sending.checks import fresh_row
-from decisions.sending.forms.messages import BatchForm
+from decisions.collect.sendable import fresh_row, reminder_draft
+from decisions.sending.forms.messages import DraftForm
+from decisions.sending.models import Message
 from decisions.sending.queries import messages_of_note, quiet_until
-from ledger.models import Party
+from ledger.models import Channel, Party
 from ledger.wording import counted
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import refusals_shown_on
 from tenants.models import Role
 
 
+class BatchForm(DraftForm):
+    chosen = BooleanField(required=False)
+
+    def __init__(self, data: QueryDict | None, *, row: PlanRow, **kwargs: Any) -> None:
+        super().__init__(data, draft=reminder_draft(row), **kwargs)
+        self.row = row
+
+    def save(self) -> Message:
+        return self.approve(Channel.EMAIL, self.cleaned_data["email"])
+
+
 @firm_view(Role.MEMBER)
 def emails(request: FirmRequest) -> HttpResponse:
     if not settings.MAIL_CONFIGURED:
-        return render(request, "sending/emails.html")
+        return render(request, "collect/emails.html")
     if request.method != "POST":
         forms = _todays_forms()
     elif not (chosen := _chosen_parties(request)):
@@ -32,7 +48,7 @@ def emails(request: FirmRequest) -> HttpResponse:
                 form.initial.update(typed)
     elif not (forms := _approve(request, chosen)):
         return redirect("outbox", request.tenant.slug)
-    return render(request, "sending/emails.html", {"by_server": True, "forms": forms, "quiet_until": quiet_until()})
+    return render(request, "collect/emails.html", {"by_server": True, "forms": forms, "quiet_until": quiet_until()})
 
 
 def _todays_forms() -> list[BatchForm]:

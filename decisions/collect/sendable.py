@@ -3,9 +3,12 @@
 import re
 from hashlib import sha256
 
+from decisions.cases.desks import Draft, desk_named
 from decisions.collect.models import PlanRow
 from decisions.collect.planning import revisit
 from decisions.collect.queries import todays_row
+from decisions.models import DeskName
+from decisions.sending.composing import usual_subject
 from ledger.models import Interaction
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
@@ -45,3 +48,17 @@ def require_sendable(row: PlanRow | None, *, figures: str) -> PlanRow:
     if figures_of(row) != figures:
         raise MunshiError("The figures changed after this was written.")
     return row
+
+
+def reminder_draft(row: PlanRow) -> Draft:
+    return Draft(
+        desk=desk_named(DeskName.COLLECT),
+        party=row.party,
+        decision=row.decision,
+        channel=row.advice.channel,
+        subject=usual_subject(row.party),
+        body=row.message,
+        figures=figures_of(row),
+        tone=row.advice.tone,
+        is_held=not may_be_sent_to(row),
+    )

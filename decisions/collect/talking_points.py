@@ -2,24 +2,18 @@
 
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from importlib.resources import files
 
 from decisions.collect.advice.answers import Debt
 from decisions.collect.models import PlanRow
+from decisions.sending.composing import Point
 from ledger.money import format_money
 from ledger.wording import format_day
 
-_SAY = tomllib.loads((files("decisions.sending") / "data/talking_points.toml").read_text("utf-8"))
+_SAY = tomllib.loads((files("decisions.collect") / "data/talking_points.toml").read_text("utf-8"))
 # About what can be read out, or taken in, while the phone rings.
 MOST_BILLS = 4
 MOST_EVIDENCE = 3
-
-
-@dataclass(frozen=True)
-class Point:
-    text: str
-    details: list[str] = field(default_factory=list)
 
 
 def talking_points(row: PlanRow, locale: str) -> list[Point]:
