@@ -101,7 +101,7 @@ class Desk(ABC):
         """Say how each case that may have changed now ends, or None where it has not ended."""
 
     @abstractmethod
-    def score(self, endings: Mapping[Case, Ending]) -> Iterable[Outcome]:
+    def score(self, ended: Mapping[Case, Ending]) -> Iterable[Outcome]:
         """Return an unsaved outcome for each case. It is called only for endings that are news."""
 
     def settled(self, cases: Iterable[Case]) -> None:  # noqa: B027
