@@ -29,7 +29,9 @@ def merge(tenant: Tenant, party_id: int) -> None:
 def _hand_over(merged: int, into: int) -> None:
     now, today = timezone.now(), current_tenant().today().isoformat()
     # Whoever holds such a link was never meant to see the other account.
-    StatementLink.objects.filter(party=merged, revoked_at=None).update(revoked_at=now)
+    if live := list(StatementLink.objects.filter(party=merged, revoked_at=None).values_list("pk", flat=True)):
+        note_change(merged, StatementLink, "revoked_at", live, None, now.isoformat())
+        StatementLink.objects.filter(pk__in=live).update(revoked_at=now)
     queued = Message.objects.filter(party=merged, state=Message.State.QUEUED)
     queued.update(
         state=Message.State.STOPPED, why=f"They were merged into {Party.everyone.get(pk=into)}.", changed_at=now

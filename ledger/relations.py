@@ -1,5 +1,7 @@
 """Every table that refers to a party, found from the models, so that a new one cannot be forgotten."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from django.apps import apps
@@ -8,6 +10,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import ForeignObjectRel, Model, Q, QuerySet
 
 from ledger.models import Credit, Extract, Invoice, Link, Merge, Party
+from ledger.names import name_key
 
 _SETTLED = (Invoice, Credit, Extract, Link, Merge)  # Settling moves what has to move of these.
 _INHERITED = ("credit_days", "language", "credit_limit", "assigned_to_id")
@@ -72,11 +75,37 @@ def note_change(merged: int, model: Any, field: str, ids: list[int], old: object
         merge.save(update_fields=["moved"])
 
 
-def note_arrivals(named: int, model: Any, ids: list[int]) -> None:
-    """Remember that these rows came for a merged party, so that undoing each merge takes them a step back."""
-    while ids and (merge := Merge.objects.filter(party=named).first()):
-        note_change(named, model, "party_id", ids, named, merge.into_id)
-        named = merge.into_id
+def separable_parties() -> dict[int, int]:
+    """Return each party whose merge can be undone, by its own id and by that of each former name that it had."""
+    found: dict[int, int] = {}
+    for merge in Merge.objects.order_by("-pk"):
+        names = [pk for _, field, ids, *_ in merge.moved if field == "merged_into_id" for pk in ids]
+        found |= dict.fromkeys([merge.party_id, *names], merge.party_id)
+    return found
+
+
+def separable_names() -> dict[str, int]:
+    """Return the same parties by each `name_key` that a file may use for them."""
+    owners = separable_parties()
+    rows = Party.everyone.filter(pk__in=owners).values_list("pk", "name_key", "books_key")
+    return {key: owners[party] for party, *keys in rows for key in keys}
+
+
+def note_arrivals(arrivals: Iterable[tuple[int | None, Model]]) -> None:
+    """Remember which merged party, if any, each saved row came for, so that undoing a merge takes it a step back."""
+    groups = defaultdict(list)
+    for named, row in arrivals:
+        groups[named, type(row)].append(row.pk)
+    for (named, model), ids in groups.items():
+        while named and (merge := Merge.objects.filter(party=named).first()):
+            note_change(named, model, "party_id", ids, named, merge.into_id)
+            named = merge.into_id
+
+
+def note_named(rows: Iterable[tuple[str, Model]]) -> None:
+    """Do the same for rows that a file has just added, each given with the name that the file used."""
+    if merged := separable_names():
+        note_arrivals((merged.get(name_key(name)), row) for name, row in rows if row.pk)
 
 
 def set_aside(merged: int, row: Model) -> None:

@@ -12,7 +12,7 @@ from ledger.intake.actions import resettle, separate
 from ledger.models import Contact, Credit, Dispute, Distinction, Invoice, Merge, Party, Review
 from ledger.queries.balances import ageing
 from ledger.queries.reviews import count_holding
-from ledger.relations import inherit_terms, move_rows, put_back
+from ledger.relations import inherit_terms, move_rows, note_change, put_back
 from tenants.changes import announce, record_change
 from tenants.context import current_tenant, lock
 from tenants.errors import MunshiError
@@ -56,6 +56,7 @@ def merge_parties(*, party: Party, into: Party) -> None:
     Merge.objects.create(party=party, into=into)
     _forget_questions(party, into)
     for review in Review.objects.filter(others__contains=[party.pk]).exclude(others__contains=[into.pk]):
+        note_change(party.pk, Review, "others", [review.pk], review.others, [*review.others, into.pk])
         review.others.append(into.pk)  # The doubtful debt is theirs now.
         review.save(update_fields=["others"])
     Distinction.objects.filter(party__in=[party, into], other__in=[party, into]).delete()
@@ -73,7 +74,7 @@ def merge_parties(*, party: Party, into: Party) -> None:
 
 @transaction.atomic
 def undo_merge(*, merge: Merge) -> None:
-    """Each party gets back what it had. What was entered since, and belongs to no invoice, stays with the other."""
+    """Each party gets back what it had. What was typed since, and belongs to no invoice, stays with the other."""
     lock(PARTY_NAMES)
     if not (found := Merge.objects.select_for_update().filter(pk=merge.pk).first()):
         raise MunshiError("That merge has already been undone.")
@@ -86,7 +87,7 @@ def undo_merge(*, merge: Merge) -> None:
     found.delete()
     party.merged_into = None
     party.save(update_fields=["merged_into"])
-    separate(party.pk, into.pk)
+    separate(found)
     for dispute in Dispute.objects.filter(pk__in=disputed).exclude(invoice__party=F("party")):
         # It takes its own party's copy of a bill that was counted once. With no copy, it goes with the bill.
         copies = dispute.party.invoices.filter(keys__overlap=disputed[dispute.pk])

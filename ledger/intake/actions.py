@@ -4,13 +4,16 @@ from collections.abc import Collection
 from secrets import randbits
 from typing import Any
 
+from django.db.models import F
+
 from ledger.bulk import forget_plans
 from ledger.intake import store
 from ledger.intake.completeness import reconsider_claims
-from ledger.intake.records import ERASED_REFERENCE, TYPED, Channel, Kind, Listing, Records, View
+from ledger.intake.dividing import divide
+from ledger.intake.records import ERASED_REFERENCE, TYPED, Channel, Keys, Kind, Listing, Records, View
 from ledger.intake.settling import settle
 from ledger.intake.writing import Written, blank_texts, write
-from ledger.models import Credit, Extract, Invoice, Link, Party, Report
+from ledger.models import Credit, Extract, Invoice, Link, Merge, Party, Report
 from ledger.names import number_key
 from tenants.context import current_tenant
 
@@ -121,19 +124,25 @@ def erase_texts(party: int, stand_in: str) -> None:
         blank_texts(member, stand_in)
 
 
-def separate(party: int, other: int) -> None:
-    """Settle two parties that were one. What was typed meanwhile about the first one's documents goes with them."""
+def separate(merge: Merge) -> None:
+    """Settle two parties that were one, having given each its share of what was typed meanwhile."""
+    party, other = merge.party_id, merge.into_id
+    account = settle(dict(store.Archive(store.families([party])).reports())[party])
+    owned = {key for document in (*account.invoices, *account.credits) for key in document.keys}
+    typed = Extract.objects.filter(party=other, report__channel=Channel.TYPED, report__made_at__gte=merge.merged_at)
+    extracts = list(typed.order_by("report"))
+    entries = [store.RECORDS.validate_python(each.records) for each in extracts]
+    for extract, shares in zip(extracts, divide(entries, party, owned, _twins(other, entries)), strict=True):
+        extract.delete()
+        listing = {owner: own for owner, own in zip((other, party), shares, strict=True) if own != Records()}
+        store.save_extracts(extract.report_id, listing)
     resettle([party, other])
-    documents = (model.objects.filter(party=party).values_list("keys", flat=True) for model in (Invoice, Credit))
-    theirs = {key for rows in documents for keys in rows for key in keys}
-    moved = []
-    for extract in Extract.objects.filter(party=other, report__channel=Channel.TYPED).order_by("pk"):
-        records = store.RECORDS.validate_python(extract.records)
-        named = [*(each.keys for each in records.voids), *(each.invoice for each in records.placements)]
-        named += [share.keys for each in records.credits for share in each.shares or ()]
-        named += [(key,) for key, _ in records.answers]
-        if named and all(theirs.issuperset(keys) for keys in named):
-            moved.append(extract.pk)
-            theirs |= {each.key for each in records.credits}
-    if Extract.objects.filter(pk__in=moved).update(party=party):
-        resettle([party, other])
+
+
+def _twins(party: int, entries: list[Records]) -> dict[int, Keys]:
+    """Return the keys of the books' own copy of each of these typed records that has one, by the record's key."""
+    typed = {each.key for entry in entries for each in (*entry.bills, *entry.credits)}
+    invoices = Invoice.objects.filter(party=party, keys__overlap=list(typed), keys__len__gt=1)
+    credits = Credit.objects.filter(party=party, keys__overlap=list(typed), replaced_by__amount__gte=F("amount"))
+    pairs = [*invoices.values_list("keys", "keys"), *credits.values_list("keys", "replaced_by__keys")]
+    return {key: tuple(set(twin) - {key}) for keys, twin in pairs for key in typed.intersection(keys)}

@@ -75,16 +75,17 @@ class Archive:
         self.extracts[party].append((report, records))
 
     def add(self, report: Report, listing: Listing) -> None:
-        rows = []
+        stored = {}
         for party, records in listing.items():
             if latest := self.latest.get(party):
                 news = replace(records, bills=[], credits=[], repeated=[])
                 for each in (*records.bills, *records.credits):
                     news.repeated.append(each.key) if latest.get(each.key) == each else news.add(each)
                 records = news
-            rows.append((party, as_json(RECORDS, records)))
+            stored[party] = records
+        save_extracts(report.pk, stored)
+        for party, records in stored.items():
             self._keep(report.pk, party, records)
-        _save(report, rows)
 
     def reports(self) -> Iterator[tuple[int, list[tuple[View, Listing]]]]:
         """Yield each remaining party with its reports, including those that cover it without naming it."""
@@ -107,11 +108,9 @@ class Archive:
 def save_repeat(report: Report, listing: Listing) -> None:
     """Store a report whose records are all as the one before it gave them."""
     keys = {party: [each.key for each in (*own.bills, *own.credits)] for party, own in listing.items()}
-    _save(
-        report,
-        [(party, as_json(RECORDS, Records(voids=own.voids, repeated=keys[party]))) for party, own in listing.items()],
-    )
+    save_extracts(report.pk, {party: Records(voids=own.voids, repeated=keys[party]) for party, own in listing.items()})
 
 
-def _save(report: Report, extracts: list[tuple[int, str]]) -> None:
-    insert_rows(Extract, ("report_id", "party_id", "records"), [(report.pk, *each) for each in extracts])
+def save_extracts(report: int, listing: Listing) -> None:
+    rows = [(report, party, as_json(RECORDS, records)) for party, records in listing.items()]
+    insert_rows(Extract, ("report_id", "party_id", "records"), rows)

@@ -12,7 +12,7 @@ from tenants.models import TenantModel
 
 
 class Report(TenantModel):
-    """One file, one synced batch or one typed entry. What it said is never changed, except by erasure."""
+    """One file, one synced batch or one typed entry. Only erasure, or undoing a merge, alters what it said."""
 
     class Trust(models.TextChoices):
         COMPLETE = "complete"

@@ -12,15 +12,19 @@ from decisions.keep.listing import open_case
 from decisions.keep.models import Signal
 from decisions.merging import merge as merge_desks
 from decisions.models import Case, Choice
-from ledger.actions.credits import write_off
+from decisions.sending.actions.links import make_link, revoke_link
+from decisions.sending.models import StatementLink
+from decisions.sending.queries import live_links
+from ledger.actions.credits import allocate, record_receipt, reverse_credit, spread, write_off
 from ledger.actions.erasing import erase_party
 from ledger.actions.merging import merge_parties, undo_merge
 from ledger.actions.notices import record_dispute, record_notice
 from ledger.actions.parties import add_contact, add_party
 from ledger.actions.purchases import record_order
 from ledger.actions.undoing import undo_batch
-from ledger.models import Dispute, Erasure, Invoice, Merge, Notice, Party
+from ledger.models import Dispute, Erasure, Invoice, Merge, Notice, Party, Review
 from ledger.queries.balances import ageing
+from ledger.queries.parties import party_named
 from ledger.queries.reviews import held_parties
 from memory import gateway
 from memory.actions import refresh_parties
@@ -32,8 +36,9 @@ from tests.api import calls
 from tests.collect.desk import hear, hold_of, row_of
 from tests.erasing.searching import columns_holding
 from tests.erasing.test_party import work_until
+from tests.intake.test_histories import load_text
 from tests.ledger.twins import load_shared_bill
-from tests.loading.exports import invoice_list, sale, snapshot
+from tests.loading.exports import day_book, invoice_list, receipt, sale, snapshot
 from tests.reviews.asking import ask
 from tests.support.balances import check_ties
 from tests.support.banks import episodes, remembered
@@ -220,13 +225,94 @@ def test_a_file_and_what_is_typed_while_merged_go_to_the_right_party(acme, goa, 
         check_ties()
 
 
-def test_a_payment_typed_across_both_accounts_stays_whole_with_the_one_who_stayed(acme, goa, pune):
-    merge(acme, goa, pune)
+@pytest.mark.parametrize("bounced", [False, True])
+@pytest.mark.parametrize("placed_later", [False, True])
+def test_a_payment_typed_across_both_accounts_is_shared_by_the_invoices_that_it_paid(acme, placed_later, bounced):
     with tenant_context(acme):
-        pay(pune, 1270)
-    undo(acme, goa)
-    with tenant_context(acme):
-        assert (total(goa), total(pune), ageing(TODAY, [pune.pk])["INR"]["unapplied"]) == (1200, -500, -500_00)
+        goa, pune = add_party(name="Goa"), add_party(name="Pune")
+        invoices = [bill(goa, 500, due=-20), bill(pune, 70, due=-10)]
+        merge_parties(party=goa, into=pune)
+        money = {"party": pune, "amount": 600_00, "currency": "INR"}
+        paid = record_receipt(day=day(-5), reference="UTR9", shares={} if placed_later else spread(**money), **money)
+        for invoice in invoices if placed_later else ():
+            allocate(credit=paid, invoice=invoice)
+        if bounced:
+            reverse_credit(credit=paid, day=day(-1), reason="Bounced")
+        for _ in range(2):
+            undo_merge(merge=Merge.objects.get())
+            assert (total(goa), total(pune)) == ((500, 70) if bounced else (0, -30))
+            parts = [party.credits.values_list("reference", "amount", "allocations__invoice") for party in (goa, pune)]
+            assert [each.get() for each in parts] == [
+                ("UTR9", 500_00, invoices[0].pk),
+                ("UTR9", 100_00, invoices[1].pk),
+            ]
+            assert pune.credits.get() == paid
+            check_ties()
+            merge_parties(party=goa, into=pune)
+            assert total(pune) == (570 if bounced else -30)
+
+
+@pytest.mark.parametrize(
+    ("booked", "left"), [({"Goa": 570}, (-70, 70)), ({"Pune": 570}, (500, -500)), ({"Goa": 500, "Pune": 70}, (0, 0))]
+)
+def test_a_typed_payment_that_the_books_have_shown_is_still_counted_once(in_acme, booked, left):
+    load_records(day_book(sale("G/1", 500, customer="Goa"), sale("P/1", 70, customer="Pune")), up_to=-9)
+    goa, pune = party_named("Goa"), party_named("Pune")
+    merge_parties(party=goa, into=pune)
+    pay(pune, 570, on=-5)
+    load_records(day_book(*(receipt(name, amount, on=-4, customer=name) for name, amount in booked.items())))
+    undo_merge(merge=Merge.objects.get())
+    assert (total(goa), total(pune), Review.objects.count()) == (*left, 0)
+
+
+def test_a_typed_invoice_goes_to_the_party_under_whom_the_books_list_it(in_acme):
+    goa, pune = add_party(name="Goa"), add_party(name="Pune")
+    merge_parties(party=goa, into=pune)
+    pay(pune, 100, invoice=(typed := bill(pune, 500, due=-30, number="S/7")))
+    load_records(day_book(sale("S/7", 500, customer="Goa")))
+    undo_merge(merge=Merge.objects.get())
+    assert (total(goa), total(pune), goa.invoices.get()) == (400, 0, typed)
+
+
+@pytest.mark.parametrize("name", ["Goa", "Goa Pvt Ltd"], ids=["former name", "present name"])
+def test_whatever_a_file_loads_while_merged_goes_to_the_party_that_it_names(in_acme, name):
+    for on, spelling in ((-9, "Goa"), (-8, "Goa Pvt Ltd")):
+        load_records(snapshot(on, sale("G/1", 500, balance=500, customer=spelling)))
+    goa, pune = party_named("Goa"), add_party(name="Pune")
+    merge_parties(party=goa, into=pune)
+    sheets = [
+        f"Customer,Email\n{name},goa@example.com\nPune,pune@example.com",
+        f"Customer,Date,Event,Note,Event ID\n{name},2026-05-01,complaint,Goa,1\nPune,2026-05-01,complaint,Pune,1",
+        f"order_number,vendor,item,order_date\nPO/G,{name},Sand,2026-05-01\nPO/P,Pune,Sand,2026-05-01",
+    ]
+    for sheet in sheets:
+        load_text(sheet)
+    load(row("G/2", 60, customer=name, issued=-3))
+    undo_merge(merge=Merge.objects.get())
+    assert [load_text(sheet).counts for sheet in sheets] == [{}, {}, {}]
+    theirs = [(each.contacts.get().email, each.events.get().note, each.orders.get().number) for each in (goa, pune)]
+    assert theirs == [("goa@example.com", "Goa", "PO/G"), ("pune@example.com", "Pune", "PO/P")]
+    assert (total(goa), total(pune)) == (560, 0)
+
+
+def test_only_the_links_that_the_merge_revoked_work_again(in_acme, kaveri):
+    goa = add_party(name="Goa")
+    make_link(party=goa), make_link(party=goa)
+    revoked, live = StatementLink.objects.order_by("pk")
+    revoke_link(link=revoked)
+    merge_parties(party=goa, into=kaveri)
+    merge_desks.work(in_acme, kaveri.pk)
+    assert not live_links().exists()
+    undo_merge(merge=Merge.objects.get())
+    assert list(live_links().values_list("pk", "party")) == [(live.pk, goa.pk)]
+
+
+def test_a_partial_file_holds_the_one_who_stayed_only_while_they_are_merged(in_acme, kaveri):
+    ask(None, "partial", others=[goa := add_party(name="Goa")])
+    merge_parties(party=goa, into=kaveri)
+    assert held_parties(TODAY, [kaveri.pk]) == {kaveri.pk}
+    undo_merge(merge=Merge.objects.get())
+    assert held_parties(TODAY, [goa.pk, kaveri.pk]) == {goa.pk}
 
 
 @pytest.mark.parametrize("step", [1, -1])

@@ -14,6 +14,7 @@ from ledger.importing.records import Books, ContactRecord, Contacts
 from ledger.models import Contact, Erasure, ImportBatch, Party, RemovedContact
 from ledger.names import bare_name, name_key
 from ledger.phones import normal_phone
+from ledger.relations import note_named
 from ledger.sources.files.parties import known_parties
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
@@ -75,7 +76,7 @@ def _addresses(record: ContactRecord) -> tuple[str, str]:
 class _Directory:
     def __init__(self, source: str, batch: ImportBatch) -> None:
         self.origin = {"source": source, "batch_id": batch.pk}
-        self.new: list[Contact] = []
+        self.new: list[tuple[str, Contact]] = []  # Each with the name that the file gave.
         self.removed = set(RemovedContact.objects.values_list("party", "digest"))
         self.erased = set(Erasure.objects.values_list("party", flat=True))
         held = Contact.objects.values_list("party", "phone", "email")
@@ -88,12 +89,14 @@ class _Directory:
         if keys <= self.held or party.pk in self.erased:
             return False
         self.held |= keys
-        self.new.append(Contact(party=party, name=record.person[:200], phone=phone, email=email, **self.origin))
+        contact = Contact(party=party, name=record.person[:200], phone=phone, email=email, **self.origin)
+        self.new.append((record.party, contact))
         return True
 
     def _was_removed(self, party: Party, address: str) -> bool:
         return bool(self.removed) and (party.pk, RemovedContact.digest_of(address)) in self.removed
 
     def save(self) -> int:
-        insert_all(self.new)
+        insert_all(contact for _, contact in self.new)
+        note_named(self.new)
         return len(self.new)

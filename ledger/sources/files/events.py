@@ -12,6 +12,7 @@ from ledger.importing.findings import Findings
 from ledger.importing.records import EventRecord, Events
 from ledger.models import CustomerEvent, Erasure, ImportBatch
 from ledger.names import name_key
+from ledger.relations import note_arrivals, separable_names
 from ledger.sources.files.orders import news
 from ledger.sources.files.parties import match_parties
 from tenants.context import current_tenant
@@ -27,8 +28,11 @@ def load_events(events: Events, batch: ImportBatch) -> tuple[Counter[str], list[
     parties, new_parties = match_parties([record.customer for record in events.records], origin)
     erased = set(Erasure.objects.values_list("party", flat=True))
     stated: dict[Hashable, CustomerEvent] = {}
+    merged, arrivals = separable_names(), []
     for record in events.records:
-        event = _as_event(record, parties[name_key(record.customer)].pk, today, origin)
+        name = name_key(record.customer)
+        event = _as_event(record, parties[name].pk, merged.get(name), today, origin)
+        arrivals.append((merged.get(name), event))
         if event.party_id in erased:
             findings.warn("left out, because that customer's data has been erased.", record.row)
         elif stated.setdefault(event.external_id or record.row, event) is not event:
@@ -42,6 +46,7 @@ def load_events(events: Events, batch: ImportBatch) -> tuple[Counter[str], list[
             vars(known).update(changes)
             corrected.append(known)
     insert_all(new)
+    note_arrivals((named, event) for named, event in arrivals if event.pk)
     update_all(corrected, CORRECTED)
     counts = {"new customers": new_parties, "new events": len(new), "corrected events": len(corrected)}
     return Counter(counts), findings.warnings()
@@ -58,9 +63,11 @@ def _refuse_future_dates(events: Events, name: str, today: date) -> None:
         raise BadFile(name, problems)
 
 
-def _as_event(record: EventRecord, party_id: int, today: date, origin: dict[str, Any]) -> CustomerEvent:
+def _as_event(
+    record: EventRecord, party_id: int, merged: int | None, today: date, origin: dict[str, Any]
+) -> CustomerEvent:
     # Exports may each number their rows from 1, so an id is trusted only for one customer, kind and day.
-    identity = "\n".join((str(party_id), record.kind, str(record.date), record.event_id))
+    identity = "\n".join((str(merged or party_id), record.kind, str(record.date), record.event_id))
     return CustomerEvent(
         party_id=party_id,
         kind=record.kind,

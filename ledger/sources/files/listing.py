@@ -21,8 +21,9 @@ from ledger.intake.records import (
     key_of,
 )
 from ledger.intake.settling.documents import BOUNCED
-from ledger.models import Credit, Invoice, Merge, Party
+from ledger.models import Credit, Invoice, Party
 from ledger.names import name_key, number_key
+from ledger.relations import separable_names
 
 _KINDS = {each: Kind.ISSUED if each == Standing.VOID else Kind(each) for each in Standing}
 _REASONS = {CreditKind.WITHHELD: "Tax withheld", CreditKind.ADJUSTMENT: "Adjusted in the books"}
@@ -30,11 +31,7 @@ _REASONS = {CreditKind.WITHHELD: "Tax withheld", CreditKind.ADJUSTMENT: "Adjuste
 
 def listing_of(books: Books, view: View, parties: dict[str, Party]) -> Listing:
     """Records are kept under the party that the file names, even a merged one, so that the merge can be undone."""
-    merged = {
-        key: party
-        for party, *keys in Merge.objects.values_list("party", "party__name_key", "party__books_key")
-        for key in keys
-    }
+    merged = separable_names()
     filed = {name: merged.get(name_key(name), party.pk) for name, party in parties.items()}
     listing: Listing = defaultdict(Records)
     seen: Counter[int] = Counter()

@@ -17,6 +17,7 @@ from ledger.intake.settling.matching import REDATED_WITHIN
 from ledger.models import Delivery, ImportBatch, PurchaseOrder
 from ledger.models.base import TYPED
 from ledger.names import name_key
+from ledger.relations import note_named
 from ledger.sources.files.parties import match_parties
 from tenants.context import current_tenant
 
@@ -53,6 +54,7 @@ def load_orders(orders: Orders, batch: ImportBatch) -> tuple[Counter[str], list[
         delivery.reversed_on, delivery.reversal_reason = delivery.date, "Corrected by a later file"
 
     insert_all(new_orders)
+    note_named((record.vendor, order) for record, order in stated)
     update_all(corrected_orders, [*ORDER_FACTS, "currency"])
     update_all(replaced, ["reversed_on", "reversal_reason"])
     insert_all(deliveries)

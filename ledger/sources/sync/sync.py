@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from ledger.bulk import by_external_id
-from ledger.models import ImportBatch, Merge, Party, PurchaseOrder
+from ledger.models import ImportBatch, Party, PurchaseOrder
+from ledger.relations import separable_parties
 from ledger.sources.sync.problems import Problem
 from ledger.sources.sync.records import Batch
 
@@ -39,12 +40,12 @@ class Sync:
         return ImportBatch.objects.filter(state__in=[ImportBatch.State.LOADED, ImportBatch.State.UNDOING]).exists()
 
     @cached_property
-    def _separable(self) -> set[int]:
-        return set(Merge.objects.values_list("party", flat=True))
+    def separable(self) -> dict[int, int]:
+        return separable_parties()
 
     def filed_under(self, party: Party) -> int:
         """A party's money is kept apart from that of whom it was merged into, for as long as that can be undone."""
-        return party.pk if party.pk in self._separable else party.merged_into_id or party.pk
+        return self.separable.get(party.pk) or party.merged_into_id or party.pk
 
     def refuse(self, key: Key, name: str, message: str) -> None:
         self.refused.add(key)

@@ -154,14 +154,10 @@ class Section(Items, Generic[Sent, Row]):
             return
         sync, new_row, accepted = self.sync, copier(self.model()), []
         known = by_external_id(self.model, sync.batch.source, [item.external_id for item in items])
-        for_merged: dict[int, set[str]] = defaultdict(set)
         for item in items:
             row = known.get(item.external_id)
             if self.admits(item, row, row and row.source_version):
                 parent = self.parent_of(item)
-                if isinstance(parent, Party) and parent.merged_into:
-                    for_merged[parent.pk].add(item.external_id)
-                    parent = parent.merged_into
                 if (self.name, item.external_id) not in sync.refused and (
                     each := self._apply(item, row or new_row(), parent)
                 ):
@@ -172,9 +168,10 @@ class Section(Items, Generic[Sent, Row]):
         changed = [each for each in saved if each.changes]
         update_all((each.row for each in changed), sorted({name for each in changed for name in each.changes}))
         sync.rows[self.name] |= known | {each.item.external_id: each.row for each in saved}
-        for party, named in for_merged.items():
-            arrived = (each for each in saved if each.is_new or "party_id" in each.changes)
-            note_arrivals(party, self.model, [each.row.pk for each in arrived if each.item.external_id in named])
+        arrived = (
+            each for each in saved if isinstance(each.parent, Party) and (each.is_new or "party_id" in each.changes)
+        )
+        note_arrivals((sync.separable.get(each.parent.pk), each.row) for each in arrived)
         self.after_saving(saved)
         for each in saved:
             sync.counts[self.name][each.outcome] += 1
@@ -185,7 +182,7 @@ class Section(Items, Generic[Sent, Row]):
         key = self.name, item.external_id
         values = {name: getattr(item, name) for name in ("external_id", "source_version", *self.copied)}
         if self.parent and parent:
-            values[f"{self.parent[0]}_id"] = parent.pk
+            values[f"{self.parent[0]}_id"] = getattr(parent, "merged_into_id", None) or parent.pk
         try:
             values |= self.values(item, row, parent)
             cleared = {name: getattr(self.model(), name) for name in self.cleared(item)}
