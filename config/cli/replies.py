@@ -26,14 +26,14 @@ def read_replies(arguments: argparse.Namespace) -> None:
 
 def load_replies(path: Path) -> list[tuple[str, date]]:
     """Every line or `BadFile`, so that answers never slip out of step with their replies."""
-    from ledger.importing.delimited import decode
     from ledger.importing.findings import Findings
     from ledger.importing.reader import read_path
+    from ledger.importing.text import decode
 
     findings = Findings(str(path))
     replies = []
     # Bytes split only at CR and LF. Text would also split at characters that JSON allows inside a string.
-    for number, line in enumerate(decode(read_path(path), findings).encode().splitlines(), 1):
+    for number, line in enumerate(decode(read_path(path), str(path)).encode().splitlines(), 1):
         try:
             if line.strip():
                 replies.append(parse_line(line))

@@ -12,10 +12,9 @@ from pathlib import PurePosixPath
 from decisions.language.replies.lexicon import load
 from ledger.importing.archives import ZIP_SIGNATURE
 from ledger.importing.dates import DATE_ORDERS, parse_date
-from ledger.importing.delimited import decode
 from ledger.importing.errors import AmbiguousDates, BadFile, BadValueError, quote
-from ledger.importing.findings import Findings
 from ledger.importing.limits import MAX_FILE_BYTES, MAX_NAME_LENGTH
+from ledger.importing.text import decode
 from tenants.errors import MunshiError
 
 # WhatsApp exports 40,000 messages at most, which is about 3 MB. Nothing but the text is unpacked from a zip.
@@ -26,15 +25,23 @@ CLOCK_SLIP = timedelta(days=1)
 
 EXPORT_AGAIN = "In WhatsApp, open the chat, choose Export chat, and then Without media."
 WORDS = {name: "|".join(patterns) for name, patterns in load("whatsapp").items()}
+HALF_OF_DAY = f"{WORDS['before_noon']}|{WORDS['after_noon']}"
+BEFORE_NOON = re.compile(WORDS["before_noon"], re.IGNORECASE)
+# The phone's language decides the marks between the figures, and any words before and after the time.
 STAMP = (
-    r"(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}),?\s{1,3}(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
-    rf"\s?(?:(?P<am>{WORDS['before_noon']})|(?P<pm>{WORDS['after_noon']}))?"
+    r"(?P<day>\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4})\.?(?: ?(?:\u0433|r)\.)?[,\u060c]?\s{1,3}"
+    rf"(?:(?P<half_before>{HALF_OF_DAY})\s?|(?:{WORDS['at']})\s)?"
+    r"(?P<hour>\d\d?)(?:[:.]|\s?h\s?)(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
+    rf"\s?(?:(?P<half_after>{HALF_OF_DAY})|{WORDS['o_clock']})?"
 )
 ANDROID = re.compile(rf"[\s\u200e]*{STAMP}\s[-\u2013]\s(?P<rest>.*)", re.IGNORECASE)
 IOS = re.compile(rf"[\s\u200e]*\[{STAMP}\]\s(?P<rest>.*)", re.IGNORECASE)
+OLD_IOS = re.compile(rf"[\s\u200e]*{STAMP}:\s(?P<rest>.*)", re.IGNORECASE)
 # A notice has a colon only inside quotation marks, as when a group is renamed. The bound keeps a long line cheap: a
 # possessive repeat would too, but Debian 12's Python 3.11.2 matches those wrongly.
 SENDER = re.compile(r'(?P<sender>(?:[^":“]|:(?=\S)|"[^":]*"){1,2000}):(?:\s|$)(?P<text>.*)')
+# Some phones put no space after the name. A web address or a time in a notice is not one.
+CLOSE_SENDER = re.compile(r'(?P<sender>[^":“]{1,200}):(?!//|\d\d\b)\s?(?P<text>.+)')
 NOT_SAID = re.compile(WORDS["not_said"], re.IGNORECASE)
 SUFFIX = re.compile(rf"(?:{WORDS['suffixes']})\s*$", re.IGNORECASE)
 LINE_END = re.compile(r"\r{0,2}\n|\r|[\u2028\u2029]")
@@ -68,7 +75,8 @@ def read_chat(content: bytes, name: str, *, date_order: str | None = None) -> li
         raise MunshiError(f"{quote(date_order)} is not a date order. Give dmy or mdy.")
     entries = _split_entries(_read_text(content, name), name)
     times = _settle_times(entries, name, date_order)
-    messages = [message for entry, at in zip(entries, times, strict=True) if (message := _message(entry, at))]
+    senders = _senders(entries)
+    messages = list(filter(None, (_message(entry, at, senders) for entry, at in zip(entries, times, strict=True))))
     if not messages:
         raise BadFile(name, ["It holds no typed messages, only notices or media."])
     return messages
@@ -80,7 +88,7 @@ def _read_text(content: bytes, name: str) -> str:
     if len(content) > MAX_TEXT_BYTES:
         raise BadFile(name, [f"It holds more than {MAX_TEXT_BYTES // 1024**2} MB of text. Keep only the later part."])
     try:
-        return decode(content, Findings(name))
+        return decode(content, name)
     except BadFile:
         raise BadFile(name, [f"It is not text. {EXPORT_AGAIN}"]) from None
 
@@ -115,8 +123,8 @@ def _split_entries(text: str, name: str) -> list[_Entry]:
     for number, raw in enumerate(LINE_END.split(text), 1):
         line = INVISIBLE.sub("", raw).replace("\t", " ")
         # One phone made the file, so a time in the other style was pasted into a message.
-        header = entries[0].header.re.match(line) if entries else ANDROID.match(line) or IOS.match(line)
-        if header:
+        styles = [entries[0].header.re] if entries else [ANDROID, IOS, OLD_IOS]
+        if header := next(filter(None, (style.match(line) for style in styles)), None):
             entries.append(_Entry(number, header, []))
         elif entries:
             entries[-1].continued.append(line)
@@ -159,8 +167,8 @@ def _read_times(entry: _Entry, name: str) -> dict[str, datetime]:
     """The entry's time under each date order that makes it a real day."""
     header = entry.header
     hour = int(header["hour"])
-    if (header["am"] or header["pm"]) and hour <= 12:
-        hour = hour % 12 + (12 if header["pm"] else 0)
+    if (half := header["half_before"] or header["half_after"]) and hour <= 12:
+        hour = hour % 12 + (0 if BEFORE_NOON.fullmatch(half) else 12)
     try:
         clock = time(hour, int(header["minute"]), int(header["second"] or 0))
         days: dict[str, date | None] = parse_date(header["day"])._asdict()
@@ -171,12 +179,21 @@ def _read_times(entry: _Entry, name: str) -> dict[str, datetime]:
     return {order: datetime.combine(day, clock) for order, day in days.items() if day}
 
 
-def _message(entry: _Entry, sent_at: datetime) -> ChatMessage | None:
-    said = SENDER.match(entry.header["rest"])
+def _senders(entries: list[_Entry]) -> set[str]:
+    """Return the names that stand before a message's only colon, so that "Ravi:note: paid" is known to be Ravi's."""
+    single = (entry.header["rest"] for entry in entries if entry.header["rest"].count(":") == 1)
+    return {said["sender"] for rest in single if (said := CLOSE_SENDER.match(rest))}
+
+
+def _message(entry: _Entry, sent_at: datetime, senders: set[str]) -> ChatMessage | None:
+    rest = entry.header["rest"]
+    said = SENDER.match(rest)
+    if (close := CLOSE_SENDER.match(rest)) and (not said or close["sender"] in senders):
+        said = close
     if not said:
         return None
     lines = [said["text"], *entry.continued]
-    from_ios = entry.header.re is IOS and lines[0].startswith(IOS_MARK)
+    from_ios = entry.header.re is not ANDROID and lines[0].startswith(IOS_MARK)
     if from_ios or NOT_SAID.fullmatch(lines[0].replace(IOS_MARK, "").strip()):
         del lines[0]
     text = SUFFIX.sub("", "\n".join(line.rstrip() for line in lines)).replace(IOS_MARK, "").strip()

@@ -1,6 +1,5 @@
 """CSV and its relatives: from bytes to a table."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,31 +8,23 @@ from contextlib import suppress
 from typing import cast
 
 from ledger.importing.errors import BadFile
-from ledger.importing.findings import Findings
 from ledger.importing.limits import MAX_CELL_LENGTH, MAX_CELLS, MAX_ROWS
 from ledger.importing.table import Cell, Table, check_cell_lengths, check_size
+from ledger.importing.text import decode
 
 SEPARATORS = ",;\t|"
 # Reaches well past any title rows.
 SAMPLE_LENGTH = 64 * 1024
-# UTF-32's mark begins with UTF-16's, so it is tried first.
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n" \x00])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 MARKUP = re.compile(r"\s*(<[?!]?[a-zA-Z][^,;\t]*>|<\?xml|[\[{]\s*[\[{\"])")
 OTHER_FORMATS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"Rar!", b"7z\xbc\xaf")
 
 
-def read_text(content: bytes, findings: Findings) -> str:
+def read_text(content: bytes, name: str) -> str:
     if content.startswith(OTHER_FORMATS):
-        raise BadFile(findings.name, ["It is not a CSV or Excel file. Export the list of invoices as one of those."])
+        raise BadFile(name, ["It is not a CSV or Excel file. Export the list of invoices as one of those."])
     # Old Windows programs end a file with Ctrl-Z.
-    return decode(content, findings).rstrip("\x1a\x00")
+    return decode(content, name).rstrip("\x1a\x00")
 
 
 def read_delimited(text: str, name: str) -> Table:
@@ -49,24 +40,11 @@ def read_delimited(text: str, name: str) -> Table:
     return Table(split_rows(text, max(SEPARATORS, key=lambda separator: regularity(sample, separator)), name))
 
 
-def decode(content: bytes, findings: Findings) -> str:
-    encoding = next((codec for mark, codec in BYTE_ORDER_MARKS.items() if content.startswith(mark)), None)
-    start = content[:SAMPLE_LENGTH]
-    # In UTF-16, every other byte of Latin text is zero.
-    if encoding is None and start.count(0) > len(start) / 4:
-        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    with suppress(UnicodeDecodeError):
-        return content.decode(encoding or "utf-8")
-    if encoding is None:
-        with suppress(UnicodeDecodeError):
-            text = content.decode("cp1252")
-            findings.warn("The file is not UTF-8, and was read as Windows-1252. Check names with accents.")
-            return text
-    raise BadFile(findings.name, ['It is not text in a known encoding. Save it as "CSV UTF-8" or Excel (.xlsx).'])
-
-
 def regularity(sample: str, separator: str) -> int:
-    """How many cells lie in rows of one width. The right separator makes the largest rectangle."""
+    """Count the cells that lie in rows of one width, since the right separator makes the largest rectangle.
+
+    Sniffers in libraries are misled by title rows and decimal commas.
+    """
     widths: Counter[int] = Counter()
     # The full reading reports faults, with their row.
     with suppress(csv.Error):

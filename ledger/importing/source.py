@@ -36,13 +36,13 @@ class Source:
 def open_source(content: bytes, name: str, options: Options) -> Source:
     findings = Findings(name)
     check_file_size(content, name)
-    if (text := zipped_text(content, findings)) is not None:
+    if (text := zipped_text(content, name)) is not None:
         if not is_tally_xml(text):
             raise BadFile(name, ["The XML in it is not Tally's. Export Bills Receivable or the Day Book."])
         return Source(findings, options, [Table([])], read_markup(text, name))
     if is_workbook(content):
         tables = read_workbook(content, name)
-    elif is_tally_xml(text := read_text(content, findings)):
+    elif is_tally_xml(text := read_text(content, name)):
         return Source(findings, options, [Table([])], read_markup(text, name))
     else:
         tables = [read_delimited(text, name)]
@@ -51,9 +51,9 @@ def open_source(content: bytes, name: str, options: Options) -> Source:
     return Source(findings, options, tables)
 
 
-def zipped_text(content: bytes, findings: Findings) -> str | None:
-    unpacked = zipped_xml(content, findings.name)
-    return None if unpacked is None else read_text(unpacked, findings)
+def zipped_text(content: bytes, name: str) -> str | None:
+    unpacked = zipped_xml(content, name)
+    return None if unpacked is None else read_text(unpacked, name)
 
 
 def check_file_size(content: bytes, name: str) -> None:

@@ -142,3 +142,31 @@ def test_a_written_time_is_read_back(moment, data):
     form, order = data.draw(st.sampled_from(forms))
     [said] = read_chat(f"{moment.strftime(form)}Us: ok".encode(), "chat.txt", date_order=order)
     assert said.sent_at == moment.replace(second=0, microsecond=0)
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "\u200f٢٤\u200f/٨\u200f/٢٠٢٦، ٣:٠٧ م - ",
+        "2026/8/24 下午3:07 - ",
+        "2026. 8. 24. 오후 3:07 - ",
+        "24.8.2026 klo 15.07 - ",
+        "24.08.2026 kl. 15.07 - ",
+        "24. 8. 2026. 15:07 - ",
+        "24/8/26, 3:07 p.\u00a0m. - ",
+        "24.08.26, 15:07 Uhr - ",
+        "24.08.26 15.07.00: ",
+        "[2026/8/24 下午3:07:00] ",
+    ],
+)
+def test_a_time_stamp_is_read_in_the_phones_own_language(stamp):
+    assert read_chat(f"{stamp}Meera: cheque is ready".encode(), "chat.txt") == [
+        message("2026-08-24 15:07", "Meera", "cheque is ready")
+    ]
+
+
+def test_a_name_needs_no_space_after_its_colon():
+    lines = ["Meera:cheque is ready", "Meera:note: collect at 4", "Security code changed. See https://x.example"]
+    text = "".join(f"[2026/8/24 15:07:00] {line}\n" for line in lines)
+    said = [(each.sender, each.text) for each in read_chat(text.encode(), "chat.txt")]
+    assert said == [("Meera", "cheque is ready"), ("Meera", "note: collect at 4")]
