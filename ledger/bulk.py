@@ -52,15 +52,20 @@ def rows_by_key(
     ids: Collection[int],
     columns: Sequence[str],
     condition: str = "true",
+    *given: Any,
     limit: int | None = None,
 ) -> list[Row]:
-    """Return those columns of the rows that have one of the ids, at a cost that does not grow with the table."""
+    """Return those columns of the rows that have one of the ids, at a cost that does not grow with the table.
+
+    `condition` is SQL that narrows them further, and `given` has its parameters.
+    """
     if not ids:
         return []
     rows = f"{column} = wanted AND {condition} LIMIT {limit or 'ALL'}"
     with connection.cursor() as cursor:
         listed = ", ".join(map(quoted, columns))
-        cursor.execute(_EACH.format(type="bigint", columns=listed, table=model._meta.db_table, rows=rows), [list(ids)])
+        query = _EACH.format(type="bigint", columns=listed, table=model._meta.db_table, rows=rows)
+        cursor.execute(query, [list(ids), *given])
         return list(cursor.fetchall())
 
 

@@ -1,6 +1,7 @@
 """The ways into the ledger's money. Each stores or withdraws a report, and settles the customers that it covers."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from secrets import randbits
 from typing import Any
 
@@ -10,7 +11,18 @@ from ledger.bulk import forget_plans
 from ledger.intake import store
 from ledger.intake.completeness import reconsider_claims
 from ledger.intake.dividing import divide
-from ledger.intake.records import ERASED_REFERENCE, TYPED, Channel, Keys, Kind, Listing, Records, View
+from ledger.intake.records import (
+    ERASED_REFERENCE,
+    NOTHING,
+    TYPED,
+    Additions,
+    Channel,
+    Keys,
+    Kind,
+    Listing,
+    Records,
+    View,
+)
 from ledger.intake.settling import settle
 from ledger.intake.writing import Written, blank_texts, write
 from ledger.models import Credit, Extract, Invoice, Link, Merge, Party, Report
@@ -33,23 +45,43 @@ def enter(party: int, **records: Any) -> Written:
     return submit(store.new_report(view), {party: Records(**records)})
 
 
-def submit(report: Report, listing: Listing) -> Written:
-    """Store the report, and settle every customer whom it names or covers."""
+def submit(report: Report, listing: Listing, additions: Additions | None = None) -> Written:
+    """Store the report, and settle every customer whom it names or covers.
+
+    Where one sync is all that has spoken of a customer, their documents bear on each other only by its allocations.
+    So its `additions` are settled without the rest of the account, and a long history costs a new batch nothing.
+    """
     last = Report.objects.order_by("pk").last() if report.digest else None
     report.save()
     if last and not last.withdrawn and all(getattr(last, name) == getattr(report, name) for name in _SAID):
         store.save_repeat(report, listing)
         return Written()
-    return resettle(covered_by(report) | listing.keys(), new=(report, listing))
+    family = _lock_accounts(covered_by(report) | listing.keys())
+    alone = store.known_only_to(report, family) if additions else set()
+    apart = {party: paid for party, paid in (additions or {}).items() if party in alone and party in listing}
+    archive = store.Archive({party: now for party, now in family.items() if party not in apart})
+    archive.add(report, {party: records for party, records in listing.items() if party not in apart})
+    written = _settle(archive)
+    written.parties |= _settle_apart(report, {party: listing[party] for party in apart}, apart).parties
+    return written
+
+
+def _settle_apart(report: Report, listing: Listing, additions: Additions) -> Written:
+    store.save_extracts(report.pk, listing)
+    view = replace(store.view_of(report), coverage=NOTHING)
+    accounts = {
+        party: settle([(view, {party: replace(records, bills=[*additions[party], *records.bills])})])
+        for party, records in listing.items()
+    }
+    paid = [bill.key for bills in additions.values() for bill in bills]
+    return write(accounts, [party for party, bills in additions.items() if bills], only=paid)
 
 
 def covered_by(report: Report) -> set[int]:
     """Return the parties on whom the report's silence may bear."""
     if report.coverage is None or report.trust != Report.Trust.COMPLETE:
         return set()
-    others = Report.objects.filter(withdrawn=False).exclude(pk=report.pk)
-    if report.channel == Channel.SYNC:  # It has nothing to correct where only its own source has spoken.
-        others = others.exclude(channel=Channel.SYNC, source=report.source)
+    others = store.from_others(report.channel, report.source).exclude(pk=report.pk)
     return set(Extract.objects.filter(report__in=others).values_list("party", flat=True).distinct())
 
 
@@ -73,20 +105,22 @@ def _concerned_by(report: Report) -> set[int]:
     return covered_by(report) | set(report.extracts.values_list("party", flat=True))
 
 
-def resettle(
-    parties: Collection[int], *, new: tuple[Report, Listing] | None = None, undone: int | None = None
-) -> Written:
+def resettle(parties: Collection[int], *, undone: int | None = None) -> Written:
     """Lock these customers' accounts, derive them from their reports, and save the difference."""
-    if not parties:
-        return Written()
+    return _settle(store.Archive(_lock_accounts(parties)), undone=undone)
+
+
+def _lock_accounts(parties: Collection[int]) -> dict[int, int]:
+    """Return their `store.families`."""
     family = store.families(parties)
     list(Party.everyone.select_for_update(no_key=True).filter(pk__in=family.values()).order_by("-pk").values("pk"))
     if len(family) > MANY:
         forget_plans()
-    archive = store.Archive(family)
-    if new:
-        archive.add(*new)
-    return write({party: settle(reports) for party, reports in archive.reports()}, family, undone=undone)
+    return family
+
+
+def _settle(archive: store.Archive, *, undone: int | None = None) -> Written:
+    return write({party: settle(reports) for party, reports in archive.reports()}, archive.family, undone=undone)
 
 
 def erase_texts(party: int, stand_in: str) -> None:

@@ -182,3 +182,4 @@ class View:
 
 
 Listing = dict[int, Records]  # By party. A customer has several once others have been merged into them.
+Additions = dict[int, list[Bill]]  # The parties whose listed records are all new, with the earlier invoices they pay.

@@ -69,10 +69,7 @@ def _are_half(shared: list[Shared], party: Party) -> bool:
 
 def _sharing_bills(view: View, listing: Listing) -> Iterator[tuple[Party, Party, list[Shared]]]:
     """Yield each party that is new to the books, with the party left unnamed that has most of its bills."""
-    others = Report.objects.filter(withdrawn=False)
-    if not (
-        others.exclude(channel=Channel.SYNC, source=view.source) if view.channel == Channel.SYNC else others
-    ).exists():
+    if not store.from_others(view.channel, view.source).exists():
         return
     known = {party for (party,) in rows_by_key(Invoice, "party_id", listing, ("party_id",), limit=1)}
     newcomers = {party: own for party, own in listing.items() if party not in known}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Count, Q, QuerySet
 from pydantic import TypeAdapter
 
 from ledger.bulk import insert_rows, rows_by_key
@@ -55,6 +55,23 @@ def families(parties: Collection[int]) -> dict[int, int]:
     return {pk: pk for pk in remaining} | dict(merged)
 
 
+def from_others(channel: str, source: str) -> QuerySet[Report]:
+    """Return the reports that one from this source may differ from. A sync never contradicts what it has sent."""
+    standing = Report.objects.filter(withdrawn=False)
+    return standing.exclude(channel=channel, source=source) if channel == Channel.SYNC else standing
+
+
+def known_only_to(report: Report, family: dict[int, int]) -> set[int]:
+    """Return those of these parties whom no other source has named or covered, and who are merged with nobody."""
+    others = from_others(report.channel, report.source)
+    found = others.aggregate(any=Count("pk"), covering=Count("pk", filter=Report.COVERS))
+    if found["covering"]:
+        return set()
+    named = Extract.objects.filter(party__in=family if found["any"] else (), report__in=others)
+    merged = {each for party, now in family.items() if party != now for each in (party, now)}
+    return family.keys() - merged - set(named.values_list("party", flat=True).distinct())
+
+
 class Archive:
     """The stored extracts about some customers. A record that a report only repeats is stored as its key."""
 
@@ -89,6 +106,8 @@ class Archive:
 
     def reports(self) -> Iterator[tuple[int, list[tuple[View, Listing]]]]:
         """Yield each remaining party with its reports, including those that cover it without naming it."""
+        if not self.family:
+            return
         named = {report for own in self.extracts.values() for report, _ in own}
         views = {
             each.pk: view_of(each) for each in Report.objects.filter(Q(pk__in=named, withdrawn=False) | Report.COVERS)

@@ -43,11 +43,18 @@ class Written:
     ids: dict[AnyDocument, int] = field(default_factory=dict)
 
 
-def write(accounts: dict[int, Settled], members: Collection[int], *, undone: int | None = None) -> Written:
-    """`members` has those who are merged into these parties too. The rows of an `undone` import are deleted."""
-    written = Written()
-    invoices = _Table(Invoice, members, written, undone)
-    credits = _Table(Credit, members, written, undone)
+def write(
+    accounts: dict[int, Settled], members: Collection[int], *, undone: int | None = None, only: list[int] | None = None
+) -> Written:
+    """Make the rows of `members` what the accounts say. It has those who are merged into these parties too.
+
+    The rows of an `undone` import are deleted. Given `only`, rows that have none of those keys are left as they are.
+    """
+    written, among = Written(), () if only is None else ("keys[1] = ANY(%s::bigint[])", only)
+    invoices, credits = (
+        _Table(model, rows_by_key(model, "party_id", members, ("id", *names), *among), written, undone)
+        for model, names in COLUMNS.items()
+    )
     invoices.save([(party, each) for party, account in accounts.items() for each in account.invoices])
     credits.save([(party, each) for party, account in accounts.items() for each in account.credits])
     owners = {written.ids[each]: party for party, account in accounts.items() for each in account.invoices}
@@ -93,10 +100,10 @@ def _values(party: int, document: AnyDocument) -> Row:
 class _Table:
     """The stored invoices or credits of some customers. A document keeps the row that shares one of its keys."""
 
-    def __init__(self, model: Any, members: Collection[int], written: Written, undone: int | None) -> None:
+    def __init__(self, model: Any, rows: list[Row], written: Written, undone: int | None) -> None:
         self.model, self.names, self.written, self.undone = model, COLUMNS[model], written, undone
         self.noun = "invoices" if model is Invoice else "payments and credits"
-        self.rows = {row[ID]: row for row in rows_by_key(model, "party_id", members, ("id", *self.names))}
+        self.rows = {row[ID]: row for row in rows}
         self.unclaimed = dict(self.rows)
         self.by_key: dict[int, list[int]] = defaultdict(list)
         for row in self.rows.values():

@@ -87,7 +87,8 @@ def _update(account: Account, view: View, party: int, record: Record, document: 
         account.by_key[record.key] = document
     if record.key not in document.keys:
         document.keys.append(record.key)
-    if record.kind == Kind.SALE and old.kind == Kind.ISSUED:
+    is_correction = view.channel == Channel.SYNC and origin.feed in document.feeds
+    if record.kind == Kind.SALE and old.kind == Kind.ISSUED and not is_correction:
         return  # A list of sales knows less about it.
     was_implied = isinstance(old, Bill) and old.implied
     if origin.authority > document.origin.authority or (origin.batch is None and origin.external_id) or was_implied:

@@ -21,7 +21,17 @@ from ledger.models.base import EVER, TYPED
 from ledger.queries.balances import receivables
 from ledger.sources.sync.activity import Events, Interactions
 from ledger.sources.sync.control import close
-from ledger.sources.sync.money import CreditNotes, Invoices, Receipts, check_allocations, listing_of, save_links
+from ledger.sources.sync.money import (
+    CreditNotes,
+    Invoices,
+    Receipts,
+    Sent,
+    additions_of,
+    check_allocations,
+    listing_of,
+    related_links,
+    save_links,
+)
 from ledger.sources.sync.parties import Contacts, Parties
 from ledger.sources.sync.problems import BadBatchError, Problem
 from ledger.sources.sync.purchases import Deliveries, Orders
@@ -67,10 +77,11 @@ def sync_batch(*, sent: Any) -> Synced:
     for section in _SECTIONS:
         section(sync).upsert()
     family = store.families({each.party for each in (*sync.sent.values(), *sync.before.values())})
-    check_allocations(sync, family)
+    related = related_links(sync, family)
+    check_allocations(sync, family, related)
     if sync.problems:
         raise BadBatchError(sync.problems)
-    complete_to = _submit(sync, family)
+    complete_to = _submit(sync, family, related)
     if batch.dry_run:
         transaction.set_rollback(True)
     else:
@@ -79,7 +90,7 @@ def sync_batch(*, sent: Any) -> Synced:
     return Synced(batch.dry_run, max(filter(None, (firm.books_date, complete_to)), default=None), counts, sync.warnings)
 
 
-def _submit(sync: Sync, family: dict[int, int]) -> date | None:
+def _submit(sync: Sync, family: dict[int, int], related: dict[int, Sent]) -> date | None:
     """Give the batch's money to the intake, and return the day up to which it shows the books to be complete."""
     batch, today = sync.batch, current_tenant().today()
     own = Report.objects.filter(channel=Channel.SYNC, source=batch.source)
@@ -110,9 +121,8 @@ def _submit(sync: Sync, family: dict[int, int]) -> date | None:
         claim = Claim(view, [])  # Its silence says nothing of what later files had brought to that ledger.
     was_partial = claim.doubt and own.filter(trust=Report.Trust.PARTIAL).exists()  # A person has said so before.
     report = report_of(claim, False if was_partial else None, complete_to=complete_to)
-    sync.affected[Invoices.name] |= submit(report, listing).parties | review_claim(
-        report, claim, f"The sync from {batch.source}"
-    )
+    sync.affected[Invoices.name] |= submit(report, listing, additions_of(sync, news, related)).parties
+    sync.affected[Invoices.name] |= review_claim(report, claim, f"The sync from {batch.source}")
     if claim.doubt and is_in_review(report):
         sync.warnings.append(
             Problem(

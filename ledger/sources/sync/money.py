@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from ledger.actions.invoices import assumed_due_date
 from ledger.bulk import insert_rows, rows_by_key, update_rows
-from ledger.intake.records import Bill, Kind, Listing, Money, Record, Records, Share, Void, sync_key
+from ledger.intake.records import Additions, Bill, Kind, Listing, Money, Record, Records, Share, Void, sync_key
 from ledger.intake.store import as_json
 from ledger.models import Link, Party
 from ledger.money import to_decimal
@@ -19,6 +19,9 @@ from ledger.sources.sync.upserts import NOT_YET, VOID, Items, minor, money_of
 
 SHAPES: dict[bool, TypeAdapter[Any]] = {True: TypeAdapter(Bill), False: TypeAdapter(Money)}  # By whether it is a bill.
 UNFITTED = "Money that was allocated no longer fits, and is now unapplied."
+# SQL for whether a link's record has a share of any of the given invoices.
+_PAYS = """EXISTS (SELECT FROM jsonb_array_elements(record -> 'shares') AS share
+    WHERE (share -> 'keys' -> 0)::bigint = ANY(%s::bigint[]))"""
 
 
 class Sent(NamedTuple):
@@ -29,8 +32,8 @@ class Sent(NamedTuple):
     link: int | None = None
 
 
-def read_links(column: str, ids: Any, condition: str = "true") -> dict[int, Sent]:
-    rows = rows_by_key(Link, column, ids, ("id", "key", "party_id", "record"), condition)
+def read_links(column: str, ids: Any, *condition: Any) -> dict[int, Sent]:
+    rows = rows_by_key(Link, column, ids, ("id", "key", "party_id", "record"), *condition)
     return {key: Sent(party, read_record(record), pk) for pk, key, party, record in rows}
 
 
@@ -153,14 +156,38 @@ class CreditNotes(Receipts):
     name, kind = "credit_notes", Kind.CREDIT_NOTE
 
 
-def check_allocations(sync: Sync, family: dict[int, int]) -> None:
+def related_links(sync: Sync, family: dict[int, int]) -> dict[int, Sent]:
+    """Return the earlier invoices that the batch pays or corrects, and the credits that had been set against them."""
+    paying = [each for each in sync.sent.values() if isinstance(each.record, Money)]
+    invoices = read_links("key", {key for each in paying for key in _paid_by(each.record)} - sync.sent.keys())
+    invoices |= {key: sync.sent.get(key, old) for key, old in sync.before.items() if isinstance(old.record, Bill)}
+    owners = {family.get(each.party) for each in invoices.values()}
+    return invoices | read_links("party_id", [pk for pk in family if family[pk] in owners], _PAYS, list(invoices))
+
+
+def _paid_by(record: Record) -> list[int]:
+    return [share.keys[0] for share in record.shares or ()] if isinstance(record, Money) else []
+
+
+def additions_of(sync: Sync, news: dict[int, Sent], related: dict[int, Sent]) -> Additions:
+    """Return the parties who only get new records, and whose earlier invoices among those paid had no money yet."""
+    paid_before = {key for each in related.values() for key in _paid_by(each.record)}
+    additions: dict[int, dict[int, Bill]] = {each.party: {} for each in news.values()}
+    entangled = {each.party for key in news.keys() & sync.before.keys() for each in (news[key], sync.before[key])}
+    for party, record, _ in news.values():
+        for key in _paid_by(record):
+            if key in paid_before:
+                entangled.add(party)
+            elif key not in news and key in related and related[key].party == party:
+                additions[party][key] = related[key].record
+    return {party: list(bills.values()) for party, bills in additions.items() if party not in entangled}
+
+
+def check_allocations(sync: Sync, family: dict[int, int], related: dict[int, Sent]) -> None:
     """Refuse allocations that contradict what this source has itself sent. What other sources say is for `settle`."""
     stated = {key for key, (_, item) in sync.sent_as.items() if getattr(item, "allocations", None)}
     corrected = {key for key, old in sync.before.items() if key in sync.sent and old.record != sync.sent[key].record}
-    wanted = {share.keys[0] for key in stated for share in sync.sent[key].record.shares} - sync.sent.keys()
-    parties = {family[sync.sent[key].party] for key in stated | corrected}
-    theirs = read_links("party_id", [pk for pk in family if family[pk] in parties], "record -> 'shares' IS NOT NULL")
-    known = theirs | read_links("key", wanted) | sync.sent
+    known = related | sync.sent
     allocated: Counter[int] = Counter()
     for key, (_, record, _) in known.items():
         if key not in stated and isinstance(record, Money) and not record.ended:
