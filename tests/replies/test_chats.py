@@ -147,7 +147,7 @@ def test_a_written_time_is_read_back(moment, data):
 @pytest.mark.parametrize(
     "stamp",
     [
-        "\u200f٢٤\u200f/٨\u200f/٢٠٢٦، ٣:٠٧ م - ",
+        "\u200f٢٤\u200f/٨\u200f/٢٠٢٦، ٣:٠٧ م - ",  # noqa: RUF001
         "2026/8/24 下午3:07 - ",
         "2026. 8. 24. 오후 3:07 - ",
         "24.8.2026 klo 15.07 - ",
