@@ -1,6 +1,7 @@
 """The page on which a firm's admins make and revoke keys."""
 
 from django import forms
+from django.contrib import messages
 from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,7 +10,7 @@ from django.views.decorators.http import require_POST
 from api.actions import create_key, revoke_key
 from api.models import ApiKey
 from tenants.access import FirmRequest, firm_view
-from tenants.forms import posted, refusals_as_messages, refusals_shown_on
+from tenants.forms import is_repeat, posted, refusals_as_messages, refusals_shown_on
 from tenants.models import Role
 
 
@@ -25,6 +26,9 @@ def keys(request: FirmRequest) -> HttpResponse:
     form, made, token = KeyForm(posted(request)), None, ""
     if form.is_valid():
         with refusals_shown_on(form):
+            if is_repeat(request):
+                messages.info(request, "That key had already been made. If you did not copy it, revoke it.")
+                return redirect("api-keys", request.tenant.slug)
             made, token = create_key(**form.cleaned_data)
     listed = ApiKey.objects.order_by(F("revoked_at").desc(nulls_first=True), "-pk")
     return render(request, "api/keys.html", {"form": form, "keys": listed, "made": made, "token": token})

@@ -6,9 +6,11 @@ from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
+from config.disk import disk_trouble
 from memory import gateway
 from tenants import provider
 from tenants.jobs.heartbeat import last_heartbeat
+from tenants.outages import Outage
 
 SILENT_WORKER = timedelta(seconds=25)  # Several missed sweeps.
 WORKER_START = timedelta(seconds=60)
@@ -26,12 +28,15 @@ def healthz(request: HttpRequest) -> JsonResponse:
     except DatabaseError:
         beat, model_failure, database = None, None, "down"
     worker_is_up = beat is not None and datetime.now(UTC) - beat < SILENT_WORKER
-    parts = {
-        "database": database,
+    disk = disk_trouble()
+    parts: dict[str, object] = {
+        "database": "full" if database == "ok" and disk == Outage.DISK_FULL else database,
         "memory": _state("memory", gateway.is_up(MEMORY_SECONDS), MEMORY_START) if gateway.is_configured() else "off",
         "worker": _state("worker", worker_is_up, WORKER_START),
         "llm": ("down" if model_failure else "ok") if provider.is_configured() else "off",
     }
+    if notes := [note for note in (disk,) if note]:
+        parts["notes"] = notes
     return JsonResponse(parts, status=200 if database == "ok" else 503)
 
 

@@ -20,3 +20,5 @@ urlpatterns = [
     path("statement/<slug:slug>/<slug:token>/", customers_copy, name="shared-statement"),
     path("t/<slug:slug>/", include(firm_pages)),
 ]
+
+handler500 = "config.failures.server_error"

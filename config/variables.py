@@ -24,7 +24,7 @@ DEFAULTS = {
     "REDIS_URL": "",
     "SECRET_KEY": "",
     "SECRET_KEY_FALLBACKS": "",
-    "SIGNUP_OPEN": "true",
+    "SIGNUP_OPEN": "",  # Only the first person, on this machine.
     # Two of each, so that one slow request or job never holds up the rest.
     "WEB_CONCURRENCY": "2",
     "WORKER_CONCURRENCY": "2",

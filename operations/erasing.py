@@ -5,16 +5,17 @@ from datetime import date, timedelta
 from django.db import connection
 from django.utils import timezone
 
-from ledger.actions.erasing import erasure_step
+from ledger.actions.erasing import erase_party, erasure_step
+from ledger.actions.merging import undo_merge
 from ledger.changes import ErasureChange
 from ledger.mentions import Mentions, firm_models
-from ledger.models import Erasure
+from ledger.models import Erasure, Merge, Party
 from memory.erasing import delete_banks_or_wait
 from operations.models import Export
 from tenants.changes import FirmChange, announce
 from tenants.context import current_tenant, lock, tenant_context
 from tenants.jobs.outbox import TryLater, job
-from tenants.models import Invitation, Job, JobFailure, Priority, Tenant
+from tenants.models import ErasedFirm, Invitation, Job, JobFailure, Priority, Tenant
 
 STALLED_AFTER = timedelta(hours=1)  # A job that fails has had its last try well before.
 
@@ -37,11 +38,28 @@ def resume_erasing(tenant: Tenant, _: int) -> None:
             announce(ErasureChange.PARTY_ERASED, subject=erasure.party_id)
 
 
+@job("operations.erase_again")
+def erase_again(tenant: Tenant, party_id: int) -> None:
+    """Erase a party whom a restore has brought back."""
+    with tenant_context(tenant):
+        party = Party.everyone.get(pk=party_id)
+        if party.merged_into_id:
+            if Erasure.objects.filter(party=party.merged_into_id).exists():
+                return
+            if merge := Merge.objects.filter(party=party).first():  # It was undone before they were erased.
+                undo_merge(merge=merge)
+            party.refresh_from_db()
+            party = party.merged_into or party
+        if not Erasure.objects.filter(party=party, finished_at=None).exists():
+            erase_party(party=party)
+
+
 def erase_firm() -> None:
     """It closes at once, and its address is free again. The job needs its row until both banks have gone."""
     firm = current_tenant()
     firm.memberships.all().delete()  # Which also stops its API keys.
-    Invitation.objects.all().delete()
+    Invitation.objects.filter(tenant=firm).delete()  # A restore calls this as the owner, who sees every firm.
+    ErasedFirm.objects.get_or_create(uid=firm.uid)
     firm.jobs.exclude(state=Job.State.RUNNING).delete()
     closed = {"slug": f"erased-{firm.uid.hex}", "name": "Firm being erased", "day_started_on": date.max}
     Tenant.objects.filter(pk=firm.pk).update(**closed)

@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRefresh
 from django_htmx.middleware import HtmxDetails
 
+from tenants.admission import ask_for_second_factor
 from tenants.context import tenant_context
 from tenants.models import Membership, Role, Tenant, User
 
@@ -39,6 +40,8 @@ def firm_view(role: Role) -> Callable[[View], View]:
             request.membership = get_object_or_404(memberships, tenant__slug=slug, user=request.user)
             if not request.membership.has_role(role):
                 raise PermissionDenied(f"This needs the {role} role, and yours is {request.membership.role}.")
+            if request.membership.lacks_second_factor:
+                return ask_for_second_factor(request, needed_by=request.membership.tenant)
             request.tenant = request.membership.tenant
             with tenant_context(request.tenant, actor=request.user), timezone.override(request.tenant.timezone):
                 return view(request, **kwargs)

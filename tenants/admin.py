@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from tenants.actions import find_or_create_user, remove_member, set_role
+from tenants.caps import set_capped
 from tenants.changes import FirmChange, record_change
 from tenants.context import current_tenant, in_tenant_context, tenant_context
 from tenants.errors import MunshiError
@@ -84,10 +85,28 @@ def _open(request: Any, firm: Tenant) -> None:
 
 @admin.register(Tenant)
 class TenantAdmin(ReadOnly, admin.ModelAdmin[Tenant]):
-    list_display = ["name", "slug", "currency", "timezone", "books_date", "is_sample"]
+    list_display = ["name", "slug", "currency", "timezone", "books_date", "is_sample", "is_capped"]
+    list_filter = ["is_capped"]
     search_fields = ["name", "slug"]
     ordering = ["name"]
-    actions = ["open_firm"]
+    actions = ["open_firm", "lift_caps", "cap"]
+
+    def has_cap_permission(self, request: Any) -> bool:
+        return bool(request.user.is_superuser)
+
+    @admin.action(description="Lift the caps on mail and tokens", permissions=["cap"])
+    def lift_caps(self, request: Any, firms: QuerySet[Tenant]) -> None:
+        self._set_capped(request, firms, capped=False)
+
+    @admin.action(description="Cap mail and tokens, as for a new firm", permissions=["cap"])
+    def cap(self, request: Any, firms: QuerySet[Tenant]) -> None:
+        self._set_capped(request, firms, capped=True)
+
+    def _set_capped(self, request: Any, firms: QuerySet[Tenant], *, capped: bool) -> None:
+        for firm in firms:
+            with tenant_context(firm, actor=request.user):
+                set_capped(capped=capped)
+            self.message_user(request, f"{firm} is {'now' if capped else 'no longer'} capped.")
 
     @admin.action(description="Open the selected firm", permissions=["view"])
     def open_firm(self, request: Any, firms: QuerySet[Tenant]) -> HttpResponse | None:

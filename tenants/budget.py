@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db.models import F
 
+from tenants import caps
 from tenants.context import current_tenant, lock, tenant_context
 from tenants.models import Purpose, Setback, Tally, Tenant, TokenUse
 
@@ -21,12 +22,16 @@ class Reservation:
     tokens: int
 
 
+def daily_tokens(tenant: Tenant) -> int:
+    return min(settings.GROQ_DAILY_TOKENS, caps.TOKENS_A_DAY) if tenant.is_capped else settings.GROQ_DAILY_TOKENS
+
+
 def reserve(tenant: Tenant, purpose: Purpose, *, tokens: int) -> Reservation | None:
     """Claim an estimate before calling, so that workers cannot all spend the same remainder. None when it won't fit."""
     with tenant_context(tenant):
         use = _todays_use(purpose)
         spent = sum(TokenUse.objects.filter(day=use.day).values_list("tokens", flat=True))
-        if spent + tokens > settings.GROQ_DAILY_TOKENS * CEILINGS[purpose]:
+        if spent + tokens > daily_tokens(tenant) * CEILINGS[purpose]:
             _count(use, Setback.OVER_BUDGET)
             return None
         TokenUse.objects.filter(pk=use.pk).update(tokens=F("tokens") + tokens, calls=F("calls") + 1)

@@ -22,6 +22,8 @@ class FirmChange(Change):
     ROLE_CHANGED = auto()
     MEMBER_REMOVED = auto()
     OPENED_BY_STAFF = auto()
+    CAPPED_BY_STAFF = auto()
+    CAPS_LIFTED_BY_STAFF = auto()
     DAY_STARTED = auto()
 
 

@@ -7,10 +7,13 @@ from typing import Any
 from babel import Locale, localedata
 from babel.numbers import get_currency_name, get_territory_currencies
 from django import forms
+from django.conf import settings
 from django.contrib import messages
+from django.core.cache import caches
 from django.db import transaction
 from django.http import HttpRequest, QueryDict
 
+from tenants.digests import fingerprint
 from tenants.errors import MunshiError
 from tenants.models import Tenant
 from tenants.validators import time_zones
@@ -44,6 +47,15 @@ class AsOfForm(forms.Form):
 
 def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
+
+
+def is_repeat(request: HttpRequest) -> bool:
+    """Say whether this very form has been sent before, as by a reload, for a page that cannot redirect.
+
+    Each showing of a form has a CSRF token of its own. Call it in the change's transaction, which a refusal undoes.
+    """
+    sent = fingerprint((request.session.session_key, request.path, sorted(request.POST.lists())))
+    return not caches["default"].add(f"form:{sent}", True, settings.SESSION_COOKIE_AGE)
 
 
 @contextmanager

@@ -11,7 +11,9 @@ from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
 from django.template.loader import render_to_string
 
+from tenants import caps
 from tenants.context import in_tenant_context
+from tenants.models import Tenant
 
 logger = logging.getLogger(__name__)
 
@@ -38,11 +40,26 @@ def compose(template: str, *, to: str, context: dict[str, Any]) -> EmailMessage:
     return EmailMessage(subject=" ".join(subject.split()), body=body.strip(), to=[to])
 
 
-def transmit(email: EmailMessage) -> None:
+def transmit(email: EmailMessage, *, firm: Tenant | None) -> None:
+    """Send it on that firm's behalf, or with None on the installation's own."""
     if in_tenant_context():
         raise RuntimeError("Mail is never sent inside a transaction, whose rollback would forget that it went.")
     if not settings.MAIL_CONFIGURED:
         raise RefusedError("No mail server is set up.")  # Django's dummy backend would report success.
+    if firm is None:
+        _send(email)
+        return
+    try:
+        caps.count_mail(firm)
+        _send(email)
+    except caps.CappedError as error:
+        raise RefusedError(str(error)) from None
+    except UnavailableError:  # It will be tried again, and counted then.
+        caps.uncount_mail(firm)
+        raise
+
+
+def _send(email: EmailMessage) -> None:
     server, connected = get_connection(), False
     try:
         with _failure_logged():

@@ -33,8 +33,11 @@ class StaffSite(admin.AdminSite):
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
         def in_open_firm(request: Any, *args: Any, **kwargs: Any) -> Any:
-            from tenants.models import Tenant  # The site is made before the models are loaded.
+            from tenants import admission  # The site is made before the models are loaded.
+            from tenants.models import Tenant
 
+            if admission.staff_lack_second_factor(request):
+                return admission.ask_for_second_factor(request, needed_by="The staff admin")
             request.open_firm = Tenant.objects.filter(pk=request.session.get(OPEN_FIRM)).first()
             if request.open_firm is None:
                 return view(request, *args, **kwargs)

@@ -10,6 +10,7 @@ urlpatterns = [
     path("settings/language-model/", model_use, name="model-use"),
     path("settings/audit/", audit_trail, name="audit"),
     path("settings/team/", team.team, name="team"),
+    path("settings/team/two-factor/", team.require_two_factor, name="require-two-factor"),
     path("settings/team/<int:membership_id>/role/", team.change_role, name="change-role"),
     path("settings/team/<int:membership_id>/remove/", team.remove_member, name="remove-member"),
     path("settings/invitations/<int:invitation_id>/withdraw/", team.withdraw_invitation, name="withdraw-invitation"),

@@ -15,6 +15,7 @@ from rest_framework.settings import api_settings
 from decisions.cases.desks import FieldError, NotNowError
 from ledger.sources.sync.problems import BadBatchError, ControlError, LargeBatchError, Problem
 from tenants.errors import MunshiError
+from tenants.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ CODES = {
     422: "idempotency_key_reused",
     429: "too_many_requests",
     500: "server_error",
+    503: "unavailable",
 }
 
 
@@ -84,7 +86,13 @@ def as_response(error: Exception, context: dict[str, Any]) -> Response:
     return response
 
 
-def _describe(error: Exception) -> tuple[int, str, list[Problem]]:
+def as_json(error: BaseException | None) -> JsonResponse:
+    """Answer for a failure outside a view's own handling, such as at the commit."""
+    status, message, problems = _describe(error)
+    return JsonResponse(_body(status, message, problems), status=status)
+
+
+def _describe(error: BaseException | None) -> tuple[int, str, list[Problem]]:
     match error:
         case ControlError():
             return 409, "The control figures differ from Munshi's, so none of the batch was saved.", error.problems
@@ -107,6 +115,8 @@ def _describe(error: Exception) -> tuple[int, str, list[Problem]]:
         case exceptions.APIException():
             return error.status_code, str(error.detail), []
     logger.error("The API failed.", exc_info=error)
+    if outage := outage_behind(error):
+        return 503, outage, []
     return 500, "This failed through a fault in Munshi, and nothing was saved.", []
 
 

@@ -7,8 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from config.cli import apikeys, backups, files, firms, people, predict, replies, servers
+from config.cli.terminal import plain_output
 from config.collector import collect_less_often
 from tenants.errors import MunshiError
+from tenants.outages import outage_behind
 
 EPILOGUE = (
     "`munshi COMMAND --help` says more. A command that needs the database uses DATABASE_URL, or else the stack "
@@ -26,6 +28,7 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+@plain_output()
 def main(argv: Sequence[str] | None = None) -> int:
     collect_less_often()
     # The models are small, and threads that spin while workers share the cores made a backtest three times slower.
@@ -50,5 +53,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
     except BrokenPipeError:  # Piped into `head`, say. Python would otherwise complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if not (outage := outage_behind(error)):
+            raise
+        print(f"munshi: {outage}", file=sys.stderr)
         return 1
     return 0

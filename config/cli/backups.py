@@ -38,17 +38,20 @@ def run_restore(arguments: argparse.Namespace) -> None:
 
         from config.stack import parts
         from ledger.wording import counted
-        from operations.backups import restoring, resuming
+        from operations.backups import restoring, resuming, withdrawals
 
         with _database_failures("Nothing was restored."), transaction.atomic():
             replaced = restoring.load_backup(archive, manifest, replace=arguments.replace)
             parts.migrate(runtime_role, verbosity=0)
             held = resuming.resume_work()
+            upheld = withdrawals.uphold(replaced)
     print(f"Restored {counted(manifest.firms, 'firm')}, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
     print("The workers are rebuilding memory. Everyone must sign in again.")
     if held:
         print(f"{counted(held, 'e-mail')} may have gone since the backup, and will not be sent unless someone says so.")
-    finish_restore(replaced)
+    for what, count in upheld.items():
+        print(f"Not brought back, of {what}: {count:,}.")
+    finish_restore(list(replaced.firms))
 
 
 def finish_restore(replaced: list[UUID]) -> None:

@@ -31,7 +31,7 @@ def create_staff(arguments: argparse.Namespace) -> None:
     from tenants.actions import grant_staff
 
     user = grant_staff(email=arguments.email)
-    print_way_in(user, f"{user} is platform staff.", "/admin/")
+    print_way_in(user, f"{user} is platform staff, and will be asked to turn on two-factor sign-in.", "/admin/")
 
 
 def remove_staff(arguments: argparse.Namespace) -> None:

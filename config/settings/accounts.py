@@ -3,7 +3,7 @@
 from config import variables
 from config.settings.base import BASE_URL
 
-SIGNUP_OPEN = variables.flag("SIGNUP_OPEN")
+SIGNUP_OPEN = variables.flag("SIGNUP_OPEN") if variables.text("SIGNUP_OPEN") else None
 
 AUTH_USER_MODEL = "tenants.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]

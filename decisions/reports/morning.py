@@ -48,7 +48,7 @@ def send(tenant: Tenant, membership_id: int) -> None:
         email, this = _compose(plan, membership), Membership.objects.filter(pk=membership_id)
         this.update(morning_emailed_on=plan.as_of)
     try:
-        transmit(email)
+        transmit(email, firm=tenant)
     except RefusedError as refusal:  # Failing the job would show nobody: its retry finds the day claimed, and succeeds.
         with tenant_context(tenant):
             record_change(MorningChange.MORNING_EMAIL_REFUSED, membership, why=str(refusal))

@@ -32,6 +32,7 @@ from ledger.models import (
     Review,
 )
 from ledger.names import name_key, name_words
+from ledger.sealing import seal_ids
 from tenants.changes import announce, record_change
 from tenants.context import current_tenant, lock, tenant_context
 from tenants.errors import MunshiError
@@ -70,6 +71,7 @@ def erase_party(*, party: Party) -> None:
     undone.update(name=party.name, name_key=name_key(party.name), books_key=name_key(party.name))
     parties.update(name=party.name, name_key=name_key(party.name), books_key=name_key(party.name), language="")
     parties.exclude(batch=None).update(external_id="")  # Some packages use the name as the id.
+    seal_ids(parties, erasure.words)
     _remove_contacts(party)
     _blank_texts(party)
     _discard_files()

@@ -5,7 +5,6 @@ The connection is the owner's, and sees every firm. The caller holds one transac
 
 import time
 from contextlib import suppress
-from uuid import UUID
 from zipfile import ZipFile
 
 import psycopg
@@ -17,6 +16,7 @@ from psycopg.sql import SQL, Identifier
 from operations.backups import catalogue, schema
 from operations.backups.archive import Manifest, Table, damaged, member_name, read_member
 from operations.backups.saving import LEFT_OUT
+from operations.backups.withdrawals import Standing, read_standing
 from tenants.errors import MunshiError
 from tenants.models import Job, Tenant, User
 
@@ -25,8 +25,8 @@ PATIENCE_SECONDS = 180  # For a moment when no job is running. The longest waits
 PAUSE_SECONDS = 0.5
 
 
-def load_backup(archive: ZipFile, manifest: Manifest, *, replace: bool) -> list[UUID]:
-    """Returns the uid of each firm that was there before."""
+def load_backup(archive: ZipFile, manifest: Manifest, *, replace: bool) -> Standing:
+    """Returns how things stood in the installation that it replaced."""
     if not manifest.migrations or not manifest.tables:
         raise damaged(archive, "it lists no tables")
     if unknown := schema.unknown_migrations(manifest.migrations):
@@ -55,17 +55,17 @@ def load_backup(archive: ZipFile, manifest: Manifest, *, replace: bool) -> list[
     return replaced
 
 
-def _clear(*, replace: bool) -> list[UUID]:
+def _clear(*, replace: bool) -> Standing:
     if not (tables := catalogue.tables()):
-        return []
+        return Standing()
     if not replace:
         _require_unused(tables)  # Before the wait too, so that a refusal is quick and holds up nobody.
     lock_when_idle(tables)
     if not replace:
         _require_unused(tables)
-    firms = list(Tenant.objects.values_list("uid", flat=True)) if Tenant._meta.db_table in tables else []
+    standing = read_standing(tables)
     schema.drop_everything()
-    return firms
+    return standing
 
 
 def _require_unused(tables: list[str]) -> None:

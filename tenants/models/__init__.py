@@ -1,6 +1,6 @@
 from tenants.models.audit import AuditEntry
 from tenants.models.base import TenantModel
-from tenants.models.firms import Language, Membership, Role, Tenant
+from tenants.models.firms import ErasedFirm, Language, Membership, Role, Tenant
 from tenants.models.invitations import Invitation
 from tenants.models.jobs import FailedJob, Heartbeat, Job, JobFailure, Priority, Tally
 from tenants.models.tokens import ProviderStatus, Purpose, Setback, TokenUse
@@ -9,6 +9,7 @@ from tenants.models.users import CacheEntry, PasswordMail, User
 __all__ = [
     "AuditEntry",
     "CacheEntry",
+    "ErasedFirm",
     "FailedJob",
     "Heartbeat",
     "Invitation",

@@ -74,6 +74,12 @@ class Tenant(models.Model):
     )
     stale_accepted_on = models.DateField(null=True, editable=False)
     is_sample = models.BooleanField("sample data", default=False)
+    is_capped = models.BooleanField(
+        "capped", default=False, editable=False, help_text="Its mail and tokens are limited until staff lift that."
+    )
+    mailed_on = models.DateField(null=True, editable=False, help_text="While it is capped, in UTC.")
+    mails_that_day = models.PositiveIntegerField(default=0, editable=False)
+    requires_two_factor = models.BooleanField(default=False, editable=False)
     day_started_on = models.DateField(null=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -102,6 +108,15 @@ class Tenant(models.Model):
         return age.days > self.stale_after_days and as_of != self.stale_accepted_on
 
 
+class ErasedFirm(models.Model):
+    """All that is left of one, so that restoring an earlier backup does not bring it back."""
+
+    uid = models.UUIDField(primary_key=True)
+
+    def __str__(self) -> str:
+        return str(self.uid)
+
+
 class Membership(models.Model):
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
@@ -117,6 +132,10 @@ class Membership(models.Model):
 
     def has_role(self, role: Role) -> bool:
         return _RANKS[self.role] <= _RANKS[role]
+
+    @property
+    def lacks_second_factor(self) -> bool:
+        return self.tenant.requires_two_factor and not self.user.has_second_factor
 
     @property
     def can_edit(self) -> bool:

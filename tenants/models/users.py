@@ -30,6 +30,12 @@ class User(AbstractBaseUser, PermissionsMixin):
             )
         ]
 
+    @property
+    def has_second_factor(self) -> bool:
+        from allauth.mfa.utils import is_mfa_enabled  # Its models refer to this one.
+
+        return bool(is_mfa_enabled(self))
+
 
 class PasswordMail(models.Model):
     """A link to set a password, waiting to be e-mailed. It belongs to no firm, so the outbox cannot hold it."""

@@ -4,7 +4,7 @@ import secrets
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.utils.text import slugify
 
 from tenants.actions import found_firm
@@ -30,6 +30,15 @@ def open_account(*, email: str, password: str | None, address_unproven: bool) ->
 
 
 @transaction.atomic
+def sign_up(*, email: str, password: str) -> User:
+    with connection.cursor() as cursor:  # Two people may each find the installation empty.
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended('sign up', 0))")
+    if not settings.SIGNUP_OPEN and User.objects.exists():
+        raise MunshiError("Someone else has just signed up. Ask them for an invitation.")
+    return open_account(email=email, password=password, address_unproven=True)
+
+
+@transaction.atomic
 def sign_up_by_mail(*, email: str) -> None:
     """The password is chosen at the end of a link. A known address gets the same answer as a new one."""
     user = User.objects.filter(email=email).first() or open_account(email=email, password=None, address_unproven=False)
@@ -39,9 +48,7 @@ def sign_up_by_mail(*, email: str) -> None:
 
 @transaction.atomic
 def start_firm(*, owner: User, name: str, currency: str, timezone: str) -> Tenant:
-    """A form that is sent twice starts one firm."""
-    if not settings.SIGNUP_OPEN:
-        raise MunshiError("New firms are added by whoever runs Munshi for you.")
+    """A form that is sent twice starts one firm. Where any stranger may start one, it is capped."""
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)
     name = " ".join(name.split())
     if owned := owner.memberships.filter(role=Role.OWNER, tenant__name=name).first():
@@ -50,7 +57,8 @@ def start_firm(*, owner: User, name: str, currency: str, timezone: str) -> Tenan
     if Tenant.objects.filter(slug=slug).exists():
         slug = f"{slug}-{secrets.token_hex(3)}"
     try:
-        return found_firm(slug=slug, owner=owner, name=name, actor=owner, currency=currency, timezone=timezone)
+        chosen = {"currency": currency, "timezone": timezone, "is_capped": bool(settings.SIGNUP_OPEN)}
+        return found_firm(slug=slug, owner=owner, name=name, actor=owner, **chosen)
     except IntegrityError:
         raise MunshiError("Another firm took that name at the same moment. Try again.") from None
 

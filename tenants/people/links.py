@@ -59,7 +59,7 @@ def _send(user: User) -> bool:
     """False if it is worth trying again."""
     context = {"link": password_link(user), "is_new": not user.has_usable_password()}
     try:
-        transmit(compose("tenants/mail/password_link.txt", to=user.email, context=context))
+        transmit(compose("tenants/mail/password_link.txt", to=user.email, context=context), firm=None)
     except UnavailableError:
         return False
     except (RefusedError, NoAnswerError):

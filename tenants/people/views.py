@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from tenants import admission
 from tenants.access import FirmRequest
 from tenants.actions import remove_member
 from tenants.context import tenant_context
@@ -23,21 +24,22 @@ FIRMS_A_PAGE = 25  # Each costs a few queries of its own, since no query can see
 def sign_up(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:
         return redirect("home")
-    if not settings.SIGNUP_OPEN:
+    if not admission.may_sign_up(request):
         return render(request, "account/signup_closed.html")
-    form = (AddressForm if settings.MAIL_CONFIGURED else AddressAndPasswordForm)(posted(request))
+    by_mail = settings.MAIL_CONFIGURED and settings.SIGNUP_OPEN  # A mistyped first address would close sign-up.
+    form = (AddressForm if by_mail else AddressAndPasswordForm)(posted(request))
     if form.is_valid():
         email = form.cleaned_data["email"]
         if not all(ratelimit.consume(request, action=action, key=email) for action in ("signup", "reset_password")):
             return render(request, "429.html", status=429)
         with refusals_shown_on(form):
-            if settings.MAIL_CONFIGURED:
+            if by_mail:
                 actions.sign_up_by_mail(email=email)
                 return render(request, "account/signup_sent.html", {"email": email})
-            user = actions.open_account(email=email, password=form.cleaned_data["password1"], address_unproven=True)
+            user = actions.sign_up(email=email, password=form.cleaned_data["password1"])
             response: HttpResponse = perform_login(request, user)
             return response
-    return render(request, "account/signup.html", {"form": form})
+    return render(request, "account/signup.html", {"form": form, "by_mail": by_mail})
 
 
 @never_cache
@@ -60,7 +62,7 @@ def firms(request: FirmRequest) -> HttpResponse:
 @login_required
 def start_firm(request: FirmRequest) -> HttpResponse:
     form = NewFirmForm(posted(request))
-    if form.is_valid():
+    if form.is_valid() and admission.may_start_firm(request):
         if not ratelimit.consume(request, action="start_firm"):
             return render(request, "429.html", status=429)
         with refusals_shown_on(form):

@@ -2,7 +2,7 @@
 
 from enum import auto
 
-from tenants.actions import locked_tenant, remove_member, set_role
+from tenants.actions import locked_tenant, remove_member, set_role, update_settings
 from tenants.changes import Change, record_change
 from tenants.context import current_actor
 from tenants.errors import MunshiError
@@ -36,6 +36,12 @@ def dismiss_member(*, membership: Membership) -> None:
     current = _as_it_stands(membership)
     require_authority(current.role)
     remove_member(membership=current)
+
+
+def require_two_factor(*, required: bool) -> None:
+    if not require_authority().user.has_second_factor and required:
+        raise MunshiError("First turn on two-factor sign-in for yourself, under Your account.")
+    update_settings(requires_two_factor=required)
 
 
 def choose_morning_email(*, membership: Membership, wanted: bool) -> None:

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from tenants.actions import locked_tenant, set_role
+from tenants.caps import require_room_for_mail
 from tenants.changes import FirmChange, record_change
 from tenants.context import current_tenant, tenant_context
 from tenants.digests import token_digest
@@ -38,6 +39,7 @@ def invite(*, email: str, role: Role) -> str | None:
     made = AuditEntry.objects.filter(change=TeamChange.INVITATION_MADE, at__gt=timezone.now() - timedelta(days=1))
     if made.count() >= MOST_A_DAY:
         raise MunshiError(f"A firm can make {MOST_A_DAY} invitations a day. Try again tomorrow.")
+    require_room_for_mail(current_tenant())
     earlier.delete()
     invitation = Invitation(email=email, role=role, invited_by=inviter.user, expires_at=timezone.now() + LIFE)
     invitation.delivery = Delivery.QUEUED if settings.MAIL_CONFIGURED else Delivery.BY_HAND
@@ -105,7 +107,7 @@ def send(tenant: Tenant, invitation_id: int) -> None:
         context = {"invitation": invitation, "firm": tenant, "link": _make_link(invitation), "days": LIFE.days}
         email = compose("tenants/mail/invitation.txt", to=invitation.email, context=context)
     try:
-        transmit(email)
+        transmit(email, firm=tenant)
         delivery = Delivery.SENT
     except UnavailableError:
         delivery = Delivery.QUEUED

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from tenants.access import FirmRequest, firm_view
 from tenants.errors import MunshiError
-from tenants.forms import posted, refusals_as_messages, refusals_shown_on
+from tenants.forms import is_repeat, posted, refusals_as_messages, refusals_shown_on
 from tenants.models import Invitation, Role
 from tenants.team import actions, invitations
 from tenants.team.forms import InvitationForm, RoleForm
@@ -18,6 +18,9 @@ def team(request: FirmRequest) -> HttpResponse:
     form, made = InvitationForm(posted(request), inviter=request.membership), {}
     if form.is_valid():
         with refusals_shown_on(form):
+            if is_repeat(request):
+                messages.info(request, "That invitation had already been made, and is unchanged.")
+                return redirect("team", request.tenant.slug)
             email, link = form.cleaned_data["email"], invitations.invite(**form.cleaned_data)
             if link is None:
                 messages.success(request, f"An invitation is on its way to {email}.")
@@ -60,6 +63,15 @@ def withdraw_invitation(request: FirmRequest, invitation_id: int) -> HttpRespons
     invitation = get_object_or_404(Invitation, pk=invitation_id)
     with refusals_as_messages(request, done="Invitation withdrawn."):
         invitations.withdraw(invitation=invitation)
+    return _back(request)
+
+
+@firm_view(Role.ADMIN)
+@require_POST
+def require_two_factor(request: FirmRequest) -> HttpResponse:
+    required = request.POST.get("required") == "yes"
+    with refusals_as_messages(request, done=f"Two-factor sign-in is now {'required' if required else 'optional'}."):
+        actions.require_two_factor(required=required)
     return _back(request)
 
 

@@ -1,10 +1,17 @@
 from django import template
 from django.conf import settings
+from django.utils.functional import SimpleLazyObject
+
+from tenants import admission
 
 register = template.Library()
 
 
-@register.simple_tag
-def installation() -> dict[str, bool]:
+@register.simple_tag(takes_context=True)
+def installation(context: template.Context) -> dict[str, object]:
     """What the operator has switched on, for pages that offer it only then."""
-    return {"signup_open": settings.SIGNUP_OPEN, "sends_mail": settings.MAIL_CONFIGURED}
+    return {
+        "may_sign_up": SimpleLazyObject(lambda: admission.may_sign_up(context["request"])),
+        "may_start_firm": SimpleLazyObject(lambda: admission.may_start_firm(context["request"])),
+        "sends_mail": settings.MAIL_CONFIGURED,
+    }

@@ -1,6 +1,5 @@
 from copy import copy
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
@@ -9,6 +8,7 @@ from django.views.decorators.cache import never_cache
 
 from tenants.access import FirmRequest, firm_view
 from tenants.actions import update_settings
+from tenants.admission import may_start_firm
 from tenants.forms import SettingsForm, posted, refusals_shown_on
 from tenants.models import Role
 from tenants.people.views import firms
@@ -22,7 +22,7 @@ def home(request: FirmRequest) -> HttpResponse:
         return redirect("firm", memberships[0].tenant.slug)
     if not memberships and request.user.is_staff:
         return redirect("admin:index")
-    if not memberships and settings.SIGNUP_OPEN:
+    if not memberships and may_start_firm(request):
         return redirect("start-firm")
     return firms(request)
 

@@ -10,7 +10,7 @@ from django.shortcuts import render
 
 from tenants import provider
 from tenants.access import FirmRequest, firm_view
-from tenants.budget import CEILINGS
+from tenants.budget import CEILINGS, daily_tokens
 from tenants.models import Purpose, Role, Setback, TokenUse
 
 DAYS_SHOWN = 14
@@ -37,7 +37,7 @@ def model_use(request: FirmRequest) -> HttpResponse:
         "configured": provider.is_configured(),
         "model": settings.GROQ_MODEL,
         "failure": provider.latest_failure(),
-        "budget": settings.GROQ_DAILY_TOKENS,
+        "budget": daily_tokens(request.tenant),
         "spent": sum(line.tokens for line in lines),
         "lines": lines,
         "earlier": [(day, tokens, sum(tokens)) for day, tokens in earlier.items()],

@@ -25,7 +25,7 @@ from ledger.actions.notices import end_hold, record_dispute, record_notice
 from ledger.actions.parties import add_contact, add_party, remove_contact, update_party
 from ledger.actions.purchases import record_delivery, record_order
 from ledger.mentions import Mentions
-from ledger.models import Contact, Erasure, ImportBatch, Invoice, Party
+from ledger.models import Contact, Credit, Erasure, ImportBatch, Invoice, Party
 from ledger.queries.balances import ageing
 from memory import gateway
 from memory.models import Search, Study, party_tag
@@ -255,3 +255,23 @@ def test_a_later_sync_brings_back_neither_name_nor_contact(acme):
     assert api.try_sync(**batch | {"contacts": [contact | {"phone": "98765 43211"}]}).status_code == 200
     with tenant_context(acme):
         assert (Party.objects.get().name, Invoice.objects.count(), Contact.objects.count()) == (party.name, 1, 0)
+
+
+def test_sync_ids_that_hold_the_name_go_too_and_a_later_sync_still_finds_the_records(committed_db, postgres, acme):
+    api, theirs = Caller.of(acme), "CUST_KaveriCastings01"
+    receipt = {"external_id": "kaveri/r1", "party": theirs, "date": "2026-06-01", "amount": "1.00"}
+    batch = {
+        "parties": [KAVERI | {"external_id": theirs}],
+        "invoices": [invoice() | {"external_id": "Kaveri Castings:1", "party": theirs}],
+        "receipts": [receipt],
+    }
+    assert api.try_sync(**batch).status_code == 200
+    with tenant_context(acme):
+        erase_party(party=Party.objects.get())
+    work()
+    assert columns_holding(postgres.owner_url, "kaveri") == set()
+    assert api.try_sync(**batch | {"receipts": [receipt | {"amount": "2.00"}]}).status_code == 200
+    with tenant_context(acme):
+        assert (Party.objects.count(), Invoice.objects.count()) == (1, 1)
+        assert [each.amount for each in Credit.objects.filter(reversed_on=None)] == [200]
+    assert columns_holding(postgres.owner_url, "kaveri") == set()

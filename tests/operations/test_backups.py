@@ -13,27 +13,33 @@ from django.db import connection, connections
 from django.utils import timezone
 from psycopg.sql import SQL, Identifier
 
+from api.actions import create_key, revoke_key, use_key
+from api.models import ApiKey
 from config.cli import main
 from config.cli.backups import finish_restore
 from decisions.sending.models import Message
 from ledger.actions.conversations import log_interaction
+from ledger.actions.erasing import erase_party
 from ledger.actions.parties import add_party
 from ledger.models import Party
 from memory import gateway
 from operations.backups import catalogue, restoring, saving
 from operations.backups.archive import FORMAT, MANIFEST, member_name, open_archive
 from operations.backups.saving import LEFT_OUT
-from tenants.actions import create_tenant
+from operations.erasing import erase_firm
+from tenants.actions import create_tenant, find_or_create_user, grant_staff, remove_member, revoke_staff, set_role
 from tenants.context import tenant_context
 from tenants.encryption import encrypt
 from tenants.errors import MunshiError
-from tenants.models import Invitation, Job, Tenant, User
+from tenants.models import Invitation, Job, Role, Tenant, User
+from tests.erasing.searching import columns_holding
 from tests.operations.released import BACKUPS
 from tests.support.banks import episodes, remembered
 from tests.support.cast import TODAY, work
 from tests.support.commands import munshi
 from tests.support.furnished import furnish
 from tests.support.installations import on, succeeds
+from tests.support.signing_in import PASSWORD, give_password
 
 AWKWARD = "Tab\there, a \\N, a line\nthen \\.\nहिंदी"
 LATER_RELEASE = [sys.executable, "-m", "tests.operations.later_release"]
@@ -131,6 +137,41 @@ def test_replacing_needs_a_flag_and_a_whole_file_and_takes_memory_back_too(
     with tenant_context(acme):
         assert Message.objects.get().state == Invitation.objects.get().delivery == "unknown"
     assert not acme.memberships.filter(morning_emailed_on=None).exists()
+
+
+def test_a_restore_revives_no_key_member_password_or_erased_data(committed_db, postgres, acme, other, kaveri, tmp_path):
+    gone = create_tenant(slug="gone", owner_email="gone@example.com")
+    with tenant_context(acme):
+        (revoked, revoked_token), (_, kept_token) = (
+            create_key(name=name, access=ApiKey.Access.READ_ONLY) for name in "ab"
+        )
+        bystander = add_party(name="Bystander")
+    grant_staff(email="vera@example.com")
+    succeeds("backup", tmp_path / "backup", **on(postgres))
+    with tenant_context(acme):
+        revoke_key(key=revoked)
+        set_role(user=find_or_create_user(email="heir@example.com"), role=Role.OWNER)
+        set_role(user=find_or_create_user(email="alice@example.com"), role=Role.MEMBER)
+        remove_member(membership=acme.memberships.get(user__email="bob@example.com"))
+        erase_party(party=kaveri)
+    with tenant_context(gone):
+        erase_firm()
+    revoke_staff(user=give_password("vera"))
+    work()
+
+    assert "erased parties: 1" in succeeds("restore", tmp_path / "backup", "--replace", **on(postgres)).stdout
+    connections.close_all()
+    Job.objects.update(run_after=timezone.now())
+    work()
+    assert (use_key(revoked_token), use_key(kept_token).name) == (None, "b")
+    team = {email.partition("@")[0]: role for email, role in acme.memberships.values_list("user__email", "role")}
+    assert team == {"heir": "owner", "alice": "member", "vera": "viewer"}
+    vera = User.objects.get(email="vera@example.com")
+    assert (vera.is_staff, vera.check_password(PASSWORD)) == (False, True)
+    assert set(Tenant.objects.values_list("slug", flat=True)) == {"acme", "other"}
+    assert columns_holding(postgres.owner_url, "kaveri") == set()
+    with tenant_context(acme):
+        assert Party.objects.get(pk=bystander.pk).name == "Bystander"
 
 
 @pytest.mark.parametrize("cause", ["HINDSIGHT_URL is not set", "Hindsight did not answer"])

@@ -68,7 +68,7 @@ def test_a_warning_and_an_exception_that_ends_a_thread_are_logged_likewise(lines
 def test_a_mail_server_that_refuses_is_logged_by_its_code_alone(lines, mail):
     mail.answer_to_data = f"554 No mail for {PRIVATE}"
     with pytest.raises(RefusedError):
-        transmit(EmailMessage(PRIVATE, PRIVATE, to=[f"{PRIVATE}@example.com"]))
+        transmit(EmailMessage(PRIVATE, PRIVATE, to=[f"{PRIVATE}@example.com"]), firm=None)
 
     assert [line["code"] for line in lines() if line["logger"] == "tenants.mail"] == [554]
     assert PRIVATE not in str(lines())

@@ -144,7 +144,7 @@ def test_the_claim_is_committed_before_the_mail_server_hears_of_it(committed_db,
 
 def test_mail_refuses_to_go_from_inside_a_firms_transaction(in_acme):
     with pytest.raises(RuntimeError, match="never sent inside a transaction"):
-        transmit(EmailMessage(to=[ADDRESS]))
+        transmit(EmailMessage(to=[ADDRESS]), firm=None)
 
 
 def test_approving_again_sends_nothing_more_before_or_after_it_goes_or_once_the_tick_is_undone(desk, mail):

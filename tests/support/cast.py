@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 import time_machine
+from allauth.mfa.models import Authenticator
 from django.test import Client
 
 from ledger.actions.conversations import record_promise
@@ -13,6 +14,7 @@ from ledger.actions.invoices import record_invoice
 from ledger.actions.parties import add_party
 from tenants.actions import create_tenant, find_or_create_user, set_role
 from tenants.context import tenant_context
+from tenants.encryption import encrypt
 from tenants.jobs.runner import run_due_jobs
 from tenants.models import Job, JobFailure, Role
 
@@ -55,7 +57,13 @@ def work():
             pytest.fail(JobFailure.objects.filter(job=job).first().traceback)
 
 
+def give_second_factor(user):
+    Authenticator.objects.get_or_create(user=user, type="totp", defaults={"data": {"secret": encrypt("A" * 32)}})
+
+
 def signed_in(user):
+    if user.is_staff:
+        give_second_factor(user)
     client = Client(SERVER_NAME="localhost")
     client.force_login(user)
     return client

@@ -112,6 +112,6 @@ def stack(tmp_path_factory):
     """`munshi demo` from the wheel, away from the checkout: so the browser tests check the package too."""
     folder = tmp_path_factory.mktemp("demo")
     program = install_wheel(folder / "wheel")
-    with Stack(folder, "demo", [str(program)]) as running:
+    with Stack(folder, "demo", [str(program)], SIGNUP_OPEN="true") as running:
         yield running
     shutil.rmtree(folder / "wheel")

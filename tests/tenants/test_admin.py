@@ -9,7 +9,7 @@ from ledger.models import Party
 from tenants.actions import create_tenant, grant_staff
 from tenants.context import tenant_context
 from tenants.models import AuditEntry, FailedJob, Membership, Tenant, User
-from tests.support.cast import signed_in
+from tests.support.cast import give_second_factor, signed_in
 from tests.support.furnished import furnish, secret_of
 from tests.support.signing_in import give_password, is_signed_in, sign_in, visitor
 
@@ -151,6 +151,8 @@ def test_the_admins_login_goes_through_allauth(db):
     assert response["Location"].startswith("/accounts/login/")
     assert "_auth_user_id" not in client.session
     client.post("/accounts/login/", {"login": user.email, "password": "a long password"})
+    assert client.get("/admin/")["Location"] == "/accounts/two-factor/"
+    give_second_factor(user)
     assert client.get("/admin/").status_code == 200
 
 

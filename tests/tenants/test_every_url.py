@@ -37,6 +37,7 @@ CLOSED_TO_MEMBERS = {
     "settings/memory/look/",
     "settings/sending/",
     "settings/team/",
+    "settings/team/two-factor/",
     "settings/team/<int:membership_id>/remove/",
     "settings/team/<int:membership_id>/role/",
 }

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 
@@ -15,7 +16,7 @@ TEAM = "/t/acme/settings/team/"
 
 
 def invite(client, name="nina", role="member"):
-    return client.post(TEAM, {"email": f"{name}@example.com", "role": role})
+    return client.post(TEAM, {"email": f"{name}@example.com", "role": role, "csrfmiddlewaretoken": uuid4().hex})
 
 
 def role_of(name, slug="acme"):

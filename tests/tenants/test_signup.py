@@ -13,6 +13,11 @@ NINA = {"email": "Nina@Example.com", **TWICE}
 FIRM = {"name": "Nina  Traders", "currency": "USD", "timezone": "America/New_York"}
 
 
+@pytest.fixture(autouse=True)
+def open_sign_up(settings):
+    settings.SIGNUP_OPEN = True
+
+
 @pytest.fixture
 def stranger(other):
     return visitor()

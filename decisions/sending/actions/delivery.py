@@ -36,7 +36,7 @@ def deliver(*, tenant: Tenant, message_id: int) -> None:
         return
     failure = None
     try:
-        transmit(email)
+        transmit(email, firm=tenant)
     except (UnavailableError, RefusedError, NoAnswerError) as error:
         failure = error
     with tenant_context(tenant):

@@ -13,6 +13,7 @@ from ledger.intake.records import Additions, Bill, Kind, Listing, Money, Record,
 from ledger.intake.store import as_json
 from ledger.models import Link, Party
 from ledger.money import to_decimal
+from ledger.sealing import is_sealed
 from ledger.sources.sync.problems import BadFieldError
 from ledger.sources.sync.sync import Key, Sync
 from ledger.sources.sync.upserts import NOT_YET, VOID, Items, minor, money_of
@@ -90,7 +91,7 @@ class Documents(Items):
         is_void = item.void is not False and bool(item.void or item.void_date or (old and old.ended))
         return {
             "key": self.key(item.external_id),
-            "external_id": item.external_id,
+            "external_id": old.external_id if old and is_sealed(old.external_id) else item.external_id,
             "version": old.version if old and item.source_version is None else item.source_version,
             "date": day,
             "currency": currency,

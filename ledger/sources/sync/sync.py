@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from ledger.bulk import by_external_id
-from ledger.models import ImportBatch, Party, PurchaseOrder
+from ledger.models import Erasure, ImportBatch, Party, PurchaseOrder
 from ledger.relations import separable_parties
+from ledger.sealing import sealed
 from ledger.sources.sync.problems import Problem
 from ledger.sources.sync.records import Batch
 
@@ -57,8 +58,22 @@ class Sync:
     def fetch(self, section: str, external_ids: Iterable[str]) -> dict[str, Any]:
         """The records that items refer to, whether they came in this batch or an earlier one."""
         known, (model, columns) = self.rows[section], _REFERRED_TO[section]
-        known |= by_external_id(model, self.batch.source, set(external_ids) - known.keys(), columns)
+        known |= self.find(model, set(external_ids) - known.keys(), columns)
         return known
+
+    def find(self, model: Any, external_ids: set[str], columns: str = "*") -> dict[str, Any]:
+        """Return this source's rows by the ids that it sends, including those that an erasure has sealed."""
+        found = by_external_id(model, self.batch.source, external_ids, columns)
+        if (unknown := external_ids - found.keys()) and self._has_erasures:
+            sent_as = {sealed(each): each for each in unknown}
+            found |= {
+                sent_as[key]: row for key, row in by_external_id(model, self.batch.source, sent_as, columns).items()
+            }
+        return found
+
+    @cached_property
+    def _has_erasures(self) -> bool:
+        return Erasure.objects.exists()
 
     def unknown(self, noun: str) -> str:
         return f"No {noun} with that external id has come from {self.batch.source}."

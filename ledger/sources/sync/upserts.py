@@ -8,12 +8,13 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db.models import Q
 
-from ledger.bulk import by_external_id, copier, insert_all, update_all
+from ledger.bulk import copier, insert_all, update_all
 from ledger.intake.records import CORRECTED
 from ledger.models import Party
 from ledger.models.base import SYNCED, TYPED, Reversible, Sourced
 from ledger.money import to_minor
 from ledger.relations import note_arrivals
+from ledger.sealing import is_sealed
 from ledger.sources.sync.problems import BadFieldError
 from ledger.sources.sync.records import Item
 from ledger.sources.sync.sync import Sync
@@ -153,7 +154,7 @@ class Section(Items, Generic[Sent, Row]):
         if not (items := self.items()):
             return
         sync, new_row, accepted = self.sync, copier(self.model()), []
-        known = by_external_id(self.model, sync.batch.source, [item.external_id for item in items])
+        known = sync.find(self.model, {item.external_id for item in items})
         for item in items:
             row = known.get(item.external_id)
             if self.admits(item, row, row and row.source_version):
@@ -181,6 +182,8 @@ class Section(Items, Generic[Sent, Row]):
     def _apply(self, item: Sent, row: Row, parent: Any) -> Upserted[Sent, Row] | None:
         key = self.name, item.external_id
         values = {name: getattr(item, name) for name in ("external_id", "source_version", *self.copied)}
+        if is_sealed(row.external_id):
+            values["external_id"] = row.external_id
         if self.parent and parent:
             values[f"{self.parent[0]}_id"] = getattr(parent, "merged_into_id", None) or parent.pk
         try:
