@@ -81,8 +81,7 @@ def covered_by(report: Report) -> set[int]:
     """Return the parties on whom the report's silence may bear."""
     if report.coverage is None or report.trust != Report.Trust.COMPLETE:
         return set()
-    others = store.from_others(report.channel, report.source).exclude(pk=report.pk)
-    return set(Extract.objects.filter(report__in=others).values_list("party", flat=True).distinct())
+    return store.named_by(store.from_others(report.channel, report.source).exclude(pk=report.pk))
 
 
 def withdraw(report: Report) -> Written:

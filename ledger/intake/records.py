@@ -180,6 +180,9 @@ class View:
     def order(self) -> tuple[Day, int]:
         return self.day, self.id
 
+    def spans(self, day: Day) -> bool:
+        return self.coverage.start <= day <= self.day
+
 
 Listing = dict[int, Records]  # By party. A customer has several once others have been merged into them.
 Additions = dict[int, list[Bill]]  # The parties whose listed records are all new, with the earlier invoices they pay.

@@ -61,15 +61,21 @@ def from_others(channel: str, source: str) -> QuerySet[Report]:
     return standing.exclude(channel=channel, source=source) if channel == Channel.SYNC else standing
 
 
+def named_by(reports: QuerySet[Report], among: Collection[int] | None = None) -> set[int]:
+    extracts = Extract.objects.filter(report__in=reports)
+    return set(
+        (extracts if among is None else extracts.filter(party__in=among)).values_list("party", flat=True).distinct()
+    )
+
+
 def known_only_to(report: Report, family: dict[int, int]) -> set[int]:
     """Return those of these parties whom no other source has named or covered, and who are merged with nobody."""
     others = from_others(report.channel, report.source)
     found = others.aggregate(any=Count("pk"), covering=Count("pk", filter=Report.COVERS))
     if found["covering"]:
         return set()
-    named = Extract.objects.filter(party__in=family if found["any"] else (), report__in=others)
     merged = {each for party, now in family.items() if party != now for each in (party, now)}
-    return family.keys() - merged - set(named.values_list("party", flat=True).distinct())
+    return family.keys() - merged - named_by(others, family if found["any"] else ())
 
 
 class Archive:

@@ -11,6 +11,8 @@ from ledger.actions.erasing import erase_party
 from ledger.actions.invoices import void_invoice
 from ledger.actions.merging import merge_parties
 from ledger.actions.undoing import undo_batch
+from ledger.intake.records import EVERY_KIND, Channel, Coverage, View
+from ledger.intake.store import new_report
 from ledger.models import Credit, Extract, Invoice, Party, Review
 from ledger.queries.reviews import open_reviews
 from tests.intake.test_cases import holds, total, unpaid
@@ -210,3 +212,15 @@ def test_another_groups_snapshot_does_not_settle_the_question():
     load_records(snapshot(-5, *unpaid("AB"), group="North"))
     load_records(snapshot(-2, *unpaid("XY"), group="South"))
     assert open_kinds() == ["partial"]
+
+
+@pytest.mark.parametrize(("books_date", "start", "left"), [(-20, -90, 170), (-20, -30, 100), (-10, -90, 100)])
+def test_a_batch_from_before_a_file_in_the_carried_ledger_corrects_only_what_that_file_did_not_span(
+    books_date, start, left
+):
+    when = {"source": "tally", "day": day(-10), "until": day(-10)}
+    new_report(View(channel=Channel.FILE, coverage=Coverage(documents=EVERY_KIND, start=day(start)), **when)).save()
+    new_report(View(channel=Channel.CARRIED, **when)).save()
+    sync(invoices=[sent_bill("S/1", 170)], books_date=str(day(-10)))
+    sync(invoices=[sent_bill("S/1", 100), sent_bill("S/2", 5)], books_date=str(day(books_date)))
+    assert total() == left + 5

@@ -9,6 +9,7 @@ from ledger.intake.records import Bill, Channel, Kind, Listing, Money, Records, 
 from ledger.intake.settling import balances, documents
 from ledger.intake.settling.account import Account, Credit, Doubt, Feed, Invoice, line_of, origin_of
 from ledger.intake.settling.allocating import allocate
+from ledger.intake.settling.carried import read_carried
 from ledger.intake.settling.matching import Listed
 from ledger.intake.settling.remainders import explain_remainders, state_remainders
 from ledger.intake.settling.typed import add_typed_money, void_by_hand
@@ -33,7 +34,7 @@ def settle(reports: list[Report]) -> Settled:
     for view, party, records in entries:  # First, so that the books can name them and correct them.
         documents.restate(account, view, [(party, bill) for bill in records.bills])
     for view, listing in _as_complete_views(_oldest_first(reports)):
-        _read(account, view, listing)
+        (read_carried if view.channel == Channel.CARRIED else _read)(account, view, listing)
     void_by_hand(account, entries)
     allocate(account)
     add_typed_money(account, entries)
@@ -105,31 +106,24 @@ def _read(account: Account, view: View, listing: Listing) -> None:
             document.end(void.on, void.reason)
             account.touch(document)
     money = [(party, record) for party, records in listing.items() for record in records.credits]
-    is_carried = view.channel == Channel.CARRIED
-    for remainder in account.remainders if is_carried else ():  # The ledger already allowed for older files' credits.
-        account.remove(remainder)
-    remainders = [] if is_carried else [each for each in money if each[1].kind == Kind.REMAINDER]
+    remainders = [each for each in money if each[1].kind == Kind.REMAINDER]
     bills = documents.restate(account, view, [(party, each) for party, own in listing.items() for each in own.bills])
     documents.drop_unlisted(account, view, Bill, {invoice for invoice, _, _ in bills})
     unapplied = {each: each.left for each in account.with_something_left(Money)} if account.remainders else {}
-    credits = documents.restate(account, view, [each for each in money if is_carried or each[1].kind != Kind.REMAINDER])
+    credits = documents.restate(account, view, [each for each in money if each[1].kind != Kind.REMAINDER])
     documents.drop_unlisted(account, view, Money, {credit for credit, _, _ in credits})
     documents.drop_retold_parts(account, view, [said for _, said, was in bills if was is None])
     documents.drop_split_twins(account, view, [credit for credit, _, _ in credits if not credit.is_repeated])
     documents.join_bounces(account, [invoice for invoice, said, _ in bills if said.against])
     balances.drop_adjustments(account, view)
     for invoice, said, _ in bills:
-        if is_carried:
-            invoice.adjustments = []
-        elif said.draws:
+        if said.draws:
             balances.draw_advances(account, invoice, view, said)
-    for credit, _, was in credits if account.remainders and not is_carried else ():
+    for credit, _, was in credits if account.remainders else ():
         explain_remainders(account, credit, unapplied.get(credit, 0) if was else None)
     balances.refit(account)
     for invoice, said, was in bills:
-        if is_carried:
-            balances.carry_settlements(account, invoice, view, said)
-        elif said.kind == Kind.ISSUED and invoice.stands:
+        if said.kind == Kind.ISSUED and invoice.stands:
             if (was is None or was.implied) and said.amount_known and not said.paid_on:
                 balances.settle_by_snapshot(account, invoice, view)
             if invoice.is_repeated and invoice.left == said.balance and not invoice.ties:

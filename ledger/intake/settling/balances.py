@@ -39,7 +39,7 @@ def _unexplained(paid: int, invoice: Invoice, view: View) -> int:
     return max(paid - most, 0) + min(paid - least, 0)
 
 
-def _counted(adjustments: list[Adjustment], day: date) -> int:
+def counted(adjustments: list[Adjustment], day: date) -> int:
     return total(each for each in adjustments if (each.ended or date.max) > day) if adjustments else 0
 
 
@@ -74,7 +74,7 @@ def _fit_ties(account: Account, invoice: Invoice) -> None:
 def _shrink(invoice: Invoice) -> None:
     for place, each in enumerate(invoice.adjustments):
         paid = invoice.amount - each.balance if each.paid is None else each.paid
-        needed = _unexplained(paid - _counted(invoice.adjustments[:place], each.view.day), invoice, each.view)
+        needed = _unexplained(paid - counted(invoice.adjustments[:place], each.view.day), invoice, each.view)
         if not each.is_first:
             each.amount = min(max(needed, min(each.amount, 0)), max(each.amount, 0))
         elif invoice.record.amount_known:  # Whatever was billed beyond the first balance had been settled by then.
@@ -113,7 +113,7 @@ def state_balance(account: Account, invoice: Invoice, view: View, balance: int, 
     if invoice.ties:
         _fit_ties(account, invoice)
     paid = invoice.amount - balance
-    missing = _unexplained(paid - _counted(invoice.adjustments, view.day), invoice, view)
+    missing = _unexplained(paid - counted(invoice.adjustments, view.day), invoice, view)
     paid_on = said.paid_on if said else None
     if missing < 0:
         missing += _take_back(account, invoice, view.day, -missing)
@@ -159,13 +159,18 @@ def settle_unlisted(account: Account, view: View) -> None:
     """Whatever a list of all open invoices leaves out has been settled."""
     for invoice in account.with_something_left(Bill):
         if invoice.stated != view.order and speaks_for(view, invoice):
-            if invoice.origin.source != TYPED:
-                state_balance(account, invoice, view, 0)
-            elif view.id > invoice.seen:
-                account.omitted.add(invoice)
+            settle_omitted(account, invoice, view)
     account.snapshots.append(view)
     account.unexplained = {}
     account.twins = {key: pair for key, pair in account.twins.items() if not view.coverage.includes(pair[1].party)}
+
+
+def settle_omitted(account: Account, invoice: Invoice, view: View) -> None:
+    """Settle an invoice that a list of all open ones leaves out. About a typed one, a person is asked instead."""
+    if invoice.origin.source != TYPED:
+        state_balance(account, invoice, view, 0)
+    elif view.id > invoice.seen:
+        account.omitted.add(invoice)
 
 
 def settle_by_snapshot(account: Account, invoice: Invoice, view: View) -> None:
@@ -183,7 +188,7 @@ def settle_by_snapshot(account: Account, invoice: Invoice, view: View) -> None:
 
 def tells_all_of(view: View, invoice: Invoice) -> bool:
     coverage = view.coverage
-    return coverage.documents >= EVERY_KIND - {Kind.CREDIT_NOTE} and coverage.start <= invoice.record.date <= view.day
+    return coverage.documents >= EVERY_KIND - {Kind.CREDIT_NOTE} and view.spans(invoice.record.date)
 
 
 def drop_adjustments(account: Account, view: View) -> None:
@@ -230,16 +235,3 @@ def draw_advances(account: Account, invoice: Invoice, view: View, said: Bill) ->
         draws.append(Adjustment(amount, on_its_day, said.date, -1 - len(draws), total(draws) + amount, advance=name))
     invoice.adjustments = draws + [each for each in invoice.adjustments if each.advance is None]
     account.touched[invoice] = None
-
-
-def carry_settlements(account: Account, invoice: Invoice, view: View, said: Bill) -> None:
-    """Take the settlements of a ledger that is carried over, each as the balance that once implied it."""
-    invoice.adjustments, invoice.stated = [], NEVER
-    for each in said.settlements or ():
-        source, batch = each.origin or (view.source, None)
-        seen = replace(view, source=source, batch=batch, day=each.date, until=each.until or each.date)
-        paid = paid_between(invoice, seen)[1] + _counted(invoice.adjustments, each.date) + each.amount
-        made = adjust(account, invoice, seen, each.amount, carried=each, ended=each.ended, end_reason=each.end_reason)
-        made.earliest, made.paid_on = each.earliest or each.date, each.date if each.kind == Kind.RECEIPT else None
-        made.paid, made.balance = paid if said.amount_known else None, invoice.amount - paid
-        made.is_first, invoice.stated = not (said.amount_known or each.amount) and invoice.stated == NEVER, seen.order

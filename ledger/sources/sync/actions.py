@@ -4,7 +4,7 @@ from enum import auto
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from ledger.actions.announcing import advance_books, announce_for
 from ledger.actions.parties import PARTY_NAMES
@@ -16,7 +16,7 @@ from ledger.intake.actions import submit
 from ledger.intake.completeness import Claim, is_in_review, report_of, review_claim
 from ledger.intake.records import Channel, Money, View
 from ledger.intake.renames import follow_renames
-from ledger.models import Extract, Report
+from ledger.models import Report
 from ledger.models.base import EVER, TYPED
 from ledger.queries.balances import receivables
 from ledger.sources.sync.activity import Events, Interactions
@@ -92,53 +92,65 @@ def sync_batch(*, sent: Any) -> Synced:
 
 def _submit(sync: Sync, family: dict[int, int], related: dict[int, Sent]) -> date | None:
     """Give the batch's money to the intake, and return the day up to which it shows the books to be complete."""
-    batch, today = sync.batch, current_tenant().today()
+    batch, firm = sync.batch, current_tenant()
     own = Report.objects.filter(channel=Channel.SYNC, source=batch.source)
+    so_far = own.aggregate(day=Max("day", filter=Q(dated=True)), complete_to=Max("complete_to"))
+    carried = Report.objects.filter(channel=Channel.CARRIED, day__gt=batch.books_date or EVER).first()
     # What a source sends later is never older than what it has sent, or than the ledger that was carried over.
-    earlier = (own | Report.objects.filter(channel=Channel.CARRIED)).filter(dated=True)
-    so_far = earlier.aggregate(day=Max("day"))["day"] or date.min
-    day = max(batch.books_date, so_far) if batch.books_date else today
+    days = filter(None, (batch.books_date, so_far["day"], carried and carried.day))
+    day = max(days) if batch.books_date else firm.today()
     view = View(channel=Channel.SYNC, source=batch.source, day=day, until=day, dated=bool(batch.books_date))
-    # Sending a record again is news only where another source may have changed it.
-    others = Extract.objects.filter(
-        party__in=family, report__in=Report.objects.filter(Report.FROM_BOOKS).exclude(pk__in=own)
-    )
-    mixed = {family[party] for party in others.values_list("party", flat=True).distinct()}
-    news = {key: each for key, each in sync.sent.items() if sync.before.get(key) != each or family[each.party] in mixed}
+    news = _news(sync, family, carried)
     listing = listing_of(news, sync.before)
     save_links(sync, follow_renames(view, listing))
-    paid = [each.record.date for each in sync.sent.values() if isinstance(each.record, Money)]
-    complete_to = batch.books_date or (
-        today if batch.control else max((each for each in paid if each <= today), default=None)
-    )
-    if not (listing or batch.control or (complete_to and not own.filter(complete_to__gte=complete_to).exists())):
+
+    complete_to, reached = _complete_to(sync), so_far["complete_to"] or date.min
+    if not (listing or batch.control or (complete_to and complete_to > reached)):
         return complete_to
-    firms, ours = current_tenant().books_date, own.aggregate(day=Max("complete_to"))["day"]
-    if firms and ours and complete_to and ours < min(firms, complete_to):  # Its customers were behind the firm's books.
-        announce(LedgerChange.BOOKS_IMPORTED)
+    if firm.books_date and complete_to and date.min < reached < min(firm.books_date, complete_to):
+        announce(LedgerChange.BOOKS_IMPORTED)  # Its customers were behind the firm's books.
     claim = close(view, batch.control) if batch.control else Claim(view, [])
-    if batch.books_date and earlier.filter(channel=Channel.CARRIED, day__gt=batch.books_date).exists():
-        claim = Claim(view, [])  # Its silence says nothing of what later files had brought to that ledger.
+    if carried:  # Its silence says nothing of what later files had brought to that ledger.
+        claim = Claim(view, [])
     was_partial = claim.doubt and own.filter(trust=Report.Trust.PARTIAL).exists()  # A person has said so before.
     report = report_of(claim, False if was_partial else None, complete_to=complete_to)
     sync.affected[Invoices.name] |= submit(report, listing, additions_of(sync, news, related)).parties
     sync.affected[Invoices.name] |= review_claim(report, claim, f"The sync from {batch.source}")
-    if claim.doubt and is_in_review(report):
-        sync.warnings.append(
-            Problem(
-                None,
-                None,
-                "control",
-                f"{claim.doubt} Nothing that it leaves out is removed until a review is answered.",
-            )
-        )
-    elif claim.view.coverage.documents:
-        _warn_of_older_invoices(sync, claim.view.coverage.start)
+    _warn_of_what_is_left_out(sync, report, claim)
     return complete_to
 
 
-def _warn_of_older_invoices(sync: Sync, start: date) -> None:
-    if count := receivables(EVER).filter(issue_date__lt=start, open_amount__gt=0).exclude(source=TYPED).count():
+def _news(sync: Sync, family: dict[int, int], carried: Report | None) -> dict[int, Sent]:
+    """Return the records that are worth a report. One sent again is, if another source may have changed it.
+
+    A ledger `carried` over from a later day has what newer files said, which a batch from before them cannot correct.
+    """
+    others = store.from_others(Channel.SYNC, sync.batch.source).filter(Report.FROM_BOOKS)
+    mixed = {family[party] for party in store.named_by(others, family)}
+    newer = others.filter(Report.COVERS, pk__lt=carried.pk, day__gt=sync.batch.books_date) if carried else ()
+    files = [store.view_of(each) for each in newer if each.channel == Channel.FILE]
+
+    def is_news(new: Sent, old: Sent | None) -> bool:
+        if old and any(file.coverage.includes(old.party) and file.spans(old.record.date) for file in files):
+            return False
+        return new != old or family[new.party] in mixed
+
+    return {key: each for key, each in sync.sent.items() if is_news(each, sync.before.get(key))}
+
+
+def _complete_to(sync: Sync) -> date | None:
+    today = current_tenant().today()
+    paid = (each.record.date for each in sync.sent.values() if isinstance(each.record, Money))
+    last_paid = max((day for day in paid if day <= today), default=None)
+    return sync.batch.books_date or (today if sync.batch.control else last_paid)
+
+
+def _warn_of_what_is_left_out(sync: Sync, report: Report, claim: Claim) -> None:
+    older = receivables(EVER).filter(issue_date__lt=claim.view.coverage.start, open_amount__gt=0).exclude(source=TYPED)
+    if claim.doubt and is_in_review(report):
+        message = f"{claim.doubt} Nothing that it leaves out is removed until a review is answered."
+        sync.warnings.append(Problem(None, None, "control", message))
+    elif claim.view.coverage.documents and (count := older.count()):
         message = f"Also counted as owed: {counted(count, 'invoice')} from before the first that this source has sent."
         sync.warnings.append(Problem(None, None, "control.invoices", message))
 

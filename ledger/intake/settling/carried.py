@@ -1,0 +1,51 @@
+"""Reading the ledger as it stood before reports were kept. It already allows for whatever an older file shows."""
+
+from dataclasses import replace
+
+from ledger.intake.records import Bill, Kind, Listing, Money, View
+from ledger.intake.settling import balances, documents
+from ledger.intake.settling.account import NEVER, Account, Invoice
+from ledger.intake.settling.matching import speaks_for
+from ledger.intake.settling.remainders import explain_remainders
+
+
+def read_carried(account: Account, view: View, listing: Listing) -> None:
+    """Take its documents and the balances that it had seen stated. Older files explain those, and cannot move them."""
+    for remainder in account.remainders:
+        account.remove(remainder)
+    bills = documents.restate(account, view, [(party, each) for party, own in listing.items() for each in own.bills])
+    money = documents.restate(account, view, [(party, each) for party, own in listing.items() for each in own.credits])
+    documents.drop_split_twins(account, view, [credit for credit, _, _ in money])
+    for invoice, _, _ in bills:
+        invoice.adjustments, invoice.stated = [], NEVER
+    balances.refit(account)
+    for invoice, said, was in bills:
+        _carry_settlements(account, invoice, view, said)
+        if was and invoice.adjustments and invoice.stands:
+            last = invoice.adjustments[-1]
+            account.touch(invoice)
+            balances.refit(account)
+            balances.state_balance(account, invoice, last.view, last.balance)
+    snapshots = [each for each in account.snapshots if each.id < view.id]  # They are stored without their records.
+    for invoice in (each for each in account.with_something_left(Bill) if each.view is not view):
+        if snapshot := next((each for each in snapshots if speaks_for(each, invoice)), None):
+            balances.settle_omitted(account, invoice, snapshot)
+    for credit in (each for each in account.with_something_left(Money) if each.view is not view):
+        explain_remainders(account, credit, None)
+
+
+def _carry_settlements(account: Account, invoice: Invoice, view: View, said: Bill) -> None:
+    """Take each settlement as the balance that once implied it, going by the money which that ledger itself had."""
+    as_it_was = replace(
+        invoice, ties=[replace(tie, amount=tie.stated) for tie in invoice.ties if tie.credit.view is view]
+    )
+    for each in said.settlements or ():
+        source, batch = each.origin or (view.source, None)
+        seen = replace(view, source=source, batch=batch, day=each.date, until=each.until or each.date)
+        paid = (
+            balances.paid_between(as_it_was, seen)[1] + balances.counted(invoice.adjustments, each.date) + each.amount
+        )
+        made = balances.adjust(account, invoice, seen, each.amount, carried=each, balance=said.amount - paid)
+        made.ended, made.end_reason, made.paid = each.ended, each.end_reason, paid if said.amount_known else None
+        made.earliest, made.paid_on = each.earliest or each.date, each.date if each.kind == Kind.RECEIPT else None
+        made.is_first, invoice.stated = not (said.amount_known or each.amount) and invoice.stated == NEVER, seen.order
