@@ -11,8 +11,8 @@ from decisions.forecasting.spells import Real
 from decisions.forecasting.trees import Scorer, Trees, grow
 from ledger.purchases import Line
 
-MIN_OUTCOMES = 15  # Late orders, and as many on time. With fewer, a model would learn only accidents.
-HALF_TRUST_OUTCOMES = 15  # So many more again, and the models have an equal say with recent form.
+MIN_OUTCOMES = 5  # Late orders, and as many on time. With fewer, a model would learn only accidents.
+HALF_TRUST_OUTCOMES = 8  # So many more, and the models have an equal say with recent form.
 REPLAY_STEP = 30  # Days between the past days that are replayed for training.
 MAX_REPLAYS = 72  # Six years. Anything older would weigh almost nothing.
 LOOK_AHEAD = 90  # A replay asks about the orders of the next quarter, as well as those then open.
