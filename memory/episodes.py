@@ -68,6 +68,7 @@ def write_episodes(party_id: int, facts: Facts, today: date) -> Iterator[Episode
         # Of orders with nothing noted, only the latest few: the ledger has the figures of the rest.
         if order.ended_on and (order.note or order in facts.purchases[-PLAIN_ORDERS:]):
             ending = "failed" if order.failed else "late" if order.days_late else "on_time"
+            ending = "short" if order.short_share else ending
             rejected = _SAY["order"]["rejected"] if (order.rejected_share or 0) >= NOTABLE_REJECTIONS else ""
             yield episode(Episode.Kind.ORDER, order.id, order.ended_on, _SAY["order"][ending] + rejected, order.note)
     for credit in facts.bounced:

@@ -34,7 +34,7 @@ def profile_lines(facts: Facts) -> list[str]:
     if timed := [each for each in facts.purchases if each.days_late is not None]:
         lines.append(
             _SAY["deliveries"].format(
-                on_time=sum(not each.days_late for each in timed), orders=counted(len(timed), "order")
+                on_time=sum(each.on_time_in_full for each in timed), orders=counted(len(timed), "order")
             )
         )
     if shares := [each.rejected_share for each in facts.purchases if each.rejected_share is not None]:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from decisions.buy.actions import raise_request, set_quote
-from ledger.actions.parties import add_party
+from ledger.actions.parties import add_vendor
 from ledger.actions.purchases import record_delivery, record_order
 from ledger.models import PurchaseOrder
 from ledger.money import to_minor
@@ -25,7 +25,7 @@ def load_purchases(purchases: dict[str, Any]) -> None:
     }
     quotes = {}
     for vendor in purchases["vendors"]:
-        party = add_party(name=vendor["name"])
+        party = add_vendor(name=vendor["name"])
         quotes[party] = price = to_minor(Decimal(vendor["price"]), currency)
         for count, past in enumerate(vendor["orders"], start=1):
             ordered = today - ORDERS_APART * (len(vendor["orders"]) + 1 - count)

@@ -9,11 +9,12 @@ from django.db.models import Count
 from decisions.buy.answers import Answer
 from decisions.buy.changes import BuyChange
 from decisions.buy.models import Candidate, PurchaseRequest
+from decisions.buy.risks import item_words
 from decisions.cases.recording import make_choice
 from decisions.models import Case, Choice, DeskName
 from ledger.actions.purchases import record_order
 from ledger.models import Party, PurchaseOrder
-from memory.grounding.text import folded_words
+from ledger.money import to_minor
 from tenants.changes import record_change
 from tenants.context import current_tenant, lock
 from tenants.errors import MunshiError
@@ -22,7 +23,6 @@ from tenants.saving import assign, require_storable, save_valid
 REQUESTS = "purchase requests"  # A lock, held to raise one or to number its order.
 MOST_SUGGESTED = 6
 MOST_CANDIDATES = 20  # Each costs a recall whenever the request is evaluated.
-SHORTEST_WORD = 3  # Shorter ones, such as "of" and "mm", say nothing about what an item is.
 
 
 def raise_request(
@@ -35,19 +35,32 @@ def raise_request(
     budget: int | None = None,
     priority: str = PurchaseRequest.Priority.NORMAL,
     notes: str = "",
+    replaces: PurchaseRequest | None = None,
 ) -> PurchaseRequest:
-    """Those who have supplied such items become its first candidates. Sent again on the same day, it is raised once."""
+    """Those who have supplied such items become its first candidates. Sent again on the same day, it is raised once.
+
+    One that replaces a request which fell through starts with that one's vendors and quotes instead.
+    """
     today = current_tenant().today()
     _require_possible(quantity, need_by)
     require_storable(item, unit, currency, priority, notes)
     need = {"item": item, "quantity": quantity, "unit": unit, "need_by": need_by}
     need |= {"currency": currency, "budget": budget, "priority": priority, "notes": notes}
     lock(REQUESTS)
-    if twin := PurchaseRequest.objects.filter(PurchaseRequest.OPEN, case__opened_on=today, **need).first():
+    if replaces and not replaces.fell_through:
+        raise MunshiError("Its order still stands. Record that it was cancelled first.")
+    if replaces and (afresh := PurchaseRequest.objects.filter(replaces=replaces).first()):
+        return afresh
+    if not replaces and (
+        twin := PurchaseRequest.objects.filter(PurchaseRequest.OPEN, case__opened_on=today, **need).first()
+    ):
         return twin
-    request = PurchaseRequest(case=Case.objects.create(desk=DeskName.BUY, opened_on=today), **need)
+    request = PurchaseRequest(case=Case.objects.create(desk=DeskName.BUY, opened_on=today), replaces=replaces, **need)
     save_valid(request)
-    _suggest_vendors(request)
+    if replaces:
+        _carry_over(replaces, request)
+    else:
+        _suggest_vendors(request)
     record_change(BuyChange.REQUEST_RAISED, request, subject=request.pk)
     return request
 
@@ -58,6 +71,9 @@ def edit_request(*, request: PurchaseRequest, **need: Any) -> PurchaseRequest:
     if changes := assign(request, need):
         _require_possible(request.quantity, request.need_by)
         record_change(BuyChange.REQUEST_EDITED, save_valid(request), subject=request.pk, **changes)
+        for candidate in request.candidates.exclude(rate=None) if "quantity" in changes else ():
+            candidate.price = _price_at(candidate.rate, request)
+            candidate.save(update_fields=["price"])
         if "item" in changes and not request.candidates.exists():
             _suggest_vendors(request)
     return request
@@ -72,23 +88,33 @@ def _suggest_vendors(request: PurchaseRequest) -> None:
     Candidate.objects.bulk_create(Candidate(request=request, party_id=party) for party in _suppliers_of(request.item))
 
 
+def _carry_over(old: PurchaseRequest, new: PurchaseRequest) -> None:
+    """The vendor whose order was cancelled has to quote again. So does anyone whose price was for other goods."""
+    for quoted in old.candidates.all():
+        candidate = Candidate(request=new, party_id=quoted.party_id)
+        is_for_these = (old.item, old.unit) == (new.item, new.unit) and (quoted.rate or old.quantity == new.quantity)
+        if is_for_these and quoted.party_id != old.case.party_id:
+            for name in ("rate", "tax_percent", "freight", "credit_days"):
+                setattr(candidate, name, getattr(quoted, name))
+            candidate.price = _price_at(quoted.rate, new) or quoted.price
+            if quoted.promised_date and quoted.promised_date >= new.case.opened_on:
+                candidate.promised_date = quoted.promised_date
+        candidate.save()
+
+
+def _price_at(rate: Decimal | None, request: PurchaseRequest) -> int | None:
+    return None if rate is None else to_minor(rate * request.quantity, request.currency)
+
+
 def _suppliers_of(item: str) -> list[int]:
     """Those whose items share most words with it, and then those with most such orders."""
-    wanted = _words(item)
+    wanted = item_words(item)
     shared: Counter[int] = Counter()
     orders: Counter[int] = Counter()
     for party, supplied, times in PurchaseOrder.objects.values_list("party", "item_key").annotate(Count("pk")):
-        if common := len(wanted & _words(supplied)):
+        if common := len(wanted & item_words(supplied)):
             shared[party], orders[party] = max(shared[party], common), orders[party] + times
     return sorted(shared, key=lambda party: (-shared[party], -orders[party], party))[:MOST_SUGGESTED]
-
-
-def _words(item: str) -> set[str]:
-    return {
-        word.removesuffix("s")
-        for word in folded_words(item)
-        if len(word) >= SHORTEST_WORD and word not in ("and", "for", "the")
-    }
 
 
 def _lock_open(request: PurchaseRequest) -> None:
@@ -98,16 +124,31 @@ def _lock_open(request: PurchaseRequest) -> None:
 
 
 def set_quote(
-    *, request: PurchaseRequest, party: Party, price: int | None = None, promised_date: date | None = None
+    *,
+    request: PurchaseRequest,
+    party: Party,
+    price: int | None = None,
+    rate: Decimal | None = None,
+    tax_percent: Decimal = Decimal(),
+    freight: int = 0,
+    credit_days: int = 0,
+    promised_date: date | None = None,
 ) -> Candidate:
-    """Adds the vendor if they are not yet a candidate."""
+    """Add the vendor if they are not yet a candidate. Give a `rate` for each unit, or else a `price` for all of it."""
     _lock_open(request)
     if promised_date and promised_date < current_tenant().today():
         raise MunshiError("The promised date has already passed.")
     if request.candidates.exclude(party=party).count() >= MOST_CANDIDATES:
         raise MunshiError(f"A request can have {MOST_CANDIDATES} vendors at most.")
-    quote = {"price": price, "promised_date": promised_date}
-    candidate, _ = Candidate.objects.update_or_create(request=request, party=party, defaults=quote)
+    if rate is not None and price is not None:
+        raise MunshiError("Give a rate or a price for all of it, and not both.")
+    candidate = request.candidates.filter(party=party).first() or Candidate(request=request, party=party)
+    candidate.price, candidate.rate = price if rate is None else _price_at(rate, request), rate
+    candidate.tax_percent, candidate.freight, candidate.credit_days = tax_percent, freight, credit_days
+    candidate.promised_date = promised_date
+    if candidate.price is not None and candidate.price <= 0:
+        raise MunshiError("A quote must come to more than zero.")
+    save_valid(candidate)
     record_change(BuyChange.QUOTE_CHANGED, candidate, subject=request.pk)
     return candidate
 
@@ -128,7 +169,9 @@ def approve(*, candidate: Candidate, reason: str = "") -> PurchaseOrder:
     if not decision or not request.is_assessed_by(decision):
         raise MunshiError("The quotes are still being assessed. Try again in a moment.")
     candidate, answer = current, Answer.model_validate(decision.with_memory)
-    if answer.ranking[0].party_id != candidate.party_id and not reason.strip():
+    if candidate.price is None:
+        raise MunshiError(f"{candidate.party} has not quoted. Enter their quote, so that the order has a price.")
+    if not answer.advises(candidate.party_id) and not reason.strip():
         raise MunshiError("Say why you are choosing a vendor other than the recommended one.")
     request.order = record_order(
         party=candidate.party,
@@ -139,7 +182,7 @@ def approve(*, candidate: Candidate, reason: str = "") -> PurchaseOrder:
         quantity=request.quantity,
         unit=request.unit,
         promised_date=max(candidate.promised_date or request.need_by, today),
-        amount=candidate.price,
+        amount=candidate.terms.payable,
     )
     request.save(update_fields=["order"])
     Case.objects.filter(pk=request.case_id).update(party=candidate.party)

@@ -36,10 +36,10 @@ def decide(
         Vendor(
             each.party_id,
             each.party.name,
-            each.price,
-            each.promised_date,
+            each.terms,
             chance,
             theirs[each.party_id],
+            today,
             (recalled or {}).get(each.party_id, {}),
         )
         for each, chance in zip(candidates, chances_late(model, questions, as_lines(history), today), strict=True)
@@ -49,7 +49,6 @@ def decide(
         request.need,
         vendors,
         history,
-        today,
         awaits_memory=noted and recalled is None,
         guidance=guidance_for(DeskName.BUY),
     )

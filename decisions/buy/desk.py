@@ -22,7 +22,7 @@ def _approve(decision: Decision, sent: Sent) -> None:
 def _delivered(decision: Decision, sent: Sent) -> None:
     if (order := decision.case.request.order) is None:
         raise NotNowError("No vendor has been approved for this request.")
-    facts = {name: sent[name] for name in ("quantity", "rejected", "cause", "note") if name in sent}
+    facts = {name: sent[name] for name in ("quantity", "rejected", "cause", "note", "confirmed") if name in sent}
     record_delivery(order=order, day=sent["date"], kind=Delivery.Kind(sent["kind"]), **facts)
 
 

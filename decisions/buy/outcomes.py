@@ -29,7 +29,9 @@ def endings(today: date, parties: PartyIds) -> dict[Case, Ending | None]:
 def _ending(need_by: date, purchase: Purchase | None) -> Ending | None:
     if purchase is None or purchase.ended_on is None:
         return None
-    missed = None if purchase.withdrawn else purchase.failed or purchase.ended_on > need_by
+    missed = (
+        None if purchase.withdrawn else purchase.failed or bool(purchase.short_share) or purchase.ended_on > need_by
+    )
     return Ending(purchase.ended_on, {"ended_on": purchase.ended_on.isoformat(), "missed": missed})
 
 
@@ -44,6 +46,4 @@ def score(ended: Mapping[Case, Ending]) -> Iterator[Outcome]:
             chances = {"figures": plain.miss} | {source: each[vendor] for source, each in informed.miss_after.items()}
             # The Brier score, out of 100: it is lowest for chances that are honest.
             errors = {source: round(100 * (chance - result["missed"]) ** 2, 2) for source, chance in chances.items()}
-        yield Outcome(
-            case=case, date=day, result=result, errors=errors, followed=informed.ranking[0].party_id == vendor
-        )
+        yield Outcome(case=case, date=day, result=result, errors=errors, followed=informed.advises(vendor))

@@ -8,12 +8,16 @@ from functools import cached_property
 from math import exp
 from statistics import fmean, median
 
-from decisions.buy.answers import Need, Risk, Scorecard
+from decisions.buy.answers import LastOrder, Need, Risk, Scorecard, Terms
 from ledger.orders import Purchase
+from memory.grounding.text import folded_words
 
 RECENCY = 0.7  # Each later order leaves an earlier one this much of its weight. Time alone takes nothing away.
 ASSUMED_DELAY = 7  # Days, for a late order at a firm that has had none.
 ASSUMED_REJECTED = 0.03
+ASSUMED_VENDORS = 2  # With that share. They keep one bad vendor from being taken for the usual kind.
+BADLY_REJECTED = 0.1  # From this share, an order let the firm down even if it came on time.
+SHORTEST_WORD = 3  # Shorter ones, such as "of" and "mm", say nothing about what an item is.
 FIRM_WEIGHT = 0.7  # The firm's own average counts as this many of the vendor's orders, so a new vendor is not perfect.
 OUTSIDE_WEIGHT = 0.5  # A flood says less about the next order than a production fault does.
 NEVER_CERTAIN = 0.01  # However good the record, and however much the slack.
@@ -26,112 +30,167 @@ FURTHEST_MOVE = 0.25  # In the chance of missing the date.
 
 
 @dataclass(frozen=True)
+class Showing:
+    """What one order has shown of its vendor so far. It need not have ended."""
+
+    lines: Sequence[Purchase]
+    worst: Purchase  # The line that stands for it.
+    delay: int | None  # None if no line has been judged against a promised date.
+    rejected: float | None
+
+    @property
+    def never_came(self) -> bool:
+        """Then no slack would have been enough."""
+        return self.worst.failed or bool(self.worst.short_share and self.worst.ended_on)
+
+    @property
+    def fell_short(self) -> bool:
+        return bool(self.delay or self.worst.failed or self.worst.short_share)
+
+    @property
+    def let_down(self) -> bool:
+        return self.fell_short or (self.rejected or 0) >= BADLY_REJECTED
+
+    def missed(self, slack: int) -> bool:
+        return self.never_came or (self.delay or 0) > slack
+
+
+def showing(lines: Sequence[Purchase], as_of: date) -> Showing:
+    delays = [delay for line in lines if (delay := line.delay(as_of)) is not None]
+    shares = [line.rejected_share for line in lines if line.rejected_share is not None]
+    worst = max(
+        lines, key=lambda line: (line.failed, line.short_share, line.delay(as_of) or 0, line.rejected_share or 0)
+    )
+    return Showing(lines, worst, max(delays, default=None), fmean(shares) if shares else None)
+
+
+@dataclass(frozen=True)
 class Vendor:
     party_id: int
     name: str
-    price: int | None
-    promised_date: date | None
-    chance_late: float  # From the delivery forecast.
+    terms: Terms
+    chance_late: float  # From the delivery forecast, in which a short order counts as late.
     purchases: Sequence[Purchase]
+    as_of: date
     similarities: Mapping[int, float] = field(default_factory=dict)  # To the request, by order id.
 
     @cached_property
-    def orders(self) -> list[list[Purchase]]:
-        """The finished lines of each order, by when the last of them ended."""
+    def orders(self) -> list[Showing]:
+        """Those of which anything is known, with the latest news last. An order counts once, however many lines."""
         lines = defaultdict(list)
-        for each in sorted((each for each in self.purchases if each.ended_on and not each.withdrawn), key=_ending):
-            lines[each.number].append(each)
-        return sorted(lines.values(), key=lambda order: _ending(order[-1]))
+        for line in sorted(self.purchases, key=_latest_news):
+            if line.last_came or line.failed or line.is_overdue(self.as_of):
+                lines[line.number].append(line)
+        return [showing(order, self.as_of) for order in sorted(lines.values(), key=lambda own: _latest_news(own[-1]))]
 
     @cached_property
-    def ended(self) -> list[Purchase]:
-        """The orders that had a promised date. Of one with several lines, the worst line stands for it."""
-        judged = ([each for each in order if each.days_late is not None] for order in self.orders)
-        return [max(lines, key=_badness) for lines in judged if lines]
+    def timed(self) -> list[Showing]:
+        return [order for order in self.orders if order.delay is not None or order.fell_short]
+
+    @cached_property
+    def inspected(self) -> list[float]:
+        return [order.rejected for order in self.orders if order.rejected is not None]
 
 
-def _badness(purchase: Purchase) -> tuple[bool, int, bool]:
-    return purchase.failed, their_delay(purchase), not purchase.on_time_in_full
+def _latest_news(line: Purchase) -> tuple[date, int]:
+    return line.ended_on or line.last_came or line.promised_date or line.order_date, line.id
 
 
-def _ending(purchase: Purchase) -> tuple[date | None, int]:
-    return purchase.ended_on, purchase.id
+@dataclass(frozen=True)
+class Usual:
+    """What to expect of a vendor before their own record is known."""
+
+    delay: float  # Of an order that is late.
+    rejected: float | None
+
+    @classmethod
+    def among(cls, everyone: Sequence[Purchase]) -> "Usual":
+        delays = [line.days_late for line in everyone if line.days_late and line.cause != "ours"]
+        shares = defaultdict(list)
+        for line in everyone:
+            if line.rejected_share is not None:
+                shares[line.party_id].append(line.rejected_share)
+        rejected = median([*map(fmean, shares.values()), *[ASSUMED_REJECTED] * ASSUMED_VENDORS]) if shares else None
+        return cls(median(delays or [ASSUMED_DELAY]), rejected)
 
 
-def their_delay(purchase: Purchase) -> int:
-    return 0 if purchase.cause == "ours" else purchase.days_late or 0
+def item_words(item: str) -> set[str]:
+    words = (word for word in folded_words(item) if len(word) >= SHORTEST_WORD and word not in ("and", "for", "the"))
+    return {word.removesuffix("s") for word in words}
 
 
-def scorecard(vendor: Vendor, need: Need, as_of: date) -> Scorecard:
-    ended = vendor.ended
+def _last_order(vendor: Vendor, need: Need) -> LastOrder | None:
+    """Find their latest priced order of the item that is most like this one."""
+    wanted = item_words(need.item)
+    shared = {item: len(wanted & item_words(item)) for item in {line.item for line in vendor.purchases}}
+    priced = [line for line in vendor.purchases if line.amount and line.quantity and shared[line.item]]
+    if not priced:
+        return None
+    last = max(priced, key=lambda line: (shared[line.item], line.order_date, line.id))
+    goods = {"quantity": last.quantity, "unit": last.unit, "item": last.item}
+    return LastOrder.model_validate({"day": last.order_date, "price": last.amount, "currency": last.currency, **goods})
+
+
+def scorecard(vendor: Vendor, need: Need) -> Scorecard:
+    timed, terms = vendor.timed, vendor.terms
     leads = [(each.promised_date - each.order_date).days for each in vendor.purchases if each.promised_date]
-    days_left = (need.need_by - as_of).days
-    if vendor.promised_date:
-        slack = (need.need_by - vendor.promised_date).days
+    days_left = (need.need_by - vendor.as_of).days
+    if terms.promised_date:
+        slack = (need.need_by - terms.promised_date).days
     else:  # They would be asked to meet the date, so a long usual lead time only means that there is no slack.
         slack = max(days_left - round(median(leads)), 0) if leads else 0
     slack = min(slack, days_left)  # Nothing can come before today, whatever was quoted.
-    rejections = [each.rejected_share for each in vendor.purchases if each.rejected_share is not None]
     return Scorecard(
+        **dict(terms),
         party_id=vendor.party_id,
         name=vendor.name,
-        price=vendor.price,
-        promised_date=vendor.promised_date,
         slack=slack,
-        orders=len(ended),
-        mean_delay=round(fmean(each.days_late or 0 for each in ended), 1) if ended else None,
-        on_time_in_full=round(fmean(each.on_time_in_full for each in ended), 3) if ended else None,
-        rejected=round(fmean(rejections), 3) if rejections else None,
-        over_budget=vendor.price is not None and need.budget is not None and vendor.price > need.budget,
+        orders=len(timed),
+        let_down=sum(order.let_down for order in timed),
+        mean_delay=round(fmean(order.delay or 0 for order in timed), 1) if timed else None,
+        on_time_in_full=round(fmean(not order.fell_short for order in timed), 3) if timed else None,
+        rejected=round(fmean(vendor.inspected), 3) if vendor.inspected else None,
+        over_budget=terms.payable is not None and need.budget is not None and terms.payable > need.budget,
         too_late=slack < 0,
+        last_order=_last_order(vendor, need),
     )
 
 
-def _missed(purchase: Purchase, slack: int) -> bool:
-    return purchase.failed or their_delay(purchase) > slack
-
-
-def _risk(card: Scorecard, miss: float, delay: float, rejected: float) -> Risk:
-    rejected = min(rejected, 0.9)
-    cost = None if card.price is None else round(card.price / (1 - rejected))
+def _risk(card: Scorecard, miss: float, delay: float, rejected: float | None) -> Risk:
+    rejected = rejected and round(min(rejected, 0.9), 3)
+    cost = card.landed and round(card.landed / (1 - (rejected or 0)))
     miss = max(miss, TOO_LATE) if card.too_late else miss
-    return Risk(
-        party_id=card.party_id, miss=round(miss, 3), delay=round(delay, 1), rejected=round(rejected, 3), cost=cost
-    )
+    return Risk(party_id=card.party_id, miss=round(miss, 3), delay=round(delay, 1), rejected=rejected, cost=cost)
 
 
 def from_figures(vendor: Vendor, card: Scorecard) -> Risk:
     """Plain averages. With no orders, it is a toss-up."""
-    miss = fmean(each.failed or (each.days_late or 0) > card.slack for each in vendor.ended) if card.orders else 0.5
-    return _risk(card, miss, card.mean_delay or 0, card.rejected or 0)
+    miss = fmean(order.missed(card.slack) for order in vendor.timed) if card.orders else 0.5
+    return _risk(card, miss, card.mean_delay or 0, card.rejected)
 
 
-def from_record(vendor: Vendor, card: Scorecard, everyone: Sequence[Purchase]) -> Risk:
-    """The chance of being late at all, times the chance that a late order of theirs is later than the slack."""
-    weighted = [(each, _weight(each, age)) for age, each in enumerate(reversed(vendor.ended))]
-    usual_delay = median([delay for each in everyone if (delay := their_delay(each))] or [ASSUMED_DELAY])
-    late = [(each, weight) for each, weight in weighted if their_delay(each)]
-    late_by = _shrunk([(their_delay(each), weight) for each, weight in late], usual_delay, FIRM_WEIGHT)
+def from_record(vendor: Vendor, card: Scorecard, usual: Usual) -> Risk:
+    """The chance of being late or short at all, times the chance that the slack does not make up for it."""
+    bad = [(order, weight) for order, weight in _weighted(vendor.timed) if order.fell_short]
+    late_by = _shrunk([(order.delay, weight) for order, weight in bad if order.delay], usual.delay, FIRM_WEIGHT)
     beyond_slack = _shrunk(
-        [(1 if each.failed else _chance_beyond(card.slack, their_delay(each)), weight) for each, weight in late],
-        _chance_beyond(card.slack, usual_delay),
+        [
+            (1 if order.never_came else _chance_beyond(card.slack, order.delay or usual.delay), weight)
+            for order, weight in bad
+        ],
+        _chance_beyond(card.slack, usual.delay),
         FIRM_WEIGHT,
     )
-    usual_rejected = fmean(
-        [each.rejected_share for each in everyone if each.rejected_share is not None] or [ASSUMED_REJECTED]
-    )
-    rejections = [
-        (each.rejected_share, _weight(each, age) / len(order))
-        for age, order in enumerate(reversed(vendor.orders))
-        for each in order
-        if each.rejected_share is not None
+    rejections = [(order.rejected, weight) for order, weight in _weighted(vendor.orders) if order.rejected is not None]
+    rejected = None if usual.rejected is None else _shrunk(rejections, usual.rejected, FIRM_WEIGHT)
+    return _risk(card, max(vendor.chance_late * beyond_slack, NEVER_CERTAIN), vendor.chance_late * late_by, rejected)
+
+
+def _weighted(orders: Sequence[Showing]) -> list[tuple[Showing, float]]:
+    return [
+        (order, RECENCY**later * (OUTSIDE_WEIGHT if order.worst.cause == "outside" else 1))
+        for later, order in enumerate(reversed(orders))
     ]
-    miss = max(vendor.chance_late * beyond_slack, NEVER_CERTAIN)
-    return _risk(card, miss, vendor.chance_late * late_by, _shrunk(rejections, usual_rejected, FIRM_WEIGHT))
-
-
-def _weight(purchase: Purchase, later_orders: int) -> float:
-    return RECENCY**later_orders * (OUTSIDE_WEIGHT if purchase.cause == "outside" else 1)
 
 
 def _chance_beyond(slack: int, delay: float) -> float:
@@ -153,12 +212,12 @@ def precedents(vendor: Vendor) -> list[tuple[Purchase, float]]:
 
 
 def from_precedents(risk: Risk, vendor: Vendor, card: Scorecard) -> Risk:
-    found = precedents(vendor)
-    miss = _shrunk([(_missed(each, card.slack), weight) for each, weight in found], risk.miss, FORECAST_WEIGHT)
-    rejections = [(each.rejected_share, weight) for each, weight in found if each.rejected_share is not None]
+    found = [(showing([line], vendor.as_of), weight) for line, weight in precedents(vendor)]
+    miss = _shrunk([(each.missed(card.slack), weight) for each, weight in found], risk.miss, FORECAST_WEIGHT)
+    rejections = [(each.rejected, weight) for each, weight in found if each.rejected is not None]
     return _risk(
         card,
         min(max(miss, risk.miss - FURTHEST_MOVE, NEVER_CERTAIN), risk.miss + FURTHEST_MOVE),
-        _shrunk([(their_delay(each), weight) for each, weight in found], risk.delay, FORECAST_WEIGHT),
-        _shrunk(rejections, risk.rejected, FORECAST_WEIGHT),
+        _shrunk([(each.delay or 0, weight) for each, weight in found], risk.delay, FORECAST_WEIGHT),
+        None if risk.rejected is None else _shrunk(rejections, risk.rejected, FORECAST_WEIGHT),
     )

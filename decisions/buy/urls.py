@@ -1,15 +1,17 @@
 from django.urls import path
 
-from decisions.buy.views import requests, vendors
+from decisions.buy.views import orders, requests, vendors
 
 urlpatterns = [
     path("", requests.desk, name="buy"),
+    path("requests/", requests.decided, name="decided-requests"),
     path("requests/add/", requests.add_request, name="add-request"),
     path("requests/<int:request_id>/", requests.one_request, name="purchase-request"),
     path("requests/<int:request_id>/edit/", requests.edit_request, name="edit-request"),
-    path("requests/<int:request_id>/quotes/add/", requests.add_quote, name="add-quote"),
+    path("requests/<int:request_id>/quotes/", requests.quotes, name="quotes"),
+    path("requests/<int:request_id>/afresh/", requests.decide_afresh, name="decide-afresh"),
+    path("requests/<int:request_id>/order/", orders.order, name="purchase-order"),
     path("requests/<int:request_id>/drop/", requests.drop_request, name="drop-request"),
-    path("quotes/<int:candidate_id>/", requests.edit_quote, name="edit-quote"),
     path("quotes/<int:candidate_id>/approve/", requests.approve, name="approve-vendor"),
     path("quotes/<int:candidate_id>/remove/", requests.remove_candidate, name="remove-candidate"),
     path("vendors/<int:party_id>/", vendors.vendor, name="vendor"),

@@ -23,6 +23,13 @@ def add_party(
     return party
 
 
+def add_vendor(*, name: str) -> Party:
+    """Add someone to buy from. They are not listed as a customer unless they are billed."""
+    party = _save_named(Party(name=name, added_as_vendor=True))
+    record_change(LedgerChange.PARTY_ADDED, party, subject=party.pk)
+    return party
+
+
 def update_party(*, party: Party, **values: Any) -> None:
     if changed := assign(party, values):
         record_change(LedgerChange.PARTY_CHANGED, _save_named(party), subject=party.pk, **changed)

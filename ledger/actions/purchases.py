@@ -12,6 +12,12 @@ from tenants.changes import record_change
 from tenants.errors import MunshiError
 from tenants.saving import require_storable, save_valid
 
+PLAUSIBLE_EXCESS = Decimal("1.25")  # Times the quantity ordered. More than this is usually a slip, or another unit.
+
+
+class ExcessError(MunshiError):
+    """Far more is said to have come than was ordered. It is a question, which `confirmed` answers."""
+
 
 def record_order(
     *,
@@ -48,6 +54,7 @@ def record_delivery(
     cause: str = "",
     note: str = "",
     corrects: Delivery | None = None,
+    confirmed: bool = False,
 ) -> Delivery:
     """With no quantity, a complete delivery is all that was still to come. With no `rejected`, that is unknown."""
     require_not_future(day)
@@ -66,6 +73,7 @@ def record_delivery(
         raise MunshiError(f"{order} already has its outcome. Correct that instead.")
     if kind == Delivery.Kind.FAILED and cause == Delivery.Cause.OURS:
         raise MunshiError("If it was our own doing, record it as “Cancelled, our choice”.")
+    came = earlier.aggregate(came=Sum("quantity", default=Decimal()))["came"]
     if kind in (Delivery.Kind.FAILED, Delivery.Kind.WITHDRAWN):
         quantity = rejected = None
     elif quantity == 0 and (kind == Delivery.Kind.PART or not earlier.exists()):
@@ -73,7 +81,10 @@ def record_delivery(
     elif quantity is None and kind == Delivery.Kind.PART:
         raise MunshiError("Say how much came.")
     elif quantity is None and order.quantity:
-        quantity = max(order.quantity - earlier.aggregate(came=Sum("quantity", default=Decimal()))["came"], Decimal())
+        quantity = max(order.quantity - came, Decimal())
+    elif quantity and order.quantity and came + quantity > order.quantity * PLAUSIBLE_EXCESS and not confirmed:
+        said, asked = (f"{each.normalize():,f} {order.unit}".strip() for each in (came + quantity, order.quantity))
+        raise ExcessError(f"That makes {said} delivered, and only {asked} was ordered. Correct it, or confirm it.")
     if (quantity or 0) < 0 or not 0 <= (rejected or 0) <= (quantity or 0):
         raise MunshiError("The quantity rejected must be part of the quantity delivered.")
     delivery = Delivery(order=order, kind=kind, date=day, quantity=quantity, rejected=rejected, cause=cause, note=note)

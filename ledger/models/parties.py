@@ -32,6 +32,7 @@ class Party(Sourced):
     )
     credit_limit = models.BigIntegerField(null=True, blank=True, help_text="In minor units of the firm's currency.")
     assigned_to = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    added_as_vendor = models.BooleanField(default=False, db_default=False, editable=False)
     merged_into = models.ForeignKey("self", models.RESTRICT, null=True, editable=False, related_name="merged")
     dropped = models.BooleanField(default=False, editable=False, help_text="The import that added it was undone.")
 

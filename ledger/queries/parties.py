@@ -3,15 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import combinations
 from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from ledger.models import Contact, Distinction, Invoice, Merge, Party, PurchaseOrder
-from ledger.names import name_key, name_words
+from ledger.names import bare_name, name_key, name_words
 
 LONG_ENOUGH = 9  # Letters. Shorter names that differ by one are usually different firms.
+ALIKE_FROM = 0.8  # The share of letters that a slip of the finger leaves in place.
+SHORTEST_START = 4  # Letters. Then "Tata" may mean "Tata Steel".
+MOST_MEANT = 4
 TOO_COMMON = 4  # What more parties than this share, such as an agent's phone, is no sign that they are one.
 
 
@@ -42,10 +46,36 @@ def parties_matching(words: str) -> QuerySet[Party]:
     return Party.objects.filter(name_key__contains=name_key(words.replace("\0", ""))).order_by("name_key", "pk")
 
 
+def vendor_ids() -> set[int]:
+    """Return those who were ordered from, or were added to be asked for a quote."""
+    ordered_from = PurchaseOrder.objects.order_by().values_list("party", flat=True).distinct()
+    return {*ordered_from, *Party.objects.filter(added_as_vendor=True).values_list("pk", flat=True)}
+
+
+def vendors_matching(words: str) -> QuerySet[Party]:
+    return parties_matching(words).filter(pk__in=vendor_ids())
+
+
 def customers_matching(words: str) -> QuerySet[Party]:
-    """Everyone is a customer but those who were ordered from and never billed."""
-    ordered_from, billed = (Exists(model.objects.filter(party=OuterRef("pk"))) for model in (PurchaseOrder, Invoice))
-    return parties_matching(words).filter(billed | ~ordered_from)
+    """Everyone is a customer but the vendors who were never billed."""
+    vendors = vendor_ids()
+    billed = Invoice.objects.filter(party__in=vendors).order_by().values_list("party", flat=True).distinct()
+    return parties_matching(words).exclude(pk__in=vendors.difference(billed))
+
+
+def parties_named_like(name: str) -> list[Party]:
+    """Return those whom a name that is not on record may have meant, the likeliest first."""
+    typed, spellings = bare_name(name), defaultdict(list)
+    for party_id, known in names_by_id().items():
+        spellings[bare_name(known)].append(party_id)
+    begun = [
+        each
+        for each in spellings
+        if min(len(each), len(typed)) >= SHORTEST_START and each[: len(typed)] == typed[: len(each)]
+    ]
+    alike = dict.fromkeys([*get_close_matches(typed, spellings, MOST_MEANT, ALIKE_FROM), *sorted(begun)])
+    ids = [party_id for spelling in alike for party_id in spellings[spelling]][:MOST_MEANT]
+    return sorted(Party.objects.filter(pk__in=ids), key=lambda party: ids.index(party.pk))
 
 
 def names_by_id() -> dict[int, str]:

@@ -4,8 +4,6 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
-
 from ledger.models import Delivery, PurchaseOrder
 from ledger.models.base import standing
 from ledger.orders import Purchase
@@ -17,13 +15,15 @@ _DELIVERY_FIELDS = ("order_id", "kind", "date", "quantity", "rejected", "cause",
 
 
 def purchase_history(as_of: date, parties: PartyIds = None) -> list[Purchase]:
-    """Oldest first."""
+    """Oldest first. Orders and deliveries are joined here, and not by the database: see `open_order_ids`."""
     orders = of_parties(PurchaseOrder.objects.filter(date__lte=as_of), parties)
+    rows = list(orders.order_by("date", "pk").values_list(*_ORDER_FIELDS, named=True))
+    known = Delivery.objects.filter(standing(as_of)).order_by("date", "pk")
     deliveries = defaultdict(list)
-    known = Delivery.objects.filter(standing(as_of), order__in=orders).order_by("date", "pk")
+    if parties is not None:
+        known = known.filter(order__in=[order.pk for order in rows])
     for delivery in known.values_list(*_DELIVERY_FIELDS, named=True):
         deliveries[delivery.order_id].append(delivery)
-    rows = orders.order_by("date", "pk").values_list(*_ORDER_FIELDS, named=True)
     return [_purchase(order, deliveries[order.pk]) for order in rows]
 
 
@@ -55,13 +55,19 @@ def _purchase(order: Any, deliveries: Sequence[Any]) -> Purchase:
         failed=failed,
         withdrawn=last is not None and last.kind == Kind.WITHDRAWN,
         delivered=float(sum(counted)) if counted else None,
+        last_came=max((each.date for each in deliveries if each.kind in (Kind.PART, Kind.COMPLETE)), default=None),
         rejected_share=float(rejected / of) if of else None,
         cause=causes[-1] if causes else "",
         note=" ".join(each.note for each in deliveries if each.note),
     )
 
 
-def open_orders() -> QuerySet[PurchaseOrder]:
-    """Those longest past their date first."""
-    ended = Delivery.objects.filter(order=OuterRef("pk"), reversed_on=None).exclude(kind=Kind.PART)
-    return PurchaseOrder.objects.filter(~Exists(ended)).select_related("party").order_by("promised_date", "pk")
+def open_order_ids(parties: PartyIds = None) -> list[int]:
+    """List the orders that have not ended, those longest past their date first.
+
+    Just after an import PostgreSQL takes both tables to be tiny, and would join them by reading one for each row of
+    the other. Two plain reads cost the same whatever it believes.
+    """
+    ended = set(Delivery.objects.filter(reversed_on=None).exclude(kind=Kind.PART).values_list("order", flat=True))
+    orders = of_parties(PurchaseOrder.objects.order_by("promised_date", "pk"), parties)
+    return [order for order in orders.values_list("pk", flat=True) if order not in ended]

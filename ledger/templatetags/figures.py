@@ -22,7 +22,7 @@ def money(amount: int, currency: str) -> str:
 
 
 @register.filter
-def number(value: int | Decimal) -> str:
+def number(value: float | Decimal) -> str:
     return format_decimal(value, locale=current_tenant().locale)
 
 

@@ -123,16 +123,14 @@ def customer_figures(
 
 def vendor_figures(party_id: int, purchases: Sequence[Purchase], as_of: date) -> Figures:
     """An order counts once, however many lines it has, and a delay of our own making does not count."""
-    ended = sorted(
-        (each for each in purchases if each.ended_on and not each.withdrawn), key=lambda each: each.order_date
-    )
     late: dict[str, bool] = {}
-    for line in ended:
-        late[line.number] = late.get(line.number, False) or (bool(line.days_late) and line.cause != "ours")
-    shares = [each.rejected_share for each in ended if each.rejected_share is not None]
+    for line in sorted(purchases, key=lambda each: each.order_date):
+        if (line.ended_on and not line.withdrawn) or line.delay(as_of) is not None:
+            late[line.number] = late.get(line.number, False) or bool(line.delay(as_of) or line.short_share)
+    shares = [each.rejected_share for each in purchases if each.rejected_share is not None]
     return Figures(
         party_id,
-        orders=len(late),
+        orders=len({each.number for each in purchases if each.ended_on and not each.withdrawn}),
         late_orders=sum(list(late.values())[-RECENT_ORDERS:]),
         overdue_orders=len({each.number for each in purchases if each.is_overdue(as_of)}),
         rejected_percent=100 * fmean(shares) if shares else 0,

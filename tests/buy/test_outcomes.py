@@ -78,7 +78,7 @@ def test_part_deliveries_add_up_and_the_last_one_dates_the_order(in_acme, kaveri
     assert purchase_history(TODAY)[0].is_overdue(TODAY)
     assert record_delivery(order=placed, day=day(-15), rejected=Decimal(0)).quantity == 4000
     assert purchase_history(TODAY)[0].summary == "7 days late, 5% rejected"
-    assert purchase_history(day(-16))[0].summary == "still open"
+    assert purchase_history(day(-16))[0].summary == "still open, 40% short, 8% rejected"
     with pytest.raises(MunshiError, match="already has its outcome"):
         record_delivery(order=placed, day=TODAY)
 

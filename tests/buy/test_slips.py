@@ -35,8 +35,8 @@ def test_a_part_delivery_sent_twice_counts_once_but_a_later_like_one_counts(in_a
 @pytest.mark.parametrize(("typed", "refusal"), [("0.001", "INR has 2 decimal places"), ("$500", "amount in INR")])
 def test_a_budget_or_price_is_never_rounded_to_nothing_or_read_in_another_currency(acme, bob, typed, refusal):
     assert refusal in bob.post("/t/acme/buy/requests/add/", WIRE | {"budget": typed}).text
-    quotes = bob.post("/t/acme/buy/requests/add/", WIRE | {"budget": "₹500"}).url + "quotes/add/"
-    assert refusal in bob.post(quotes, {"vendor": "Tamba", "price": typed}).text
+    quotes = bob.post("/t/acme/buy/requests/add/", WIRE | {"budget": "₹500"}).url + "quotes/"
+    assert refusal in bob.post(quotes, {"new0-vendor": "Tamba", "new0-rate": "5", "new0-freight": typed}).text
 
 
 @pytest.mark.parametrize("kind", [Kind.COMPLETE, Kind.PART])
@@ -98,8 +98,8 @@ def test_rejections_count_on_orders_that_had_no_promised_date(acme, kaveri):
             record_delivery(order=undated, day=day(on + 5), rejected=Decimal(4000))
         request = ask({kaveri: 900, vendor("Clean", (0, 0), (0, 0), (0, 0)): 900})
     risk = answer(acme, request).of(kaveri.pk)
-    assert risk.rejected == 0.352  # 40% with a weight of 2.19, and the firm's 20% with 0.7.
-    assert "No orders on record" not in risk.reasons[0]
+    assert risk.rejected == 0.31  # 40% with a weight of 2.19, and a usual vendor's 3% with 0.7.
+    assert risk.reasons[0] == "40% of their latest delivery was rejected, and 40% on average."
 
 
 def test_a_later_line_does_not_hide_a_late_and_rejected_line_of_the_same_order(acme, kaveri):
@@ -109,7 +109,7 @@ def test_a_later_line_does_not_hide_a_late_and_rejected_line_of_the_same_order(a
             record_delivery(order=line, day=day(came), rejected=Decimal(rejected))
         request = ask({kaveri: 900})
     risk = answer(acme, request).ranking[0]
-    assert (risk.reasons[0], risk.rejected) == ("Late on 1 of 1 order, by up to 20 days.", 0.2)
+    assert (risk.reasons[0], risk.rejected) == ("Late on 1 of 1 order, by up to 20 days.", 0.13)
 
 
 def test_a_cancellation_of_theirs_is_called_one_whatever_delayed_an_earlier_part(acme, kaveri):
@@ -174,7 +174,10 @@ def test_an_edited_request_keeps_its_quotes_and_is_approved_only_once_it_is_rank
 def test_adding_a_vendor_again_does_not_erase_their_quote(acme, bob):
     with tenant_context(acme):
         request = ask({vendor("Mill"): 500})
-    assert "has already quoted" in bob.post(f"/t/acme/buy/requests/{request.pk}/quotes/add/", {"vendor": "mill"}).text
+    assert (
+        "has already quoted"
+        in bob.post(f"/t/acme/buy/requests/{request.pk}/quotes/", {"new0-vendor": "mill", "new0-rate": ""}).text
+    )
 
 
 def test_the_desk_finds_a_vendor_by_name(acme, bob):

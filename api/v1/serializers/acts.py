@@ -60,7 +60,11 @@ class NewReplySerializer(Input):
 
 class NewQuoteSerializer(Input):
     party = Ref(queryset=Party.objects.all())
-    price = Amount(required=False, help_text="For the whole request.")
+    price = Amount(required=False, help_text="For the whole request, before tax. Or give `rate`.")
+    rate = Amount(required=False, help_text="For each unit, before tax.")
+    tax_percent = Amount(required=False)
+    freight = Amount(required=False)
+    credit_days = serializers.IntegerField(min_value=0, max_value=365, required=False)
     promised_date = Day(required=False)
 
 
@@ -98,5 +102,6 @@ class NewOutcomeSerializer(Input):
     reference = serializers.CharField(max_length=100, allow_blank=True, default="", help_text="For `paid`.")
     quantity = Quantity(required=False, help_text="Delivered: all that was still to come, by default.")
     rejected = Quantity(required=False)
+    confirmed = serializers.BooleanField(required=False, help_text="That far more came than was ordered.")
     cause = serializers.ChoiceField(Delivery.Cause.values, allow_blank=True, default="")
     note = serializers.CharField(max_length=1000, allow_blank=True, default="", help_text="On a delivery.")

@@ -15,7 +15,17 @@ from memory.reflections import insights_as_of
 from tenants.context import current_tenant
 
 # The fields of a stored decision that are minor units.
-MONEY_FIELDS = {"open_amount", "overdue_amount", "unapplied", "disputed", "withheld", "budget", "price", "cost"}
+MONEY_FIELDS = {
+    "open_amount",
+    "overdue_amount",
+    "unapplied",
+    "disputed",
+    "withheld",
+    "budget",
+    "price",
+    "cost",
+    "freight",
+}
 
 
 class EvidenceSerializer(serializers.Serializer[Any]):
@@ -220,10 +230,11 @@ class DecisionSerializer(Record):
 
 class QuoteSerializer(Record):
     price = Money(currency="request.currency", allow_null=True)
+    freight = Money(currency="request.currency")
 
     class Meta:
         model = Candidate
-        fields = ["party", "price", "promised_date"]
+        fields = ["party", "price", "rate", "tax_percent", "freight", "credit_days", "promised_date"]
 
 
 class PurchaseRequestSerializer(Record):

@@ -51,8 +51,8 @@ class PurchaseRequests(Records):
 
 
 def _quote(wanted: PurchaseRequest, sent: dict[str, Any]) -> None:
-    price = _minor(sent.get("price"), wanted.currency)
-    set_quote(request=wanted, party=sent["party"], price=price, promised_date=sent.get("promised_date"))
+    amounts = {name: _minor(sent[name], wanted.currency) for name in ("price", "freight") if name in sent}
+    set_quote(request=wanted, **sent | amounts)
 
 
 def _minor(amount: Decimal | None, currency: str) -> int | None:

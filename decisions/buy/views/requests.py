@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -10,36 +10,60 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from decisions.buy import actions, handlers
 from decisions.buy.answers import Answer, Situation
-from decisions.buy.evaluation import VENDOR
-from decisions.buy.forms import ApprovalForm, QuoteForm, RequestForm
+from decisions.buy.forms import ApprovalForm, QuoteGrid, RequestForm
 from decisions.buy.models import Candidate, PurchaseRequest
+from decisions.buy.reasons import VENDOR
 from decisions.models import Decision
-from ledger.forms.fields import typed_amount
 from ledger.models import PurchaseOrder
-from ledger.queries.parties import parties_matching
-from ledger.queries.purchases import open_orders
+from ledger.queries.parties import vendors_matching
+from ledger.queries.purchases import open_order_ids, purchase_history
 from ledger.views.forms import saved_or_shown
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import posted, refusals_as_messages
 from tenants.models import Role
 
 LISTED = 50
+MOST_OFFERED = 500  # Vendors' names, as one is typed.
+WORTH_SHOWING = 0.05  # A smaller move in a chance would not change a buyer's mind.
 
 
 @firm_view(Role.VIEWER)
 def desk(request: FirmRequest) -> HttpResponse:
     """Searching narrows the orders and the vendors to those of one name."""
-    query = request.GET.get("q", "").replace("\0", "")[:200]
-    vendors = parties_matching(query).filter(Exists(PurchaseOrder.objects.filter(party=OuterRef("pk"))))
-    orders = open_orders().filter(party__in=parties_matching(query)) if query else open_orders()
+    query = _query(request)
+    vendors = vendors_matching(query)
+    orders = Paginator(open_order_ids([party.pk for party in vendors] if query else None), LISTED)
+    page = orders.get_page(request.GET.get("page"))
+    listed = PurchaseOrder.objects.filter(pk__in=page.object_list).order_by("promised_date", "pk")
     context = {
         "today": request.tenant.today(),
         "query": query,
         "requests": _to_decide(),
-        "orders": Paginator(orders, LISTED).get_page(request.GET.get("page")),
+        "page": page,
+        "orders": listed.prefetch_related("party"),
         "vendors": Paginator(vendors, LISTED).get_page(1),
     }
     return render(request, "buy/desk.html", context)
+
+
+@firm_view(Role.VIEWER)
+def decided(request: FirmRequest) -> HttpResponse:
+    """List the requests that were approved or dropped, latest first. Search finds an item, a vendor or an order."""
+    query = _query(request)
+    found = PurchaseRequest.objects.exclude(PurchaseRequest.OPEN).order_by("-pk")
+    if query:
+        vendors = [party.pk for party in vendors_matching(query)]
+        numbered = list(PurchaseOrder.objects.filter(number__iexact=query).values_list("pk", flat=True))
+        found = found.filter(Q(item__icontains=query) | Q(case__party__in=vendors) | Q(order__in=numbered))
+    page = Paginator(found.prefetch_related("case", "order__party"), LISTED).get_page(request.GET.get("page"))
+    history = purchase_history(request.tenant.today(), {each.order.party_id for each in page if each.order})
+    purchases = {each.id: each for each in history}
+    rows = [(each, purchases.get(each.order_id or 0)) for each in page]
+    return render(request, "buy/decided.html", {"query": query, "page": page, "rows": rows})
+
+
+def _query(request: FirmRequest) -> str:
+    return request.GET.get("q", "").replace("\0", "").strip()[:200]
 
 
 def _back(request: FirmRequest, request_id: int) -> HttpResponse:
@@ -67,7 +91,11 @@ def _picks(decision: Decision) -> dict[str, Any]:
         return {}
     return {
         "best": cards[informed.ranking[0].party_id],
+        "tied": [cards[party] for party in informed.tied],
         "plain_best": cards[plain.ranking[0].party_id],
+        "plain_is_tied": bool(plain.tied),
+        # It matters to a buyer only if figures alone would have settled on someone who is not advised now.
+        "changed": not plain.tied and not informed.advises(plain.ranking[0].party_id),
         "by_rule": any(each["source"] == "rule" for each in decision.adjustments),
     }
 
@@ -86,19 +114,22 @@ def edit_request(request: FirmRequest, request_id: int) -> HttpResponse:
 
 
 @firm_view(Role.MEMBER)
-def add_quote(request: FirmRequest, request_id: int) -> HttpResponse:
+def decide_afresh(request: FirmRequest, request_id: int) -> HttpResponse:
     wanted = get_object_or_404(PurchaseRequest, pk=request_id)
-    return _ask(request, QuoteForm(posted(request), request=wanted), f"A vendor for {wanted}")
+    form = RequestForm(posted(request), request=wanted, afresh=True)
+    return _ask(
+        request, form, "Decide it afresh", done="The other vendors' quotes are kept. Check that they still hold."
+    )
 
 
 @firm_view(Role.MEMBER)
-def edit_quote(request: FirmRequest, candidate_id: int) -> HttpResponse:
-    candidate = get_object_or_404(Candidate, pk=candidate_id)
-    price = candidate.price and typed_amount(candidate.price, candidate.request.currency)
-    initial = {"vendor": candidate.party.name, "price": price, "promised_date": candidate.promised_date}
-    form = QuoteForm(posted(request), request=candidate.request, initial=initial)
-    form.fields["vendor"].disabled, form.fields["vendor"].help_text = True, ""
-    return _ask(request, form, f"Their quote for {candidate.request}")
+def quotes(request: FirmRequest, request_id: int) -> HttpResponse:
+    wanted = get_object_or_404(PurchaseRequest, pk=request_id)
+    grid = QuoteGrid(posted(request), request=wanted)
+    if request.method == "POST" and grid.save():
+        return _back(request, wanted.pk)
+    vendors = vendors_matching("").values_list("name", flat=True)[:MOST_OFFERED]
+    return render(request, "buy/quotes.html", {"wanted": wanted, "rows": grid.rows, "vendors": vendors})
 
 
 @firm_view(Role.VIEWER)
@@ -121,11 +152,13 @@ def _advice(wanted: PurchaseRequest, decision: Decision) -> dict[str, Any]:
     cards = {card.party_id: card for card in situation.vendors}
     candidates = {each.party_id: each for each in wanted.candidates.all()}
     adjustments = decision.working
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "card": cards[risk.party_id],
             "risk": risk,
             "plain": plain.of(risk.party_id),
+            "is_advised": informed.advises(risk.party_id),
+            "moved": abs(risk.miss - (plain.of(risk.party_id) or risk).miss) >= WORTH_SHOWING,
             "candidate": candidates.get(risk.party_id),
             "adjustments": [each for each in adjustments if each.party_id == risk.party_id],
         }
@@ -137,7 +170,8 @@ def _advice(wanted: PurchaseRequest, decision: Decision) -> dict[str, Any]:
     picks = _picks(decision)
     return picks | {
         "decided": True,
-        "rows": rows,
+        "quoted": [row for row in rows if cards[row["risk"].party_id].price is not None],
+        "to_ask": [row for row in rows if cards[row["risk"].party_id].price is None],
         "assessment": (worded or informed.assessment).replace(VENDOR, picks["best"].name),
         "worded": bool(worded),
         "awaits_memory": situation.awaits_memory,
@@ -155,7 +189,7 @@ def approve(request: FirmRequest, candidate_id: int) -> HttpResponse:
     elif decision and decision.pk != form.cleaned_data["shown"]:
         messages.warning(request, "Nothing was approved: the ranking or a quote has changed. Look again.")
     else:
-        with refusals_as_messages(request, done="Order recorded. Munshi has not sent it: place it with the vendor."):
+        with refusals_as_messages(request, done="Order recorded. Munshi has not sent it: print it or send it."):
             actions.approve(candidate=candidate, reason=form.cleaned_data["reason"])
     return _back(request, candidate.request_id)
 

@@ -128,7 +128,7 @@ def confirm_sent(*, message: Message) -> None:
 
 def send_again(*, message: Message) -> None:
     """The same words as a new message, which passes every check afresh."""
-    if message.party is None:
+    if message.party is None or message.decision is None:
         raise MunshiError("Send another test from the settings.")
     if _still_to_do(message, State.REPEATED, allowed=(State.UNKNOWN, State.FAILED)):
         move(message=message, to=State.REPEATED, why=message.why)

@@ -50,7 +50,11 @@ def follow(request: FirmRequest, message_id: int) -> HttpResponse:
 
 
 def _changed(request: FirmRequest, message: Message) -> HttpResponse:
-    return message.desk.after_message(request, message.party_id) if message.party_id else _reload(request)
+    return (
+        message.desk.after_message(request, message.party_id)
+        if message.party_id and message.decision_id
+        else _reload(request)
+    )
 
 
 def _reload(request: FirmRequest) -> HttpResponse:
