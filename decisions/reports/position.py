@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django.db.models import Count, Min, Q, Sum
+from django.db.models import Exists, F, Min, OuterRef, Q, Sum
 
-from ledger.models import Party
+from ledger.models import Allocation, Credit, Party
+from ledger.models.base import TYPED
 from ledger.promises import Verdict
 from ledger.queries.balances import BUCKETS, ageing, receivables, unapplied_credits
 from ledger.queries.history import live_promises
@@ -64,16 +65,18 @@ def positions(today: date) -> list[Position]:
 
 
 def days_sales_outstanding(as_of: date) -> dict[str, Dso]:
-    """By currency. Drafts, void invoices and sales history count on neither side."""
+    """By currency. Drafts, void invoices and sales history count on neither side.
+
+    An invoice that only stands in for an adjustment, or for a bill that no file has shown, is no sale of its day.
+    """
     unapplied = dict(unapplied_credits(as_of).order_by().values_list("currency").annotate(Sum("unapplied")))
     totals = (
         receivables(as_of)
         .values("currency")
         .annotate(
             owed=Sum("open_amount"),
-            invoiced=Sum("amount", filter=Q(issue_date__gt=as_of - timedelta(DSO_DAYS)), default=0),
-            settled=Count("pk", filter=Q(open_amount=0, amount__gt=0)),
-            first=Min("issue_date"),
+            invoiced=Sum("amount", filter=Q(implied=False, issue_date__gt=as_of - timedelta(DSO_DAYS)), default=0),
+            first=Min("issue_date", filter=Q(implied=False), default=as_of),
         )
     )
     return {
@@ -82,10 +85,22 @@ def days_sales_outstanding(as_of: date) -> dict[str, Dso]:
             period=min((as_of - each["first"]).days + 1, DSO_DAYS),
             owed=each["owed"] - unapplied.get(each["currency"], 0),
             invoiced=each["invoiced"],
-            has_settled=bool(each["settled"]),
+            has_settled=_has_paid_sales(as_of, each["currency"]),
         )
         for each in totals
     }
+
+
+def _has_paid_sales(as_of: date, currency: str) -> bool:
+    """Return whether the ledger gets sales that are paid, and not only those that a list had caught unpaid.
+
+    An imported invoice that a later balance or a typed payment closed is no sign of that.
+    """
+    was_caught = Q(credit__kind=Credit.Kind.INFERRED) | Q(credit__source=TYPED)
+    was_caught |= Q(invoice__batch__lists_all_unpaid=True, invoice__external_id="")  # Such as outstanding bills.
+    later = Allocation.objects.filter(was_caught, invoice=OuterRef("pk")).exclude(credit__batch=F("invoice__batch"))
+    settled = receivables(as_of).filter(currency=currency, implied=False, open_amount=0, amount__gt=0)
+    return settled.filter(Q(batch=None) | ~Exists(later)).exists()
 
 
 def promises_due(today: date, *, most: int) -> list[PromiseDue]:

@@ -5,9 +5,9 @@ from ledger.actions.guards import lock_account
 from ledger.actions.merging import keep_apart, merge_parties
 from ledger.actions.parties import PARTY_NAMES
 from ledger.changes import LedgerChange
-from ledger.intake.actions import enter, trust
-from ledger.intake.records import Void
-from ledger.intake.settling.typed import REMOVED
+from ledger.intake.actions import submit, trust
+from ledger.intake.answers import answer_to
+from ledger.intake.store import new_report, typed_view
 from ledger.models import ImportBatch, Party, Report, Review
 from tenants.changes import record_change
 from tenants.context import lock
@@ -34,7 +34,5 @@ def answer_review(*, review: Review, yes: bool) -> None:
         if (other := other.merged_into or other) != party:
             merge_parties(party=party, into=other) if yes else keep_apart(party=party, other=other)
             announce_for([] if yes else [other.pk], LedgerChange.REVIEW_ANSWERED)
-    elif review.kind == Review.Kind.UPGRADE:  # Its keys name the records that keep the stored balance.
-        enter(party.pk, voids=[Void(keys=(key,), reason=REMOVED) for key in review.keys if yes])
     else:
-        enter(party.pk, answers=[(key, yes) for key in review.keys])
+        submit(new_report(typed_view()), {party.pk: answer_to(review, yes=yes)})

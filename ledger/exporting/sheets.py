@@ -94,12 +94,16 @@ def statement_sheets(firm: Tenant, statement: Statement) -> list[Sheet]:
         ],
         note=of_uncertain,
     )
-    payments = Sheet(
-        name="Recent payments",
-        title=f"Recent payments of {about}",
-        columns={"Reference": 24, "Date": 14} | money,
-        rows=[
-            [paid.reference, paid.day, paid.currency, Amount(paid.amount, paid.currency)] for paid in statement.payments
-        ],
+    payments, unconfirmed = (
+        Sheet(
+            name=name,
+            title=f"{title} of {about}",
+            columns={"Reference": 24, "Date": 14} | money,
+            rows=[[paid.reference, paid.day, paid.currency, Amount(paid.amount, paid.currency)] for paid in listed],
+        )
+        for name, title, listed in (
+            ("Recent payments", "Recent payments", statement.payments),
+            ("Being checked", "Counted as paid, and not yet in the books, on the account", statement.unconfirmed),
+        )
     )
-    return [open_items, payments, uncertain] if statement.uncertain else [open_items, payments]
+    return [open_items, payments, *(sheet for sheet in (unconfirmed, uncertain) if sheet.rows)]

@@ -14,20 +14,17 @@ from ledger.intake.dividing import divide
 from ledger.intake.records import (
     ERASED_REFERENCE,
     NOTHING,
-    TYPED,
     Additions,
     Channel,
     Keys,
     Kind,
     Listing,
     Records,
-    View,
 )
 from ledger.intake.settling import settle
 from ledger.intake.writing import Written, blank_texts, write
 from ledger.models import Credit, Extract, Invoice, Link, Merge, Party, Report
 from ledger.names import number_key
-from tenants.context import current_tenant
 
 _SAID = ("digest", "source", "day", "until", "coverage", "trust")
 MANY = 50  # Customers. With more, the tables may have grown since this connection last made its plans.
@@ -40,9 +37,7 @@ def new_key() -> int:
 
 def enter(party: int, **records: Any) -> Written:
     """Submit what a person typed, as a report of one item."""
-    today = current_tenant().today()
-    view = View(channel=Channel.TYPED, source=TYPED, day=today, until=today)
-    return submit(store.new_report(view), {party: Records(**records)})
+    return submit(store.new_report(store.typed_view()), {party: Records(**records)})
 
 
 def submit(report: Report, listing: Listing, additions: Additions | None = None) -> Written:

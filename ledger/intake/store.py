@@ -10,8 +10,9 @@ from django.db.models import Count, Q, QuerySet
 from pydantic import TypeAdapter
 
 from ledger.bulk import insert_rows, rows_by_key
-from ledger.intake.records import NOTHING, Channel, Coverage, Listing, Record, Records, View
+from ledger.intake.records import NOTHING, TYPED, Channel, Coverage, Listing, Record, Records, View
 from ledger.models import Extract, Party, Report
+from tenants.context import current_tenant
 
 RECORDS, COVERAGE = TypeAdapter(Records), TypeAdapter(Coverage)
 
@@ -25,6 +26,11 @@ def digest_of(listing: Listing) -> str:
     for party, records in listing.items():
         digest.update(b"%d %s" % (party, RECORDS.dump_json(records)))
     return digest.hexdigest()
+
+
+def typed_view() -> View:
+    today = current_tenant().today()
+    return View(channel=Channel.TYPED, source=TYPED, day=today, until=today)
 
 
 def new_report(view: View, **more: Any) -> Report:

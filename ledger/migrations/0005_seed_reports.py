@@ -43,7 +43,7 @@ from ledger.intake.records import (
     key_of,
     sync_key,
 )
-from ledger.intake.settling import Report, Settled, settle
+from ledger.intake.settling import Report, settle
 from ledger.names import number_key
 
 Row = Any  # A named tuple of a table's columns, as release 0.1.0 had them.
@@ -378,15 +378,6 @@ def save_report(ledger: Ledger, view: View, complete_to: date | None = None) -> 
     return replace(view, id=ledger.insert("Report", [values])[0].pk)
 
 
-def balance_of(account: Settled) -> Counter[str]:
-    owed: Counter[str] = Counter()
-    for invoice in account.invoices:
-        owed[invoice.record.currency] += invoice.amount if invoice.stands and invoice.record.kind == Kind.ISSUED else 0
-    for credit in account.credits:
-        owed[credit.record.currency] -= credit.amount if credit.stands else 0
-    return owed
-
-
 def differences(party: int, stored: Counter[str], derived: Counter[str], day: date) -> Iterator[Record]:
     """Yield the records that keep the stored balance, until a person or newer books decide otherwise."""
     for currency in sorted({*stored, *derived}):
@@ -407,7 +398,7 @@ def reconcile(ledger: Ledger, reports: list[Report], carried: Listing) -> Iterat
             first, second = ([line.as_shown() for line in lines] for lines in (doubt.first, doubt.second))
             review = {"kind": doubt.kind, "keys": list(doubt.keys), "first": first, "second": second}
             yield review | {"party_id": party, "opens_on": doubt.opens_on or ledger.today}
-        derived = balance_of(account)
+        derived = account.balances
         if records := list(differences(party, stored, derived, ledger.books_date or ledger.today)):
             for record in records:
                 carried[party].add(record)

@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from ledger.models import Credit, Party
+from django.db.models import Q, QuerySet
+
+from ledger.models import Credit, Party, Review
 from ledger.models.base import standing
 from ledger.positions import OpenItem
 from ledger.queries.balances import owed_on, unapplied_credits
 from ledger.queries.records import records_begin_after
+from ledger.queries.reviews import open_reviews
+from tenants.context import current_tenant
 
 RECENT_PAYMENTS = timedelta(days=90)  # Enough for them to see that their last few payments were booked.
 
@@ -38,6 +42,7 @@ class Statement:
     as_of: date
     lines: dict[str, list[Line]]  # By currency, oldest first.
     payments: list[Payment]
+    unconfirmed: list[Payment]  # Typed money that is in review, as far as it still counts. It is not asked for.
     uncertain: dict[str, list[Line]]  # What was settled on an unknown day, perhaps by `as_of`. It is in no balance.
     records_begin: date | None  # Given only when `as_of` is before it.
 
@@ -69,16 +74,22 @@ def statement(party: Party, as_of: date) -> Statement:
     for credit in unapplied_credits(as_of, [party.pk]):
         line = Line(credit.date, credit.get_kind_display(), credit.reference, None, 0, -credit.unapplied)
         lines.setdefault(credit.currency, []).append(line)
-    receipts = party.credits.filter(standing(as_of), kind=Credit.Kind.RECEIPT, date__gte=as_of - RECENT_PAYMENTS)
-    payments = receipts.order_by("date", "pk").values_list("date", "reference", "currency", "amount")
+    receipts = party.credits.filter(standing(as_of), kind=Credit.Kind.RECEIPT).order_by("date", "pk")
+    asked = open_reviews(current_tenant().today()).filter(party=party, kind=Review.Kind.TYPED_CREDIT)
+    in_review = Q(keys__overlap=[key for review in asked for key in review.keys])
     return Statement(
         customer=party.name,
         as_of=as_of,
         lines=_in_order(lines),
-        payments=[Payment(*each) for each in payments],
+        payments=_payments(receipts.filter(~in_review, date__gte=as_of - RECENT_PAYMENTS)),
+        unconfirmed=_payments(receipts.filter(in_review)),
         uncertain=_in_order(uncertain),
         records_begin=records_begin_after(as_of),
     )
+
+
+def _payments(receipts: QuerySet[Credit]) -> list[Payment]:
+    return [Payment(*each) for each in receipts.values_list("date", "reference", "currency", "amount")]
 
 
 def _invoice_line(item: OpenItem, days_overdue: int) -> Line:

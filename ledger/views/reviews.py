@@ -1,3 +1,4 @@
+from collections import Counter
 from urllib.parse import urlencode
 
 from django import forms
@@ -9,6 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from ledger.actions.reviews import answer_review
+from ledger.intake.answers import balances_after
 from ledger.models import Party, Review
 from ledger.queries.reviews import WORDING, Version, customers_of, holding, open_reviews, review_to_answer, versions
 from tenants.access import FirmRequest, firm_view
@@ -35,12 +37,14 @@ def reviews(request: FirmRequest) -> HttpResponse:
     everyones = open_reviews(request.tenant.today())
     found = everyones.filter(holding(party.pk)) if party else everyones
     page = Paginator(found, REVIEWS_A_PAGE).get_page(request.GET.get("page"))
-    customers = customers_of(page)
+    customers, balances = customers_of(page), balances_after(page) if request.membership.can_edit else {}
     context = {
         "party": party,
         "page": page,
         "elsewhere": everyones.count() - page.paginator.count if party else 0,
-        "cards": [(review, WORDING[review.kind], customers[review.pk], _sides(review)) for review in page],
+        "cards": [
+            (each, WORDING[each.kind], customers[each.pk], _sides(each), _buttons(each, balances)) for each in page
+        ],
         "lines_shown": LINES_SHOWN,
     }
     return render(request, "ledger/reviews.html", context)
@@ -49,6 +53,16 @@ def reviews(request: FirmRequest) -> HttpResponse:
 def _sides(review: Review) -> list[tuple[Version, int]]:
     """Return each version, with how many of its lines are not shown."""
     return [(version, max(len(version.lines) - LINES_SHOWN, 0)) for version in versions(review)]
+
+
+def _buttons(review: Review, balances: dict[tuple[int, bool], Counter[str]]) -> list[tuple[str, str, dict[str, int]]]:
+    """Return each answer's value and label, with the balance it leaves in each currency on which the two differ."""
+    words, (yes, no) = WORDING[review.kind], (balances.get((review.pk, each), Counter()) for each in (True, False))
+    at_stake = [currency for currency in sorted({*yes, *no}) if yes[currency] != no[currency]]
+    return [
+        (value, label, {currency: owed[currency] for currency in at_stake})
+        for value, label, owed in (("yes", words.yes, yes), ("no", words.no, no))
+    ]
 
 
 @firm_view(Role.MEMBER)

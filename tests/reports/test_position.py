@@ -1,8 +1,14 @@
+import pytest
+
 from decisions.reports.position import days_sales_outstanding, positions, promises_due
 from ledger.actions.credits import record_receipt
 from ledger.actions.parties import add_party
 from ledger.models import Invoice
+from tests.loading.exports import day_book, invoice_list, receipt, sale, snapshot
+from tests.loading.sent import customer
+from tests.support.balances import owed
 from tests.support.cast import TODAY, bill, day, pay, promise
+from tests.support.files import load_records
 
 
 def trade(party):
@@ -67,3 +73,37 @@ def test_the_earliest_promises_due_are_found_behind_any_number_that_were_kept(in
             pay(party, 1000, on=-1)
     for most, names in [(1, ["Waiting"]), (2, ["Waiting", "Later"]), (3, ["Waiting", "Later"])]:
         assert [each.party.name for each in promises_due(TODAY, most=most)] == names
+
+
+def dso():
+    return days_sales_outstanding(TODAY)["INR"].days
+
+
+@pytest.mark.parametrize(
+    "close",
+    [
+        lambda: load_records(snapshot(-1, sale("S/2", 3000, on=-20, balance=3000))),
+        lambda: pay(customer(), 4000, on=-1),
+        lambda: load_records(day_book(receipt("R1", 4000, on=-1, against=[("S/1", 4000)]))),
+    ],
+    ids=["by an adjustment", "by a typed payment", "by a list of payments"],
+)
+def test_lists_of_unpaid_bills_give_no_dso_when_one_of_them_is_settled(in_acme, close):
+    load_records(snapshot(-10, sale("S/1", 6000, on=-89, balance=4000), sale("S/2", 3000, on=-20, balance=3000)))
+    close()
+    assert (owed(), dso()) == ([3000], None)
+
+
+def test_a_list_of_all_invoices_gives_dso_though_only_adjustments_settle_them(in_acme):
+    load_records(invoice_list(sale("S/1", 6000, on=-89, balance=0), sale("S/2", 3000, on=-20, balance=3000)), up_to=-5)
+    assert dso() == 30
+    load_records(invoice_list(sale("S/2", 3000, on=-20, balance=1000)), up_to=-1)
+    assert dso() == 10
+
+
+def test_stand_ins_for_adjustments_and_unseen_bills_are_not_sales(in_acme):
+    paid = [receipt("R1", 6000, on=-30, against=[("S/1", 6000)]), receipt("R0", 900, on=-40, against=[("S/0", 900)])]
+    load_records(day_book(sale("S/1", 6000, on=-89), sale("S/2", 3000, on=-20), *paid, receipt("R2", 500, on=-15)))
+    load_records(snapshot(-1, sale("S/2", 3000, on=-20, balance=3000)))
+    assert (Invoice.objects.filter(implied=True).count(), days_sales_outstanding(TODAY)["INR"].invoiced) == (2, 9000_00)
+    assert dso() == 30

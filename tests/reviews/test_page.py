@@ -8,12 +8,17 @@ from django.test.utils import CaptureQueriesContext
 from decisions.collect.planning import build_plan
 from ledger.actions.parties import add_party
 from ledger.models import ImportBatch, Party, Review
+from ledger.money import format_money
+from ledger.queries.balances import ageing
 from ledger.queries.reviews import WORDING
 from ledger.views import reviews as view
 from tenants.context import tenant_context
 from tenants.errors import MunshiError
+from tests.loading.exports import day_book, receipt, sale, snapshot
+from tests.loading.sent import customer
 from tests.reviews.asking import ask, line, note_answers, one_of_each_kind
-from tests.support.cast import TODAY, bill
+from tests.support.cast import TODAY, bill, pay
+from tests.support.files import load_records
 from tests.support.threads import at_once
 
 PAGE, ANSWER = "/t/acme/reviews/", "/t/acme/reviews/answer/"
@@ -149,3 +154,18 @@ def test_home_the_plan_a_loaded_import_and_the_list_of_firms_count_the_open_ones
         ask(None, "partial")
     for address in addresses:
         assert re.search(f'href="{PAGE}">2 (reviews )?to answer', bob.get(address).text), address
+
+
+@pytest.mark.parametrize(("answer", "left"), [("yes", -4200), ("no", 800)])
+def test_each_button_shows_the_balance_that_it_gives(acme, bob, answer, left):
+    with tenant_context(acme):
+        load_records(snapshot(-10, sale("S/1", 5000, balance=5000), sale("S/2", 700, on=-20, balance=700)))
+        bill(customer(), 9, due=-1, currency="USD"), pay(customer(), 5000, on=-3)
+        load_records(day_book(receipt("R1", 4900, on=-2, against=[("S/1", 4900)])))
+        review = Review.objects.get()
+    outcomes = cards(bob)[0].select(f"button[value={answer}] .outcome")
+    tap(bob, review, answer)
+    with tenant_context(acme):
+        owed = ageing(TODAY)["INR"]["total"]
+        assert [each.text for each in outcomes] == [f"Balance {format_money(owed, 'INR', acme.locale)}"]
+        assert owed == left * 100

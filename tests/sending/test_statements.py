@@ -1,16 +1,24 @@
 from datetime import timedelta
 
 import pytest
+from bs4 import BeautifulSoup
 from django.test import Client
 
 from decisions.sending.models import Message, StatementLink
 from decisions.sending.upi import qr_code, upi_address
 from ledger.actions.credits import write_off
 from ledger.actions.parties import add_party
+from ledger.exporting.sheets import statement_sheets
 from ledger.models import Invoice
+from ledger.queries.statements import statement
+from tenants.context import tenant_context
 from tenants.models import AuditEntry
+from tests.loading.exports import day_book, receipt, sale, snapshot
+from tests.loading.sent import customer
 from tests.sending.desk import deliver, statement_path
+from tests.support.balances import answer
 from tests.support.cast import TODAY, bill, day, pay, promise
+from tests.support.files import load_records
 
 
 def visit(path):
@@ -95,3 +103,19 @@ def test_money_paid_in_advance_is_shown_in_their_favour(desk, link):
     page = visit(link).text
     assert "In your favour" in page
     assert "₹250.00" in page
+
+
+def test_what_the_books_lack_of_a_typed_payment_is_neither_asked_for_nor_thanked_for(acme, bob):
+    with tenant_context(acme):
+        load_records(snapshot(-10, sale("S/1", 5000, balance=5000), sale("S/2", 700, on=-20, balance=700)))
+        pay(party := customer(), 5000, on=-3)
+        load_records(day_book(receipt("R1", 4900, on=-2, against=[("S/1", 4900)])))
+        account = statement(party, TODAY)
+        assert (account.balances, [each.amount for each in account.payments]) == ({"INR": 700_00}, [4900_00])
+        assert [row[-1].minor for row in statement_sheets(acme, account)[2].rows] == [100_00]
+    page = BeautifulSoup(bob.get(f"/t/acme/customers/{party.pk}/statement/").text, "html.parser")
+    assert page.select_one("#unconfirmed td.figure").text == "₹100.00"
+    with tenant_context(acme):
+        answer(yes=False)
+        account = statement(party, TODAY)
+        assert (account.balances, account.unconfirmed) == ({"INR": 800_00}, [])

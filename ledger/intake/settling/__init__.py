@@ -1,6 +1,6 @@
 """`settle` derives one customer's documents, allocations and reviews from all that has been said about them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
@@ -21,6 +21,16 @@ class Settled(NamedTuple):
     invoices: list[Invoice]
     credits: list[Credit]  # Each has its allocations.
     doubts: list[Doubt]
+
+    @property
+    def balances(self) -> Counter[str]:
+        """Return what is owed in the end, by currency."""
+        owed: Counter[str] = Counter()
+        for invoice in (each for each in self.invoices if each.stands and each.record.kind == Kind.ISSUED):
+            owed[invoice.record.currency] += invoice.amount
+        for credit in (each for each in self.credits if each.stands):
+            owed[credit.record.currency] -= credit.amount
+        return owed
 
 
 def settle(reports: list[Report]) -> Settled:

@@ -1,0 +1,33 @@
+"""What answering a review enters, and the balance that it would leave."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ledger.intake import store
+from ledger.intake.records import Records, Void
+from ledger.intake.settling import settle
+from ledger.intake.settling.typed import REMOVED
+from ledger.models import Review
+
+_NEWEST = 2**63  # As a report's id.
+_ABOUT_SEVERAL = (Review.Kind.PARTIAL, Review.Kind.SAME_CUSTOMER)
+
+
+def answer_to(review: Review, *, yes: bool) -> Records:
+    """Return an answer about one account as records, so that settling it again does not ask again."""
+    if review.kind == Review.Kind.UPGRADE:  # Its keys name the records that keep the stored balance.
+        return Records(voids=[Void(keys=(key,), reason=REMOVED) for key in review.keys if yes])
+    return Records(answers=[(key, yes) for key in review.keys])
+
+
+def balances_after(reviews: Sequence[Review]) -> dict[tuple[int, bool], Counter[str]]:
+    """Return what each answer would leave owed, by a review's id and the answer. It saves and locks nothing."""
+    asked = [(each, each.party_id) for each in reviews if each.party_id and each.kind not in _ABOUT_SEVERAL]
+    history = dict(store.Archive(store.families({party for _, party in asked})).reports())
+    view = replace(store.typed_view(), id=_NEWEST)
+    return {
+        (review.pk, yes): settle([*history.get(party, ()), (view, {party: answer_to(review, yes=yes)})]).balances
+        for review, party in asked
+        for yes in (True, False)
+    }
