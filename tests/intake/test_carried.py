@@ -1,5 +1,7 @@
 """A ledger carried over from release 0.1.0 already allows for older files. Amounts are minor units."""
 
+from dataclasses import replace
+
 import pytest
 
 from ledger.intake.records import EVERY_KIND, NOTHING, Bill, Channel, Coverage, Kind, Money, Records, Share, View
@@ -71,3 +73,10 @@ def test_an_older_day_book_moves_no_balance_that_a_snapshot_had_stated(case, sho
     )
     assert balance(account) == balance(settle(upgraded))
     check_ties(account)
+
+
+def test_the_last_list_again_keeps_the_settlement_that_took_the_place_of_one_bounced_after_its_day():
+    bounced = replace(settlement(2, 400, on=-20), ended=day(-2))
+    carried = Records(bills=[invoice(1, 500, settlements=(bounced, settlement(3, 300, on=-2), STATED))])
+    again = view(2, Channel.FILE, -10), {1: Records(bills=[invoice(1, 500, balance=200)])}
+    assert balance(settle([(view(1, Channel.CARRIED, -10), {1: carried}), again])) == 200

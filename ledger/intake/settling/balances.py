@@ -40,7 +40,9 @@ def _unexplained(paid: int, invoice: Invoice, view: View) -> int:
 
 
 def counted(adjustments: list[Adjustment], day: date) -> int:
-    return total(each for each in adjustments if (each.ended or date.max) > day) if adjustments else 0
+    """Return what they add up to on that day. One that the books had overruled before an upgrade counts on none."""
+    standing = (each for each in adjustments if not (each.carried and each.carried.ended))
+    return total(each for each in standing if (each.ended or date.max) > day) if adjustments else 0
 
 
 def refit(account: Account) -> None:
