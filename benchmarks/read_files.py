@@ -9,7 +9,7 @@ from datetime import date, timedelta
 
 import openpyxl
 
-from ledger.importing.reader import read_books
+from ledger.importing.files import read_books
 
 HEADINGS = ["invoice_number", "customer", "issue_date", "due_date", "amount", "currency", "paid_date"]
 REPEATS = 3

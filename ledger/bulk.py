@@ -118,7 +118,7 @@ def delete_rows(model: Any, ids: Sequence[int]) -> None:
 
 
 def insert_all(records: Iterable[Model]) -> None:
-    """Save new records of one model, and give each its id. A field with a `db_default` always takes it."""
+    """Save new records of one model, and give each its id. A field with only a `db_default` always takes it."""
     if records := list(records):
         fields = _written(type(records[0]))
         ids = insert_rows(type(records[0]), [each.name for each in fields], [_row(each, fields) for each in records])
@@ -143,7 +143,8 @@ def forget_plans() -> None:
 
 
 def _written(model: Any) -> list[Any]:
-    return [each for each in model._meta.concrete_fields if not each.primary_key and not each.has_db_default()]
+    fields = (each for each in model._meta.concrete_fields if not each.primary_key)
+    return [each for each in fields if each.has_default() or not each.has_db_default()]
 
 
 def _row(record: Model, fields: list[Any]) -> Row:

@@ -1,6 +1,7 @@
 import re
 import unicodedata
 
+_MAX_NAME_LENGTH = 200
 _TITLE = re.compile(r"^(m/s|messrs|the)\s+")
 # Word processors and phones put these in place of the quotation marks and hyphens that were typed.
 _PLAIN_MARKS = str.maketrans(
@@ -33,6 +34,11 @@ def name_key(name: str) -> str:
     """Two names belong to one party when they differ only in letter case, spacing or typography."""
     plain = name if name.isascii() else unicodedata.normalize("NFKC", name.translate(_PLAIN_MARKS))
     return " ".join(plain.casefold().split())
+
+
+def marked_name(name: str, mark: str) -> str:
+    """Return the name of a customer who has a namesake: it ends with their code or tax number, in brackets."""
+    return f"{name[: _MAX_NAME_LENGTH - len(mark) - 3]} ({mark})" if mark else name
 
 
 def number_key(number: str) -> str:

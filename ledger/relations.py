@@ -13,7 +13,16 @@ from ledger.models import Credit, Extract, Invoice, Link, Merge, Party
 from ledger.names import name_key
 
 _SETTLED = (Invoice, Credit, Extract, Link, Merge)  # Settling moves what has to move of these.
-_INHERITED = ("credit_days", "language", "credit_limit", "assigned_to_id")
+_INHERITED = (
+    "credit_days",
+    "language",
+    "credit_limit",
+    "assigned_to_id",
+    "code",
+    "tax_number",
+    "address",
+    "salesperson",
+)
 _WHOLE_ROW = "*"  # In place of a field's name.
 
 

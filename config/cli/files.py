@@ -22,17 +22,32 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--date-order", choices=("dmy", "mdy"), help="whether 03/04/2026 has the day or the month first"
     )
+    parser.add_argument(
+        "--answer",
+        action="append",
+        default=[],
+        type=answer_of,
+        metavar="QUESTION=ANSWER",
+        help="answer a question about the file, as its message says",
+    )
+
+
+def answer_of(text: str) -> tuple[str, str]:
+    key, _, answer = text.partition("=")
+    if not (key and answer):
+        raise argparse.ArgumentTypeError("write it as the question's message does, such as list=sales")
+    return key, answer
 
 
 def inspect(arguments: argparse.Namespace) -> None:
-    from ledger.importing.files import read_file
+    from ledger.importing.files import read_file, read_path
     from ledger.importing.options import Options
-    from ledger.importing.reader import read_path
     from ledger.importing.records import Books, Events, Orders
     from ledger.importing.summary import summarise, summarise_contacts, summarise_events, summarise_orders
 
     path = arguments.file
-    contents = read_file(read_path(path), str(path), Options(arguments.currency, arguments.date_order))
+    options = Options(arguments.currency, arguments.date_order, answers=dict(arguments.answer))
+    contents = read_file(read_path(path), str(path), options)
     if isinstance(contents, Books):
         summary = summarise(contents)
         figures = own_account(contents) | invoice_figures(summary) | own_total(contents)

@@ -14,6 +14,7 @@ from config.cli.people import print_way_in
 from tenants.errors import MunshiError
 
 if TYPE_CHECKING:
+    from ledger.importing.errors import Doubt
     from ledger.sources.files.questions import Question
     from tenants.models import Tenant
 
@@ -85,8 +86,8 @@ def find_tenant(slug: str) -> "Tenant":
 def import_file(arguments: argparse.Namespace) -> None:
     tenant = find_tenant(arguments.tenant)
     from ledger.actions.imports import answer_questions, load_batch, reading_options, upload_file
-    from ledger.importing.files import read_file
-    from ledger.importing.reader import read_path
+    from ledger.importing.errors import OpenQuestions
+    from ledger.importing.files import read_file, read_path
     from ledger.importing.records import Books
     from ledger.models import ImportBatch
     from ledger.sources.files.questions import Topic, questions_about
@@ -98,9 +99,18 @@ def import_file(arguments: argparse.Namespace) -> None:
     asked.date_order = arguments.date_order or ""
     if arguments.due_on_bill_date is not None:
         asked.answers[Topic.DUE_DATES] = arguments.due_on_bill_date
+    asked.reading = {"answers": dict(arguments.answer)}
+    while True:
+        try:
+            with tenant_context(tenant):
+                options = reading_options(asked, currency=arguments.currency)
+                books = read_file(content, str(path), options)  # A Day Book asks the ledger whom it knows.
+            break
+        except OpenQuestions as error:
+            if not is_attended:
+                raise
+            asked.reading["answers"] |= {doubt.key: _choose(doubt) for doubt in error.doubts}
     with tenant_context(tenant):
-        options = reading_options(asked, currency=arguments.currency)
-        books = read_file(content, str(path), options)  # A Day Book asks the ledger whom it knows.
         questions = questions_about(books, asked, is_attended=is_attended) if isinstance(books, Books) else []
     # Outside any transaction, since a person may take their time.
     answers = {each.topic: _answer(each, is_attended=is_attended, go_ahead=arguments.yes) for each in questions}
@@ -110,6 +120,7 @@ def import_file(arguments: argparse.Namespace) -> None:
     with tenant_context(tenant):
         batch = upload_file(name=path.name, content=b"", date_order=asked.date_order)
         batch.books_date, batch.lists_all_unpaid = asked.books_date, asked.lists_all_unpaid
+        batch.reading = asked.reading
         answer_questions(batch=batch, answers=asked.answers | answers)
         load_batch(batch=batch, books=books)
     if batch.books_date:
@@ -123,6 +134,15 @@ def _warn_of_old_books(tenant: "Tenant", as_of: date) -> None:
     if tenant.books_are_stale(as_of):
         advice = "If they are complete to a later day, import the file with --books-date."
         print(f"Warning: the books stop at {tenant.books_date}, so nobody is chased. {advice}", file=sys.stderr)
+
+
+def _choose(doubt: "Doubt") -> str:
+    numbered = {str(number): choice for number, choice in enumerate(doubt.choices, 1)}
+    lines = [f"  {number}. {doubt.choices[choice]}" for number, choice in numbered.items()]
+    print(doubt.question, *lines, "Which? ", sep="\n", end="", file=sys.stderr, flush=True)
+    if choice := numbered.get(sys.stdin.readline().strip()):
+        return choice
+    raise MunshiError("nothing was loaded.")
 
 
 def _answer(question: "Question", *, is_attended: bool, go_ahead: bool) -> bool:

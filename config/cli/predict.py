@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from config.cli.arguments import Commands, add_command, add_file, add_group, iso_date
 from config.cli.files import add_reading_options
@@ -60,11 +60,10 @@ def predict_payments(arguments: argparse.Namespace) -> None:
 
 def predict_deliveries(arguments: argparse.Namespace) -> None:
     from decisions.forecasting.deliveries import chances_late, fit
-    from ledger.importing.orders import read_orders
-    from ledger.importing.reader import read_path
+    from ledger.importing.files import read_orders, read_path
 
     path, as_of = arguments.file, arguments.as_of
-    lines = read_orders(read_path(path), str(path), currency=arguments.currency, date_order=arguments.date_order).lines
+    lines = read_orders(read_path(path), str(path), **reading_options(arguments)).lines
     questions = [line for line in lines if line.delivered_date is None or line.delivered_date > as_of]
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["line_id", "vendor", "p_late"])
@@ -136,10 +135,16 @@ def table_line(label: str, scores: "Scores") -> str:
 
 
 def read_file(arguments: argparse.Namespace) -> "Books":
-    from ledger.importing.reader import read_books, read_path
+    from ledger.importing.files import read_books, read_path
 
     path = arguments.file
-    return read_books(read_path(path), str(path), currency=arguments.currency, date_order=arguments.date_order)
+    return read_books(read_path(path), str(path), **reading_options(arguments))
+
+
+def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """A forecast loads nothing, so a list with no sign of payment is taken for past sales without asking."""
+    answers = {"list": "sales"} | dict(arguments.answer)
+    return {"currency": arguments.currency, "date_order": arguments.date_order, "answers": answers}
 
 
 def as_text(cell: str) -> str:

@@ -26,8 +26,8 @@ def read_replies(arguments: argparse.Namespace) -> None:
 
 def load_replies(path: Path) -> list[tuple[str, date]]:
     """Every line or `BadFile`, so that answers never slip out of step with their replies."""
+    from ledger.importing.files import read_path
     from ledger.importing.findings import Findings
-    from ledger.importing.reader import read_path
     from ledger.importing.text import decode
 
     findings = Findings(str(path))

@@ -68,8 +68,10 @@ def erase_party(*, party: Party) -> None:
     undone = Party.everyone.filter(dropped=True, name_key__in=set(map(name_key, names)))  # Left by undone imports.
     for each in undone:
         erase_texts(each.pk, ERASED)
+    undone.update(code="", tax_number="", address="")
     undone.update(name=party.name, name_key=name_key(party.name), books_key=name_key(party.name))
     parties.update(name=party.name, name_key=name_key(party.name), books_key=name_key(party.name), language="")
+    parties.update(code="", tax_number="", address="")
     parties.exclude(batch=None).update(external_id="")  # Some packages use the name as the id.
     seal_ids(parties, erasure.words)
     _remove_contacts(party)

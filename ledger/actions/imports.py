@@ -10,10 +10,11 @@ from ledger.actions.parties import PARTY_NAMES
 from ledger.bulk import forget_plans
 from ledger.changes import EventChange, LedgerChange, PurchaseChange, TidyingChange
 from ledger.garbage import without_collecting
-from ledger.importing.errors import BadFile
+from ledger.importing.errors import BadFile, Outline
 from ledger.importing.files import read_file
-from ledger.importing.options import Options, check_mapping
-from ledger.importing.records import Books, Contacts, Events, Orders
+from ledger.importing.options import Options, Reading
+from ledger.importing.records import Books, Contacts, Contents, Events, Orders
+from ledger.importing.source import WHICH_SHEET
 from ledger.models import ColumnMapping, Contact, ImportBatch, ImportTrace, Party
 from ledger.queries.books_dates import books_dates
 from ledger.sources.files.books import load_books
@@ -28,8 +29,6 @@ from tenants.actions import advance_books_date
 from tenants.changes import Change, record_change
 from tenants.context import current_actor, current_tenant, lock
 from tenants.errors import MunshiError
-
-Contents = Books | Orders | Contacts | Events
 
 UPLOADS_KEPT = timedelta(days=2)  # For a preview that nobody went on to load.
 UNDONE_WITHIN = timedelta(days=30)  # After a month's work on top of a file, a newer file is the better correction.
@@ -46,10 +45,24 @@ def reading_options(batch: ImportBatch, *, currency: str | None = None) -> Optio
     return Options(
         currency=currency or current_tenant().currency,
         date_order=batch.date_order or None,
-        mappings=dict(ColumnMapping.objects.values_list("signature", "columns")),
+        readings=_readings(batch),
+        answers=batch.reading.get("answers", {}),
         trust_due_dates=batch.answers.get(Topic.DUE_DATES, False),
         known_bills=known_bills,
     )
+
+
+def _readings(batch: ImportBatch) -> dict[str, Reading]:
+    """Return what is remembered of each set of headings, with what a person has said of this file in its place."""
+    said = batch.reading
+    readings = {
+        each.signature: Reading(each.kind, each.columns, {} if said.get("afresh") else each.answers)
+        for each in ColumnMapping.objects.all()
+    }
+    if "columns" in said:
+        answers = readings.get(said["signature"], Reading()).answers
+        readings[said["signature"]] = Reading(said["kind"], said["columns"], answers)
+    return readings
 
 
 def read_batch(batch: ImportBatch) -> Contents:
@@ -62,9 +75,15 @@ def answer_questions(*, batch: ImportBatch, answers: Mapping[str, bool]) -> None
     batch.save(update_fields=["answers"])
 
 
-def remember_mapping(*, signature: str, columns: Mapping[str, str]) -> None:
-    check_mapping(columns)
-    mapping, _ = ColumnMapping.objects.update_or_create(signature=signature, defaults={"columns": dict(columns)})
+def _remember_reading(outline: Outline, said: Mapping[str, Any]) -> None:
+    answers = {key: answer for key, answer in said.get("answers", {}).items() if key != WHICH_SHEET}
+    if not (answers or "columns" in said):
+        return
+    mapping, _ = ColumnMapping.objects.get_or_create(signature=outline.signature, defaults={"columns": {}})
+    mapping.headings, mapping.answers = outline.headings, answers if said.get("afresh") else mapping.answers | answers
+    if "columns" in said:
+        mapping.kind, mapping.columns = said["kind"], said["columns"]
+    mapping.save()
     record_change(TidyingChange.COLUMNS_MAPPED, mapping)
 
 
@@ -81,7 +100,9 @@ def load_batch(*, batch: ImportBatch, books: Contents) -> None:
     with traced(batch, (Contact, Party) if isinstance(books, Books) else TRACED):
         change = apply_file(batch, books)
         report(batch, Stage.FINISHING)
-    batch.state, batch.content, batch.preview = ImportBatch.State.LOADED, b"", {}
+    if books.outline:
+        _remember_reading(books.outline, batch.reading)
+    batch.state, batch.content, batch.preview, batch.reading = ImportBatch.State.LOADED, b"", {}, {}
     batch.save()
     if change:
         record_change(change, batch, **batch.counts)
@@ -113,9 +134,9 @@ _LOADERS: dict[type, tuple[Callable[[Any, ImportBatch], tuple[Counter[str], list
 
 
 def refuse_batch(*, batch: ImportBatch, error: MunshiError) -> None:
-    batch.state, batch.content, batch.preview = ImportBatch.State.REFUSED, b"", {}
+    batch.state, batch.content, batch.preview, batch.reading = ImportBatch.State.REFUSED, b"", {}, {}
     batch.notices = error.problems if isinstance(error, BadFile) else [str(error)]
-    batch.save(update_fields=["state", "content", "preview", "notices"])
+    batch.save(update_fields=["state", "content", "preview", "reading", "notices"])
 
 
 def refuse_undoing(*, batch: ImportBatch, error: MunshiError) -> None:

@@ -15,10 +15,8 @@ from tenants.saving import assign, require_storable, save_valid
 PARTY_NAMES = "party names"  # A lock, held by whatever may add a name.
 
 
-def add_party(
-    *, name: str, credit_days: int | None = None, language: str = "", credit_limit: int | None = None
-) -> Party:
-    party = _save_named(Party(name=name, credit_days=credit_days, language=language, credit_limit=credit_limit))
+def add_party(*, name: str, **details: Any) -> Party:
+    party = _save_named(Party(name=name, **details))
     record_change(LedgerChange.PARTY_ADDED, party, subject=party.pk)
     return party
 

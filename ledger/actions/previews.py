@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db import transaction
 
-from ledger.actions.imports import Contents, apply_file, read_batch
+from ledger.actions.imports import apply_file, read_batch
 from ledger.actions.parties import PARTY_NAMES
 from ledger.garbage import without_collecting
-from ledger.importing.errors import AmbiguousDates, UnknownLayout
-from ledger.importing.records import Books
-from ledger.models import ImportBatch
+from ledger.importing.errors import AmbiguousDates, BadFile, Doubt, OpenQuestions, Outline, UnknownLayout
+from ledger.importing.records import Books, Contents
+from ledger.models import ColumnMapping, ImportBatch
 from ledger.models.base import EVER
 from ledger.queries.balances import ageing
 from ledger.sources.files.descriptions import describe
@@ -25,15 +25,39 @@ def preview_batch(*, batch: ImportBatch) -> None:
         contents = read_batch(batch)
     except AmbiguousDates as question:
         batch.preview = {"ambiguous_date": question.example}
-    except UnknownLayout as question:
-        batch.preview = {"outline": asdict(question.outline)}
+    except OpenQuestions as error:
+        batch.preview = {"doubts": [_doubt(each) for each in error.doubts], "table": _table(error.outline)}
+    except BadFile as error:
+        is_unknown = isinstance(error, UnknownLayout)
+        if not (error.outline and (is_unknown or "columns" in batch.reading)):
+            raise
+        problems = error.problems if "columns" in batch.reading else []
+        batch.preview = {"needs_mapping": True, "problems": problems, "table": _table(error.outline)}
     else:
         questions = questions_about(contents, batch) if isinstance(contents, Books) else []
         batch.preview = describe(contents) | {"questions": [asdict(each) for each in questions]}
+        batch.preview |= _choices_made(batch, contents)
         if not questions:
             batch.preview |= _rehearse(batch, contents)
     batch.state = ImportBatch.State.PREVIEW
     batch.save(update_fields=["state", "preview"])
+
+
+def _doubt(doubt: Doubt) -> dict[str, Any]:
+    """Its choices are stored as a list, since PostgreSQL does not keep the order of an object's keys."""
+    return asdict(doubt) | {"choices": list(doubt.choices.items())}
+
+
+def _table(outline: Outline | None) -> dict[str, Any] | None:
+    return asdict(outline) if outline else None
+
+
+def _choices_made(batch: ImportBatch, contents: Contents) -> dict[str, Any]:
+    """Return what lets a person change how the file was read. A package's own export has its own columns."""
+    outline, is_export = contents.outline, isinstance(contents, Books) and contents.package
+    remembered = outline and ColumnMapping.objects.filter(signature=outline.signature).exclude(answers={}).exists()
+    has_answers = batch.reading.get("answers") or (remembered and not batch.reading.get("afresh"))
+    return {"table": None if is_export else _table(outline), "has_answers": bool(has_answers)}
 
 
 def _rehearse(batch: ImportBatch, contents: Contents) -> dict[str, Any]:

@@ -4,8 +4,9 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from ledger.importing.options import MAPPABLE_FIELDS, NEEDED_FIELDS
+from ledger.importing.mappings import KINDS, mapping_of
 from tenants.context import current_tenant
+from tenants.errors import MunshiError
 from tenants.forms import DayField
 
 
@@ -18,14 +19,44 @@ class DateOrderForm(forms.Form):
 
 
 class MappingForm(forms.Form):
-    def __init__(self, data: QueryDict | None, *, outline: dict[str, Any]) -> None:
-        super().__init__(data, initial=outline["guesses"])
-        choices = [("", "Not in this file"), *((heading, heading) for heading in outline["headings"])]
-        for name, label in MAPPABLE_FIELDS.items():
-            self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=(name,) in NEEDED_FIELDS)
+    """Asks what each column of a table holds, beside its first values."""
 
-    def columns(self) -> dict[str, str]:
-        return {name: heading for name, heading in self.cleaned_data.items() if heading}
+    def __init__(self, data: QueryDict | None, *, table: dict[str, Any], kind: str) -> None:
+        super().__init__(data)
+        self.table, self.kind = table, kind if kind in KINDS else table["kind"]
+        self.kinds = [(name, each.label) for name, each in KINDS.items()]
+        choices = [("", "Not needed"), *KINDS[self.kind].fields.items()]
+        for place, (heading, samples) in enumerate(zip(table["headings"], table["samples"], strict=True)):
+            self.fields[f"column_{place}"] = forms.ChoiceField(
+                label=heading,
+                help_text=" · ".join(samples) or "Empty",
+                choices=choices,
+                initial=table["guesses"][self.kind].get(heading, ""),
+                required=False,
+            )
+
+    def clean(self) -> dict[str, Any]:
+        chosen = {str(field.label): self.cleaned_data.get(name, "") for name, field in self.fields.items()}
+        try:
+            columns = mapping_of(self.kind, chosen)
+        except MunshiError as error:
+            raise forms.ValidationError(str(error)) from error
+        return {"signature": self.table["signature"], "kind": self.kind, "columns": columns}
+
+
+class DoubtsForm(forms.Form):
+    """Asks what a file's columns and words mean. Nothing is chosen beforehand."""
+
+    def __init__(self, data: QueryDict | None, *, doubts: list[dict[str, Any]]) -> None:
+        super().__init__(data)
+        self.keys = [doubt["key"] for doubt in doubts]
+        for place, doubt in enumerate(doubts):
+            self.fields[f"doubt_{place}"] = forms.ChoiceField(
+                label=doubt["question"], choices=doubt["choices"], widget=forms.RadioSelect
+            )
+
+    def answers(self) -> dict[str, str]:
+        return dict(zip(self.keys, self.cleaned_data.values(), strict=True))
 
 
 class QuestionsForm(forms.Form):

@@ -20,7 +20,7 @@ class PartyForm(forms.ModelForm[Party]):
 
     class Meta:
         model = Party
-        fields = ["name", "credit_days", "credit_limit", "language"]
+        fields = ["name", "credit_days", "credit_limit", "language", "code", "tax_number", "address", "salesperson"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import itemgetter
 
@@ -32,7 +32,7 @@ def sort_rows(grid: Grid) -> Body:
     usual_width = max(widths, key=lambda width: (widths[width], -width), default=0)
     number_heading = word_key(grid.text(first - 1, "number"))
     width, vocabulary = len(grid.header.headings), grid.header.vocabulary
-    dated = vocabulary.date_fields[0]
+    dated, amounts = vocabulary.date_fields[0], grid.header.amount_fields
     # A list of payments may have no column of numbers.
     fields = ("number" if grid.has("number") else dated, vocabulary.party_field, dated)
     places = [grid.header.columns[name].index for name in fields]
@@ -52,7 +52,7 @@ def sort_rows(grid: Grid) -> Body:
                 grid.findings.refuse(row, f"Row {row} {problem}.")
             else:
                 body.documents.append(row)
-        elif holds(grid, row, vocabulary.amount_fields, amount_in):
+        elif holds(grid, row, amounts, amount_in):
             body.totals.append(row)
         elif LIKE_A_NUMBER.fullmatch(number):
             grid.findings.warn("left out, because there is a number and nothing else.", row)
@@ -77,7 +77,7 @@ def is_document(grid: Grid, row: int, number: str) -> bool:
     if party and issued and (number or not is_total_label(issued)):
         return True
     dated = holds(grid, row, vocabulary.date_fields, date_in)
-    priced = holds(grid, row, vocabulary.amount_fields, amount_in)
+    priced = holds(grid, row, grid.header.amount_fields, amount_in)
     if not number or is_total_label(number):
         return dated and (priced or bool(party))
     return bool(party) or dated or priced
@@ -87,7 +87,7 @@ def is_total_label(text: str) -> bool:
     return any(word in word_file("values")["totals"] for word in WORD.findall(text.casefold()))
 
 
-def holds(grid: Grid, row: int, fields: tuple[str, ...], parser: Callable[[Cell], object]) -> bool:
+def holds(grid: Grid, row: int, fields: Iterable[str], parser: Callable[[Cell], object]) -> bool:
     for name in fields:
         try:
             if parser(grid.cell(row, name)) is not None:

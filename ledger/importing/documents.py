@@ -16,26 +16,22 @@ ON_ACCOUNT = "On account"
 # A few invoices may really be due on receipt. More, with no other kind, is a package's default for "no terms".
 MAX_ALL_DUE_ON_RECEIPT = 5
 MAX_KIND_LENGTH = 40
-RECEIVABLE_FIELDS = ("due_date", "paid_date", "paid", "balance", "status", "payment_status")
-STANDINGS = {"draft": Standing.DRAFT, "void": Standing.VOID}
+STANDINGS = {"draft": Standing.DRAFT, "void": Standing.VOID, "sale": Standing.SALE}
+WITHDRAWN = ("draft", "void")
+PAID_OR_FIGURES = {"status": "Go by the status: nothing is owed", "figures": "Go by the figures: the rest is owed"}
 
 
 def read_documents(grid: Grid, entries: list[Entry]) -> tuple[list[InvoiceRecord], list[CreditRecord]]:
     """A record for each row, so one invoice may still appear several times."""
-    history = not grid.has(*RECEIVABLE_FIELDS)
-    if history:
-        grid.findings.warn(
-            "There is no due date, paid, balance or status column, so this is sales history: nothing in it is owed."
-        )
     invoices, credits = [], []
     for entry in entries:
-        if is_credit(entry):
-            if entry.status not in STANDINGS:
-                credits.append(credit_of(grid, entry, 0 if history else unapplied(entry)))
+        if entry.is_credit:
+            if entry.status not in WITHDRAWN:
+                credits.append(credit_of(grid, entry, unapplied(entry)))
         elif not entry.number:
             grid.refuse_blank(entry.row, "number")
         else:
-            standing = STANDINGS.get(entry.status, Standing.SALE if history else Standing.ISSUED)
+            standing = STANDINGS.get(entry.status, Standing.ISSUED)
             if entry.amount == 0 and mentions_void(grid, entry.row):
                 standing = Standing.VOID
             invoice, overpaid = invoice_of(grid, entry, standing)
@@ -47,7 +43,7 @@ def read_documents(grid: Grid, entries: list[Entry]) -> tuple[list[InvoiceRecord
 
 
 def voided_credits(grid: Grid, entries: list[Entry]) -> list[CreditRecord]:
-    return [credit_of(grid, entry, 0) for entry in entries if entry.status in STANDINGS and is_credit(entry)]
+    return [credit_of(grid, entry, 0) for entry in entries if entry.status in WITHDRAWN and entry.is_credit]
 
 
 def check_due_dates(books: Books, findings: Findings, options: Options) -> Books:
@@ -81,7 +77,7 @@ def number_the_unnumbered(grid: Grid, entries: list[Entry]) -> None:
     """Some packages let a debt go without a number. It is known by its type and date."""
     seen: Counter[tuple[str, str]] = Counter()
     for entry in entries:
-        if not entry.number and not is_credit(entry) and (kind := grid.text(entry.row, "kind")[:MAX_KIND_LENGTH]):
+        if not entry.number and not entry.is_credit and (kind := grid.text(entry.row, "kind")[:MAX_KIND_LENGTH]):
             number = f"{kind} {entry.issue_date}"
             seen[entry.customer, number] += 1
             entry.number = number if seen[entry.customer, number] == 1 else f"{number} ({seen[entry.customer, number]})"
@@ -93,17 +89,13 @@ def mentions_void(grid: Grid, row: int) -> bool:
     return any(meanings("values", "statuses").get(word) == "void" for word in words)
 
 
-def is_credit(entry: Entry) -> bool:
-    return entry.kind == "credit" or (entry.amount or entry.balance or 0) < 0
-
-
 def unapplied(entry: Entry) -> int:
     """Packages disagree on the sign of a credit's balance, so only its size is used."""
+    if not entry.is_open:
+        return 0
     if entry.balance is not None:
         return abs(entry.balance)
-    if entry.paid is not None:
-        return max(abs(entry.amount or 0) - abs(entry.paid), 0)
-    return 0 if entry.status == "paid" or entry.paid_date else abs(entry.amount or 0)
+    return abs(entry.amount or 0) - abs(entry.paid or 0) - entry.deducted
 
 
 def credit_of(grid: Grid, entry: Entry, left: int) -> CreditRecord:
@@ -116,7 +108,9 @@ def credit_of(grid: Grid, entry: Entry, left: int) -> CreditRecord:
 
 def invoice_of(grid: Grid, entry: Entry, standing: Standing) -> tuple[InvoiceRecord, int]:
     """The invoice, and what was paid beyond its amount."""
-    amount = entry.amount if entry.amount is not None else (entry.balance or 0) + max(entry.paid or 0, 0)
+    amount = (
+        entry.amount if entry.amount is not None else (entry.balance or 0) + max(entry.paid or 0, 0) + entry.deducted
+    )
     received = received_on(grid, entry, amount) if standing is Standing.ISSUED else None
     settled = None if received is None else min(max(received, 0), amount)
     if entry.paid_date and amount and settled == 0:
@@ -133,7 +127,7 @@ def invoice_of(grid: Grid, entry: Entry, standing: Standing) -> tuple[InvoiceRec
         amount=amount,
         amount_known=entry.amount is not None or entry.paid is not None,
         settled=settled,
-        paid_date=entry.paid_date if settled else None,
+        paid_date=entry.paid_date if settled and entry.status != "written_off" else None,
         standing=standing,
         email=entry.email,
         phone=entry.phone,
@@ -145,35 +139,45 @@ def invoice_of(grid: Grid, entry: Entry, standing: Standing) -> tuple[InvoiceRec
 
 
 def received_on(grid: Grid, entry: Entry, amount: int) -> int | None:
-    """The balance is believed first, as it also reflects credits and tax withheld. Then amount paid, then the rest."""
-    row = entry.row
+    """Return how much of the amount is settled, by its balance, else by what was paid, else by its status or date."""
+    if entry.status == "written_off":
+        return amount
     if entry.balance is not None:
-        received = amount - entry.balance
-        if received < 0:
-            grid.refuse(row, "balance", "is more than the amount. It must be what is left of this one invoice")
-        elif entry.paid is not None and entry.paid > received:
-            grid.findings.warn("paid and balance add up to more than the amount. The balance was used.", row)
+        received = received_by_balance(grid, entry, entry.balance, amount)
     elif entry.paid is not None:
-        received = entry.paid
-        if received < 0:
-            grid.refuse(row, "paid", "is negative. Write what was received as a positive amount")
+        if entry.paid < 0:
+            grid.refuse(entry.row, "paid", "is negative. Write what was received as a positive amount")
+        received = max(entry.paid, min(entry.paid + entry.deducted, amount))
     else:
         return received_by_status(grid, entry, amount)
-    if entry.status == "paid" and received < amount:
-        grid.findings.warn("the status is paid, but the figures leave a balance. The figures were used.", row)
+    if entry.status == "paid" and 0 <= received < amount:
+        question = f"Row {entry.row} has the status Paid, but its figures leave something owing. Which is right?"
+        return amount if grid.findings.ask("paid-with-balance", question, PAID_OR_FIGURES) == "status" else received
+    return received
+
+
+def received_by_balance(grid: Grid, entry: Entry, balance: int, amount: int) -> int:
+    """A balance usually allows for deductions. It has not if they are exactly what is left of a paid bill."""
+    received = amount - balance
+    if balance == entry.deducted and (entry.status == "paid" or entry.paid == received > 0):
+        return amount
+    if received < 0:
+        grid.refuse(entry.row, "balance", "is more than the amount. It must be what is left of this one invoice")
+    elif entry.paid is not None and entry.paid > received and balance:
+        grid.findings.warn("paid and balance add up to more than the amount. The balance was used.", entry.row)
     return received
 
 
 def received_by_status(grid: Grid, entry: Entry, amount: int) -> int | None:
     field = "payment_status" if entry.status and grid.text(entry.row, "payment_status") else "status"
-    if entry.status == "part_paid":
+    if entry.status == "unpaid" and entry.paid_date:
+        grid.refuse(entry.row, field, "contradicts the payment date. Correct one, or give a balance")
+    elif entry.status == "part_paid" and not entry.deducted:
         grid.refuse(entry.row, field, "does not say how much is left. Give a balance or an amount paid")
-    elif entry.status == "unpaid":
-        if entry.paid_date:
-            grid.refuse(entry.row, field, "contradicts the payment date. Correct one, or give a balance")
-        return 0
+    elif entry.status in ("unpaid", "part_paid"):
+        return min(entry.deducted, amount)
     elif entry.status == "paid" or entry.paid_date:
         return amount
     elif grid.has("balance") and not grid.has("paid"):
         grid.findings.warn("the balance is blank, so the invoice is not known to be paid.", entry.row)
-    return None
+    return min(entry.deducted, amount) or None

@@ -1,10 +1,11 @@
 """Reads each document's row into typed values, without yet deciding what they mean together."""
 
 import re
+from collections import ChainMap, Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from types import MappingProxyType
 from typing import NamedTuple
@@ -13,14 +14,16 @@ from ledger.importing.amounts import EXCEL_DIGITS, Amount
 from ledger.importing.body import sort_rows
 from ledger.importing.conventions import amount_in, date_in, settle_amounts, settle_dates
 from ledger.importing.currencies import NO_CURRENCY, currencies_for
+from ledger.importing.direction import payables
 from ledger.importing.errors import BadValueError, quote
 from ledger.importing.grid import DASHES, Grid, is_blank
-from ledger.importing.header import AMOUNT_FIELDS, DATE_FIELDS
+from ledger.importing.header import ADJUSTMENTS, AMOUNT_FIELDS, DATE_FIELDS
 from ledger.importing.limits import MAX_EMAIL_LENGTH, MAX_NAME_LENGTH, MAX_NUMBER_LENGTH, MAX_PHONE_LENGTH
 from ledger.importing.options import Options
+from ledger.importing.statuses import Words, read_kinds, read_statuses
 from ledger.importing.table import Cell, cell_text, check_calculated
 from ledger.importing.totals import check_totals
-from ledger.importing.words import meanings, word_key
+from ledger.importing.words import word_file, word_key, words_in
 from ledger.money import to_minor
 from ledger.names import name_key
 from tenants.errors import MunshiError
@@ -29,10 +32,10 @@ EMAIL = re.compile(r"[\w.%+'-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 PHONE = re.compile(r"\+?\(?\d[\d ().-]{4,}\d")
 PLAIN_NUMBER = re.compile(rf"[A-Za-z0-9/_-]{{1,{MAX_NUMBER_LENGTH}}}")
 ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+E\+\d\d", re.IGNORECASE)
-# A column that holds something else would give a warning for every row.
-MAX_UNKNOWN_STATUSES = 5
-# When two status columns disagree, the one that comes first here wins.
-STATUS_PRECEDENCE = ("void", "draft", "part_paid", "paid", "unpaid")
+CREDIT_DAYS = re.compile(
+    r"(?:(?:\d+ (?:percent )?\d+ )?(?:net|n) |within |credit )?(?P<days>\d{1,3})(?: 0+)?(?: d| days?)?(?: net| credit)?"
+)
+MAX_CREDIT_DAYS = 365
 NO_WORDS: Mapping[str, str] = MappingProxyType({})
 
 
@@ -50,6 +53,7 @@ class Entry:
     amount: int | None
     balance: int | None
     paid: int | None
+    deducted: int  # Tax withheld, advances, write-offs and the like, where they have columns of their own.
     status: str
     kind: str
     email: str
@@ -57,6 +61,21 @@ class Entry:
     external_id: str = ""
     customer_id: str = ""
     last_paid_date: date | None = None
+
+    @property
+    def is_credit(self) -> bool:
+        return self.kind == "credit" or (self.amount or self.balance or 0) < 0
+
+    @property
+    def is_open(self) -> bool:
+        """Say whether anything is left of it, as far as its row shows."""
+        if self.status in ("void", "draft", "written_off", "sale"):
+            return False
+        if self.balance is not None:
+            return self.balance != 0
+        if self.paid is not None:
+            return abs(self.paid) + self.deducted < abs(self.amount or 0)
+        return self.status != "paid" and not self.paid_date and self.deducted < abs(self.amount or 0)
 
 
 class Dialect(NamedTuple):
@@ -72,25 +91,30 @@ class Entries(NamedTuple):
     stated_totals: dict[str, int]  # Of the balances.
     dates: dict[str, dict[int, date]]  # Every column of dates, by field and row.
     amounts: dict[str, dict[int, int]]
+    statuses: Words
+    kinds: Words
 
 
 def read_entries(grid: Grid, options: Options, dialect: Dialect) -> Entries:
-    body, vocabulary = sort_rows(grid), grid.header.vocabulary
-    status = read_statuses(grid, body.documents, {**meanings("values", "statuses"), **dialect.statuses})
-    kinds = {**meanings("values", "kinds"), **dialect.kinds}
-    kind = grid.parse(body.documents, "kind", lambda cell: kinds.get(word_key(cell_text(cell))))
+    body, vocabulary, header = sort_rows(grid), grid.header.vocabulary, grid.header
+    statuses = read_statuses(grid, body.documents, dialect.statuses)
+    kinds = read_kinds(grid, body.documents, dialect.kinds)
+    status, kind = statuses.meanings, kinds.meanings
     rows = body.documents
     if status or kind:
         rows = [row for row in rows if is_wanted(grid, row, status.get(row, ""), kind.get(row, ""))]
+        if "purchase" in kind.values() and not any(kind.get(row) in ("", None, "sale") for row in rows):
+            raise payables(grid, "Its documents are purchases")
 
     numbers = grid.parse(rows, "number", number_in)
     customers = grid.parse(rows, "customer", name_in)
     written_dates = {field: grid.parse(rows, field, date_in) for field in vocabulary.date_fields}
-    written_amounts = {field: grid.parse(rows, field, amount_in) for field in vocabulary.amount_fields}
+    written_amounts = {field: grid.parse(rows, field, amount_in) for field in header.amount_fields}
     currencies = read_currencies(grid, rows, written_amounts, options.currency)
     require(grid, rows, customers, "customer")
     require(grid, rows, written_dates["issue_date"], "issue_date")
-    require(grid, rows, written_amounts["amount"] | written_amounts["balance"], "amount", "balance")
+    priced = [*header.fields("amount"), *header.fields("balance")]
+    require(grid, rows, ChainMap(*(written_amounts[name] for name in priced)), *priced)
     grid.findings.raise_problems()
 
     dates = settle_dates(grid, written_dates, options.date_order)
@@ -105,7 +129,10 @@ def read_entries(grid: Grid, options: Options, dialect: Dialect) -> Entries:
     emails = read_contacts(grid, rows, "email", EMAIL, MAX_EMAIL_LENGTH)
     phones = read_contacts(grid, rows, "phone", PHONE, MAX_PHONE_LENGTH)
     issued, due, paid_on = (dates[name] for name in DATE_FIELDS)
-    billed, balance, paid = (minor[name] for name in AMOUNT_FIELDS)
+    by_terms = {row: issued[row] + timedelta(days) for row, days in grid.parse(rows, "credit_days", days_in).items()}
+    billed, balance, paid, added, deducted = (
+        added_up([minor[name] for name in header.fields(role)]) for role in (*AMOUNT_FIELDS, *ADJUSTMENTS)
+    )
     entries = [
         Entry(
             row=row,
@@ -113,11 +140,12 @@ def read_entries(grid: Grid, options: Options, dialect: Dialect) -> Entries:
             customer=customers[row],
             currency=currencies[row],
             issue_date=issued[row],
-            due_date=due.get(row),
+            due_date=due.get(row) or by_terms.get(row),
             paid_date=paid_on.get(row),
-            amount=billed.get(row),
+            amount=billed[row] + added.get(row, 0) if row in billed else None,
             balance=balance.get(row),
             paid=paid.get(row),
+            deducted=abs(deducted.get(row, 0)),
             status=status.get(row, ""),
             kind=kind.get(row, ""),
             email=emails.get(row, ""),
@@ -125,7 +153,27 @@ def read_entries(grid: Grid, options: Options, dialect: Dialect) -> Entries:
         )
         for row in rows
     ]
-    return Entries(entries, in_one_currency(totals["balance"], used), dates, minor)
+    stated = totals["balance"] if len(header.fields("balance")) == 1 else None
+    return Entries(entries, in_one_currency(stated, used), dates, minor, statuses, kinds)
+
+
+def added_up(columns: list[dict[int, int]]) -> dict[int, int]:
+    """Add up each row's figures. A row that is blank in every column stays blank."""
+    if len(columns) == 1:
+        return columns[0]
+    sums: Counter[int] = Counter()
+    for column in columns:
+        sums.update(column)
+    return dict(sums)
+
+
+def days_in(cell: Cell) -> int | None:
+    """Read credit terms such as 45, "45 days", "Net 45" or "Due on receipt". Any others are left unread."""
+    words = words_in(cell_text(cell))
+    if words in word_file("values")["due_at_once"]:
+        return 0
+    terms = CREDIT_DAYS.fullmatch(words)
+    return int(terms["days"]) if terms and int(terms["days"]) <= MAX_CREDIT_DAYS else None
 
 
 def in_one_currency(total: Decimal | None, currencies: set[str]) -> dict[str, int]:
@@ -137,7 +185,7 @@ def in_one_currency(total: Decimal | None, currencies: set[str]) -> dict[str, in
 
 
 def is_wanted(grid: Grid, row: int, status: str, kind: str) -> bool:
-    if kind == "not_a_sale":
+    if kind in ("not_a_sale", "purchase"):
         grid.findings.warn("left out, because the type is not a sale.", row)
         return False
     if status in ("draft", "void"):
@@ -184,20 +232,6 @@ def total_in(cell: Cell) -> Amount | None:
         return amount_in(cell)
     except BadValueError:
         return None
-
-
-def read_statuses(grid: Grid, rows: list[int], known: Mapping[str, str]) -> dict[int, str]:
-    statuses: dict[int, str] = {}
-    unknown: set[str] = set()
-    for field in ("status", "payment_status"):
-        for row, text in grid.parse(rows, field, cell_text).items():
-            meaning = known.get(word_key(text))
-            if meaning in STATUS_PRECEDENCE:
-                statuses[row] = min(meaning, statuses.get(row, meaning), key=STATUS_PRECEDENCE.index)
-            elif meaning is None and not is_blank(text) and (text in unknown or len(unknown) < MAX_UNKNOWN_STATUSES):
-                unknown.add(text)
-                grid.findings.warn(f"the status {quote(text)} is not known, and was ignored.", row)
-    return statuses
 
 
 def read_currencies(

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tenants.errors import MunshiError
@@ -9,8 +9,30 @@ MAX_QUOTED_LENGTH = 60
 MAX_ROWS_NAMED = 5
 
 
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """A question about how to read a file."""
+
+    key: str  # The same for the same question about another file with these headings.
+    question: str
+    choices: dict[str, str]  # From each answer to its words for a person.
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """What a person needs to see of a table in order to say what its columns hold."""
+
+    signature: str  # 32 characters, the same for every file with these headings in any order or letter case.
+    headings: list[str]  # None is blank or repeated.
+    samples: list[list[str]]  # For each heading, the first few values under it.
+    kind: str  # What it seems to list: a key of `mappings.KINDS`.
+    guesses: dict[str, dict[str, str]]  # For each kind, from a heading to the field that it seems to hold.
+
+
 class BadFile(MunshiError):  # noqa: N818
     """Nothing in the file may be loaded. Each of `problems` is a sentence for the person who will correct it."""
+
+    outline: Outline | None = None  # Of its table, if that has headings for a person to explain.
 
     def __init__(self, name: str, problems: Sequence[str]) -> None:
         super().__init__(name, problems)
@@ -33,23 +55,18 @@ class AmbiguousDates(BadFile):
         self.example = example
 
 
-@dataclass(frozen=True, slots=True)
-class Outline:
-    """What a person needs to see of a table in order to say what its columns hold."""
-
-    signature: str  # 32 characters, the same for every file with these headings in any order or letter case.
-    headings: list[str]  # None is blank or repeated.
-    rows: list[list[str]]  # The first few, with a cell for each heading.
-    guesses: dict[str, str]  # From a field to the heading that seems to hold it.
-
-
 class UnknownLayout(BadFile):
-    """It has headings that could not be understood. Read it again with a mapping for `outline.signature`."""
+    """Its headings could not be understood. If it has an outline, read it again with a mapping for that."""
 
-    def __init__(self, name: str, problems: Sequence[str], outline: Outline) -> None:
+
+class OpenQuestions(BadFile):
+    """What it says is owed depends on the answers to `doubts`. Read it again with those."""
+
+    def __init__(self, name: str, doubts: Sequence[Doubt]) -> None:
+        problems = [f"{each.question} Give --answer {each.key}= with {name_choices(each.choices)}." for each in doubts]
         super().__init__(name, problems)
-        self.args = (name, problems, outline)
-        self.outline = outline
+        self.args = (name, doubts)
+        self.doubts = list(doubts)
 
 
 class BadValueError(ValueError):
@@ -60,6 +77,11 @@ def quote(value: object) -> str:
     """A file's own text, made short and safe to print."""
     text = "".join(character if character.isprintable() else " " for character in str(value)[: MAX_QUOTED_LENGTH + 1])
     return f'"{text}"' if len(text) <= MAX_QUOTED_LENGTH else f'"{text[:MAX_QUOTED_LENGTH]}..."'
+
+
+def name_choices(choices: Iterable[str]) -> str:
+    *others, last = choices
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def name_rows(rows: Sequence[int]) -> str:

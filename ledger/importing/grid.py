@@ -1,12 +1,12 @@
 """The cells under a header, by field, with each one's place at hand for messages."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ledger.importing.errors import BadValueError, quote
 from ledger.importing.findings import Findings
-from ledger.importing.header import Header
+from ledger.importing.header import Column, Header
 from ledger.importing.table import Cell, Table, cell_text
 from ledger.importing.words import word_file
 
@@ -34,6 +34,26 @@ class Grid:
     def text(self, row: int, field: str) -> str:
         cell = self.cell(row, field)
         return "" if cell == "" else cell_text(cell)
+
+    def texts(self, rows: Iterable[int], column: Column) -> dict[int, str]:
+        """Return the cells of any column that are not empty, by row."""
+        table, index = self.table.rows, column.index
+        cells = {row: cell for row in rows if index < len(line := table[row - 1]) and (cell := line[index]) != ""}
+        texts = {cell: cell_text(cell) for cell in set(cells.values())}
+        return {row: text for row, cell in cells.items() if not is_blank((text := texts[cell]).strip(DASHES))}
+
+    def with_header(self, header: Header) -> "Grid":
+        return replace(self, header=header)
+
+    def with_findings_apart(self) -> "Grid":
+        """Return the grid for a first look, whose problems the full reading will report."""
+        return replace(self, findings=Findings(self.findings.name))
+
+    def with_new_column(self, field: str, heading: str) -> "Grid":
+        """Add an empty column, to the right of every cell."""
+        width = max(len(self.header.headings), *map(len, self.table.rows))
+        headings = [*self.header.headings, *[""] * (width - len(self.header.headings)), heading]
+        return self.with_header(replace(self.header, headings=headings).adding(field, Column(width, heading)))
 
     def put(self, row: int, field: str, cell: Cell) -> None:
         cells, index = self.table.rows[row - 1], self.header.columns[field].index

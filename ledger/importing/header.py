@@ -6,15 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice, zip_longest
+from itertools import count, islice, zip_longest
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ledger.importing.amounts import parse_amount
 from ledger.importing.currencies import currencies_for
-from ledger.importing.dates import parse_date
+from ledger.importing.dates import SERIAL, parse_date
 from ledger.importing.errors import BadValueError
 from ledger.importing.table import Table, cell_text
-from ledger.importing.words import meanings, word_file, word_key
+from ledger.importing.words import first_sense, meanings, mentions, word_file, word_key, words_in
 
 # Company, address, report name and filters take ten rows or so.
 MAX_TITLE_ROWS = 100
@@ -22,6 +23,8 @@ MAX_HEADING_LENGTH = 100
 # Enough cells to tell dates from amounts.
 SAMPLE_CELLS = 50
 AMOUNT_FIELDS = ("amount", "balance", "paid")
+# Columns that only some lists have: what is added to the amount, and what comes off it beside what was paid.
+ADJUSTMENTS = ("added", "deduction")
 DATE_FIELDS = ("issue_date", "due_date", "paid_date")
 
 # "Amount (INR)", "Amount in Rs." and "amount_inr", then "INR amount".
@@ -52,6 +55,7 @@ class Column:
     index: int
     heading: str
     currency_sign: str = ""
+    is_guess: bool = False  # No list has its heading, which only has some of the words of one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +64,32 @@ class Header:
     headings: list[str]
     columns: dict[str, Column]  # By field.
     vocabulary: Vocabulary
+    is_mapped: bool = False  # A person chose its columns.
+
+    def unread(self) -> list[Column]:
+        read = {column.index for column in self.columns.values()}
+        return [column_at(self.headings, index) for index in range(len(self.headings)) if index not in read]
+
+    def fields(self, role: str) -> list[str]:
+        """Return the fields of a role that several columns may share: "paid", then "paid 2" and so on."""
+        return [field for field in self.columns if role_of(field) == role]
+
+    def adding(self, role: str, column: Column) -> "Header":
+        """Read one more column in this role."""
+        names = (role if number == 1 else f"{role} {number}" for number in count(1))
+        return replace(self, columns=self.columns | {next(name for name in names if name not in self.columns): column})
+
+    def without(self, *roles: str) -> "Header":
+        kept = {field: column for field, column in self.columns.items() if role_of(field) not in roles}
+        return replace(self, columns=kept)
+
+    def without_guesses(self) -> "Header":
+        return replace(self, columns={field: each for field, each in self.columns.items() if not each.is_guess})
+
+    @property
+    def amount_fields(self) -> list[str]:
+        roles = dict.fromkeys((*self.vocabulary.amount_fields, *ADJUSTMENTS))
+        return [*roles, *(field for field in self.columns if field not in roles and role_of(field) in roles)]
 
     def names(self, *headings: str) -> bool:
         """Whether it has all of these headings."""
@@ -77,7 +107,18 @@ class Header:
         return replace(self, columns={field: each for field, each in kept.items() if each.index not in taken} | chosen)
 
     def fields_by_heading(self) -> dict[str, str]:
-        return {column.heading: field for field, column in sorted(self.columns.items(), key=lambda pair: pair[1].index)}
+        in_order = sorted(self.columns.items(), key=lambda pair: pair[1].index)
+        return {column.heading: role_of(field) for field, column in in_order if column.heading}
+
+
+def role_of(field: str) -> str:
+    return field.partition(" ")[0]
+
+
+def column_at(headings: Sequence[str], index: int) -> Column:
+    """A currency is read only beside a word for money, since "KASAR" is not in Saudi riyals."""
+    signs = (sign for words, sign in spellings(headings[index]) if first_sense(words, "columns", "figures"))
+    return Column(index, headings[index], next(signs, ""))
 
 
 # Every layout asks about the same table in turn.
@@ -102,8 +143,42 @@ def find_header(table: Table, vocabulary: Vocabulary = INVOICES) -> Header:
     if vocabulary not in found:
         rows = range(min(len(table.rows), MAX_TITLE_ROWS))
         headers = (read_header(table, index, vocabulary) for index in rows if any(table.rows[index]))
-        found[vocabulary] = max(headers, key=lambda header: len(header.columns), default=Header(0, [], {}, vocabulary))
+        best = max(headers, key=lambda header: len(header.columns), default=Header(0, [], {}, vocabulary))
+        # Headings that are all a firm's own are on the first row that is as wide as the table.
+        widest = max(rows, key=lambda index: sum(cell != "" for cell in table.rows[index]), default=None)
+        others = [] if widest in (None, best.index) else [read_header(table, widest or 0, vocabulary)]
+        guessed = (with_guesses(table, header) for header in (best, *others))
+        found[vocabulary] = max(guessed, key=lambda header: len(header.columns))
     return found[vocabulary]
+
+
+def with_guesses(table: Table, header: Header) -> Header:
+    """Add the columns that a firm has headed in its own words, for the fields that no listed heading supplies."""
+    words = word_file(header.vocabulary.word_file)
+    if "guesses" not in words:
+        return header
+    columns, vague = dict(header.columns), set(map(word_key, words.get("vague", ())))
+    for column in header.unread():
+        is_filled = any(sample_under(table, header.index, column.index))
+        field = is_filled and guess_field(column.heading, content_under(table, header.index, column.index), words)
+        if field and (field not in columns or word_key(columns[field].heading) in vague):
+            columns[field] = replace(column, is_guess=True)
+    if "customer" not in columns and "customer_id" in columns:
+        columns["customer"] = columns.pop("customer_id")
+    return replace(header, columns=columns)
+
+
+def guess_field(heading: str, content: str, words: Mapping[str, Any]) -> str:
+    senses = words["senses"]
+    if content == "dates":
+        return str(senses.get(first_sense(heading, "columns", "dates"), ""))
+    parts = words_in(heading).split()
+    for field, rule in words["guesses"].items():
+        known = "|".join([*rule["needs"], rule["allows"]])
+        has_needed = all(any(re.fullmatch(needed, part) for part in parts) for needed in rule["needs"])
+        if has_needed and all(re.fullmatch(known, part) for part in parts):
+            return str(field)
+    return str(senses.get(first_sense(heading, "columns", "figures"), "")) if content == "amounts" else ""
 
 
 def headings_at(table: Table, index: int) -> list[str]:
@@ -148,13 +223,23 @@ def spellings(heading: str) -> Iterator[tuple[str, str]]:
     yield dated["words"] if dated else heading, ""
 
 
-def content_under(table: Table, index: int, position: int) -> str:
-    """Whether a column holds mostly "dates", "amounts" or "words"."""
+def sample_under(table: Table, index: int, position: int) -> list[str]:
+    """Return the first few cells of a column that are not empty."""
     cells = (row[position] for row in islice(table.rows, index + 1, None) if position < len(row))
-    sample = [cell_text(cell) for cell in islice((cell for cell in cells if cell not in ("", "-")), SAMPLE_CELLS)]
+    return [cell_text(cell) for cell in islice((cell for cell in cells if cell not in ("", "-")), SAMPLE_CELLS)]
+
+
+def content_under(table: Table, index: int, position: int) -> str:
+    """Say whether a column holds mostly "dates", "amounts" or "words". An empty one counts as dates."""
+    sample = sample_under(table, index, position)
     if "1" in sample and set(sample) <= {"0", "1"}:
         return "words"
+    heading = [cell_text(cell)[:MAX_HEADING_LENGTH] for cell in table.rows[index][position : position + 1]]
+    if mentions(heading, "columns", "a_day") and all(map(SERIAL.fullmatch, sample)):
+        return "dates"
     kinds = Counter(map(content_of, sample))
+    if sample and set(kinds) == {""}:
+        return "words"
     return max(("dates", "amounts", "words"), key=lambda kind: kinds[kind])
 
 

@@ -8,31 +8,22 @@ from ledger.importing.dates import DATE_ORDERS
 from ledger.importing.errors import quote
 from tenants.errors import MunshiError
 
-# The fields that a column can be mapped to, with their names for people.
-MAPPABLE_FIELDS = {
-    "number": "Invoice number",
-    "customer": "Customer",
-    "issue_date": "Invoice date",
-    "due_date": "Due date",
-    "amount": "Invoice amount",
-    "balance": "Amount still owed",
-    "paid": "Amount paid",
-    "paid_date": "Date paid",
-    "currency": "Currency",
-    "status": "Status",
-    "kind": "Type of document",
-    "phone": "Phone",
-    "email": "E-mail",
-}
-# A mapping needs one field from each of these.
-NEEDED_FIELDS = (("number",), ("customer",), ("issue_date",), ("amount", "balance"))
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a person has said about every file with one set of headings."""
+
+    kind: str = "invoices"  # A key of `mappings.KINDS`. It counts only with `columns`.
+    columns: Mapping[str, str] = field(default_factory=dict)  # From field to heading. With none, Munshi finds them.
+    answers: Mapping[str, str] = field(default_factory=dict)  # By the key of each doubt.
 
 
 @dataclass(frozen=True, slots=True)
 class Options:
     currency: str | None = None  # For rows that state none.
     date_order: str | None = None
-    mappings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By signature: from field to heading.
+    readings: Mapping[str, Reading] = field(default_factory=dict)  # By the signature of the headings.
+    answers: Mapping[str, str] = field(default_factory=dict)  # For this file, whatever its headings.
     trust_due_dates: bool = False  # Keep due dates although all equal their bill dates.
     known_bills: Callable[[], set[tuple[str, str]]] = set  # The firm's invoices: customer and number, by `name_key`.
 
@@ -42,15 +33,3 @@ class Options:
             raise MunshiError(f"{quote(self.currency)} is not a currency. Give a code such as INR or USD.")
         if self.date_order and self.date_order not in DATE_ORDERS:
             raise MunshiError(f"{quote(self.date_order)} is not a date order. Give dmy or mdy.")
-
-
-def check_mapping(mapping: Mapping[str, str]) -> None:
-    if unknown := sorted(mapping.keys() - MAPPABLE_FIELDS.keys()):
-        raise MunshiError(f"{quote(unknown[0])} is not a field. Give one of {', '.join(MAPPABLE_FIELDS)}.")
-    for fields in NEEDED_FIELDS:
-        if not any(mapping.get(name) for name in fields):
-            names = " or ".join(MAPPABLE_FIELDS[name].lower() for name in fields)
-            raise MunshiError(f"Choose the column that holds the {names}.")
-    headings = [heading for heading in mapping.values() if heading]
-    if repeated := next((heading for heading in headings if headings.count(heading) > 1), None):
-        raise MunshiError(f"{quote(repeated)} is chosen twice. A column holds one thing.")

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
+from typing import TypeAlias
 
+from ledger.importing.errors import Outline
+from ledger.names import marked_name
 from ledger.purchases import Line
 
 
@@ -134,6 +137,30 @@ class ContactRecord:
     person: str = ""
     phone: str = ""
     email: str = ""
+    role: str = ""  # A key of `roles` in contacts.toml, or empty.
+
+
+@dataclass(frozen=True, slots=True)
+class ProfileRecord:
+    """What a file says of a customer, beside their documents."""
+
+    customer: str  # As the file's other records have it: `name`, or `marked_name` if it has a namesake.
+    name: str
+    code: str = ""
+    tax_number: str = ""
+    credit_days: int | None = None
+    credit_limit: Decimal | None = None
+    address: str = ""
+    salesperson: str = ""
+
+    @property
+    def has_facts(self) -> bool:
+        return self != ProfileRecord(self.customer, self.name)
+
+    @property
+    def marked_name(self) -> str:
+        """Return the name by which this customer is told from a namesake."""
+        return marked_name(self.name, self.code or self.tax_number)
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +173,7 @@ class Books:
     receipts: list[ReceiptRecord] = field(default_factory=list)
     refunded: list[ReceiptRecord] = field(default_factory=list)  # Those of which refunds have left nothing.
     contacts: list[ContactRecord] = field(default_factory=list)  # Beside those on the invoices.
+    profiles: list[ProfileRecord] = field(default_factory=list)
     voided_ids: list[str] = field(default_factory=list)  # Cancelled vouchers: their records' ids, up to a colon.
     voucher_ids: list[str] = field(default_factory=list)  # Those whose every record is here, though there may be none.
     voided_credits: list[CreditRecord] = field(default_factory=list)
@@ -162,6 +190,7 @@ class Books:
     as_of: date | None = None  # Only when the file states it, or its figures prove it.
     stated_totals: dict[str, int] = field(default_factory=dict)  # Its own figure for what is owed less credits.
     due_dates_are_bill_dates: bool = False  # Then each `due_date` is None, unless `trust_due_dates` was given.
+    outline: Outline | None = None  # Of a table that is not a package's own export.
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +201,8 @@ class Contacts:
     records: list[ContactRecord]
     columns: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    profiles: list[ProfileRecord] = field(default_factory=list)
+    outline: Outline | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,6 +225,7 @@ class OrderRecord:
     amount: int | None
     cause: str  # A key of `causes` in orders.toml, or empty.
     note: str
+    came_undated: bool = False  # It has been delivered, on a day that the file does not give.
 
     @property
     def came(self) -> Decimal | None:
@@ -221,10 +253,11 @@ class Orders:
     records: list[OrderRecord]
     columns: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    outline: Outline | None = None
 
     @property
     def lines(self) -> list[Line]:
-        return [record.line for record in self.records]
+        return [record.line for record in self.records if not record.came_undated]
 
 
 @dataclass(frozen=True, slots=True)
@@ -246,3 +279,7 @@ class Events:
     records: list[EventRecord]
     columns: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    outline: Outline | None = None
+
+
+Contents: TypeAlias = Books | Orders | Contacts | Events

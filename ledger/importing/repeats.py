@@ -14,6 +14,7 @@ from ledger.importing.records import CreditRecord, InstalmentRecord, InvoiceReco
 from ledger.names import name_key
 
 Record = TypeVar("Record", InvoiceRecord, CreditRecord)
+Item = TypeVar("Item")
 
 
 class Repeats(Enum):
@@ -24,7 +25,7 @@ class Repeats(Enum):
     PARTS = auto()  # Each has its own share of them.
 
 
-def grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
+def grouped(records: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
     groups = defaultdict(list)
     for record in records:
         groups[key(record)].append(record)
@@ -38,13 +39,7 @@ def join_invoices(grid: Grid, invoices: list[InvoiceRecord], repeats: Repeats) -
     groups = grouped(invoices, lambda invoice: (party(invoice.customer), invoice.number, invoice.issue_date))
     if repeats is Repeats.LINES:
         check_one_customer(grid, [rows[0] for rows in groups if rows[0].standing is Standing.ISSUED])
-    # With items, and no other column for a line's amount, amounts that vary within an invoice are those of its lines.
-    itemised = (
-        grid.has("item")
-        and not grid.has("line_amount", "balance", "paid")
-        and any(len({row.amount for row in rows}) > 1 for rows in groups)
-    )
-    return [rows[0] if len(rows) == 1 else join_invoice(grid, rows, repeats, itemised) for rows in groups]
+    return [rows[0] if len(rows) == 1 else join_invoice(grid, rows, repeats) for rows in groups]
 
 
 def check_one_customer(grid: Grid, invoices: list[InvoiceRecord]) -> None:
@@ -54,14 +49,14 @@ def check_one_customer(grid: Grid, invoices: list[InvoiceRecord]) -> None:
             refuse_repeat(grid, alike, "customer")
 
 
-def join_invoice(grid: Grid, rows: list[InvoiceRecord], repeats: Repeats, itemised: bool) -> InvoiceRecord:
+def join_invoice(grid: Grid, rows: list[InvoiceRecord], repeats: Repeats) -> InvoiceRecord:
     if repeats is Repeats.LINES:
         # The number of a deleted invoice can be used again.
         rows = [row for row in rows if row.standing is Standing.ISSUED] or rows[:1]
     if len({(row.currency, row.standing, row.due_date is None) for row in rows}) > 1:
         refuse_repeat(grid, rows, "currency, status or due date")
         return rows[0]
-    parts = [join_lines(grid, lines, repeats, itemised) for lines in grouped(rows, lambda row: row.due_date)]
+    parts = [join_lines(grid, lines, repeats) for lines in grouped(rows, lambda row: row.due_date)]
     if len(parts) == 1:
         return parts[0]
     if repeats is Repeats.LINES:
@@ -74,13 +69,10 @@ def join_invoice(grid: Grid, rows: list[InvoiceRecord], repeats: Repeats, itemis
     )
 
 
-def join_lines(grid: Grid, lines: list[InvoiceRecord], repeats: Repeats, itemised: bool) -> InvoiceRecord:
+def join_lines(grid: Grid, lines: list[InvoiceRecord], repeats: Repeats) -> InvoiceRecord:
     if len(lines) == 1:
         return lines[0]
     if repeats is Repeats.PARTS:
-        return added(lines)
-    if itemised:
-        grid.findings.warn("one invoice has a row for each item, so their amounts were added up.", lines[0].row)
         return added(lines)
     if len({(line.amount, line.settled, line.paid_date) for line in lines}) > 1:
         refuse_repeat(grid, lines, "amount or payment")

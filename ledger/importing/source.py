@@ -10,9 +10,13 @@ from ledger.importing.errors import BadFile, quote
 from ledger.importing.findings import Findings
 from ledger.importing.limits import MAX_FILE_BYTES
 from ledger.importing.options import Options
+from ledger.importing.outlines import likely_header
 from ledger.importing.table import Table
 from ledger.importing.tally.markup import is_tally_xml, read_markup
+from ledger.importing.words import word_key
 from ledger.importing.workbooks import is_workbook, read_workbook
+
+WHICH_SHEET = "sheet"  # The key of a question whose answer holds for one file only.
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,19 +26,36 @@ class Source:
     tables: list[Table]
     envelope: Element | None = None  # Tally's XML, which has no table.
 
-    def choose_table(self, fit: Callable[[Table], int], holding: str) -> Table | None:
-        """`fit` says how many of a table's columns would be read, or 0 if it is of another kind."""
-        fitting = [(columns, table) for table in self.tables if (columns := fit(table))]
-        if not fitting:
-            return None
-        _, chosen = max(fitting, key=lambda pair: (pair[0], len(pair[1].rows)))
-        if others := ", ".join(quote(table.sheet) for _, table in fitting if table is not chosen):
-            self.findings.warn(f"Only the sheet {quote(chosen.sheet)} was read. These also hold {holding}: {others}.")
-        return chosen
+    def choose_table(self, tables: list[Table], fit: Callable[[Table], int]) -> Table:
+        """Choose among sheets of one kind. `fit` says how many of a table's columns would be read.
+
+        Sheets with the same headings may be months of one list, or copies of it, so a person is asked.
+        """
+        chosen = max(tables, key=lambda table: (fit(table), len(table.rows)))
+        alike = [table for table in tables if len(tables) > 1 and headings_of(table) == headings_of(chosen)]
+        if others := ", ".join(quote(table.sheet) for table in tables if table is not chosen and table not in alike):
+            self.findings.warn(f"The sheet {quote(chosen.sheet)} was read, and these were not: {others}.")
+        if len(alike) <= 1:
+            return chosen
+        choices = {"all": "All of them"} | {str(place): f"Only “{table.sheet}”" for place, table in enumerate(alike, 1)}
+        names = ", ".join(quote(table.sheet) for table in alike)
+        answer = self.findings.ask(
+            WHICH_SHEET, f"The sheets {names} have the same headings. Which should be read?", choices
+        )
+        self.findings.raise_problems()
+        if answer != "all":
+            return alike[int(answer) - 1]
+        self.findings.warn("The sheets were read as one list, so their rows are numbered on from the first sheet's.")
+        later = (row for table in alike[1:] for row in table.rows[likely_header(table).index + 1 :])
+        return Table([*alike[0].rows, *later], alike[0].sheet)
+
+
+def headings_of(table: Table) -> list[str]:
+    return [word_key(heading) for heading in likely_header(table).headings]
 
 
 def open_source(content: bytes, name: str, options: Options) -> Source:
-    findings = Findings(name)
+    findings = Findings(name, options.answers)
     check_file_size(content, name)
     if (text := zipped_text(content, name)) is not None:
         if not is_tally_xml(text):

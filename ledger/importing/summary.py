@@ -79,8 +79,9 @@ def summarise_orders(orders: Orders) -> dict[str, Any]:
 
 
 def summarise_contacts(contacts: Contacts) -> dict[str, Any]:
+    names = [*(record.party for record in contacts.records), *(profile.customer for profile in contacts.profiles)]
     return summarise(Books(contacts.layout, [], warnings=contacts.warnings)) | {
-        "customers": len({name_key(record.party) for record in contacts.records}),
+        "customers": len(set(map(name_key, names))),
         "contacts": len(contacts.records),
     }
 

@@ -4,19 +4,22 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
+from typing import TYPE_CHECKING
 
-from ledger.importing.dates import parse_date
-from ledger.importing.entries import Entry
+from ledger.importing.dates import Readings, parse_date
 from ledger.importing.errors import BadValueError
 from ledger.importing.grid import Grid
 from ledger.importing.limits import MAX_NAME_LENGTH
 from ledger.importing.table import Cell, cell_text
 from ledger.importing.words import word_file
 
+if TYPE_CHECKING:
+    from ledger.importing.entries import Entry
+
 WORD = re.compile(r"[a-z]+")
 PERIOD = re.compile(r"(?:(?:for )?(?:the )?(?:period|from)[ :]*)*(?:(?P<start>.+?) to )(?P<end>.+)", re.IGNORECASE)
 DAY = re.compile(r"(?:as (?:of|on|at)|for)[ :]*(?P<end>.+)", re.IGNORECASE)
-AS_OF = re.compile(r"\bas (?:of|on|at)[ :]*(?P<day>.+)", re.IGNORECASE)
+AS_OF = re.compile(r"\bas (?:of|on|at)(?: date)?[ :-]*(?P<day>.+)", re.IGNORECASE)
 DAYS = re.compile(r"(-?\d{1,4})(?:[.,]0+)?(?: days?)?", re.IGNORECASE)
 
 
@@ -43,10 +46,23 @@ def period_in(lines: Iterable[str]) -> tuple[date | None, date | None]:
     return None, None
 
 
-def stated_day(grid: Grid) -> date | None:
-    """Return the day after "As of" in the title, if there is one and it reads only one way."""
-    found = (AS_OF.search(line) for line in title_lines(grid))
-    return next((day for each in found if each and (day := day_in(each["day"]))), None)
+def stated_day(grid: Grid, entries: list["Entry"]) -> date | None:
+    """Return the day after "As of" in the title. If it reads two ways, the rows' own dates give the order."""
+    for line in title_lines(grid):
+        words = found["day"].split() if (found := AS_OF.search(line)) else []
+        for length in range(len(words), 0, -1):  # Other words may follow it.
+            with suppress(BadValueError):
+                readings = parse_date(" ".join(words[:length]).strip(",;)"))
+                return day_in(" ".join(words[:length]).strip(",;)")) or in_order_of_rows(grid, entries, readings)
+    return None
+
+
+def in_order_of_rows(grid: Grid, entries: list["Entry"], title: Readings) -> date | None:
+    for entry in entries:
+        row = parse_date(grid.text(entry.row, "issue_date"))
+        if row.dmy != row.mdy:
+            return title.dmy if row.dmy == entry.issue_date else title.mdy
+    return None
 
 
 def names_a_report(line: str) -> bool:
@@ -58,7 +74,7 @@ def company_in(lines: list[str]) -> str:
     return next((line for line in lines[:2] if not names_a_report(line) and not any(period_in([line]))), "")
 
 
-def day_of_ages(grid: Grid, entries: list[Entry]) -> date | None:
+def day_of_ages(grid: Grid, entries: list["Entry"]) -> date | None:
     """The day that every row's age leads to, whether ages count from the due date or from the bill's."""
     ages = grid.parse((entry.row for entry in entries), "age", lambda cell: DAYS.fullmatch(cell_text(cell)))
     aged = [(entry, timedelta(days)) for entry in entries if entry.row in ages and (days := int(ages[entry.row][1]))]

@@ -27,6 +27,11 @@ class ImportBatch(TenantModel):
         null=True, help_text="So an invoice that it leaves out is settled. Until someone says, its layout decides."
     )
     answers = models.JSONField(default=dict, blank=True, help_text="Yes or no, by the key of each question asked.")
+    reading = models.JSONField(
+        default=dict,
+        blank=True,
+        help_text="What a person has said of its columns and values. It is remembered only once the file is loaded.",
+    )
     state = models.CharField(max_length=10, choices=State, default=State.READING)
     preview = models.JSONField(default=dict, blank=True, encoder=DjangoJSONEncoder)
     counts = models.JSONField(default=dict, blank=True, help_text="What the load changed.")
@@ -75,10 +80,13 @@ class ImportTrace(TenantModel):
 
 
 class ColumnMapping(TenantModel):
-    """What a person said that the columns of an unknown layout hold."""
+    """What a person said of every file with one set of headings: what its columns hold, and what its words mean."""
 
     signature = models.CharField(max_length=32, help_text="Of the layout's headings.")
-    columns = models.JSONField(help_text="From each field to its heading.")
+    kind = models.CharField(max_length=20, default="invoices", help_text="What the file lists, if `columns` are given.")
+    columns = models.JSONField(help_text="From each field to its heading. Empty if Munshi finds them.")
+    answers = models.JSONField(default=dict, blank=True, help_text="By the key of each question.")
+    headings = models.JSONField(default=list, blank=True)
 
     class Meta:
         constraints = [
@@ -87,4 +95,4 @@ class ColumnMapping(TenantModel):
         ]
 
     def __str__(self) -> str:
-        return ", ".join(self.columns.values())
+        return ", ".join(self.headings or self.columns.values())

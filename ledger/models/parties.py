@@ -31,6 +31,10 @@ class Party(Sourced):
         "language of drafts", max_length=10, choices=Language, blank=True, help_text="Blank for the firm's language."
     )
     credit_limit = models.BigIntegerField(null=True, blank=True, help_text="In minor units of the firm's currency.")
+    code = models.CharField("code in your books", max_length=50, blank=True, default="", db_default="")
+    tax_number = models.CharField(max_length=50, blank=True, default="", db_default="")
+    address = models.CharField(max_length=500, blank=True, default="", db_default="")
+    salesperson = models.CharField(max_length=200, blank=True, default="", db_default="")
     assigned_to = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     added_as_vendor = models.BooleanField(default=False, db_default=False, editable=False)
     merged_into = models.ForeignKey("self", models.RESTRICT, null=True, editable=False, related_name="merged")

@@ -8,7 +8,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from ledger.actions import imports as actions
 from ledger.actions.undoing import can_be_undone
-from ledger.forms.imports import DateOrderForm, LoadForm, MappingForm, QuestionsForm, UploadForm
+from ledger.forms.imports import DateOrderForm, DoubtsForm, LoadForm, MappingForm, QuestionsForm, UploadForm
 from ledger.handlers import load_file, preview_file, undo_file
 from ledger.importing.limits import MAX_FILE_BYTES, MAX_ROWS
 from ledger.models import ColumnMapping, ImportBatch
@@ -16,7 +16,7 @@ from ledger.queries.reviews import open_reviews
 from ledger.sources.files.progress import Stage, stage_of
 from ledger.sources.files.questions import Topic
 from tenants.access import FirmRequest, firm_view
-from tenants.forms import posted, refusals_shown_on
+from tenants.forms import posted
 from tenants.models import Role
 
 RECENT_IMPORTS = 20
@@ -66,12 +66,17 @@ def _preview(request: FirmRequest, batch: ImportBatch) -> HttpResponse:
     if "ambiguous_date" in preview:
         if (form := DateOrderForm(data)).is_valid():
             return _start(request, batch, State.READING, **form.cleaned_data)
-    elif "outline" in preview:
-        if (form := MappingForm(data, outline=preview["outline"])).is_valid():
-            with refusals_shown_on(form):
-                actions.remember_mapping(signature=preview["outline"]["signature"], columns=form.columns())
-                return _start(request, batch, State.READING)
-    elif preview["questions"]:
+    elif preview.get("needs_mapping") or (preview.get("table") and "kind" in request.GET):
+        if (form := MappingForm(data, table=preview["table"], kind=request.GET.get("kind", ""))).is_valid():
+            return _start(request, batch, State.READING, reading=batch.reading | form.cleaned_data)
+        return render(request, "ledger/import_mapping.html", {"batch": batch, "preview": preview, "form": form})
+    elif "doubts" in preview:
+        if (form := DoubtsForm(data, doubts=preview["doubts"])).is_valid():
+            answers = batch.reading.get("answers", {}) | form.answers()
+            return _start(request, batch, State.READING, reading=batch.reading | {"answers": answers})
+    elif data and "answer_again" in data:
+        return _start(request, batch, State.READING, reading=batch.reading | {"answers": {}, "afresh": True})
+    elif preview.get("questions"):
         if (form := QuestionsForm(data, questions=preview["questions"])).is_valid():
             actions.answer_questions(batch=batch, answers=form.cleaned_data)
             return _start(request, batch, State.READING)
@@ -105,5 +110,5 @@ def undo_import(request: FirmRequest, batch_id: int) -> HttpResponse:
 @require_POST
 def forget_mapping(request: FirmRequest, mapping_id: int) -> HttpResponse:
     actions.forget_mapping(mapping=get_object_or_404(ColumnMapping, pk=mapping_id))
-    messages.success(request, "Forgotten. Munshi will ask about those columns next time.")
+    messages.success(request, "Forgotten. Munshi will ask about such a file next time.")
     return redirect("imports", request.tenant.slug)

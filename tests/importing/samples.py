@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from ledger.importing.errors import BadFile
-from ledger.importing.reader import read_books
+from ledger.importing.files import read_books
 from ledger.importing.summary import settled_invoices, summarise
 
 HEADINGS = "invoice_number,customer,issue_date,due_date,amount,currency,paid_date"

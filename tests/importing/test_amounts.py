@@ -11,8 +11,14 @@ from ledger.importing.errors import BadValueError
 from tests.importing.samples import read, refusal
 
 
+def is_negative(text):
+    return any(mark in text for mark in ("-", "\u2212", "(", "Cr"))
+
+
 def listing(*amounts, heading="Amount"):
-    return f"No|Customer|Date|Due Date|{heading}", *(f"{n}|A|2026-04-01||{text}" for n, text in enumerate(amounts))
+    return f"No|Customer|Date|Due Date|{heading}", *(
+        f"{'CN' * is_negative(text)}{n}|A|2026-04-01||{text}" for n, text in enumerate(amounts)
+    )
 
 
 def amounts_of(books):

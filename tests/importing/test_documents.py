@@ -45,9 +45,7 @@ def test_a_row_whose_debt_cannot_be_known_is_refused(cells, problem):
 @pytest.mark.parametrize(
     ("cells", "warning"),
     [
-        ("500,,,Paid", "the figures leave a balance"),
         ("500,400,,", "add up to more than the amount"),
-        (",,,Written off", '"Written off" is not known'),
         (",,2026-03-01,", "before the invoice date"),
     ],
 )
@@ -88,8 +86,8 @@ def test_drafts_voids_and_quotations_are_never_owed():
     assert len(books.warnings) == 2
 
 
-def test_a_list_with_nothing_about_payment_is_sales_history():
-    books = read("No,Customer,Date,Amount", "1,A,2026-04-01,800", "2,A,2026-04-02,-100")
+def test_past_sales_are_never_owed():
+    books = read("No,Customer,Date,Amount", "1,A,2026-04-01,800", "2,A,2026-04-02,-100", answers={"list": "sales"})
     summary = summarise(books)
     assert books.invoices[0].standing is Standing.SALE
     assert (summary["invoices"], summary["open_invoices"], summary["unapplied_credit_by_currency"]) == (1, 0, {})

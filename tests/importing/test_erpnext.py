@@ -42,4 +42,4 @@ def test_the_date_comes_from_the_filters_or_else_from_the_ages():
 
 
 def test_accounts_payable_is_refused():
-    assert "Accounts Payable" in refusal(f"{HEADER},Payable Account", row("S1", "", ",5,0,0,5"))
+    assert "list of payables" in refusal(f"{HEADER},Payable Account", row("S1", "", ",5,0,0,5"))

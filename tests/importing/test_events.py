@@ -56,8 +56,8 @@ def test_every_bad_row_is_named():
     [
         ("S.No,Customer,How they found us\n1,Kaveri,A trade fair\n", Events),
         ("Customer,Date,Event,Amount\nKaveri,2026-05-01,Enquiry,\nKaveri,2026-05-02,Order,500\n", Events),
-        ("Invoice No,Customer,Date,Type,Source,Amount\n1,Kaveri,2026-05-01,Invoice,Web,500\n", Books),
-        ("Invoice No,Customer,Date,Event,Amount\n1,Kaveri,2026-05-01,Enquiry,500\n", Books),
+        ("Invoice No,Customer,Date,Type,Source,Balance\n1,Kaveri,2026-05-01,Invoice,Web,500\n", Books),
+        ("Invoice No,Customer,Date,Event,Balance\n1,Kaveri,2026-05-01,Enquiry,500\n", Books),
         ("Order No,Vendor,Order Date,Item,Buyer,Source\n1,Steelco,2026-05-01,Rods,Asha,Tender\n", Orders),
         ("Customer,Phone,Source\nKaveri,9876543210,A trade fair\n", Contacts),
         ("Customer,Phone,Type,Created on\nKaveri,9876543210,Dealer,2026-05-01\n", Contacts),

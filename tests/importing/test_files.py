@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ledger.importing import limits
 from ledger.importing.errors import BadFile
-from ledger.importing.reader import read_books, read_path
+from ledger.importing.files import read_books, read_path
 from ledger.importing.records import InvoiceRecord
 from tests.importing.samples import HEADINGS, ROWS, as_text, opendocument, refusal, refusal_of, saved, workbook
 
@@ -48,12 +48,18 @@ def test_excel_numbers_serials_and_times_are_read_as_shown():
     ]
 
 
-def test_the_sheet_with_the_list_is_read_and_other_lists_are_named():
-    book = workbook(Notes=[["Prepared by Asha"]], Empty=[], Old=ROWS * 2, May=ROWS[:2], June=ROWS)
+def test_the_sheet_with_the_list_is_read_and_not_a_hidden_one():
+    book = workbook(Notes=[["Prepared by Asha"]], Empty=[], Old=ROWS * 2, June=ROWS)
     book["Old"].sheet_state = "hidden"
     books = read_books(saved(book), "list")
-    assert books.invoices == EXPECTED
-    assert books.warnings == ['Only the sheet "June" was read. These also hold invoices: "May".']
+    assert (books.invoices, books.warnings) == (EXPECTED, [])
+
+
+def test_sheets_with_the_same_headings_are_asked_about():
+    content = saved(workbook(May=ROWS[:2], June=[["June"], ROWS[0], ROWS[2]]))
+    assert '"May", "June" have the same headings' in refusal_of(content)
+    for answer, numbers in {"all": ["007", "S/2"], "2": ["S/2"]}.items():
+        assert [each.number for each in read_books(content, "list", answers={"sheet": answer}).invoices] == numbers
 
 
 @pytest.mark.parametrize(("cell", "cause"), [("#REF!", "spreadsheet error"), ("=D4", "formula with no saved result")])

@@ -2,7 +2,8 @@ import pytest
 
 from ledger.importing.errors import BadFile, UnknownLayout
 from ledger.importing.files import read_file
-from ledger.importing.options import Options
+from ledger.importing.mappings import KINDS, mapping_of
+from ledger.importing.options import Options, Reading
 from tenants.errors import MunshiError
 from tests.importing.samples import HEADINGS, balances
 
@@ -17,14 +18,16 @@ def outline_of(text):
 
 
 def read_mapped(text, mapping):
-    return read_file(text.encode(), "list.csv", Options("EUR", mappings={outline_of(GERMAN).signature: mapping}))
+    return read_file(
+        text.encode(), "list.csv", Options("EUR", readings={outline_of(GERMAN).signature: Reading(columns=mapping)})
+    )
 
 
 def test_an_unknown_layout_comes_with_what_is_needed_to_map_it():
     outline = outline_of(GERMAN)
     assert outline.headings == ["Beleg", "Customer", "Datum", "Betrag", "Betrag (column 5)", "E-mail"]
-    assert outline.rows == [["R-1", "Brindlé", "21.04.2026", "1.200,50", "200,50", "ap@b.example"]]
-    assert outline.guesses == {"customer": "Customer", "email": "E-mail"}
+    assert outline.samples == [["R-1"], ["Brindlé"], ["21.04.2026"], ["1.200,50"], ["200,50"], ["ap@b.example"]]
+    assert outline.guesses["invoices"] == {"Customer": "customer", "E-mail": "email"}
 
 
 def test_a_mapping_reads_the_next_file_with_the_same_headings():
@@ -52,4 +55,31 @@ def test_a_mapping_that_cannot_work_is_refused(change, cause):
 def test_prose_is_refused_and_not_offered_for_mapping():
     with pytest.raises(BadFile) as caught:
         read_file(b"Dear Asha\nHere are the books", "letter.txt", Options())
-    assert not isinstance(caught.value, UnknownLayout)
+    assert caught.value.outline is None
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "layout"),
+    [
+        ("payments", ["number", "customer", "issue_date", "amount", "deduction", ""], "payment_list"),
+        ("credit_notes", ["number", "customer", "issue_date", "amount", "", ""], "credit_note_list"),
+        ("orders", ["number", "vendor", "order_date", "amount", "", ""], "order_list"),
+        ("contacts", ["", "party", "", "credit_limit", "", "email"], "contact_list"),
+        ("events", ["origin", "customer", "date", "", "", ""], "event_list"),
+        ("invoices", ["number", "customer", "issue_date", "paid", "balance", ""], "mapped_list"),
+    ],
+)
+def test_every_kind_of_list_can_be_mapped(kind, fields, layout):
+    outline, chosen = outline_of(GERMAN), dict(zip(outline_of(GERMAN).headings, fields, strict=True))
+    reading = Reading(kind, mapping_of(kind, chosen))
+    contents = read_file(GERMAN.encode(), "list.csv", Options("EUR", readings={outline.signature: reading}))
+    assert (contents.layout, contents.outline.kind) == (layout, kind)
+    assert contents.outline.guesses[kind] == {heading: field for heading, field in chosen.items() if field}
+    assert contents.outline.guesses.keys() == KINDS.keys()
+
+
+def test_only_columns_that_are_added_up_may_share_a_field():
+    chosen = {"A": "number", "B": "issue_date", "C": "amount", "D": "paid", "E": "paid"}
+    assert mapping_of("invoices", chosen)["paid 2"] == "E"
+    with pytest.raises(MunshiError, match="cannot both be"):
+        mapping_of("invoices", chosen | {"F": "amount"})

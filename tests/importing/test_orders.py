@@ -6,9 +6,8 @@ import pytest
 
 from config.cli import main
 from ledger.importing.errors import AmbiguousDates, BadFile
-from ledger.importing.files import read_file
+from ledger.importing.files import read_file, read_orders
 from ledger.importing.options import Options
-from ledger.importing.orders import read_orders
 from ledger.importing.records import Books, Orders
 from ledger.purchases import Line
 from tests.importing.samples import saved, workbook
@@ -73,11 +72,43 @@ def test_the_share_rejected_is_of_what_came():
     assert one("Received On,Qty,Received Qty,Rejected", "2026-04-09,100,80,20").lines[0].rejected_share == 0.25
 
 
-@pytest.mark.parametrize("status", ["Cancelled", "Delivered"])
-def test_an_order_that_would_look_overdue_for_ever_is_left_out_with_a_warning(status):
+@pytest.mark.parametrize("status", ["Cancelled", "Delivered", "RFQ Sent", "Draft"])
+def test_an_order_that_would_look_overdue_for_ever_teaches_no_forecast(status):
     orders = one("Due Date,Received On,Status", f"2026-04-05,,Open\n8,MetalWorks,2026-04-01,2026-04-05,,{status}")
     assert [line.order for line in orders.lines] == ["7"]
-    assert orders.warnings[0].startswith("Row 3: left out")
+    assert [record.number for record in orders.records if record.came_undated] == ["8"] * (status == "Delivered")
+
+
+def test_zohos_delivery_date_is_the_day_promised():
+    text = (
+        "Purchase Order Date,Delivery Date,Purchase Order Number,Purchase Order Status,Vendor Name,Item Name,"
+        "QuantityOrdered,QuantityReceived,Item Total\n"
+        "2026-05-04,2026-05-18,PO-31,Issued,Girnar Alloys,Flats,40,0,9200\n"
+        "2026-05-06,2026-05-20,PO-32,Pending Approval,Girnar Alloys,Angles,10,0,3100\n"
+    )
+    (record,) = read_orders(text.encode(), "orders.csv").records
+    assert (record.promised_date, record.delivered_date) == (date(2026, 5, 18), None)
+
+
+def test_odoos_lines_belong_to_the_order_above_them():
+    text = (
+        "Order Reference,Vendor,Order Deadline,Expected Arrival,Arrival,Total,Status,"
+        "Order Lines/Product,Order Lines/Quantity,Order Lines/Unit Price\n"
+        "P00041,Girnar Alloys,2026-05-04 09:00:00,2026-05-18,2026-05-21,700,Purchase Order,Flats,10,50\n"
+        ",,,,,,,Angles,4,50\n"
+        "P00042,Girnar Alloys,2026-05-05 09:00:00,2026-05-19,,90,RFQ,Rods,1,40\n"
+        ",,,,,,,Wire,1,50\n"
+    )
+    records = read_orders(text.encode(), "orders.csv", currency="INR").records
+    assert [(each.number, each.item, each.amount, each.delivered_date) for each in records] == [
+        ("P00041", "Flats", 50000, date(2026, 5, 21)),
+        ("P00041", "Angles", 20000, date(2026, 5, 21)),
+    ]
+
+
+def test_an_unknown_status_on_an_open_order_is_asked_about():
+    with pytest.raises(BadFile, match='"Parked"'):
+        one("Due Date,Status", "2026-04-05,Parked")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ DAY = date(2026, 11, 10)
 
 
 def read(*lines):
-    return read_file("\n".join(lines).encode(), "list.csv", Options("INR"))
+    return read_file("\n".join(lines).encode(), "list.csv", Options("INR", answers={"list": "sales"}))
 
 
 def refusal(*lines):
@@ -86,7 +86,7 @@ def test_orders_with_a_payment_mode_are_still_orders():
     ],
 )
 def test_money_that_may_have_been_paid_out_is_refused(text):
-    assert "paid out" in refusal(text)
+    assert "payable" in refusal(text)
 
 
 @pytest.mark.parametrize("kind", ["Payment", "Refund"])
@@ -153,8 +153,8 @@ def test_a_payment_that_does_not_stand_is_withdrawn(status):
     ("row", "cause"),
     [
         ("R2,Kaveri,2026-11-10,-50,1,", 'Row 3, column "Amount": "-50" is negative'),
-        ("R2,Kaveri,2026-11-10,50,1,Pending", 'Row 3, column "Status": "Pending"'),
-        ("R2,Kaveri,2026-11-10,50,1,Not cancelled", 'Row 3, column "Status": "Not cancelled"'),
+        ("R2,Kaveri,2026-11-10,50,1,Pending", '"Pending" mean? It is in row 3'),
+        ("R2,Kaveri,2026-11-10,50,1,Not cancelled", '"Not cancelled" mean?'),
         (",Kaveri,,50,1,", 'Row 3, column "Date" is blank'),
         ("R1,Kaveri,2026-11-10,50,1,", "Row 3 repeats row 2"),
     ],
@@ -165,7 +165,7 @@ def test_a_doubtful_row_is_refused_by_name(row, cause):
 
 @pytest.mark.parametrize(
     ("heading", "cell", "cause"),
-    [("TDS", "5", '"TDS"'), ("Amount Applied", "20", '"Amount Applied"'), ("Remarks", "Chq bounced", "Row 2 speaks")],
+    [("TDS", "5", '"TDS"'), ("Refunded", "20", '"Refunded"'), ("Remarks", "Chq bounced", "Row 2 speaks")],
 )
 def test_an_unread_column_that_changes_the_money_is_refused(heading, cell, cause):
     assert cause in refusal(f"{HEADINGS},{heading}", f"R1,Kaveri,2026-11-10,50,1,,{cell}")
@@ -178,4 +178,4 @@ def test_a_workbook_with_both_lists_gives_its_invoices():
     )
     books = read_file(saved(book), "books.xlsx", Options("INR"))
     assert (len(books.invoices), books.receipts) == (1, [])
-    assert '"Receipts" were not read' in books.warnings[0]
+    assert '"Receipts" was not read' in books.warnings[0]

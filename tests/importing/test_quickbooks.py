@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from ledger.importing.reader import read_books
+from ledger.importing.files import read_books
 from ledger.importing.records import Coverage, CreditKind
 from ledger.importing.summary import summarise
 from tests.importing.samples import balances, owed, read, refusal, saved, workbook
@@ -67,4 +67,4 @@ def test_a_british_workbook_with_formulas_for_figures_is_read():
 
 def test_the_ageing_of_payables_is_refused():
     header = ",Date,Transaction type,Num,Name,Due date,Amount,Open balance"
-    assert "what you owe" in refusal("A/P Aging Detail", header, *AGEING_ROWS)
+    assert "payables" in refusal("A/P Aging Detail", header, *AGEING_ROWS)

@@ -15,6 +15,7 @@ def test_the_best_of_several_fitting_headings_is_read():
         "1,C9,Kaveri,2020-01-01,S/1,2026-04-01,2026-05-01,100,118,50",
     )
     assert books.columns == {
+        "customerID": "customer_id",
         "PARTY'S NAME": "customer",
         "Bill No.": "number",
         "InvoiceDate": "issue_date",
@@ -42,12 +43,7 @@ def test_a_heading_twice_over_different_values_is_refused():
     assert '"amount" appears twice' in refusal(f"{HEADINGS},amount", f"{FIRST},800")
 
 
-def test_an_unread_column_that_may_hold_payments_gets_a_warning():
-    books = read("Invoice,Client,Date,Due,Total,Cash recd.", "1,A,2026-04-01,2026-05-01,700,300")
-    assert '"Cash recd." was not read' in books.warnings[0]
-
-
-@pytest.mark.parametrize(("heading", "report"), [("Amount Applied", "payments"), ("Debit", "statement")])
+@pytest.mark.parametrize(("heading", "report"), [("Unused Amount", "payments"), ("Debit", "statement")])
 def test_another_kind_of_report_is_refused(heading, report):
     assert report in refusal(f"{HEADINGS},{heading}", f"{FIRST},5")
 
@@ -69,6 +65,11 @@ def test_a_title_dates_a_list_if_it_gives_one_day(title, as_of):
     assert read(title, HEADINGS, FIRST).as_of == as_of
 
 
+@pytest.mark.parametrize(("dated", "as_of"), [("25/04/2026", date(2026, 6, 5)), ("04/25/2026", date(2026, 5, 6))])
+def test_the_rows_say_whether_a_titles_day_or_month_comes_first(dated, as_of):
+    assert read("As on 05/06/2026 (all branches)", HEADINGS, f"1,A,{dated},,700,,").as_of == as_of
+
+
 def test_a_total_that_differs_from_the_rows_gets_a_warning():
     (warning,) = read(HEADINGS, FIRST, SECOND, "Total,,,,1000,,").warnings
     assert warning.startswith('Row 4, column "amount": "1000"')
@@ -79,7 +80,7 @@ def test_a_total_that_differs_from_the_rows_gets_a_warning():
     ("row", "problem"),
     [
         (",A,2026-04-01,,700,,", 'Row 3, column "invoice_number" is blank'),
-        ("2,,2026-04-01,,5,,", 'Row 3, column "customer" is blank'),
+        ("2,,2026-04-01,,5,,", 'Row 3 has nothing under "customer"'),
         ("2,A,,,5,,", 'Row 3, column "issue_date" is blank'),
         ("2,A,2026-04-01,,,,", 'Row 3, column "amount" is blank'),
         ("2,A,2026-04-01,,N/A,,", '"N/A" gives no value'),

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from ledger.importing.reader import read_books
+from ledger.importing.files import read_books
 from ledger.importing.records import Coverage
 from ledger.importing.summary import net_owed
 from tests.importing.samples import balances, owed, read, refusal, saved, workbook
@@ -100,7 +100,7 @@ def test_a_total_that_differs_is_kept_for_comparison():
 @pytest.mark.parametrize(
     ("lines", "cause"),
     [
-        (["Bills Payable", *HEADER, "Kaveri", FIRST], "bills payable"),
+        (["Bills Payable", *HEADER, "Kaveri", FIRST], "list of payables"),
         ([*HEADER, FIRST], 'Row 3, column "Party\'s Name" is blank'),
         ([*HEADER, "A", FIRST, "3-Jun-26,S/2,,500 Dr,lots"], '"lots" is not an amount'),
         ([*HEADER, "A", FIRST, ",S/2,,500 Dr,500 Dr"], 'Row 5, column "Date" is blank'),

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from ledger.importing import limits
-from ledger.importing.reader import read_books
+from ledger.importing.files import read_books
 from ledger.importing.records import Coverage
 from tests.importing.samples import balances, owed, read, refusal
 

@@ -2,7 +2,7 @@ import io
 import zipfile
 
 from ledger.importing import archives
-from ledger.importing.reader import read_books
+from ledger.importing.files import read_books
 from ledger.importing.tally import markup
 from tests.importing.day_books import day_book, receipt, sale
 from tests.importing.samples import balances, refusal_of

@@ -115,10 +115,11 @@ def test_a_person_at_a_terminal_is_asked_about_due_dates_that_are_bill_dates(acm
 
 def test_an_unknown_layout_is_mapped_once_for_the_page_and_the_command_until_it_is_forgotten(acme, bob, visit, command):
     sheet = b"Parchi,Grahak,Tithi,Baaki\n1,Kaveri,2026-04-01,100\n2,Mehta,2026-04-02,50\n"
-    columns = {"number": "Parchi", "customer": "Grahak", "issue_date": "Tithi"}
-    assert "Which column holds what?" in visit(sheet)
+    columns = {"column_0": "number", "column_1": "customer", "column_2": "issue_date"}
+    assert "What does each column hold?" in visit(sheet)
     assert "Choose the column that holds" in visit(**columns)
-    assert "₹150.00" in visit(**columns, balance="Baaki")
+    assert "₹150.00" in visit(**columns, column_3="balance")
+    assert "Loaded" in visit()
     assert (command(sheet)[0], owed_to(acme)) == (0, 150)
     with tenant_context(acme):
         bob.post(f"/t/acme/imports/mappings/{ColumnMapping.objects.get().pk}/forget/")
@@ -142,3 +143,11 @@ def test_a_page_sees_how_far_a_load_has_got(in_acme):
     batch, other = ImportBatch(pk=1), ImportBatch(pk=11)
     report(batch, Stage.INVOICES)
     assert (stage_of(batch), stage_of(other)) == (Stage.INVOICES, Stage.WAITING)
+
+
+def test_a_script_is_told_how_to_answer_and_its_answer_is_remembered(acme, command):
+    sheet = f"Bill No,Party,Date,Amount\n1,Kaveri,{day(-9)},100\n".encode()
+    status, message = command(sheet)
+    assert (status, "--answer list= with unpaid or sales" in message) == (2, True)
+    assert (command(sheet, "--answer", "list=unpaid")[0], owed_to(acme)) == (0, 100)
+    assert (command(sheet + f"2,Kaveri,{day(-8)},50".encode())[0], owed_to(acme)) == (0, 150)

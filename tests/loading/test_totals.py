@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from ledger.importing.reader import read_books
+from ledger.importing.files import read_books
 from ledger.importing.summary import by_currency, summarise
 from ledger.models import Credit
 from ledger.queries.balances import open_items, unapplied_credits

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ledger.actions.imports import UPLOADS_KEPT
 from ledger.handlers import load_file, tidy
-from ledger.models import ImportBatch, Invoice
+from ledger.models import ColumnMapping, ImportBatch, Invoice
 from tenants.context import tenant_context
 from tenants.models import AuditEntry, Job
 from tests.support.balances import owed
@@ -125,3 +125,37 @@ def test_an_upload_that_nobody_loads_is_forgotten(acme, upload, clock):
 def test_the_preview_warns_when_the_files_date_would_stop_all_chasing(bob, upload, last_paid, is_warned):
     page = upload(as_csv(row("S/1", 8000), row("S/2", 500, paid=last_paid)))
     assert ("nobody is chased from books that old" in bob.get(page).text) == is_warned
+
+
+def step(client, page, data=None, query=""):
+    client.post(page + query, data or {})
+    work_on_imports()
+    return client.get(page).text
+
+
+def test_an_answer_is_remembered_once_the_file_is_loaded_and_can_be_changed(acme, bob, upload):
+    content = f"Bill No,Party,Date,Due Date,Amount,Vasuli\n1,Kaveri,{day(-9)},{day(9)},5000,1500".encode()
+    page = upload(content)
+    assert "Answer this first" in bob.post(page).text
+    assert "₹3,500.00" in step(bob, page, {"doubt_0": "paid"})
+    assert stored(acme, ColumnMapping, "answers") == []
+    step(bob, page)
+    page = upload(content)
+    assert "₹3,500.00" in bob.get(page).text
+    assert "Vasuli" in step(bob, page, {"answer_again": ""})
+    assert "₹6,500.00" in step(bob, page, {"doubt_0": "added"})
+    step(bob, page)
+    assert stored(acme, ColumnMapping, "answers") == [({"column:vasuli": "added"},)]
+
+
+def test_a_mapping_that_fails_is_shown_again_and_only_a_loaded_one_is_kept(acme, bob, upload):
+    content = f"Kab,Kaun,Kitna\n{day(-2)},Kaveri,700".encode()
+    page, query = upload(content), "?kind=payments"
+    assert "Choose the column" in bob.post(page + query, {"column_1": "customer"}).text
+    wrong = {"column_0": "amount", "column_1": "customer", "column_2": "issue_date"}
+    assert all(text in step(bob, page, wrong, query) for text in ("is not a date", "What does each column hold"))
+    assert "₹700.00" in step(bob, page, wrong | {"column_0": "issue_date", "column_2": "amount"}, query)
+    assert stored(acme, ColumnMapping, "kind") == []
+    step(bob, page)
+    assert stored(acme, ColumnMapping, "kind") == [("payments",)]
+    assert "List of payments received" in bob.get(upload(content)).text

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ledger.importing.entries import Entries, Entry
 from ledger.importing.grid import Grid
 from ledger.importing.header import AMOUNT_FIELDS, INVOICES, Header
-from ledger.importing.layouts.base import Layout, refuse
+from ledger.importing.layouts.base import Layout
 from ledger.importing.limits import MAX_NAME_LENGTH, MAX_NUMBER_LENGTH
 from ledger.importing.records import Books, Coverage
 from ledger.importing.repeats import Repeats
@@ -45,8 +45,6 @@ class ErpNextReceivable(Layout):
         return replace(header, columns=columns)
 
     def tidy(self, grid: Grid) -> Grid:
-        if any(map(grid.header.names, ("Payable Account", "Supplier Group", "Supplier"))):
-            refuse(grid, "This is Accounts Payable, which lists what you owe. Export Accounts Receivable instead.")
         if grid.has("customer_id"):
             rows = grid.filled_rows()
             names = {grid.text(row, "customer_id"): name for row in rows if (name := grid.text(row, "customer"))}

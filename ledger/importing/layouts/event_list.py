@@ -12,10 +12,10 @@ from ledger.importing.findings import Findings
 from ledger.importing.grid import DASHES, Grid, is_blank
 from ledger.importing.header import SAMPLE_CELLS, Header, Vocabulary, content_under, find_header
 from ledger.importing.layouts import contact_list
-from ledger.importing.layouts.base import missing_columns
+from ledger.importing.layouts.base import explain_missing, missing_columns
 from ledger.importing.limits import MAX_NAME_LENGTH, MAX_NOTE_LENGTH
+from ledger.importing.options import Options
 from ledger.importing.records import EventRecord, Events
-from ledger.importing.source import Source
 from ledger.importing.table import Cell, Table, cell_text
 from ledger.importing.words import meanings, word_file, word_key
 
@@ -70,22 +70,23 @@ def _has_kinds(table: Table, is_plain: bool) -> bool:
     return bool(known) and 2 * len(known) >= len(sample) and (is_plain or not set(known) <= DOCUMENT_KINDS)
 
 
-def holds_events(source: Source) -> bool:
-    """A workbook with a list of invoices on any sheet is read as that."""
-    return any(map(fit, source.tables)) and all(missing_columns(find_header(table)) for table in source.tables)
+class EventList:
+    kind = "events"
+    vocabulary = EVENTS
+    header, fit = staticmethod(event_header), staticmethod(fit)
 
-
-def events_in(source: Source) -> Events:
-    table = source.choose_table(fit, "customer events") or source.tables[0]
-    grid = Grid(table, event_header(table), source.findings)
-    records = _read_records(grid, source.options.date_order)
-    for record in records:
-        if record.resolved_on and record.date and record.resolved_on < record.date:
-            grid.refuse(record.row, "resolved_on", "is before the complaint")
-    source.findings.raise_problems()
-    if not records:
-        raise BadFile(source.findings.name, [f"There are no events under the headings in row {grid.header.index + 1}."])
-    return Events(NAME, records, grid.header.fields_by_heading(), source.findings.warnings())
+    def read(self, grid: Grid, options: Options) -> Events:
+        if grid.has("kind") and not grid.has("date"):
+            raise BadFile(grid.findings.name, [explain_missing(grid.header, ["date"])])
+        records = _read_records(grid, options.date_order)
+        for record in records:
+            if record.resolved_on and record.date and record.resolved_on < record.date:
+                grid.refuse(record.row, "resolved_on", "is before the complaint")
+        grid.findings.raise_problems()
+        if not records:
+            problem = f"There are no events under the headings in row {grid.header.index + 1}."
+            raise BadFile(grid.findings.name, [problem])
+        return Events(NAME, records, grid.header.fields_by_heading())
 
 
 def _read_records(grid: Grid, date_order: str | None) -> list[EventRecord]:

@@ -1,39 +1,161 @@
-"""A plain list: one row of headings, then a row for each invoice."""
+"""A plain list: a row of headings in a firm's own words, then its invoices in whatever shape it keeps them."""
 
+from ledger.importing.body import sort_rows
+from ledger.importing.direction import payables
+from ledger.importing.documents import number_the_unnumbered
+from ledger.importing.entries import Entries, Entry
 from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
-from ledger.importing.header import INVOICES, Header, content_headings, find_header
-from ledger.importing.layouts.base import REQUIRED, Layout, explain_missing, missing_columns, refuse
+from ledger.importing.header import Header, find_header
+from ledger.importing.layouts.base import Layout, missing_columns, refuse
+from ledger.importing.plain.columns import account_for_figures
+from ledger.importing.plain.currencies import read_in_own_currency
+from ledger.importing.plain.lines import join_lines
+from ledger.importing.plain.remarks import account_for_words, apply_remarks
+from ledger.importing.plain.shapes import continue_invoices, name_the_customers
 from ledger.importing.table import Table
-from ledger.importing.words import meanings, word_key
+from ledger.importing.titles import title_lines
+from ledger.importing.words import meanings, mentions, word_key
+
+SIGNS_OF_PAYMENT = ("due_date", "credit_days", "paid_date", "paid", "balance", "deduction", "payment_status")
+WHAT_LIST = "list"  # The key of the question whether a list is of debts.
+BILLS_OR_SALES = {
+    "unpaid": "Bills that are owed, until a payment says otherwise",
+    "sales": "Past sales, on which nothing is owed",
+}
+ALL_NEGATIVE = {
+    "receivable": "Customers owe us these",
+    "credits": "They are credit notes or advances of our customers",
+    "payable": "We owe these to suppliers",
+}
+BLANK_BALANCE = {"paid": "Nothing is owed on such a bill", "unpaid": "All of such a bill is owed"}
+LIKE_A_CREDIT = {"credit": "A credit note, which lowers what they owe", "sale": "A bill that the customer owes"}
 
 
 class InvoiceList(Layout):
     name = "invoice_list"
     title = "List of invoices"
 
+    def header(self, table: Table) -> Header:
+        return find_header(table)
+
     def recognises(self, table: Table, header: Header) -> bool:
-        return not missing_columns(header)
+        """The customer may head each group of rows, and arithmetic may find the amount."""
+        return header.columns.keys() >= {"number", "issue_date"}
 
-    def check_headings(self, grid: Grid) -> None:
-        header = grid.header
-        balance = header.columns.get("balance")
-        if balance and word_key(balance.heading) in content_headings(INVOICES):
-            warning = f"{quote(balance.heading)} was read as the amount still owed. If it counts days, rename it."
-            grid.findings.warn(warning)
-        read = {word_key(column.heading) for column in header.columns.values()}
-        for heading in header.headings:
-            key, place = word_key(heading), f"Row {header.index + 1}, column {quote(heading)}"
-            if report := meanings("headings", "other_reports").get(key):
-                refuse(grid, f"{place} belongs to {report}. Export the list of invoices instead.")
-            hinted = {field for hint, field in meanings("headings", "hints").items() if hint in key and key not in read}
-            if hinted and not grid.has("balance", *hinted) and not (hinted == {"paid"} and grid.has("paid_date")):
-                grid.findings.warn(f"{place} was not read. If it says what is due or paid, rename it.")
-        super().check_headings(grid)
+    def fit(self, table: Table) -> int:
+        """A table that lacks nothing is a better fit than any that does."""
+        columns = super().fit(table)
+        return columns and (1 if missing_columns(self.header(table)) else columns)
+
+    def tidy(self, grid: Grid) -> Grid:
+        if not (grid.has("number") and grid.has("issue_date")):
+            return grid
+        if not grid.header.is_mapped:
+            check_not_another_report(grid)
+            grid = read_in_own_currency(grid)
+        if grid.has("line_amount") and not grid.has("amount"):
+            grid = grid.with_header(
+                grid.header.without("line_amount").adding("amount", grid.header.columns["line_amount"])
+            )
+        continue_invoices(grid)
+        grid = name_the_customers(grid)
+        is_history = grid.findings.answers.get(WHAT_LIST) == "sales" and not grid.has(*SIGNS_OF_PAYMENT)
+        if grid.header.is_mapped or not grid.has("customer") or (is_history and grid.has("amount")):
+            return grid
+        rows = sort_rows(grid.with_findings_apart()).documents
+        return account_for_figures(account_for_words(grid, rows), rows)
+
+    def adjust(self, grid: Grid, entries: Entries) -> None:
+        apply_remarks(grid, entries.rows)
+        entries.rows[:] = rows = join_lines(grid, entries)
+        for entry in rows:
+            if entry.kind == "cash_sale" and entry.balance is None and entry.paid is None and not entry.status:
+                entry.status = "paid"
+        check_signs(grid, rows)
+        find_credit_notes(grid, rows)
+        if grid.has("balance"):
+            number_the_unnumbered(grid, rows)
+            settle_blank_balances(grid, rows)
+        if not shows_payment(grid, entries):
+            settle_what_list(grid, rows)
 
 
-def explain_misfit(tables: list[Table]) -> str:
-    header = max(map(find_header, tables), key=lambda header: len(header.columns))
-    if len(header.columns) < 2:
-        return f"No row of headings was found. A list of invoices needs these: {', '.join(REQUIRED)}."
-    return explain_missing(header, missing_columns(header))
+class MappedList(InvoiceList):
+    name = "mapped_list"
+    title = "List of invoices, with your columns"
+
+
+def check_not_another_report(grid: Grid) -> None:
+    for column in grid.header.unread():
+        if report := meanings("headings", "other_reports").get(word_key(column.heading)):
+            place = f"Row {grid.header.index + 1}, column {quote(column.heading)}"
+            refuse(grid, f"{place} belongs to {report}. Export the list of invoices instead.")
+
+
+def check_signs(grid: Grid, rows: list[Entry]) -> None:
+    """Bills that are all negative are payables, credits, or debts from books that sign a debit so."""
+    figures = [entry.amount or entry.balance or 0 for entry in rows]
+    if max(figures, default=0) > 0 or not any(figures):
+        return
+    is_marked = any(entry.kind == "credit" or mentions([entry.number], "values", "any_credit_number") for entry in rows)
+    if is_marked or not any(entry.number for entry in rows):
+        return
+    question = "Every amount in this list is negative. Are these bills receivable or payable?"
+    answer = grid.findings.ask("negative", question, ALL_NEGATIVE)
+    if answer == "payable":
+        raise payables(grid, "You have said so")
+    for entry in rows if answer == "receivable" else ():
+        entry.amount, entry.balance, entry.paid = (
+            each and abs(each) for each in (entry.amount, entry.balance, entry.paid)
+        )
+
+
+def find_credit_notes(grid: Grid, rows: list[Entry]) -> None:
+    """Where nothing else marks a credit, a number such as CN-4 does so among numbers such as INV-21."""
+    if any(entry.is_credit for entry in rows):
+        return
+    suspects = [
+        each for each in rows if each.number[:1] in "cCrRsS" and not each.kind and is_credit_number(each.number)
+    ]
+    others = {entry.number for entry in rows} - {entry.number for entry in suspects} if suspects else set()
+    if others and not all(mentions([number], "values", "invoice_number") for number in others):
+        question = f"What is a document with a number like {quote(suspects[0].number)}, in row {suspects[0].row}?"
+        others = others if grid.findings.ask("credit-numbers", question, LIKE_A_CREDIT) == "credit" else set()
+    for entry in suspects if others else ():
+        entry.kind = "credit"
+        grid.findings.warn("read as a credit note, by its number.", entry.row)
+
+
+def is_credit_number(number: str) -> bool:
+    return mentions([number], "values", "credit_number")
+
+
+def settle_blank_balances(grid: Grid, rows: list[Entry]) -> None:
+    """In a list that never writes a balance of zero, a blank may stand for one."""
+    blanks = [entry for entry in rows if entry.balance is None and not entry.status and entry.is_open]
+    balances = {entry.balance for entry in rows} - {None}
+    if blanks and balances and 0 not in balances and not grid.has("paid", "paid_date"):
+        question = f"{grid.place(blanks[0].row, 'balance')} is blank. What does a blank balance mean?"
+        if grid.findings.ask("blank-balance", question, BLANK_BALANCE) == "paid":
+            for entry in blanks:
+                entry.balance = 0
+
+
+def shows_payment(grid: Grid, entries: Entries) -> bool:
+    """A status such as Posted or Cancelled says nothing of whether the other bills are paid."""
+    if grid.has(*SIGNS_OF_PAYMENT) or entries.statuses.unknown:
+        return True
+    types = {word_key(grid.text(entry.row, "kind")) for entry in entries.rows if entry.kind == "credit"}
+    has_receipts = "receipt" in map(meanings("values", "credit_kinds").get, types)
+    return has_receipts or any(entry.status not in ("", "issued", "void", "draft") for entry in entries.rows)
+
+
+def settle_what_list(grid: Grid, rows: list[Entry]) -> None:
+    if mentions([grid.table.sheet, *title_lines(grid)], "values", "unpaid_title"):
+        return
+    question = "This list has no due date, balance, amount paid or status. Is it of unpaid bills or of past sales?"
+    if grid.findings.ask(WHAT_LIST, question, BILLS_OR_SALES) == "sales":
+        grid.findings.warn("This is read as sales history, so nothing in it is owed.")
+        for entry in rows:
+            entry.status = entry.status if entry.status in ("void", "draft") else "sale"

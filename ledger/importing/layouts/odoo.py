@@ -40,7 +40,7 @@ class OdooInvoices(Layout):
     dialect = Dialect(
         # A reversed invoice was issued, and a credit note has settled it.
         statuses={"reversed": "paid", "blocked": "issued", "notsent": "issued", "invoicingapplegacy": "issued"},
-        kinds=dict.fromkeys(("journalentry", "purchasereceipt", "vendorrefund"), "not_a_sale"),
+        kinds={"journalentry": "not_a_sale"},
     )
     vocabulary = replace(INVOICES, amount_fields=(*AMOUNT_FIELDS, "company_total"))
     columns = {

@@ -5,9 +5,10 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import partial
+from itertools import pairwise
 
 from ledger.importing.amounts import Amount
-from ledger.importing.body import sort_rows
+from ledger.importing.body import is_total_label, sort_rows
 from ledger.importing.conventions import amount_in, date_in, settle_amounts, settle_dates
 from ledger.importing.entries import (
     in_minor_units,
@@ -18,16 +19,18 @@ from ledger.importing.entries import (
     require,
     total_in,
 )
-from ledger.importing.errors import BadFile, quote
-from ledger.importing.findings import Findings
+from ledger.importing.errors import BadFile, UnknownLayout, quote
 from ledger.importing.grid import DASHES, Grid, is_blank
 from ledger.importing.header import Header, Vocabulary, find_header
 from ledger.importing.layouts.base import check_not_repeated, explain_missing
 from ledger.importing.limits import MAX_ITEM_LENGTH, MAX_NOTE_LENGTH, MAX_QUANTITY, MAX_UNIT_LENGTH, QUANTITY_DECIMALS
+from ledger.importing.options import Options
+from ledger.importing.plain.shapes import copy_down
 from ledger.importing.records import OrderRecord, Orders
+from ledger.importing.statuses import Words, ask_about, key_of
 from ledger.importing.table import Cell, Table, cell_text
 from ledger.importing.totals import check_totals
-from ledger.importing.words import meanings, word_key
+from ledger.importing.words import meanings, word_file, word_key
 
 NAME = "order_list"
 DATES = ("order_date", "promised_date", "delivered_date")
@@ -36,6 +39,12 @@ QUANTITIES = ("quantity", "delivered_quantity", "rejected_quantity")
 ORDERS = Vocabulary("order", "orders", "vendor", DATES, MONEY)
 # Our own headings for what a list needs, each with its field.
 REQUIRED = {"order_number": "number", "vendor": "vendor", "order_date": "order_date"}
+OF_THE_ORDER = (*REQUIRED.values(), "promised_date", "delivered_date", "currency", "status", "receipt_status")
+STATUSES = {
+    "placed": "The order was placed",
+    "delivered": "It has been delivered in full",
+    "not_placed": "It was never placed, or was cancelled",
+}
 TEXT_LIMITS = {"item": MAX_ITEM_LENGTH, "cause": MAX_NOTE_LENGTH, "note": MAX_NOTE_LENGTH}
 WITH_UNIT = re.compile(r"(?P<figure>[\d.,' ]*\d) ?(?P<unit>[^\W\d_]{1,12})\.?")
 
@@ -44,7 +53,12 @@ def find_order_header(table: Table) -> Header:
     header = find_header(table, ORDERS)
     columns = dict(header.columns)
     if either := columns.pop("delivery_date", None):
-        columns.setdefault("promised_date" if "delivered_date" in columns else "delivered_date", either)
+        is_promised = "delivered_date" in columns or any(map(header.names, word_file("orders")["zoho_headings"]))
+        columns.setdefault("promised_date" if is_promised else "delivered_date", either)
+    if header.names("Order Reference", "Receipt Date") and "promised_date" not in columns:  # Odoo's planned day.
+        columns["promised_date"] = columns.pop("delivered_date")
+    if header.names("Order Lines/Product") and "amount" in columns and "/" not in columns["amount"].heading:
+        del columns["amount"]  # That is the whole order's.
     return replace(header, columns=columns)
 
 
@@ -57,26 +71,50 @@ def fit(table: Table) -> int:
     return 0 if missing_columns(header) else len(header.columns)
 
 
-def explain_misfit(tables: list[Table]) -> str:
-    header = max(map(find_order_header, tables), key=lambda header: len(header.columns))
-    if len(header.columns) < 2:
-        return f"No row of headings was found. A list of orders needs these: {', '.join(REQUIRED)}."
-    return explain_missing(header, missing_columns(header))
+class OrderList:
+    kind = "orders"
+    vocabulary = ORDERS
+    header, fit = staticmethod(find_order_header), staticmethod(fit)
+
+    def read(self, grid: Grid, options: Options) -> Orders:
+        if missing := missing_columns(grid.header):
+            raise UnknownLayout(grid.findings.name, [explain_missing(grid.header, missing)])
+        check_headings(grid)
+        continue_orders(grid)
+        records = read_records(grid, options.currency, options.date_order)
+        first_rows: dict[str, int] = {}
+        for record in records:
+            check_record(grid, record)
+            if (first := first_rows.setdefault(record.line_id or str(record.row), record.row)) != record.row:
+                grid.refuse(record.row, "line_id", f"does not tell this line from the one in row {first}")
+        grid.findings.raise_problems()
+        if not records:
+            problem = f"There are no orders under the headings in row {grid.header.index + 1}."
+            raise BadFile(grid.findings.name, [problem])
+        return Orders(NAME, records, grid.header.fields_by_heading())
 
 
-def read(table: Table, findings: Findings, *, currency: str | None, date_order: str | None) -> Orders:
-    grid = Grid(table, find_order_header(table), findings)
-    check_headings(grid)
-    records = read_records(grid, currency, date_order)
-    first_rows: dict[str, int] = {}
-    for record in records:
-        check_record(grid, record)
-        if (first := first_rows.setdefault(record.line_id or str(record.row), record.row)) != record.row:
-            grid.refuse(record.row, "line_id", f"does not tell this line from the one in row {first}")
-    findings.raise_problems()
-    if not records:
-        raise BadFile(findings.name, [f"There are no orders under the headings in row {grid.header.index + 1}."])
-    return Orders(NAME, records, grid.header.fields_by_heading(), findings.warnings())
+def continue_orders(grid: Grid) -> None:
+    """Give a row that has only an item and its figures to the order above it, as Odoo writes an order's lines."""
+    for above, row in pairwise(grid.filled_rows()):
+        item = grid.text(row, "item")
+        if item and not is_total_label(item) and not any(grid.text(row, field) for field in REQUIRED.values()):
+            copy_down(grid, above, row, OF_THE_ORDER)
+
+
+def read_statuses(grid: Grid, rows: list[int]) -> dict[int, str]:
+    """Return each row's status from either column, and ask about any that is not known on an undelivered order."""
+    statuses: dict[int, str] = {}
+    words = Words()
+    for field in filter(grid.has, ("status", "receipt_status")):
+        for row, text in grid.texts(rows, grid.header.columns[field]).items():
+            answer = grid.findings.answers.get(key_of("status", text), "")
+            if not (status := answer if answer in STATUSES else meanings("orders", "statuses").get(word_key(text))):
+                words.unknown[field][row] = text
+            elif statuses.get(row) != "not_placed":
+                statuses[row] = statuses.get(row, status) if status == "placed" else status
+    ask_about(grid, words, (row for row in rows if not grid.text(row, "delivered_date")), "status", STATUSES)
+    return statuses
 
 
 def check_headings(grid: Grid) -> None:
@@ -91,14 +129,15 @@ def check_headings(grid: Grid) -> None:
     if not grid.has("promised_date"):
         grid.findings.warn("There is no promised_date column, so these orders cannot show who delivers late.")
     if not grid.has("delivered_date"):
-        grid.findings.warn("There is no delivered_date column, so these orders are read as still to come.")
+        grid.findings.warn("There is no delivered_date column, so these orders cannot show when anything came.")
 
 
 def read_records(grid: Grid, currency: str | None, date_order: str | None) -> list[OrderRecord]:
     body = sort_rows(grid)
-    known = meanings("orders", "statuses")
-    statuses = grid.parse(body.documents, "status", lambda cell: known.get(word_key(cell_text(cell))))
-    rows = [row for row in body.documents if is_wanted(grid, row, statuses.get(row, ""))]
+    statuses = read_statuses(grid, body.documents)
+    rows = [row for row in body.documents if statuses.get(row) != "not_placed"]
+    for row in sorted(set(body.documents).difference(rows)):
+        grid.findings.warn("left out, as a draft, a request for quotation or a cancelled order.", row)
 
     line_ids, numbers = grid.parse(rows, "line_id", number_in), grid.parse(rows, "number", number_in)
     vendors, units = grid.parse(rows, "vendor", name_in), read_units(grid, rows)
@@ -128,7 +167,9 @@ def read_records(grid: Grid, currency: str | None, date_order: str | None) -> li
     records = []
     for row in rows:
         cause, note = cause_and_note(texts["cause"].get(row, ""), texts["note"].get(row, ""))
-        is_open = statuses.get(row) == "open" or delivered.get(row) == 0
+        status, day = statuses.get(row), dates["delivered_date"].get(row)
+        is_open = status == "open" or delivered.get(row) == 0
+        has_come = status == "delivered" or (row in ordered and delivered.get(row, 0) >= ordered[row])
         record = OrderRecord(
             row=row,
             line_id=line_ids.get(row, ""),
@@ -139,27 +180,17 @@ def read_records(grid: Grid, currency: str | None, date_order: str | None) -> li
             unit=units.get(row, ""),
             order_date=dates["order_date"][row],
             promised_date=dates["promised_date"].get(row),
-            delivered_date=day_completed(grid, row, dates["delivered_date"].get(row), is_open=is_open),
+            delivered_date=day_completed(grid, row, day, is_open=is_open),
             delivered=delivered.get(row),
             rejected=rejected.get(row),
             currency=currencies[row],
             amount=amounts.get(row),
             cause=cause,
             note=note,
+            came_undated=has_come and not day,
         )
         records.append(record)
     return records
-
-
-def is_wanted(grid: Grid, row: int, status: str) -> bool:
-    """Either kind of row would otherwise count against its vendor as overdue for ever."""
-    if status == "not_placed":
-        grid.findings.warn("left out, as a draft or a cancelled order.", row)
-        return False
-    if status == "delivered" and is_blank(grid.text(row, "delivered_date").strip(DASHES)):
-        grid.findings.warn("left out, because it is marked as delivered and does not say when.", row)
-        return False
-    return True
 
 
 def day_completed(grid: Grid, row: int, day: date | None, *, is_open: bool) -> date | None:

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from ledger.importing.documents import number_the_unnumbered
-from ledger.importing.entries import Entries
+from ledger.importing.entries import Dialect, Entries
 from ledger.importing.grid import Grid
 from ledger.importing.header import MAX_TITLE_ROWS, Header
-from ledger.importing.layouts.base import Layout, refuse
+from ledger.importing.layouts.base import Layout
 from ledger.importing.records import Books, Coverage
 from ledger.importing.repeats import Repeats
 from ledger.importing.table import Table, cell_text
@@ -16,7 +16,6 @@ from ledger.importing.titles import company_in, day_in, line_of, period_in, titl
 # A firm chooses what QuickBooks calls its customers.
 CUSTOMERS = ("Customer", "Client", "Member", "Donor", "Tenant", "Patient", "Guest")
 AGEING = re.compile(r".*\bage?ing detail.*|current|[\d -]+(?:or more )?days past due", re.IGNORECASE)
-PAYABLES = re.compile(r"\bA/P\b|accounts payable|unpaid bills", re.IGNORECASE)
 
 
 class QuickBooksInvoices(Layout):
@@ -24,6 +23,7 @@ class QuickBooksInvoices(Layout):
     title = "QuickBooks Online: invoice list"
     package = "quickbooks"
     shows_credits = False
+    dialect = Dialect(kinds={"bill": "purchase"})
     columns = {
         "number": ["Num", "No."],
         "customer": [f"{word}{ending}" for ending in (" full name", " display name", "") for word in CUSTOMERS],
@@ -32,12 +32,10 @@ class QuickBooksInvoices(Layout):
     }
 
     def recognises(self, table: Table, header: Header) -> bool:
-        return header.names("Date", "Transaction Type", "Open Balance") and "number" in header.columns
-
-    def tidy(self, grid: Grid) -> Grid:
-        if any(map(PAYABLES.search, title_lines(grid))):
-            refuse(grid, "This report lists what you owe suppliers. Export the A/R Ageing Detail instead.")
-        return grid
+        return header.names("Date", "Transaction Type", "Open Balance") and header.columns.keys() >= {
+            "number",
+            "customer",
+        }
 
     def adjust(self, grid: Grid, entries: Entries) -> None:
         number_the_unnumbered(grid, entries.rows)

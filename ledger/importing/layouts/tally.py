@@ -9,8 +9,8 @@ from ledger.importing.conventions import date_in
 from ledger.importing.documents import ON_ACCOUNT
 from ledger.importing.entries import Entries
 from ledger.importing.grid import Grid
-from ledger.importing.header import Column, Header, content_of, heading_endings
-from ledger.importing.layouts.base import Layout, refuse
+from ledger.importing.header import Header, content_of, heading_endings
+from ledger.importing.layouts.base import Layout
 from ledger.importing.records import Books, Coverage
 from ledger.importing.repeats import Repeats
 from ledger.importing.table import Table, cell_text
@@ -18,7 +18,6 @@ from ledger.importing.tally.vouchers import guess_type
 from ledger.importing.titles import company_in, day_of_ages, line_of, period_in, title_lines
 from ledger.importing.words import meanings, word_key
 
-PAYABLES = re.compile(r"(?:group ?: ?)?(?:bills payable|payables|sundry creditors)", re.IGNORECASE)
 SCOPE = re.compile(r"(?P<kind>ledger|group) ?: ?(?P<name>.+)", re.IGNORECASE)
 REPORT = re.compile(r"(?P<kind>ledger|group) outstandings?", re.IGNORECASE)
 VOUCHER_NUMBER = re.compile(r"[ :-]+(?:no\.? ?|#)?\S*\d\S*$", re.IGNORECASE)
@@ -44,11 +43,9 @@ class TallyOutstandings(Layout):
 
     def tidy(self, grid: Grid) -> Grid:
         titles = title_lines(grid)
-        if any(map(PAYABLES.fullmatch, titles)):
-            refuse(grid, "This report is of bills payable, which you owe. Export Bills Receivable instead.")
         kind, scope = scope_in(titles)
         if not grid.has("customer"):
-            grid = with_party_column(grid)
+            grid = grid.with_new_column("customer", "Party's Name")
         Rows(grid, titles, party=scope if kind == "ledger" else "").tidy()
         return grid
 
@@ -74,14 +71,6 @@ def scope_in(titles: list[str]) -> tuple[str, str]:
         if parts := REPORT.fullmatch(line):
             return parts["kind"].casefold(), above
     return "", ""
-
-
-def with_party_column(grid: Grid) -> Grid:
-    header = grid.header
-    width = max(len(header.headings), *map(len, grid.table.rows))
-    headings = [*header.headings, *[""] * (width - len(header.headings)), "Party's Name"]
-    columns = header.columns | {"customer": Column(width, headings[-1])}
-    return replace(grid, header=replace(header, headings=headings, columns=columns))
 
 
 class Rows:

@@ -9,7 +9,7 @@ from ledger.importing.layouts.base import Layout, refuse
 from ledger.importing.repeats import Repeats
 from ledger.importing.table import Table
 
-PURCHASES = dict.fromkeys(("bill", "billcreditnote", "billoverpayment", "billprepayment"), "not_a_sale")
+PURCHASES = dict.fromkeys(("bill", "billcreditnote", "billoverpayment", "billprepayment"), "purchase")
 
 
 class XeroInvoices(Layout):

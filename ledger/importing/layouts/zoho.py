@@ -17,7 +17,7 @@ class ZohoInvoices(Layout):
     package = "zoho"
     shows_credits = False
     repeats = Repeats.LINES
-    dialect = Dialect(statuses={"writtenoff": "issued", "rejected": "draft"}, ungrouped=True)
+    dialect = Dialect(statuses={"rejected": "draft"}, ungrouped=True)
     vocabulary = replace(INVOICES, date_fields=(*DATE_FIELDS, "last_paid_date"))
     columns = {
         "external_id": ["Invoice ID"],

@@ -86,4 +86,5 @@ def read_bills(root: Element, findings: Findings, options: Options) -> Books:
             rows.append(bill)
         elif element.tag in PLACES and not bill[PLACES[element.tag]]:
             bill[PLACES[element.tag]] = element.text or ""
-    return BillsReceivable().read(Table(rows), findings, options)
+    layout, table = BillsReceivable(), Table(rows)
+    return layout.read(Grid(table, layout.header(table), findings), options)

@@ -17,7 +17,9 @@ from ledger.queries.snapshots import Snapshot
 from ledger.sources.files.claims import claim_of, narrow_earlier_groups, states_balances, view_of_file
 from ledger.sources.files.contacts import load_contacts_of_books
 from ledger.sources.files.listing import listing_of, void_what_has_gone
+from ledger.sources.files.namesakes import place_namesakes, take_from_namesakes
 from ledger.sources.files.parties import match_parties
+from ledger.sources.files.profiles import load_profiles
 from ledger.sources.files.progress import Stage, report
 from ledger.wording import counted
 from tenants.context import current_tenant
@@ -28,6 +30,7 @@ PARTIAL = "partial"  # The topic of the question whether a file is as complete a
 
 @dataclass(frozen=True)
 class Prepared:
+    books: Books  # With each namesake under the ledger's name for it.
     claim: Claim
     listing: Listing
     parties: dict[str, Party]  # By each name as the file spells it.
@@ -37,6 +40,7 @@ class Prepared:
 def prepare(books: Books, batch: ImportBatch) -> Prepared:
     """Add the file's new customers, follow renamings, and return its records with its claim to be complete."""
     is_undeclared = batch.lists_all_unpaid is None
+    books = place_namesakes(books)
     view = view_of_file(books, batch)
     documents: list[InvoiceRecord | ReceiptRecord] = [*books.invoices, *books.receipts]
     names = [each.customer for each in documents if getattr(each, "standing", None) != Standing.VOID]
@@ -45,25 +49,29 @@ def prepare(books: Books, batch: ImportBatch) -> Prepared:
     known, new = match_parties(names, {"source": view.source, "batch_id": batch.pk}, ids)
     spellings = {*names, *(each.customer for each in books.invoices), *(each.customer for each in books.voided_credits)}
     parties = {name: known[key] for name in spellings if (key := name_key(name)) in known}
+    named = ((party, each) for each in books.profiles if (party := known.get(name_key(each.customer))))
+    detailed = load_profiles(named, corrects=False, has_codes=not books.package)
     listing = listing_of(books, view, parties)
     renamed = follow_renames(view, listing)
     survivors = Party.objects.in_bulk(renamed.values())
     parties = {name: survivors.get(renamed.get(party.pk), party) for name, party in parties.items()}
     void_what_has_gone(books, view, listing)
+    take_from_namesakes(books, parties, listing)
     if states_balances(books):
         batch.balances = _balances(books, parties)
     if view.coverage.balances and (members := Snapshot(batch).members) is not None:
         view = replace(view, coverage=replace(view.coverage, parties=members.union(listing)))
     claim = claim_of(books, view, listing, is_undeclared=is_undeclared)
     counts = Counter({"new customers": new - len(renamed), "renamed customers": len(renamed)})
-    return Prepared(claim, listing, parties, counts)
+    counts["customers with new details"] = detailed
+    return Prepared(books, claim, listing, parties, counts)
 
 
 def load_books(books: Books, batch: ImportBatch) -> tuple[Counter[str], list[str]]:
     """Return what changed, by its name on the page, and the warnings."""
     report(batch, Stage.CUSTOMERS)
     prepared = prepare(books, batch)
-    claim, counts = prepared.claim, prepared.counts
+    books, claim, counts = prepared.books, prepared.claim, prepared.counts
     counts["new contacts"] = load_contacts_of_books(books, prepared.parties, claim.view.source, batch)
     shows_payments = states_balances(books) or books.receipts
     stored = report_of(claim, batch.answers.get(PARTIAL), complete_to=batch.books_date if shows_payments else None)

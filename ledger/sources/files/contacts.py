@@ -10,12 +10,14 @@ from django.core.validators import validate_email
 from ledger.bulk import insert_all
 from ledger.importing.findings import Findings
 from ledger.importing.limits import MAX_EMAIL_LENGTH
-from ledger.importing.records import Books, ContactRecord, Contacts
+from ledger.importing.records import Books, ContactRecord, Contacts, ProfileRecord
 from ledger.models import Contact, Erasure, ImportBatch, Party, RemovedContact
 from ledger.names import bare_name, name_key
 from ledger.phones import normal_phone
 from ledger.relations import note_named
-from ledger.sources.files.parties import known_parties
+from ledger.sources.files.namesakes import names_of
+from ledger.sources.files.parties import known_parties, match_parties
+from ledger.sources.files.profiles import load_profiles
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
 
@@ -36,13 +38,32 @@ def load_contacts_of_books(books: Books, parties: dict[str, Party], source: str,
 
 
 def load_contact_sheet(contacts: Contacts, batch: ImportBatch) -> tuple[Counter[str], list[str]]:
-    """What changed, and the warnings. It adds no party: the names that match none are left in `batch.unmatched`."""
-    exact = known_parties(record.party for record in contacts.records)[0]
-    alike = _by_bare_name(exact.items())
+    """Return what changed, and the warnings. Names that match no party are left in `batch.unmatched`.
+
+    Only a customer with credit terms or a code is added, so that their bills can follow.
+    """
+    named = [*(record.party for record in contacts.records), *(each.customer for each in contacts.profiles)]
+    exact = known_parties(named)[0]
+    alike, names = _by_bare_name(exact.items()), names_of(contacts.profiles, exact)
+
+    def find(name: str) -> Party | None:
+        name = names.get(name, name)
+        return exact.get(name_key(name)) or alike.get(bare_name(name))
+
+    new = [
+        names.get(each.customer, each.customer)
+        for each in contacts.profiles
+        if _is_account(each) and not find(each.customer)
+    ]
+    added = 0
+    if new:
+        exact, added = match_parties(new, {"source": contacts.layout, "batch_id": batch.pk})
+    found = ((party, each) for each in contacts.profiles if (party := find(each.customer)))
+    counts = Counter({"new customers": added, "customers with new details": load_profiles(found, corrects=True)})
     findings, directory = Findings(batch.file_name), _Directory(contacts.layout, batch)
     batch.unmatched = []
     for record in contacts.records:
-        if (party := exact.get(name_key(record.party)) or alike.get(bare_name(record.party))) is None:
+        if (party := find(record.party)) is None:
             batch.unmatched.append([record.row, record.party])
             continue
         phone, email = _addresses(record)
@@ -51,7 +72,11 @@ def load_contact_sheet(contacts: Contacts, batch: ImportBatch) -> tuple[Counter[
         if record.email and not email:
             findings.warn("the e-mail address is not valid, and was left out.", record.row)
         directory.add(party, record, phone, email)
-    return Counter({"new contacts": directory.save()}), findings.warnings()
+    return counts + Counter({"new contacts": directory.save()}), findings.warnings()
+
+
+def _is_account(profile: ProfileRecord) -> bool:
+    return bool(profile.code) or profile.credit_days is not None or profile.credit_limit is not None
 
 
 def _by_bare_name(named: Iterable[tuple[str, Party]]) -> dict[str, Party | None]:
@@ -89,7 +114,9 @@ class _Directory:
         if keys <= self.held or party.pk in self.erased:
             return False
         self.held |= keys
-        contact = Contact(party=party, name=record.person[:200], phone=phone, email=email, **self.origin)
+        contact = Contact(
+            party=party, name=record.person[:200], phone=phone, email=email, role=record.role, **self.origin
+        )
         self.new.append((record.party, contact))
         return True
 

@@ -41,7 +41,14 @@ def load_orders(orders: Orders, batch: ImportBatch) -> tuple[Counter[str], list[
     for record, order in stated:
         known = matches.get(record.row)
         ordered_before = known.quantity if known else None
-        if known is None:
+        if record.came_undated:
+            findings.warn(
+                "delivered on a day that the file does not give, so it teaches nothing of lateness.", record.row
+            )
+            if known and known.source != TYPED and known.promised_date and not history[known.pk]:
+                known.promised_date = None
+                corrected_orders.append(known)
+        elif known is None:
             new_orders.append(order)
         elif known.source != TYPED and correct_order(known, order, history[known.pk]):
             corrected_orders.append(known)

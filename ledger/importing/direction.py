@@ -1,0 +1,71 @@
+"""Tells a table of what the firm owes, or a bank statement, from one of what the firm is owed."""
+
+from collections.abc import Iterable
+
+from ledger.importing.errors import BadFile, quote
+from ledger.importing.grid import Grid
+from ledger.importing.header import Column, sample_under
+from ledger.importing.titles import title_lines
+from ledger.importing.words import mentions
+
+WHOSE = {"receivable": "Customers owe us these", "payable": "We owe these to suppliers"}
+
+
+def payables(grid: Grid, sign: str) -> BadFile:
+    advice = "Munshi follows what customers owe you, so export your receivables instead."
+    return BadFile(grid.findings.name, [f"This is a list of payables, which you owe to suppliers. {sign}. {advice}"])
+
+
+def says(texts: Iterable[str], what: str) -> bool:
+    return mentions(texts, "direction", what)
+
+
+def columns_of(grid: Grid, what: str) -> list[Column]:
+    """Return the columns with such a heading that are not empty."""
+    named = (Column(index, heading) for index, heading in enumerate(grid.header.headings) if says([heading], what))
+    return [column for column in named if values_of(grid, column)]
+
+
+def values_of(grid: Grid, column: Column) -> list[str]:
+    return [text for text in sample_under(grid.table, grid.header.index, column.index) if text != column.heading]
+
+
+def sign_of_payables(grid: Grid) -> str:
+    """Return a sentence, without its full stop, if the table is surely of payables."""
+    titles = [grid.table.sheet, *title_lines(grid)]
+    if says(titles, "receivables"):
+        return ""
+    if title := next((title for title in titles if says([title], "payables")), ""):
+        return f"It is titled {quote(title)}"
+    suppliers, customers = columns_of(grid, "supplier"), columns_of(grid, "customer")
+    marks = [heading for heading in grid.header.headings if says([heading], "purchase_column")]
+    if suppliers and customers and not marks:  # Invoices may name a brand's vendor, and bills a customer to recharge.
+        varies = [len(set(values_of(grid, column))) > 1 for column in (suppliers[0], customers[0])]
+        suppliers = suppliers if varies == [True, False] and suppliers[0].index < customers[0].index else []
+    if signs := [*(column.heading for column in suppliers), *marks]:
+        return f"It has the column {quote(signs[0])}"
+    numbers = values_of(grid, grid.header.columns["number"]) if grid.has("number") and not customers else []
+    if numbers and 2 * sum(says([number], "purchase_number") for number in numbers) > len(numbers):
+        return f"Its numbers, such as {quote(numbers[0])}, are those of purchases"
+    return ""
+
+
+def check_direction(grid: Grid) -> None:
+    """Refuse payables. Ask about a list that names suppliers before customers, unless the supplier is always one."""
+    if sign := sign_of_payables(grid):
+        raise payables(grid, sign)
+    suppliers, customers = columns_of(grid, "supplier"), columns_of(grid, "customer")
+    if suppliers and customers and suppliers[0].index < customers[0].index:
+        ours, theirs = (set(values_of(grid, column)) for column in (suppliers[0], customers[0]))
+        if not (len(ours) == 1 < len(theirs) or says([grid.table.sheet, *title_lines(grid)], "receivables")):
+            both = f"{quote(suppliers[0].heading)} and {quote(customers[0].heading)}"
+            question = f"It has both {both}. Are these bills receivable or payable?"
+            if grid.findings.ask("direction", question, WHOSE) == "payable":
+                raise payables(grid, "You have said so")
+
+
+def is_bank_statement(grid: Grid) -> bool:
+    """A statement has money both ways, and unlike a customer's ledger it speaks of a bank."""
+    headings = grid.header.headings
+    both_ways = says(headings, "money_out") and says(headings, "money_in")
+    return both_ways and says([*headings, *title_lines(grid)], "bank") and not says(headings, "customer")

@@ -1,0 +1,82 @@
+"""A plain list of credit notes, with or without what is left of each."""
+
+import re
+from dataclasses import replace
+
+from ledger.importing.entries import Entries
+from ledger.importing.findings import Findings
+from ledger.importing.grid import Grid
+from ledger.importing.header import Header, find_header
+from ledger.importing.layouts.base import missing_columns
+from ledger.importing.layouts.invoice_list import InvoiceList, shows_payment
+from ledger.importing.limits import MAX_NUMBER_LENGTH
+from ledger.importing.plain.lines import join_lines
+from ledger.importing.plain.remarks import apply_remarks
+from ledger.importing.records import AllocationRecord, Books, Coverage, CreditKind, CreditRecord, ReceiptRecord
+from ledger.importing.table import Table
+from ledger.importing.titles import title_lines
+from ledger.importing.words import word_file, words_in
+
+NAMES = word_file("values")["credit_note_names"]
+TITLE = re.compile(
+    rf"(?:list of |customer |sales )?(?:{'|'.join(NAMES)})s?(?: (?:register|list|report|details?|issued|for|from)\b.*)?"
+)
+OWN_NUMBER = [f"{name} {word}" for word in ("number", "no", "num", "ref") for name in NAMES]
+
+
+class CreditNoteList(InvoiceList):
+    kind = "credit_notes"
+    name = "credit_note_list"
+    title = "List of credit notes"
+    columns = {
+        "number": OWN_NUMBER,
+        "issue_date": [f"{name} date" for name in NAMES],
+        "amount": [f"{name} {word}" for word in ("total", "amount", "value") for name in NAMES],
+    }
+
+    def header(self, table: Table) -> Header:
+        as_invoices = find_header(table)
+        header = as_invoices.reading(self.columns)
+        if "number" in as_invoices.columns and as_invoices.columns["number"] != header.columns.get("number"):
+            return header.adding("invoice_number", as_invoices.columns["number"])
+        return header
+
+    def recognises(self, table: Table, header: Header) -> bool:
+        """A list of invoices may quote a credit note, but after its own number."""
+        if missing_columns(header):
+            return False
+        if any(
+            TITLE.fullmatch(words_in(line)) for line in (table.sheet, *title_lines(Grid(table, header, Findings(""))))
+        ):
+            return True
+        invoice = header.columns.get("invoice_number")
+        return any(map(header.names, OWN_NUMBER)) and not (invoice and invoice.index < header.columns["number"].index)
+
+    def adjust(self, grid: Grid, entries: Entries) -> None:
+        apply_remarks(grid, entries.rows)
+        entries.rows[:] = join_lines(grid, entries)
+        for entry in entries.rows:
+            entry.kind = "credit"
+
+    def fill(self, grid: Grid, entries: Entries, books: Books) -> Books:
+        """A list that does not say what is left of each note gives the notes themselves, as a day book would."""
+        books = super().fill(grid, entries, books)
+        if shows_payment(grid, entries):
+            return replace(books, credits=[replace(each, kind=CreditKind.CREDIT_NOTE) for each in books.credits])
+        notes = [note_of(grid, each) for each in books.credits if each.unapplied]
+        return replace(books, credits=[], voided_credits=[], receipts=notes, coverage=Coverage.MOVEMENTS)
+
+
+def note_of(grid: Grid, credit: CreditRecord) -> ReceiptRecord:
+    invoice = grid.text(credit.row, "invoice_number")[:MAX_NUMBER_LENGTH]
+    return ReceiptRecord(
+        row=credit.row,
+        external_id="",
+        kind=CreditKind.CREDIT_NOTE,
+        number=credit.number,
+        customer=credit.customer,
+        date=credit.date,
+        currency=credit.currency,
+        amount=credit.unapplied,
+        allocations=(AllocationRecord(invoice, None, credit.date, credit.unapplied),) if invoice else (),
+    )

@@ -1,0 +1,87 @@
+"""What a table says of each customer beside their documents: code, tax number, terms, address and salesperson."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+
+from ledger.importing.conventions import amount_in
+from ledger.importing.entries import ROUNDED_BY_EXCEL, days_in
+from ledger.importing.errors import BadValueError
+from ledger.importing.grid import Grid
+from ledger.importing.limits import MAX_ADDRESS_LENGTH, MAX_CODE_LENGTH, MAX_NAME_LENGTH
+from ledger.importing.records import ProfileRecord
+from ledger.names import name_key, number_key
+
+ADDRESS_FIELDS = ("address", "address_2", "city", "postcode")
+PROFILE_FIELDS = ("customer_id", "tax_number", "credit_days", "credit_limit", "salesperson", *ADDRESS_FIELDS)
+# A real one is long and has digits, unlike "Unregistered" or "URP".
+TAX_NUMBER = re.compile(rf"(?=(?:\D*\d){{4}})[A-Z\d]{{6,{MAX_CODE_LENGTH}}}")
+MAX_CREDIT_LIMIT = 10**13
+
+
+def read_profiles(grid: Grid, names: Mapping[int, str], *, names_are_unique: bool = False) -> dict[int, ProfileRecord]:
+    """Return the profile of the customer on each row. Of `names`, which is by row, later rows give the newer facts.
+
+    Two codes under one name are two customers. So are two tax numbers, unless the package keeps its names unique.
+    """
+    if not grid.has(*PROFILE_FIELDS):
+        return {}
+    cells = {name: grid.texts(names, column) for name, column in grid.header.columns.items() if name in PROFILE_FIELDS}
+    cells["customer_id"] = codes_in(cells.get("customer_id", {}))
+    cells["tax_number"] = tax_numbers_in(cells.get("tax_number", {}), names)
+    marks = cells["customer_id"] or ({} if names_are_unique else cells["tax_number"])
+    keys = {name: name_key(name) for name in set(names.values())}
+    customers: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for row, name in names.items():
+        customers[keys[name]][number_key(marks[row]) if row in marks else ""].append(row)
+    profiles = {}
+    for by_mark in customers.values():
+        has_namesake = len(by_mark.keys() - {""}) > 1
+        for rows in by_mark.values() if has_namesake else [sorted(row for each in by_mark.values() for row in each)]:
+            latest = {
+                name: next((each[row] for row in reversed(rows) if row in each), "") for name, each in cells.items()
+            }
+            profile = profile_of(names[rows[0]], latest)
+            profiles |= dict.fromkeys(rows, replace(profile, customer=profile.marked_name) if has_namesake else profile)
+    return profiles
+
+
+def profile_of(name: str, facts: Mapping[str, str]) -> ProfileRecord:
+    address = ", ".join(filter(None, map(facts.get, ADDRESS_FIELDS)))
+    return ProfileRecord(
+        customer=name,
+        name=name,
+        code=facts["customer_id"],
+        tax_number=facts["tax_number"],
+        credit_days=days_in(facts.get("credit_days", "")),
+        credit_limit=limit_in(facts.get("credit_limit", "")),
+        address=address[:MAX_ADDRESS_LENGTH],
+        salesperson=facts.get("salesperson", "")[:MAX_NAME_LENGTH],
+    )
+
+
+def codes_in(cells: dict[int, str]) -> dict[int, str]:
+    usable = {
+        text for text in set(cells.values()) if len(text) <= MAX_CODE_LENGTH and not ROUNDED_BY_EXCEL.fullmatch(text)
+    }
+    return {row: text.removeprefix("'") for row, text in cells.items() if text in usable}
+
+
+def tax_numbers_in(cells: dict[int, str], names: Mapping[int, str]) -> dict[int, str]:
+    """A number that every one of several customers has is the firm's own."""
+    plain = {text: re.sub(r"[\W_]", "", text).upper() for text in set(cells.values())}
+    numbers = {row: plain[text] for row, text in cells.items() if TAX_NUMBER.fullmatch(plain[text])}
+    holders = Counter(number for number, _ in {(number, names[row]) for row, number in numbers.items()})
+    return {} if len(holders) == 1 and holders.total() > 1 else numbers
+
+
+def limit_in(text: str) -> Decimal | None:
+    """Packages write 0 for no limit, and some sign a limit as a debit."""
+    with suppress(BadValueError):
+        if amount := amount_in(text):
+            limit = max(abs(value) for value in (amount.point, amount.comma) if value is not None)
+            return limit if 0 < limit < MAX_CREDIT_LIMIT else None
+    return None

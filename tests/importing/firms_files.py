@@ -1,0 +1,147 @@
+"""Invented lists in the words and shapes that firms use, each with what it leaves owing or why it cannot be read."""
+
+BILL = "Bill No,Party,Bill Date,Due Date"
+ONE, TWO, THREE = (f"{number},Ilango Mills,2026-05-{13 + number},2026-06-{13 + number}" for number in (1, 2, 3))
+
+
+def bills(headings, *cells):
+    return "\n".join([f"{BILL},{headings}", *map(",".join, zip((ONE, TWO, THREE), cells, strict=False))])
+
+
+# Each has what is open, and what is unapplied.
+READ = {
+    "advance": (bills("Amount,Advance Recd", "5000,1500", "800,"), 4300, 0),
+    "tax withheld": (bills("Amount,Received,TDS @2%", "5000,4900,100", "800,,"), 800, 0),
+    "tax withheld inside what was paid": (bills("Amount,Received,TDS", "5000,5000,100", "800,400,8"), 400, 0),
+    "several payments": (bills("Amount,1st Payment,2nd Payment", "5000,1000,2500", "800,300,"), 2000, 0),
+    "payments and their total": (bills("Amount,Payment 1,Payment 2,Paid Total", "5000,1000,2500,3500", "800,300,,300"), 2000, 0),
+    "cash and bank beside their total": (bills("Amount,Cash,UPI,Total Received", "5000,1000,2500,3500"), 1500, 0),
+    "credit note column": (bills("Total,Credit Note,Paid", "5000,500,1000", "800,0,0"), 4300, 0),
+    "discount that closes a bill": (bills("Amount,Discount,Paid", "5000,100,4900", "800,,"), 800, 0),
+    "discount inside the total": (bills("Subtotal,Discount,GST,Total", "1000,100,162,1062"), 1062, 0),
+    "advance inside the total": (bills("Subtotal,Advance,Total", "1000,400,600"), 600, 0),
+    "deduction with no known name": (bills("Amount,Kasar,Paid", "5000,100,4900", "800,,200"), 600, 0),
+    "balance with no known name": (bills("Amount,Paid,Udhaar", "5000,5000,0", "800,200,600"), 600, 0),
+    "amount with no known name": (bills("Rakam,Paid,Balance", "5000,5000,0", "800,200,600"), 600, 0),
+    "total with no known name": (bills("Amount,CGST,SGST,Kul", "1000,90,90,1180", "500,45,45,590"), 1770, 0),
+    "net after the gross": (bills("Gross Amount,GST,Net Amount", "1000,180,1180"), 1180, 0),
+    "invoice amount before tax": (bills("Invoice Amount,GST,Total,Received", "1000,180,1180,1000"), 180, 0),
+    "tax on top": (bills("Amount,GST", "1000,180", "250,45"), 1475, 0),
+    "tax inside": (bills("Amount,GST", "1180,180", "295,45"), 1475, 0),
+    "no total": (bills("Taxable Value,IGST", "1000,170"), 1170, 0),
+    "balance with tax": (bills("Amount,VAT,Paid,Balance", "1000,200,0,1200", "500,100,600,0"), 1200, 0),
+    "net receivable before payment": (bills("Amount,TDS,Net Receivable,Received", "5000,100,4900,4900", "800,16,784,"), 784, 0),
+    "amount due as billed": (bills("Amount Due,Status", "5000,Paid", "800,Unpaid"), 800, 0),
+    "write-off left in the balance": (bills("Total,Paid,Balance,Bad Debt", "900,700,200,200", "800,0,800,0"), 800, 0),
+    "write-off taken from the balance": (bills("Total,Paid,Balance,Write Off", "900,500,200,200"), 200, 0),
+    "running total": (bills("Amount,Balance", "100,100", "250,350", "50,400"), 400, 0),
+    "counts and codes": (bills("Amount,Boxes,Days Late,Pin,Margin,Route", "5000,4,30,600001,700,12"), 5000, 0),
+    "age bands": (bills("Amount,Current,1-30,31-60,90+", "5000,,1200,,", "800,800,,,"), 2000, 0),
+    "foreign amounts": (bills("Currency,Amount (INR),Foreign Amount", "INR,900,", "INR,100,0"), 1000, 0),
+    "amounts in the firm's currency": (bills("Currency,Base Amount Total,Base Balance", "USD,8300,4150"), 4150, 0),
+    "statuses in words": (bills("Amount,Status", "5000,Paid by cheque 114", "800,Overdue by 12 days", "70,Bad debt"), 800, 0),
+    "unknown status on a paid bill": (bills("Amount,Balance,Status", "5000,0,Archived", "800,800,Sent"), 800, 0),
+    "remarks": (bills("Amount,Notes", "5000,Paid on 3 June", "800,Will be paid Friday", "70,Cancelled - wrong rate"), 800, 0),
+    "remark beside a balance": (bills("Amount,Balance,Notes", "5000,4000,1000 paid in cash", "70,70,Written off"), 4000, 0),
+    "another subject's status": (bills("Amount,Delivery Status,Item", "5000,Received,Paid ads"), 5000, 0),
+    "flags": (bills("Amount,Cancelled?,isOpen", "5000,Y,1", "800,N,1", "70,N,0"), 800, 0),
+    "day cancelled": (bills("Amount,Voided At", "5000,2026-05-20", "800,"), 800, 0),
+    "day paid": (bills("Amount,Payment Recd Dt", "5000,2026-05-20", "800,"), 800, 0),
+    "cash and credit sales": (bills("Amount,Type", "5000,Cash", "800,Credit"), 800, 0),
+    "categories": (bills("Amount,Type", "5000,Retail", "800,Export"), 5800, 0),
+    "types under any heading": (bills("Balance,Entry", "5000,Sales Invoice", "800,Credit Memo"), 5000, 800),
+    "credit note by its number": (
+        f"{BILL},Amount\nINV-1,Ilango Mills,2026-05-14,,900\nCN-1,Ilango Mills,2026-05-15,,50", 900, 50,
+    ),
+    "own words": (
+        "Sr,Sales Inv. Ref#,Dealer / Party Name,Date of Billing,Payment Deadline,Billed Rs,Still To Collect\n"
+        "1,B7,Ilango Mills,2026-05-14,2026-06-14,900,400",
+        400, 0,
+    ),
+    "unpaid by its title": ("Outstanding bills\nBill No,Party,Date,Amount\n1,Ilango Mills,2026-05-14,900", 900, 0),
+    "credit days": ("Bill No,Party,Date,Credit Days,Amount\n1,Ilango Mills,2026-05-14,45,900", 900, 0),
+    "lines with the invoice's balance": (
+        f"{BILL},Item,Amount,Balance\n{ONE},Yarn,600,700\n{ONE},Dye,400,700\n{TWO},Yarn,90,0", 700, 0,
+    ),
+    "lines with a discount": (f"{BILL},Description,Amount\n{ONE},Yarn,600\n{ONE},Discount,-50", 550, 0),
+    "lines of one price": (f"{BILL},Product,Amount\n{ONE},Yarn,60\n{ONE},Dye,60", 120, 0),
+    "lines under their total": (f"{BILL},Product,Invoice Total\n{ONE},Yarn,60\n{ONE},Dye,60", 60, 0),
+    "lines below their invoice": (f"{BILL},Item,Amount\n{ONE},Yarn,600\n,,,,Dye,400\n,,,,Total,1000", 1000, 0),
+    "total on the first line": (f"{BILL},Item,Line Total,Total\n{ONE},Yarn,600,1000\n{ONE},Dye,400,", 1000, 0),
+    "dittos": (f"{BILL},Amount\n{ONE},600\n2,-do-,2026-05-15,,400", 1000, 0),
+    "name on the first row": (
+        "Customer,Invoice,Date,Balance\nIlango Mills,1,2026-05-14,600\n,2,2026-05-15,400\nSeher Foods,3,2026-05-16,5", 1005, 0,
+    ),
+    "ageing under each contact": (
+        "Aged Receivables Detail\nAs at 30 June 2026\n"
+        "Invoice Date,Due Date,Invoice Number,Invoice Reference,Current,< 1 Month,1 Month,Older,Total\n"
+        "Ilango Mills\n2026-05-14,2026-06-14,INV-1,,0,600,0,0,600\n2026-05-20,2026-05-20,CN-2,,0,0,-50,0,-50\n"
+        "Total Ilango Mills,,,,0,600,-50,0,550\nTotal Weld\n2026-06-24,2026-07-24,INV-3,,400,0,0,0,400\n"
+        "Total Total Weld,,,,400,0,0,0,400\nTotal,,,,400,600,-50,0,950",
+        1000, 50,
+    ),
+    "groups headed by their totals": (
+        "Date,Transaction#,Type,Status,Age,Amount,Balance Due\nIlango Mills,,,,,900,600\n"
+        "2026-05-14,INV-1,Invoice,Overdue,16 Days,900,600\nSeher Foods,,,,,40,40\n2026-05-16,INV-2,Invoice,Sent,,40,40",
+        640, 0,
+    ),
+    "credit notes with balances": (
+        "Credit Note No,Date,Customer,Invoice No,Amount,Balance\nC1,2026-05-14,Ilango Mills,7,90,30", 0, 30,
+    ),
+    "credit notes by their title": ("Credit Note Register\nDate,Particulars,Vch No.,Amount\n2026-05-14,Ilango Mills,3,90", 0, 90),
+    "a brand's vendor": (bills("Vendor,Amount", "Lohit,600", "Girnar,400").replace("Party", "Customer"), 1000, 0),
+}  # fmt: skip
+
+# Each has the key of its question, an answer, and what is then open.
+ASKED = {
+    "unknown column": (bills("Amount,Vasuli", "5000,1500", "800,"), "column:vasuli", "paid", 4300),
+    "interest": (bills("Total,Interest", "5000,75"), "column:interest", "added", 5075),
+    "tax at no known rate": (bills("Amount,Tax", "1000,137"), "column:tax", "ignore", 1000),
+    "due before or after paying": (bills("Amount Due,Amount Paid", "5000,1000"), "column:amountdue", "amount", 4000),
+    "unknown dates": (bills("Amount,Bank", "5000,2026-05-20", "800,"), "column:bank", "paid_date", 800),
+    "unknown status": (bills("Amount,Status", "5000,Parked", "800,Unpaid"), "status:parked", "void", 800),
+    "unclear remark": (bills("Amount,Remarks", "5000,Adjusted with rent"), "remark:adjustedwithrent", "paid", 0),
+    "unknown type": (bills("Amount,Doc Type", "5000,Invoice", "800,DG"), "type:dg", "credit", 5000),
+    "paid with a balance": (bills("Amount,Balance,Status", "5000,100,Paid"), "paid-with-balance", "status", 0),
+    "blank balance": (bills("Amount,Balance", "5000,", "800,800"), "blank-balance", "paid", 800),
+    "all negative": (bills("Balance", "-5000", "-800"), "negative", "receivable", 5800),
+    "no sign of payment": ("Bill No,Party,Date,Amount\n1,Ilango Mills,2026-05-14,900", "list", "unpaid", 900),
+    "only cancellations": ("No,Party,Date,Amount,Status\n1,Ilango Mills,2026-05-14,900,Posted", "list", "sales", 0),
+    "blank name": (f"{BILL},Amount\n{ONE},600\n2,,2026-05-15,,400", "blank-customer", "above", 1000),
+    "same total on two lines": (f"{BILL},Item,Total\n{ONE},Yarn,60\n{ONE},Dye,60", "lines", "line", 120),
+    "supplier and customer": (
+        "Supplier,Customer,Invoice,Date,Balance\nLohit,Ilango Mills,1,2026-05-14,900", "direction", "receivable", 900,
+    ),
+}  # fmt: skip
+
+# Each has what was received, and the number of payments.
+PAYMENTS = {
+    "tax withheld": ("Receipt No,Date,Customer,Invoice No,Amount Received,TDS\n1,2026-05-14,Ilango Mills,7,980,20", 980, 1),
+    "gross and net": ("Payment Date,Customer,Amount,TDS,Banked\n2026-05-14,Ilango Mills,1000,20,980", 980, 1),
+    "beside the bill's amount": (
+        "Receipt No,Date,Customer,Invoice No,Invoice Amount,Amount Received,Balance\n1,2026-05-14,Ilango Mills,7,900,500,400", 500, 1,
+    ),
+    "titled, with both dates": (
+        "Payments Received\nInvoice No,Invoice Date,Client,Payment Date,Amount\n7,2026-04-14,Ilango Mills,2026-05-14,500", 500, 1,
+    ),
+    "signed as credits": ("Date,Type,Customer,Amount\n2026-05-14,Payment,Ilango Mills,-500", 500, 1),
+    "credit column": ("Date,Particulars,Vch Type,Vch No.,Debit,Credit\n2026-05-14,Ilango Mills,Receipt,4,,500", 500, 1),
+    "applied to two bills": (
+        "Payment No,Date,Customer,Amount,Invoice No,Amount Applied\n"
+        "4,2026-05-14,Ilango Mills,500,7,300\n4,2026-05-14,Ilango Mills,500,8,200",
+        500, 1,
+    ),
+    "own words": ("Recd Dt,Recd From,Amt Collected,Agst Bill\n2026-05-14,Ilango Mills,500,7", 500, 1),
+}  # fmt: skip
+
+# Each has a word of its refusal.
+REFUSED = {
+    "payables by title": ("Aged Creditors\n" + bills("Balance", "900"), "payables"),
+    "suppliers": (bills("Amount,Status", "900,Open").replace("Party", "Supplier Name"), "payables"),
+    "purchases by type": (bills("Balance,Vch Type", "900,Purchase"), "payables"),
+    "purchases by number": (f"{BILL},Balance\nPINV-00012,Girnar Alloys,2026-05-14,,900", "payables"),
+    "bills that quote orders": ("Bill No,PO No,Vendor,Date,Amount,Balance\n9,P1,Girnar Alloys,2026-05-14,900,900", "payables"),
+    "payables grouped": ("A/P Ageing\n,Type,Date,Num,Open Balance\nGirnar Alloys\n,Bill,2026-05-14,9,900", "payables"),
+    "bank": ("Date,Narration,Chq/Ref No,Withdrawal Amt,Deposit Amt,Balance\n2026-05-14,NEFT ILANGO,N1,,500,900", "bank statement"),
+    "statement": (bills("Amount,Balance", "100,100", "250,350", "-50,300"), "running balance"),
+}  # fmt: skip
