@@ -1,8 +1,8 @@
 """Reads each document's row into typed values, without yet deciding what they mean together."""
 
 import re
-from collections import ChainMap, Counter
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -114,7 +114,7 @@ def read_entries(grid: Grid, options: Options, dialect: Dialect) -> Entries:
     require(grid, rows, customers, "customer")
     require(grid, rows, written_dates["issue_date"], "issue_date")
     priced = [*header.fields("amount"), *header.fields("balance")]
-    require(grid, rows, ChainMap(*(written_amounts[name] for name in priced)), *priced)
+    require(grid, rows, {row for name in priced for row in written_amounts[name]}, *priced)
     grid.findings.raise_problems()
 
     dates = settle_dates(grid, written_dates, options.date_order)
@@ -196,7 +196,7 @@ def is_wanted(grid: Grid, row: int, status: str, kind: str) -> bool:
     return True
 
 
-def require(grid: Grid, rows: list[int], found: Mapping[int, object], *fields: str) -> None:
+def require(grid: Grid, rows: list[int], found: Container[int], *fields: str) -> None:
     """Refuses the rows where all of `fields` are blank. Those with a bad value have been refused already."""
     field = next(field for field in fields if grid.has(field))
     for row in rows:

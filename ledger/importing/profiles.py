@@ -37,7 +37,7 @@ def read_profiles(grid: Grid, names: Mapping[int, str], *, names_are_unique: boo
     customers: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for row, name in names.items():
         customers[keys[name]][number_key(marks[row]) if row in marks else ""].append(row)
-    profiles = {}
+    profiles: dict[int, ProfileRecord] = {}
     for by_mark in customers.values():
         has_namesake = len(by_mark.keys() - {""}) > 1
         for rows in by_mark.values() if has_namesake else [sorted(row for each in by_mark.values() for row in each)]:

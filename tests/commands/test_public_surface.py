@@ -9,7 +9,7 @@ import pytest
 from config.cli import build_parser, main
 from config.variables import DEFAULTS
 
-READING = "[--currency CODE] [--date-order dmy|mdy]"
+READING = "[--currency CODE] [--date-order dmy|mdy] [--answer QUESTION=ANSWER]"
 LISTENING = "[--host=127.0.0.1] [--port=8000]"
 COMMANDS = {
     "demo": LISTENING,

@@ -1,4 +1,5 @@
 """Invented lists in the words and shapes that firms use, each with what it leaves owing or why it cannot be read."""
+# ruff: noqa: E501  A case reads best on one line.
 
 BILL = "Bill No,Party,Bill Date,Due Date"
 ONE, TWO, THREE = (f"{number},Ilango Mills,2026-05-{13 + number},2026-06-{13 + number}" for number in (1, 2, 3))

@@ -26,7 +26,7 @@ def as_csv(*rows, without=()):
 def load(*rows, up_to=0, all_unpaid=False, without=()):
     batch = upload_file(name="invoices.csv", content=as_csv(*rows, without=without))
     batch.books_date, batch.lists_all_unpaid = None if up_to is None else day(up_to), all_unpaid
-    batch.reading = {"answers": {"list": "sales"}}
+    batch.reading = {"answers": {"list": "sales"}} if "due_date" in without else {}
     load_batch(batch=batch, books=read_batch(batch))
     return batch
 

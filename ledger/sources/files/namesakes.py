@@ -151,8 +151,8 @@ def take_from_namesakes(books: Books, parties: Mapping[str, Party], listing: Lis
         Invoice.objects.filter(party__in=holders.values()).values_list("party", "number", "issue_date")
     )
     for bill in theirs:
-        holder = holders[bill.customer].pk
-        key = key_of(holder, number_key(bill.number), bill.issue_date)
-        own = listing.setdefault(holder, Records()) if (holder, bill.number, bill.issue_date) in held else None
-        if own is not None and all(each.key != key for each in own.bills):
-            own.voids.append(Void(keys=(key,), moved=True))
+        party = holders[bill.customer].pk
+        if (party, bill.number, bill.issue_date) in held:
+            key, own = key_of(party, number_key(bill.number), bill.issue_date), listing.setdefault(party, Records())
+            if all(each.key != key for each in own.bills):
+                own.voids.append(Void(keys=(key,), moved=True))

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("ledger", "0007_contact_role"),
+        ("ledger", "0008_party_added_as_vendor"),
     ]
 
     operations = [
