@@ -37,6 +37,7 @@ def _broker() -> dict[str, Any]:
         options["ack_emulation"] = False
     else:
         options = {"pool_pre_ping": True, "connect_args": {"connect_timeout": BROKER_TIMEOUT_SECONDS}}
+        options["connect_args"]["prepare_threshold"] = None  # Behind a transaction pooler they would be lost.
     return {
         "broker_url": settings.REDIS_URL or database_broker_url(),
         # Left to itself, Kombu accepts any certificate.

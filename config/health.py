@@ -24,18 +24,18 @@ _seen_up: set[str] = set()
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        beat, model_failure, database = last_heartbeat(), provider.latest_failure(), "ok"
+        beat, (model, model_notes), database = last_heartbeat(), provider.condition(), "ok"
     except DatabaseError:
-        beat, model_failure, database = None, None, "down"
+        beat, model, model_notes, database = None, "ok" if provider.is_configured() else "off", [], "down"
     worker_is_up = beat is not None and datetime.now(UTC) - beat < SILENT_WORKER
     disk = disk_trouble()
     parts: dict[str, object] = {
         "database": "full" if database == "ok" and disk == Outage.DISK_FULL else database,
         "memory": _state("memory", gateway.is_up(MEMORY_SECONDS), MEMORY_START) if gateway.is_configured() else "off",
         "worker": _state("worker", worker_is_up, WORKER_START),
-        "llm": ("down" if model_failure else "ok") if provider.is_configured() else "off",
+        "llm": model,
     }
-    if notes := [note for note in (disk,) if note]:
+    if notes := [note for note in (disk, *model_notes) if note]:
         parts["notes"] = notes
     return JsonResponse(parts, status=200 if database == "ok" else 503)
 

@@ -3,6 +3,7 @@
 import os
 
 from tenants.errors import MunshiError
+from tenants.model_server import ModelServer
 
 DEFAULTS = {
     "BASE_URL": "http://127.0.0.1:8000",
@@ -16,6 +17,8 @@ DEFAULTS = {
     "GROQ_BASE_URL": "https://api.groq.com",
     "GROQ_DAILY_TOKENS": "200000",
     "GROQ_MODEL": "openai/gpt-oss-120b",
+    "GROQ_TIMEOUT": "",  # Follows from GROQ_BASE_URL.
+    "GROQ_TOTAL_DAILY_TOKENS": "",  # A free key's allowance, or one firm's budget if that is more.
     "HINDSIGHT_API_KEY": "",
     "HINDSIGHT_URL": "",
     "METRICS_TOKEN": "",
@@ -52,6 +55,9 @@ def flag(name: str) -> bool:
     return value.lower() in _YES
 
 
-def groq_origin(base_url: str) -> str:
-    """Groq's own client takes the origin alone, and other clients' manuals add a path."""
-    return base_url.rstrip("/").removesuffix("/openai/v1")
+def model_server() -> ModelServer:
+    return ModelServer(text("GROQ_BASE_URL"))
+
+
+def model_timeout() -> int:
+    return model_server().timeout(number("GROQ_TIMEOUT", least=1) if text("GROQ_TIMEOUT") else 0)

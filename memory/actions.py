@@ -8,7 +8,7 @@ from ledger.models import Party
 from memory.changes import MemoryChange
 from memory.episodes import write_episodes
 from memory.facts import gather_everything
-from memory.models import Episode, Profile
+from memory.models import Banks, Episode, Profile
 from memory.profiles import evidence_date, profile_lines
 from tenants.changes import announce
 from tenants.context import current_tenant, lock, tenant_context
@@ -72,7 +72,11 @@ def refresh_firm(tenant: Tenant) -> None:
 
 
 def hurry_backfill(*, parties: Collection[int]) -> None:
-    """Their history goes to the bank ahead of everyone else's."""
+    """Their history goes to the bank ahead of everyone else's, and is reflected on first."""
+    if (banks := Banks.current()).listed != list(parties):
+        Banks.change(listed=list(parties))
+        if set(parties) - set(banks.listed):
+            announce(MemoryChange.LIST_CHANGED)
     behind = Episode.objects.filter(Episode.UNSENT, party__in=parties, urgency__gt=Episode.Urgency.LISTED)
     if behind.exists():
         lock("episodes")

@@ -13,6 +13,7 @@ class MemoryChange(Change):
     # These concern the whole firm.
     BACKFILL_WRITTEN = auto()
     EPISODES_WANTED = auto()
+    LIST_CHANGED = auto()
     BANKS_LOST = auto()
 
 

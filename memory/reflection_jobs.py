@@ -15,24 +15,25 @@ from memory import gateway
 from memory.changes import MemoryChange
 from memory.gateway import Bank, MemoryDownError, MissingError
 from memory.grounding.names import Names
-from memory.models import DueReflection, Episode, Reflection, party_tag
+from memory.models import Banks, DueReflection, Episode, Reflection, party_tag
 from memory.reflection_checks import validate
 from memory.spending import REFLECT_TOKENS, WithoutModelError, can_reflect, has_given_up, spend
-from tenants import budget, provider
+from tenants import budget
 from tenants.changes import FirmChange, announce
 from tenants.context import current_tenant, lock, tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
-from tenants.models import Job, Priority, Purpose, Setback, Tenant
+from tenants.models import Priority, Purpose, Setback, Tenant
 
 logger = logging.getLogger(__name__)
 
 FEWEST_EPISODES = 2  # Beyond routine invoices. One remark is never a pattern.
+UNLISTED_CEILING = 0.3  # Of a day's budget, so that the rest is kept for every firm's list.
 WHILE_WAITING = timedelta(seconds=30)
 _ROUTINE = (Episode.Kind.ORIGIN, Episode.Kind.DIGEST, Episode.Kind.EVENT, Episode.Kind.PLAY)  # As far as paying goes.
 _ASK = tomllib.loads((files("memory") / "data/reflection.toml").read_text("utf-8"))
 
 
-@job("memory.notice_news", on=[MemoryChange.EPISODES_RETAINED, FirmChange.DAY_STARTED])
+@job("memory.notice_news", on=[MemoryChange.EPISODES_RETAINED, MemoryChange.LIST_CHANGED, FirmChange.DAY_STARTED])
 def notice_news(tenant: Tenant, party_id: int) -> None:
     """A new day takes up those who had to wait, and those whose news came before there was a model."""
     if not can_reflect():
@@ -47,12 +48,14 @@ def notice_news(tenant: Tenant, party_id: int) -> None:
 
 @job("memory.reflect", slow=True)
 def reflect(tenant: Tenant, _: int) -> None:
-    """One party at a time."""
+    """One party at a time: those on today's list in its order, and then those with the latest news."""
     if not can_reflect():
         return
-    _wait_for_turn(tenant)
     with tenant_context(tenant):
-        due = _due_today().order_by("-news_date", "-pk").first()
+        listed = Banks.current().listed
+        waiting = _due_today().order_by("-news_date", "-pk")
+        first = min(waiting.filter(party__in=listed), key=lambda due: listed.index(due.party_id), default=None)
+        due = first or waiting.first()
         if due is None or has_given_up(Purpose.PROFILES):
             return
         episodes = _episodes(due.party_id)
@@ -62,7 +65,7 @@ def reflect(tenant: Tenant, _: int) -> None:
     is_vendor = any(episode.kind == Episode.Kind.ORDER for episode in episodes)
     query = _ASK["query"] + ("\n\n" + _ASK["as_vendor"] if is_vendor else "")
     try:
-        with spend(tenant, Purpose.PROFILES, REFLECT_TOKENS) as cost:
+        with spend(tenant, Purpose.PROFILES, REFLECT_TOKENS, ceiling=None if first else UNLISTED_CEILING) as cost:
             tags = [party_tag(due.party_id)]
             answer = gateway.reflect(tenant, Bank.RELATIONSHIPS, query, schema=_ASK["schema"], tags=tags)
             cost.tokens = answer.tokens
@@ -72,7 +75,7 @@ def reflect(tenant: Tenant, _: int) -> None:
         raise TryLater(WHILE_WAITING) from error
     except WithoutModelError as error:
         if error.setback != Setback.OVER_BUDGET:  # Then they stay due, and tomorrow has a new budget.
-            logger.warning("No reflection on party %s: %s", due.party_id, str(error.__cause__))
+            logger.warning("No reflection on party %s: %s", due.party_id, error.setback.label)
             _put_off(tenant, due)
         return
     if answer.output is None:
@@ -80,15 +83,6 @@ def reflect(tenant: Tenant, _: int) -> None:
         _put_off(tenant, due)
     else:
         _store(tenant, due, episodes, answer.output, answer.documents)
-
-
-def _wait_for_turn(tenant: Tenant) -> None:
-    """A reflection holds a worker for a long time, so the whole installation runs one at once."""
-    first = Job.objects.filter(handler=reflect.name, state=Job.State.RUNNING).order_by("started_at").first()
-    if first and first.tenant_id != tenant.pk:
-        raise TryLater(WHILE_WAITING)
-    if wait := provider.rate_limit_left():
-        raise TryLater(wait)
 
 
 def _worth_reflecting(parties: PartyIds) -> QuerySet[Episode]:

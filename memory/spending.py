@@ -1,17 +1,35 @@
 """Charging a firm's budget for what Hindsight's language model does."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.cache import caches
 
 from memory import gateway
 from memory.outages import OUTAGES
 from tenants import budget, provider
 from tenants.context import tenant_context
+from tenants.jobs.outbox import TryLater
+from tenants.model_server import reflection_seconds
 from tenants.models import Purpose, Setback, Tenant
+from tenants.provider import REFLECT_TOKENS as REFLECT_TOKENS
+from tenants.provider import Caller
 
-REFLECT_TOKENS = 25_000  # Hindsight makes five calls or more, whose prompts come to about 95 KB.
-REFUSALS_A_DAY = 2  # A key that is too small for one reflection is too small for the next, and each try costs.
+REFUSALS_A_DAY = 2  # A key that is too small for one reflection is too small for the next.
+WHILE_WAITING = timedelta(seconds=10)
+# These will not pass by waiting a little.
+_REFUSALS = set(Setback) - {
+    Setback.OVER_BUDGET,
+    Setback.OVER_TOTAL,
+    Setback.RATE_LIMITED,
+    Setback.SPEND_LIMIT,
+    Setback.FAILED_CHECKS,
+    Setback.MALFORMED,
+}
+_TURN = "reflecting"
 
 
 class WithoutModelError(Exception):
@@ -31,23 +49,53 @@ def can_reflect() -> bool:
 
 
 def has_given_up(purpose: Purpose) -> bool:
-    return budget.setbacks_today(purpose).get(Setback.UNAVAILABLE, 0) >= REFUSALS_A_DAY
+    return (
+        sum(count for setback, count in budget.setbacks_today(purpose).items() if setback in _REFUSALS)
+        >= REFUSALS_A_DAY
+    )
 
 
 @contextmanager
-def spend(tenant: Tenant, purpose: Purpose, estimate: int) -> Iterator[Cost]:
+def spend(tenant: Tenant, purpose: Purpose, estimate: int, *, ceiling: float | None = None) -> Iterator[Cost]:
+    """Pay for the block's one reflection. Raises TryLater while it must wait, and a refusal costs nothing."""
     with tenant_context(tenant):
         if has_given_up(purpose):
             raise WithoutModelError(Setback.UNAVAILABLE)
-    reservation, cost = budget.reserve(tenant, purpose, tokens=estimate), Cost()
-    if reservation is None:
-        raise WithoutModelError(Setback.OVER_BUDGET)
-    try:
-        yield cost
-    except OUTAGES:
-        budget.cancel(reservation)
-        raise
-    except gateway.RefusedError as error:
-        budget.record_setback(tenant, purpose, Setback.UNAVAILABLE)
-        raise WithoutModelError(Setback.UNAVAILABLE) from error
+    if wait := provider.rate_limit_left(Caller.HINDSIGHT):
+        raise TryLater(wait)
+    with nullcontext() if purpose == Purpose.QUESTIONS else _turn():  # A person is waiting for a question.
+        reservation, cost = budget.reserve(tenant, purpose, tokens=estimate, ceiling=ceiling), Cost()
+        if reservation is None:
+            raise WithoutModelError(Setback.OVER_BUDGET)
+        try:
+            yield cost
+        except OUTAGES:
+            budget.cancel(reservation)
+            raise
+        except gateway.RefusedError as error:
+            raise _refused(reservation, error) from error
     budget.settle(reservation, tokens=cost.tokens or estimate)
+    provider.record_answer(Caller.HINDSIGHT)
+
+
+def _refused(reservation: budget.Reservation, error: gateway.RefusedError) -> Exception:
+    # The provider's plain 400 faults one of Munshi's own requests, but Hindsight has tried several.
+    setback = Setback.UNAVAILABLE if error.setback == Setback.MALFORMED else error.setback
+    wait = provider.wait_after(setback, error.retry_after)
+    if setback != Setback.TIMED_OUT:  # Then the model may have run, and the estimate stands.
+        budget.settle(reservation, tokens=0)
+    budget.record_setback(reservation.tenant, reservation.purpose, setback)
+    provider.record_failure(setback, Caller.HINDSIGHT, wait=wait)
+    return TryLater(wait) if wait else WithoutModelError(setback)
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """Run one reflection at a time in the whole installation, so that workers stay free for replies and drafts."""
+    turns = caches["default"]
+    if not turns.add(_TURN, True, reflection_seconds(settings.GROQ_TIMEOUT)):
+        raise TryLater(WHILE_WAITING)
+    try:
+        yield
+    finally:
+        turns.delete(_TURN)

@@ -10,6 +10,7 @@ from tenants.errors import MunshiError
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
+RELAY_PORT = 8001
 HIGHEST_PORT = 65535
 EMBEDDED_MODULES = ("hindsight_api", "huggingface_hub", "onnxruntime", "pg0", "psutil")
 
@@ -18,6 +19,10 @@ def add_commands(commands: Commands) -> None:
     demo = add_command(commands, "demo", partial(run_embedded, samples=True), "Start everything, with sample firms")
     up = add_command(commands, "up", partial(run_embedded, samples=False), "Start everything on this machine")
     serve = add_command(commands, "serve", run_serve, "Run the web server alone")
+    relay = add_command(commands, "relay", run_relay, "Pace a Hindsight of your own to the model's limits")
+    relay.add_argument(
+        "--port", type=port_number, default=RELAY_PORT, help="its port on loopback (default: %(default)s)"
+    )
     for command in (demo, up, serve):
         command.add_argument("--host", default=DEFAULT_HOST, help="the address to listen on (default: %(default)s)")
         command.add_argument("--port", type=port_number, default=DEFAULT_PORT, help="its port (default: %(default)s)")
@@ -57,6 +62,17 @@ def run_serve(arguments: argparse.Namespace) -> None:
     from config.stack import parts
 
     parts.serve(arguments.host, arguments.port)
+
+
+def run_relay(arguments: argparse.Namespace) -> None:
+    from config import variables
+    from config.stack.ports import reserve_port
+    from config.stack.relay import Relay
+
+    reserve_port(DEFAULT_HOST, arguments.port)
+    with Relay((DEFAULT_HOST, arguments.port), variables.model_server(), timeout=variables.model_timeout()) as relay:
+        print(f"Set HINDSIGHT_API_LLM_BASE_URL to {relay.url}", flush=True)
+        relay.serve_forever()
 
 
 def run_worker(arguments: argparse.Namespace) -> None:

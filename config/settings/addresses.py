@@ -15,7 +15,7 @@ _SHAPES = {
     "BASE_URL": "https://munshi.example.com, with no path",
     "DATABASE_URL": "postgresql://USER:PASSWORD@HOST:PORT/DATABASE",
     "EMAIL_URL": "smtp+tls://USER:PASSWORD@HOST:PORT, or start with smtp+ssl:// or smtp://",
-    "GROQ_BASE_URL": "https://api.groq.com",
+    "GROQ_BASE_URL": "https://api.groq.com or http://HOST:PORT/v1",
     "HINDSIGHT_URL": "http://HOST:PORT",
     "REDIS_URL": "redis://HOST:PORT/0",
 }

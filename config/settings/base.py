@@ -124,10 +124,14 @@ USE_I18N = False
 REDIS_URL = addresses.address("REDIS_URL", "redis", "rediss")
 HINDSIGHT_URL = addresses.address("HINDSIGHT_URL", "http", "https")
 HINDSIGHT_API_KEY = variables.text("HINDSIGHT_API_KEY")
-GROQ_API_KEY = variables.text("GROQ_API_KEY")
-GROQ_BASE_URL = variables.groq_origin(addresses.address("GROQ_BASE_URL", "http", "https"))
+GROQ_BASE_URL = addresses.address("GROQ_BASE_URL", "http", "https")
+GROQ_API_KEY = variables.model_server().key(variables.text("GROQ_API_KEY"))
+GROQ_TIMEOUT = variables.model_timeout()
 GROQ_MODEL = variables.text("GROQ_MODEL")
 GROQ_DAILY_TOKENS = variables.number("GROQ_DAILY_TOKENS")  # For each firm.
+GROQ_TOTAL_DAILY_TOKENS = (
+    variables.number("GROQ_TOTAL_DAILY_TOKENS") if variables.text("GROQ_TOTAL_DAILY_TOKENS") else None
+)
 
 METRICS_TOKEN = variables.text("METRICS_TOKEN")
 

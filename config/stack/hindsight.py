@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from config.stack.embedding_model import UNAVAILABLE_STATUS, model_name
 from config.stack.ports import LOOPBACK, answers, reserve_port
 from config.stack.supervisor import Service, python_module
-from config.variables import DEFAULTS, groq_origin
+from config.variables import DEFAULTS
+from tenants.model_server import ModelServer, call_seconds, reflection_seconds, takes_reasoning_effort
 
 SERVER_SETTINGS = {
     "HOST": LOOPBACK,
@@ -23,6 +24,11 @@ SERVER_SETTINGS = {
     "VECTOR_INDEX_MIN_ROWS": "3000",  # Otherwise even an empty bank costs three indexes.
     "LOG_LEVEL": "warning",  # Its default logs the text of queries.
     "LLM_TRACE_ENABLED": "false",  # Otherwise it writes a second copy of every episode and query.
+    "LLM_GROQ_SERVICE_TIER": "on_demand",  # A free key is refused its default.
+    "LLM_MAX_RETRIES": "1",  # The relay waits out rate limits, and Munshi tries again later.
+    "SKIP_LLM_VERIFICATION": "true",  # Memory must start while the model is down. `munshi check` tries it.
+    "REFLECT_MAX_ITERATIONS": "4",  # Halved for a party: one search, and then the answer. Each more costs 5,000 tokens.
+    "REFLECT_MAX_CONTEXT_TOKENS": "5000",  # So that no call passes a free key's 8,000, whatever the model asks for.
     "TENANT_EXTENSION": "hindsight_api.extensions.builtin.tenant:ApiKeyTenantExtension",
     "MCP_ENABLED": "false",
     "OTEL_TRACES_ENABLED": "false",
@@ -39,12 +45,22 @@ LIBRARY_SETTINGS = {
 
 
 def language_model_settings(environment: Mapping[str, str]) -> dict[str, str]:
-    names = ("GROQ_API_KEY", "GROQ_MODEL", "GROQ_BASE_URL")
-    key, model, base_url = (environment.get(name, "").strip() or DEFAULTS[name] for name in names)
-    if not key:
+    """`hindsight_server` adds the address, which is its relay's."""
+    names = ("GROQ_API_KEY", "GROQ_MODEL", "GROQ_BASE_URL", "GROQ_TIMEOUT")
+    key, model, address, seconds = (environment.get(name, "").strip() or DEFAULTS[name] for name in names)
+    server = ModelServer(address)
+    if not server.key(key):
         return {"LLM_PROVIDER": "none"}
-    base_url = f"{groq_origin(base_url)}/openai/v1"
-    return {"LLM_PROVIDER": "groq", "LLM_API_KEY": key, "LLM_MODEL": model, "LLM_BASE_URL": base_url}
+    timeout = server.timeout(int(seconds) if seconds.isdecimal() else 0)
+    return {
+        "LLM_PROVIDER": "groq" if server.may_be_groq else "openai",
+        "LLM_API_KEY": server.key(key),
+        "LLM_MODEL": model,
+        "LLM_TIMEOUT": str(call_seconds(timeout)),
+        "REFLECT_LLM_TIMEOUT": str(call_seconds(timeout)),
+        "REFLECT_WALL_TIMEOUT": str(reflection_seconds(timeout)),
+        **({"LLM_REASONING_EFFORT": "low"} if takes_reasoning_effort(model) else {}),
+    }
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,9 @@ def update(tenant: Tenant, party_id: int) -> None:
 def hurry_memory(tenant: Tenant, _: int) -> None:
     with tenant_context(tenant):
         if plan := todays_plan():
-            hurry_backfill(parties=list(plan.rows.filter(SECTIONS["today"]).values_list("party", flat=True)))
+            hurry_backfill(
+                parties=list(plan.rows.filter(SECTIONS["today"]).order_by("position").values_list("party", flat=True))
+            )
 
 
 @job("collect.build")

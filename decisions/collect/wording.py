@@ -57,7 +57,7 @@ def word_drafts(tenant: Tenant, _: int) -> None:
 def _provider_has_just_failed() -> bool:
     """A rate limit is not such a failure: it says when to come back."""
     failure = provider.latest_failure()
-    if failure is None or failure.setback == Setback.RATE_LIMITED:
+    if failure is None or failure.setback in (Setback.RATE_LIMITED, Setback.SPEND_LIMIT):
         return False
     return timezone.now() < failure.at + REST_AFTER_FAILURE
 

@@ -1,7 +1,8 @@
-"""The only code that talks to Groq. Every call is paid for from a firm's daily budget."""
+"""The only code that talks to the language model. Every call is paid for from a firm's daily budget."""
 
 import logging
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from importlib.resources import files
@@ -12,6 +13,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from tenants import budget, provider
 from tenants.context import in_tenant_context
+from tenants.model_server import GROQ_PATH, ModelServer, takes_reasoning_effort
 from tenants.models import Purpose, Setback, Tenant
 from tenants.provider import is_configured
 
@@ -21,23 +23,21 @@ logger = logging.getLogger(__name__)
 
 PROMPTS = tomllib.loads((files("decisions.language") / "data/prompts.toml").read_text("utf-8"))
 BYTES_PER_TOKEN = 3  # English runs to about four and Devanagari to more, so an estimate errs on the high side.
-USUAL_WAIT = timedelta(minutes=1)  # Groq's limits are by the minute.
-SHORTEST_WAIT = timedelta(seconds=1)
-LONGEST_WAIT = timedelta(hours=6)  # So that one absurd header cannot turn the model off for good.
-_REASONING_MODELS = "openai/gpt-oss"  # Other models refuse a request that sets the effort.
 
 
 class ModelError(Exception):
     """There is no usable answer. The setback has already been recorded for the firm to see."""
 
-    def __init__(self, setback: Setback) -> None:
+    def __init__(self, setback: Setback, *, may_have_run: bool = False) -> None:
         super().__init__(setback.label)
-        self.setback = setback
+        self.setback, self.may_have_run = setback, may_have_run
 
 
 class RateLimitedError(ModelError):
-    def __init__(self, wait: timedelta) -> None:
-        super().__init__(Setback.RATE_LIMITED)
+    """The provider will answer again after a wait."""
+
+    def __init__(self, wait: timedelta, setback: Setback = Setback.RATE_LIMITED) -> None:
+        super().__init__(setback)
         self.wait = wait
 
 
@@ -90,11 +90,11 @@ def ask(tenant: Tenant, question: Question) -> str:
     except ModelError as error:
         logger.warning("No answer from the language model: %s.", error.setback.label)
         budget.record_setback(tenant, question.purpose, error.setback)
-        if error.setback == Setback.MALFORMED:
+        if error.setback in (Setback.MALFORMED, Setback.TOO_LARGE):  # These fault the one request.
             provider.record_answer()
         else:
             provider.record_failure(error.setback, wait=error.wait if isinstance(error, RateLimitedError) else None)
-        if error.setback not in (Setback.MALFORMED, Setback.TIMED_OUT):  # In those two the model may have run.
+        if not error.may_have_run:
             budget.settle(reservation, tokens=0)
         raise
 
@@ -105,7 +105,7 @@ def _answer(completion: _Completion, reservation: budget.Reservation) -> str:
     choice = completion.choices[0]
     text = (choice.message.content or "").strip()
     if choice.finish_reason != "stop" or not text:
-        raise ModelError(Setback.MALFORMED)
+        raise ModelError(Setback.MALFORMED, may_have_run=True)
     provider.record_answer()
     return text
 
@@ -113,51 +113,54 @@ def _answer(completion: _Completion, reservation: budget.Reservation) -> str:
 def _complete(question: Question) -> _Completion:
     import groq  # Here, because only workers need it.
 
-    options: dict[str, Any] = {}
-    if question.schema:
-        schema = {"name": question.purpose.value, "strict": True, "schema": question.schema}
-        options["response_format"] = {"type": "json_schema", "json_schema": schema}
-    if settings.GROQ_MODEL.startswith(_REASONING_MODELS):
-        options["reasoning_effort"] = "low"
-    # The client's own retries sleep in the worker, and ignore a long retry-after.
-    client = groq.Groq(
-        api_key=settings.GROQ_API_KEY, base_url=settings.GROQ_BASE_URL, timeout=question.seconds, max_retries=0
-    )
+    seconds = settings.GROQ_TIMEOUT or question.seconds
     try:
-        with client:
-            response = client.chat.completions.with_raw_response.create(
-                model=settings.GROQ_MODEL,
-                messages=[
-                    {"role": "system", "content": question.instructions},
-                    {"role": "user", "content": question.material},
-                ],
-                max_completion_tokens=question.answer_tokens,
-                **options,
-            )
-            return _Completion.model_validate_json(response.read())
-    except groq.RateLimitError as error:
-        raise RateLimitedError(_wait(error.response.headers.get("retry-after", ""))) from error
+        # The client's own retries sleep in the worker, and ignore a long retry-after.
+        with groq.Groq(api_key=settings.GROQ_API_KEY, timeout=seconds, max_retries=0) as client:
+            response = _post(client, question)
+        provider.record_limit(response.headers.get("x-ratelimit-limit-tokens", ""))
+        return _Completion.model_validate_json(response.read())
     except groq.APITimeoutError as error:
-        raise ModelError(Setback.TIMED_OUT) from error
+        raise ModelError(Setback.TIMED_OUT, may_have_run=True) from error
     except groq.APIStatusError as error:
-        raise ModelError(_setback_of(error.status_code, error.response.text)) from error
+        setback = provider.setback_of(error.status_code, error.response.text)
+        if wait := provider.wait_after(setback, error.response.headers.get("retry-after", "")):
+            raise RateLimitedError(wait, setback) from error
+        raise ModelError(setback) from error
     except groq.APIError as error:
         raise ModelError(Setback.UNAVAILABLE) from error
     except UnicodeEncodeError as error:  # A key with a character that no header can carry.
         raise ModelError(Setback.BAD_SETTINGS) from error
     except ValidationError as error:
-        raise ModelError(Setback.MALFORMED) from error
+        raise ModelError(Setback.MALFORMED, may_have_run=True) from error
 
 
-def _setback_of(status: int, body: str) -> Setback:
-    if status in (401, 403, 404) or "model_decommissioned" in body:
-        return Setback.BAD_SETTINGS
-    # These fault the one request, as when the model's output missed the schema, so the next may well succeed.
-    return Setback.MALFORMED if status in (400, 413, 422) else Setback.UNAVAILABLE
+def _post(client: Any, question: Question) -> Any:
+    """Post to a whole address, since the client's own method always adds Groq's path."""
+    import groq
+    import httpx
+
+    *others, last = ModelServer(settings.GROQ_BASE_URL).roots
+    for root in others:
+        with suppress(groq.NotFoundError):
+            return client.post(f"{root}/chat/completions", cast_to=httpx.Response, body=_body(question, root))
+    return client.post(f"{last}/chat/completions", cast_to=httpx.Response, body=_body(question, last))
 
 
-def _wait(retry_after: str) -> timedelta:
-    try:
-        return min(max(timedelta(seconds=float(retry_after)), SHORTEST_WAIT), LONGEST_WAIT)
-    except (ValueError, OverflowError):
-        return USUAL_WAIT
+def _body(question: Question, root: str) -> dict[str, Any]:
+    # Ollama knows only the older name, and OpenAI's own newer models only the newer.
+    has_newer_name = root.endswith((GROQ_PATH, "//api.openai.com/v1"))
+    body: dict[str, Any] = {
+        "model": settings.GROQ_MODEL,
+        "messages": [
+            {"role": "system", "content": question.instructions},
+            {"role": "user", "content": question.material},
+        ],
+        "max_completion_tokens" if has_newer_name else "max_tokens": question.answer_tokens,
+    }
+    if question.schema:
+        schema = {"name": question.purpose.value, "strict": True, "schema": question.schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if takes_reasoning_effort(settings.GROQ_MODEL):
+        body["reasoning_effort"] = "low"
+    return body

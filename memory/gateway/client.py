@@ -1,22 +1,28 @@
 """One call to Hindsight, and how it can fail."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
+from datetime import datetime
 from enum import StrEnum, auto
 from http.client import HTTPException
 from typing import Any, TypeVar
 from urllib.request import ProxyHandler, build_opener
 
 from django.conf import settings
+from django.utils import timezone
 
 from tenants.context import in_tenant_context
-from tenants.models import Tenant
+from tenants.model_server import reflection_seconds
+from tenants.models import Setback, Tenant
+from tenants.provider import setback_of
 
 Result = TypeVar("Result")
 
 TIMEOUT_SECONDS = 60  # A batch takes about two; the client's own default is five minutes.
-MODEL_SECONDS = 120  # Several calls to a language model, one after another.
 HEALTH_SECONDS = 10  # A busy server can take several, and a stopped one refuses at once.
+_QUOTED_STATUS = re.compile(r"(?:Error code:|HTTP) ([45]\d\d)\b")
+_RETRY_AT = re.compile(r"retry at (\d{4}-[\d:.T-]+\+00:00)")
 
 
 class Bank(StrEnum):
@@ -32,8 +38,20 @@ class MissingError(Exception):
     """There is no such bank, or document."""
 
 
+class FaultError(MemoryDownError):
+    """Hindsight failed on this request. That may be the request's fault, or its own."""
+
+
+class RejectedError(Exception):
+    """The request itself is at fault, so waiting would not help."""
+
+
 class RefusedError(Exception):
     """Hindsight is up, but has no language model, or its model failed or took too long."""
+
+    def __init__(self, setback: Setback, retry_after: str = "") -> None:
+        super().__init__(setback.label)
+        self.setback, self.retry_after = setback, retry_after
 
 
 def is_configured() -> bool:
@@ -55,16 +73,26 @@ def bank_id(tenant: Tenant, bank: Bank) -> str:
 
 def call_with_model(request: Callable[[Any], Awaitable[Result]]) -> Result:
     """For a request that Hindsight needs its language model for."""
-    from hindsight_client_api.exceptions import ApiException
-
     try:
-        return call(request, MODEL_SECONDS)
-    except ApiException as error:
-        raise RefusedError(f"Hindsight answered {error.status}.") from error
-    except MemoryDownError as error:
-        if is_up():
-            raise RefusedError(str(error)) from error
-        raise
+        return call(request, reflection_seconds(settings.GROQ_TIMEOUT) + TIMEOUT_SECONDS)
+    except (MemoryDownError, RejectedError) as error:
+        if isinstance(error, MemoryDownError) and not is_up():
+            raise
+        raise _refusal(error.__cause__) from error
+
+
+def _refusal(cause: BaseException | None) -> RefusedError:
+    """Hindsight answers 500 to whatever the provider refused, and quotes that refusal."""
+    status, said = getattr(cause, "status", None), str(getattr(cause, "body", ""))
+    if isinstance(cause, TimeoutError) or status == 504:
+        return RefusedError(Setback.TIMED_OUT)
+    if until := _RETRY_AT.search(said):
+        return RefusedError(
+            Setback.RATE_LIMITED, str((datetime.fromisoformat(until[1]) - timezone.now()).total_seconds())
+        )
+    if quoted := _QUOTED_STATUS.search(said):
+        return RefusedError(setback_of(int(quoted[1]), said))
+    return RefusedError(Setback.NO_MODEL if status == 400 else Setback.UNAVAILABLE)
 
 
 def call(request: Callable[[Any], Awaitable[Result]], seconds: float = TIMEOUT_SECONDS) -> Result:
@@ -92,8 +120,7 @@ def call(request: Callable[[Any], Awaitable[Result]], seconds: float = TIMEOUT_S
     except ApiException as error:
         if error.status == 404:
             raise MissingError from error
-        if error.status in (400, 413, 422):  # The request itself is at fault, so waiting would not help.
-            raise
-        raise MemoryDownError(f"Hindsight answered {error.status}.") from error
+        kind = RejectedError if error.status in (400, 413, 422) else FaultError if error.status == 500 else None
+        raise (kind or MemoryDownError)(f"Hindsight answered {error.status}.") from error
     except (aiohttp.ClientError, TimeoutError, ValidationError) as error:
         raise MemoryDownError(f"Hindsight did not answer ({type(error).__name__}).") from error

@@ -1,3 +1,5 @@
+import logging
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -5,8 +7,10 @@ from datetime import UTC, date, datetime, time
 from itertools import accumulate, count
 from typing import Any
 
-from memory.gateway.client import Bank, MissingError, bank_id, call
+from memory.gateway.client import Bank, FaultError, MissingError, RejectedError, bank_id, call
 from tenants.models import Tenant
+
+logger = logging.getLogger(__name__)
 
 RECALL_TOKENS = 8000  # Room for about a hundred episodes, since they come back in no useful order.
 QUERY_TOKENS = 480  # Hindsight refuses a query of over 500.
@@ -27,9 +31,26 @@ class Document:
         return item | {"entities": [{"text": each} for each in self.entities], "resolve_entities": False}
 
 
+_PROBE = Document("probe", "Ready.", None, ["probe"])
+
+
 def retain(tenant: Tenant, bank: Bank, documents: Sequence[Document]) -> None:
-    """Each replaces any earlier document with its id."""
-    call(lambda client: client.aretain_batch(bank_id(tenant, bank), [each.as_item() for each in documents]))
+    """Each replaces any earlier document with its id. One that Hindsight will not take is left out, and the rest go."""
+
+    def send(these: Sequence[Document]) -> None:
+        call(lambda client: client.aretain_batch(bank_id(tenant, bank), [each.as_item() for each in these]))
+
+    try:
+        send(documents)
+    except (RejectedError, FaultError):
+        send([_PROBE])  # If this fails too, the fault is Hindsight's, and the batch waits.
+        forget(tenant, bank, _PROBE.id)
+        for document in documents:
+            try:
+                send([document])
+            except (RejectedError, FaultError):
+                logger.warning("Hindsight would not retain %s.", document.id, extra={"facts": {"firm": tenant.pk}})
+                forget(tenant, bank, document.id)  # Its earlier text is no longer true.
 
 
 def document_ids(tenant: Tenant, bank: Bank) -> set[str]:
@@ -54,16 +75,19 @@ def recall(tenant: Tenant, bank: Bank, query: str, *, tags: Sequence[str]) -> di
     """The similarity of each document found, best first. Only documents with all the tags can be found."""
     if not tags:
         raise ValueError("With no tags, Hindsight would search every party's memories.")
-    response = call(
-        lambda client: client.arecall(
-            bank_id(tenant, bank),
-            _shortened(query),
-            tags=list(tags),
-            tags_match="all_strict",
-            min_scores={"semantic": 0.0},
-            max_tokens=RECALL_TOKENS,
-        )
-    )
+    if not re.search(r"\w", query := _shortened(query)):
+        return {}  # A lone emoji resembles nothing, and Hindsight refuses it.
+
+    def ask(words: str) -> Any:
+        scope = {"tags": list(tags), "tags_match": "all_strict", "min_scores": {"semantic": 0.0}}
+        return call(lambda client: client.arecall(bank_id(tenant, bank), words, max_tokens=RECALL_TOKENS, **scope))
+
+    try:
+        response = ask(query)
+    except (RejectedError, FaultError):
+        ask(_PROBE.text)  # If this fails too, the fault is Hindsight's, and the query waits.
+        logger.warning("Hindsight would not answer one query.", extra={"facts": {"firm": tenant.pk}})
+        return {}
     found: dict[str, float] = {}
     for result in response.results:
         if result.document_id:

@@ -5,6 +5,9 @@ from typing import Any
 from memory.gateway.client import Bank, bank_id, call_with_model
 from tenants.models import Tenant
 
+ANSWER_TOKENS = 1500  # A provider counts the longest answer against its limit before it begins.
+_RECALLED = {"recall_max_tokens": 600, "recall_include_chunks": False}  # An episode's chunk only repeats it.
+
 
 @dataclass(frozen=True)
 class Reflected:
@@ -20,7 +23,14 @@ def reflect(tenant: Tenant, bank: Bank, query: str, *, schema: dict[str, Any], t
     options = {"response_schema": schema, "tags": list(tags), "tags_match": "all_strict", "include_facts": True}
     # A mental model can keep the text of a document that was deleted, so only the playbook has any.
     options["exclude_mental_models"] = bank != Bank.PLAYBOOK
-    response = call_with_model(lambda client: client.areflect(bank_id(tenant, bank), query, **options))
+    options["fact_types"] = ["world", "experience"]  # Or a whole call is spent on searching for observations.
+    options |= {"max_tokens": ANSWER_TOKENS, "budget": "mid" if bank == Bank.PLAYBOOK else "low"}
+
+    async def ask(client: Any) -> Any:
+        await client.aupdate_bank_config(bank_id(tenant, bank), **_RECALLED)
+        return await client.areflect(bank_id(tenant, bank), query, **options)
+
+    response = call_with_model(ask)
     facts = (response.based_on and response.based_on.memories) or []
     usage = response.usage
     tokens = (usage.total_tokens or 0) + (usage.thoughts_tokens or 0) if usage else 0

@@ -10,8 +10,9 @@ from importlib.resources import files
 LETTER = r"(?:[^\W_]|[\u0900-\u0963])"
 _WORD = re.compile(f"{LETTER}+")
 _STOP = re.compile(r"[.!?।]\s|\n")
+_HYPHENS = dict.fromkeys("\u2010\u2012\u2013\u2212", "-")  # NFKC has made the non-breaking one the first of these.
 # Writers differ on the dot under a letter, and on the two marks for a nasal.
-_SPELLING = str.maketrans({"\u093c": None, "\u0901": "\u0902", "\u2019": "'"})
+_SPELLING = str.maketrans({"\u093c": None, "\u0901": "\u0902", "\u2019": "'"} | _HYPHENS)
 
 
 def plain(text: str) -> str:

@@ -10,6 +10,7 @@ class Banks(TenantModel):
 
     full_extraction = models.BooleanField(default=False)
     playbook_in_use = models.BooleanField(default=False, help_text="Until it is, its bank is left empty.")
+    listed = models.JSONField(default=list, help_text="The ids of the parties on today's list, in its order.")
     report = models.JSONField(null=True, blank=True)
     inspected_at = models.DateTimeField(null=True, blank=True)
 

@@ -36,7 +36,8 @@ def model_use(request: FirmRequest) -> HttpResponse:
     context = {
         "configured": provider.is_configured(),
         "model": settings.GROQ_MODEL,
-        "failure": provider.latest_failure(),
+        "notes": provider.condition()[1],
+        "capped": request.tenant.is_capped,
         "budget": daily_tokens(request.tenant),
         "spent": sum(line.tokens for line in lines),
         "lines": lines,

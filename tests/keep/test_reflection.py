@@ -19,7 +19,14 @@ from tests.keep.customers import FIRST_ORDER, advice, quiet, signal_of
 from tests.keep.test_stories import BARGAINER, ENTHUSIAST
 from tests.support.cast import work
 from tests.support.commands import PATIENCE_SECONDS
-from tests.support.model import _reflection_turn, failure, is_reflection_summary, is_reflection_turn, material
+from tests.support.model import (
+    _reflection_turn,
+    failure,
+    is_reflection_summary,
+    is_reflection_synthesis,
+    is_reflection_turn,
+    material,
+)
 
 # What the model concludes when it is shown those words.
 READINGS = {
@@ -39,6 +46,8 @@ def scripted(request):
         if "answer" in answer:
             answer["answer"] = conclusion(shown)
         return turn
+    if is_reflection_synthesis(request):
+        return conclusion(shown)
     if "[CUSTOMER]" in shown:  # A reminder to reword.
         return failure(400)
     portrait, _, motive = next((reading for words, reading in READINGS.items() if words in shown), (None,) * 3)

@@ -17,7 +17,7 @@ def _small_budget(settings):
 
 
 def test_profiles_leave_room_for_drafts_and_drafts_for_replies(acme):
-    for purpose, room in [(Purpose.PROFILES, 600), (Purpose.DRAFTS, 300), (Purpose.REPLIES, 100)]:
+    for purpose, room in [(Purpose.PROFILES, 800), (Purpose.DRAFTS, 100), (Purpose.REPLIES, 100)]:
         assert reserve(acme, purpose, tokens=room)
         assert not reserve(acme, purpose, tokens=1)
 
@@ -78,3 +78,11 @@ def test_with_no_model_the_page_says_what_serves_instead(vera):
 
 def test_an_outsider_cannot_see_the_page(olga):
     assert olga.get(PAGE).status_code == 404
+
+
+def test_the_installation_has_a_budget_above_the_firms(acme, other, settings):
+    settings.GROQ_TOTAL_DAILY_TOKENS = 1500
+    first = reserve(acme, Purpose.REPLIES, tokens=1000)
+    assert not reserve(other, Purpose.REPLIES, tokens=501)
+    settle(first, tokens=500)
+    assert reserve(other, Purpose.REPLIES, tokens=1000)

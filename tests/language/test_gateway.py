@@ -1,11 +1,13 @@
+import time
 from datetime import timedelta
 
 import pytest
 
-from decisions.language.gateway import LONGEST_WAIT, USUAL_WAIT, ModelError, Question, RateLimitedError, ask
+from decisions.language.gateway import ModelError, Question, RateLimitedError, ask
 from tenants.context import tenant_context
 from tenants.models import Purpose, Setback, TokenUse
-from tests.support.model import HANG_UP, SILENCE, TOKENS_A_CALL, Reply, completion, failure
+from tenants.provider import LONGEST_WAIT, SPEND_LIMIT_WAIT, USUAL_WAIT
+from tests.support.model import HANG_UP, SILENCE, TOKENS_A_CALL, FreeTier, Reply, completion, failure
 
 QUESTION = Question(Purpose.DRAFTS, "Be brief.", "Hello", answer_tokens=500, seconds=20)
 ESTIMATE = 504
@@ -40,9 +42,9 @@ def test_the_model_is_never_called_inside_a_firm(in_acme, model):
         pytest.param(failure(500), Setback.UNAVAILABLE, 0, "down", id="server error"),
         pytest.param(Reply(502, b"<html>Bad gateway"), Setback.UNAVAILABLE, 0, "down", id="proxy error"),
         pytest.param(HANG_UP, Setback.UNAVAILABLE, 0, "down", id="dropped connection"),
-        pytest.param(failure(404), Setback.BAD_SETTINGS, 0, "down", id="unknown model"),
-        pytest.param(failure(429), Setback.RATE_LIMITED, 0, "down", id="rate limit"),
-        pytest.param(failure(400), Setback.MALFORMED, ESTIMATE, "ok", id="missed its schema"),
+        pytest.param(failure(404), Setback.NOT_FOUND, 0, "down", id="unknown model"),
+        pytest.param(failure(429), Setback.RATE_LIMITED, 0, "limited", id="rate limit"),
+        pytest.param(failure(400), Setback.MALFORMED, 0, "ok", id="missed its schema"),
         pytest.param(completion("Dear", finish="length"), Setback.MALFORMED, TOKENS_A_CALL, "ok", id="cut short"),
         pytest.param(completion(None), Setback.MALFORMED, TOKENS_A_CALL, "ok", id="empty"),
         pytest.param(Reply(body=b"{not json"), Setback.MALFORMED, ESTIMATE, "ok", id="not json"),
@@ -62,7 +64,7 @@ def test_a_failure_is_tried_once_and_recorded(acme, alice, model, answer, setbac
 @pytest.mark.parametrize("key", ["another-key", "कुंजी"])
 def test_a_bad_key_is_named_as_the_cause(acme, model, settings, key):
     settings.GROQ_API_KEY = key
-    with pytest.raises(ModelError, match="key or model"):
+    with pytest.raises(ModelError, match="installation's key"):
         ask(acme, QUESTION)
 
 
@@ -99,3 +101,35 @@ def test_health_follows_the_latest_call(acme, alice, model, settings):
     assert health(alice) == "ok"
     settings.GROQ_API_KEY = ""
     assert health(alice) == "off"
+
+
+def test_a_spend_limit_costs_nothing_and_is_tried_again(acme, model, clock):
+    model.tier = FreeTier(spend_limit_reached=True)
+    model.always("Back")
+    with pytest.raises(RateLimitedError, match="spend limit"):
+        ask(acme, QUESTION)
+    assert use_of(acme).tokens == 0
+    model.tier.spend_limit_reached = False
+    clock.shift(SPEND_LIMIT_WAIT)
+    assert ask(acme, QUESTION) == "Back"
+
+
+def test_a_free_keys_limit_is_said_in_plain_words(acme, alice, model):
+    model.tier = FreeTier()
+    model.says("Hello")
+    ask(acme, QUESTION)
+    assert "allows 8,000 tokens a minute" in alice.get("/healthz").json()["notes"][0]
+
+
+@pytest.mark.parametrize("path", ["", "/", "/v1", "/v1/", "/v1/chat/completions"])
+def test_a_server_of_ones_own_answers_at_its_usual_address(acme, model, settings, path):
+    model.root, settings.GROQ_BASE_URL, settings.GROQ_MODEL = "/v1", model.url + path, "qwen3"
+    model.says("Namaste")
+    assert ask(acme, QUESTION) == "Namaste"
+    assert set(model.requests[0]) == {"model", "messages", "max_tokens"}
+
+
+def test_the_operators_time_out_replaces_each_uses_own(acme, model, settings):
+    settings.GROQ_TIMEOUT = 20
+    model.says(lambda _: time.sleep(0.3) or "Slowly")
+    assert ask(acme, Question(Purpose.DRAFTS, "Be brief.", "Hello", answer_tokens=500, seconds=0.01)) == "Slowly"

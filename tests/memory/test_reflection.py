@@ -110,7 +110,7 @@ def test_unchanged_episodes_are_not_reflected_on_again_even_after_a_rebuild(acme
 
 
 def test_a_reflection_that_the_budget_refused_runs_on_a_later_day(acme, buyer, model, settings, clock):
-    settings.GROQ_DAILY_TOKENS = 40_000
+    settings.GROQ_DAILY_TOKENS = 15_000
     work()
     assert insight_on(buyer) is None
     settings.GROQ_DAILY_TOKENS = 50_000
@@ -144,7 +144,8 @@ def test_a_provider_that_refuses_is_left_alone_until_the_next_day(acme, buyer, m
     model.always(failure(401))
     work()
     with tenant_context(acme):
-        assert TokenUse.objects.get(purpose=Purpose.PROFILES).calls == REFUSALS_A_DAY
+        use = TokenUse.objects.get(purpose=Purpose.PROFILES)
+    assert (use.calls, use.tokens, use.setbacks) == (REFUSALS_A_DAY, 0, {"bad_settings": REFUSALS_A_DAY})
     assert not acme.jobs.exclude(state=Job.State.DONE)
     assert "From your records" in bob.get(f"/t/acme/customers/{buyer.pk}/").text
     model.reflects(PROFILE)

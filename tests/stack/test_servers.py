@@ -115,9 +115,12 @@ def test_demo_without_the_embedded_extra_says_what_to_install(monkeypatch, capsy
 @pytest.mark.parametrize("base_url", ["http://127.0.0.1:9", "http://127.0.0.1:9/openai/v1/"])
 def test_a_groq_key_gives_hindsight_a_language_model(base_url):
     assert language_model_settings({"GROQ_BASE_URL": base_url}) == {"LLM_PROVIDER": "none"}
-    assert language_model_settings({"GROQ_BASE_URL": base_url, "GROQ_API_KEY": "key", "GROQ_MODEL": "small"}) == {
-        "LLM_PROVIDER": "groq",
-        "LLM_API_KEY": "key",
-        "LLM_MODEL": "small",
-        "LLM_BASE_URL": "http://127.0.0.1:9/openai/v1",
-    }
+    given = language_model_settings({"GROQ_BASE_URL": base_url, "GROQ_API_KEY": "key"})
+    assert (given["LLM_PROVIDER"], given["LLM_API_KEY"], given["LLM_REASONING_EFFORT"]) == ("groq", "key", "low")
+
+
+def test_a_server_of_ones_own_needs_no_key_and_is_given_the_time_that_is_set():
+    own = {"GROQ_BASE_URL": "http://127.0.0.1:9/v1", "GROQ_MODEL": "qwen3", "GROQ_TIMEOUT": "900"}
+    given = language_model_settings(own)
+    assert (given["LLM_PROVIDER"], "LLM_REASONING_EFFORT" in given) == ("openai", False)
+    assert int(given["REFLECT_LLM_TIMEOUT"]) >= 900

@@ -1,8 +1,10 @@
 """A scripted OpenAI-compatible server on loopback, for the real groq client and the real Hindsight to call."""
 
 import json
+import math
 import re
 import threading
+import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -46,6 +48,69 @@ def material(request):
     return request["messages"][-1]["content"]
 
 
+def refusal(status, code, message, **headers):
+    return Reply(status, {"error": {"message": message, "type": "invalid_request_error", "code": code}}, headers)
+
+
+def count_prompt_tokens(text):
+    from hindsight_api.engine.reflect.tokenization import count_prompt_tokens as count
+
+    return count(text)
+
+
+def prompt_tokens(request):
+    """By Hindsight's tokenizer, with the schema."""
+    return count_prompt_tokens(json.dumps([request["messages"], request.get("response_format")], ensure_ascii=False))
+
+
+@dataclass
+class FreeTier:
+    """Groq's published rules for a free key. A test shortens the minute, so that waiting is real and brief."""
+
+    minute: float = 60
+    tokens_a_minute: int = 8000
+    tokens_a_day: int = 200_000
+    spend_limit_reached: bool = False
+    clock: object = time.monotonic
+    spent: list = field(default_factory=list)
+    refused: list = field(default_factory=list)
+    _used: float = 0
+    _at: float = 0
+    _lock: object = field(default_factory=threading.Lock)
+
+    def answer(self, request, script):
+        with self._lock:
+            if refused := self._refusal(request):
+                self.refused.append(refused.status)
+                return refused
+            reply = script(request)
+            if reply.status != 200 or not isinstance(reply.body, dict):
+                return reply
+            asked, said = prompt_tokens(request), count_prompt_tokens(json.dumps(reply.body["choices"]))
+            self._used += asked + said
+            self.spent.append(asked + said)
+            usage = {"prompt_tokens": asked, "completion_tokens": said, "total_tokens": asked + said}
+            # The true remainder would have the relay wait by a real minute, so a short one leaves it to the 429s.
+            left = {"x-ratelimit-remaining-tokens": max(int(self.tokens_a_minute - self._used), 0)}
+            headers = {"x-ratelimit-limit-tokens": self.tokens_a_minute, **(left if self.minute == 60 else {})}
+            return Reply(body=reply.body | {"usage": usage}, headers=headers)
+
+    def _refusal(self, request):
+        limit, now = self.tokens_a_minute, self.clock()
+        self._used, self._at = max(self._used - (now - self._at) * limit / self.minute, 0), now
+        wanted = prompt_tokens(request) + (request.get("max_completion_tokens") or request.get("max_tokens") or 0)
+        if self.spend_limit_reached:
+            return refusal(400, "blocked_api_access", "The organization has reached its spend limit.")
+        if wanted > limit:
+            return refusal(413, "rate_limit_exceeded", f"Request too large (TPM): Limit {limit}, Requested {wanted}")
+        if sum(self.spent) + wanted > self.tokens_a_day:
+            return refusal(429, "rate_limit_exceeded", "Rate limit reached (TPD).", **{"retry-after": 3600})
+        if (excess := self._used + wanted - limit) > 0:
+            waits = {"retry-after": math.ceil(excess * self.minute / limit), "x-ratelimit-reset-requests": "2m59.56s"}
+            return refusal(429, "rate_limit_exceeded", "Rate limit reached (TPM).", **waits)
+        return None
+
+
 class ScriptedModel(ThreadingHTTPServer):
     """An answer is text, a dict to send as JSON text, a `Reply`, or a function from the request to one of those."""
 
@@ -59,6 +124,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.finished.set()
         self.finished = threading.Event()
         self.requests, self._script, self._usual = [], deque(), failure(400)
+        self.root, self.key, self.tier = "/openai/v1", KEY, None
 
     def says(self, *answers):
         """Each once, in this order, ahead of the usual answer."""
@@ -73,11 +139,18 @@ class ScriptedModel(ThreadingHTTPServer):
         def answer(request):
             if is_reflection_turn(request):
                 return _reflection_turn(request)
+            if is_reflection_synthesis(request):
+                return "A scripted profile."
             return output if is_reflection_summary(request) else otherwise or failure(400)
 
         self.always(answer)
 
     def reply_to(self, request):
+        if request.get("service_tier", "on_demand") != "on_demand":
+            return refusal(400, None, "`service_tier` is not available for this org.")
+        return self.tier.answer(request, self._scripted) if self.tier else self._scripted(request)
+
+    def _scripted(self, request):
         self.requests.append(request)
         answer = self._script.popleft() if self._script else self._usual
         while callable(answer):
@@ -89,6 +162,11 @@ class ScriptedModel(ThreadingHTTPServer):
 
 def is_reflection_turn(request):
     return "## Functions" in request["messages"][0]["content"]
+
+
+def is_reflection_synthesis(request):
+    """What takes the place of the last turn when the memories found are too long for it."""
+    return "## Retrieved " in material(request)
 
 
 def is_reflection_summary(request):
@@ -112,9 +190,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         finished = self.server.finished
-        if self.path != "/openai/v1/chat/completions":
+        if self.path != f"{self.server.root}/chat/completions":
             reply = failure(404)
-        elif self.headers["authorization"] != f"Bearer {KEY}":
+        elif self.server.key and self.headers["authorization"] != f"Bearer {self.server.key}":
             reply = failure(401)
         else:
             reply = self.server.reply_to(request)
@@ -162,7 +240,6 @@ def reflecting_hindsight_server(supervisor, postgres, model_server):
     server = Hindsight(postgres.hindsight_url, supervisor.home.secret("hindsight key"))
     no_retries = {"HINDSIGHT_API_LLM_MAX_RETRIES": "0"}  # Their pauses add 14 s to each scripted failure.
     service = server.service(clean_environment(GROQ_API_KEY=KEY, GROQ_BASE_URL=model_server.url, **no_retries))
-    model_server.always("Ready.")  # It tries its model as it starts.
     supervisor.start(replace(service, name="reflecting memory"), ready=server.is_ready)
     model_server.reset()
     return server

@@ -21,6 +21,7 @@ GLOBAL_TABLES = {
     "playbook_libraryentry",
     "playbook_libraryversion",
     "tenants_cacheentry",
+    "tenants_dayoftokens",
     "tenants_erasedfirm",
     "tenants_heartbeat",
     "tenants_job",
