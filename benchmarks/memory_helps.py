@@ -64,7 +64,7 @@ def invent(seed: int, today: date) -> Iterator[Sale]:
 
 
 def load(kind: str, seed: int) -> Any:
-    from decisions.collect.replies.actions import record_reply
+    from decisions.collect.replies.actions import Meaning, record_reply
     from decisions.language.replies.rules import read_reply
     from ledger.actions.imports import load_batch, upload_file
     from ledger.importing.records import Books, InvoiceRecord
@@ -95,12 +95,13 @@ def load(kind: str, seed: int) -> Any:
         for each in sales:
             if day := each.said_on:
                 text = getattr(each, kind)
+                reading = read_reply(text, day)
                 record_reply(
                     party=parties[each.buyer],
                     day=day,
                     channel=Channel.WHATSAPP,
                     text=text,
-                    reading=read_reply(text, day),
+                    meaning=Meaning(reading.points, reading.reason),
                 )
     run_due_jobs()
     return firm

@@ -4,10 +4,10 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from decisions.collect.advice.holds import LONGEST_CLEARING
+from decisions.collect.advice.asking import LONGEST_CLEARING
 from decisions.collect.presenting import present
 from decisions.collect.queries import todays_rows
-from ledger.models import Notice, Party
+from ledger.models import Dispute, Notice, Party
 from ledger.positions import OpenItem
 from ledger.queries.balances import aged, ageing_totals, open_items, unapplied_credits
 from ledger.queries.parties import merged_parties
@@ -26,7 +26,7 @@ MOST_EVENTS = 2000
 @firm_view(Role.VIEWER)
 def customer(request: FirmRequest, party_id: int) -> HttpResponse:
     """One party, as every desk sees them."""
-    with_holds = Party.objects.prefetch_related("disputes__invoice", "disputes__owner", "notices")
+    with_holds = Party.objects.prefetch_related("disputes__invoice", "disputes__owner", "notices__owner")
     party = get_object_or_404(with_holds, pk=party_id)
     today = request.tenant.today()
     shown = MOST_EVENTS if "history" in request.GET else LATEST_EVENTS
@@ -41,7 +41,7 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
         "items": [(item, item.days_overdue(today), is_withheld(item, items)) for item in listed],
         "unlisted": len(items) - len(listed),
         "credits": [(credit, _suggested(credit, items)) for credit in credits],
-        "disputes": [each for each in party.disputes.all() if not each.reversed_on and each.hold_until >= today],
+        "disputes": [each for each in party.disputes.all() if _is_open(each, items, today)],
         "notices": [each for each in party.notices.all() if _may_still_hold(each, today)],
         "to_review": count_holding(party.pk),
         "events": events[:shown],
@@ -53,9 +53,15 @@ def customer(request: FirmRequest, party_id: int) -> HttpResponse:
     return render(request, "decisions/customer.html", context)
 
 
+def _is_open(dispute: Dispute, items: list[OpenItem], today: date) -> bool:
+    """One that has run out still needs resolving, while anything that had been billed by then is owed."""
+    is_owed = any(item.issue_date <= dispute.date for item in items)
+    return not dispute.reversed_on and (dispute.hold_until >= today or is_owed)
+
+
 def _may_still_hold(notice: Notice, today: date) -> bool:
     is_recent = (notice.payable_on or notice.date) >= today - LONGEST_CLEARING
-    return not notice.reversed_on and (is_recent or notice.kind == Notice.Kind.OPT_OUT)
+    return not notice.reversed_on and (is_recent or notice.kind not in Notice.PAYMENTS)
 
 
 def _suggested(credit: Any, items: list[OpenItem]) -> OpenItem | None:

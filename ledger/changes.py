@@ -9,6 +9,7 @@ class LedgerChange(Change):
     PARTY_ADDED = auto()
     PARTY_CHANGED = auto()
     CONTACT_ADDED = auto()
+    CONTACT_CHANGED = auto()
     CONTACT_REMOVED = auto()
     INVOICE_RECORDED = auto()
     INVOICE_VOIDED = auto()

@@ -45,6 +45,21 @@ class Unapplied:
 
 
 @dataclass(frozen=True, slots=True)
+class Told:
+    """A notice that stands, such as that they have paid or have asked for something."""
+
+    kind: str
+    day: date
+    payable_on: date | None = None
+    amount: int | None = None  # Of a payment: what the books have yet to show. None if they named no amount.
+    currency: str = ""
+    note: str = ""
+    owner: str = ""
+    due_on: date | None = None
+    may_be_booked: bool = False  # The books already had a payment of the same amount.
+
+
+@dataclass(frozen=True, slots=True)
 class Billed:
     """An invoice and how it ended. `paid_on` is None while it is open, and if it closed in some other way."""
 

@@ -1,9 +1,14 @@
 """Whether a promise was kept, from the money that followed it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
 from enum import StrEnum
+from itertools import groupby, takewhile
+from statistics import median_low
+from typing import NamedTuple
+from uuid import UUID
 
 from ledger.withholding import looks_like_tds
 
@@ -20,6 +25,7 @@ class Status(StrEnum):
 
 LIVE = (Status.OPEN, Status.AWAITING_BOOKS)
 MISSED = (Status.PART_KEPT, Status.BROKEN)
+EARLY_FOR_NEXT = timedelta(days=3)  # Money that comes this shortly before an instalment is meant for it.
 KEPT_SHARE = 0.8  # Of a promise that was met, this much must be money in time; the rest may be a discount or tax.
 
 
@@ -35,6 +41,13 @@ class Terms:
     note: str = ""
     reason: str = ""
     interaction_id: int | None = None
+    arrangement: UUID | None = None  # Shared with the other instalments of a plan.
+    moved_by: int | None = None
+    invoices: tuple[str, ...] = ()  # The numbers of those that were named.
+    sent_beside: int = 0  # What they said, in the same message, that they had already paid.
+
+    def is_with(self, other: "Terms") -> bool:
+        return self.arrangement is not None and self.arrangement == other.arrangement
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +65,8 @@ class Reduction:
     def follows(self, terms: Terms) -> bool:
         # "Paid 3,000 today, the rest on Friday": the 3,000 is no part of Friday's promise.
         after = (self.latest, self.recorded_at) > (terms.made_on, terms.recorded_at)
-        return after and self.currency == terms.currency
+        was_sent = (self.latest, self.amount) == (terms.made_on, terms.sent_beside) and terms.due_date > terms.made_on
+        return after and not was_sent and self.currency == terms.currency
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +76,11 @@ class Verdict:
     paid_in_time: int
     paid_in_full_on: date | None
     known_on: date  # The day of the latest fact behind this verdict.
+    met_otherwise: int = 0  # Of one that is still short: late money, credit notes and the like.
+
+    @property
+    def unpaid(self) -> int:
+        return 0 if self.paid_in_full_on else self.terms.amount - self.paid_in_time - self.met_otherwise
 
     def days_slipped(self, as_of: date) -> int:
         """From the promised date to the money; while that is still to come, to `as_of`."""
@@ -73,48 +92,153 @@ def judge(
 ) -> list[Verdict]:
     """One party's verdicts, oldest first. Money keeps only one promise: the earliest that it was in time for."""
     dated = sorted((each for each in reductions if each.latest <= as_of), key=lambda each: each.latest)
-    known = [each for each in dated if (each.bounced_on or date.max) > as_of]
+    money = _Money([each for each in dated if (each.bounced_on or date.max) > as_of])
     bounces = [(each, each.bounced_on) for each in dated if each.bounced_on and each.bounced_on <= as_of]
-    unclaimed = [each.amount for each in known]
+    made = _in_order(each for each in promises if each.made_on <= as_of)
+    by_id = {terms.id: terms for terms in made}
     verdicts = []
-    made = sorted(
-        (each for each in promises if each.made_on <= as_of), key=lambda each: (each.made_on, each.recorded_at)
-    )
-    for position, terms in enumerate(made, start=1):
-        moved_on = terms.moved_on if terms.moved_on and terms.moved_on <= min(as_of, terms.due_date) else None
-        successor = next((each for each in made[position:] if each.currency == terms.currency), None)
-        paid = cleared = 0
-        met_on = terms.made_on
-        for index, reduction in enumerate(known):
-            if moved_on and successor and reduction.follows(successor):
-                continue
-            if reduction.follows(terms) and reduction.earliest <= (moved_on or terms.due_date):
-                share = min(unclaimed[index], terms.amount - paid - cleared)
-                if reduction.latest <= terms.due_date:  # What may have come late may be for their next promise.
-                    unclaimed[index] -= share
-                if reduction.is_payment and reduction.latest <= terms.due_date:
-                    paid += share
-                else:
-                    cleared += share
-                met_on = reduction.latest if share else met_on
-        paid_in_full_on: date | None = met_on
-        has_passed = books_date > terms.due_date and as_of > terms.due_date
-        if paid + cleared == terms.amount:
-            status, known_on = (Status.KEPT if paid >= KEPT_SHARE * terms.amount else Status.CLEARED), met_on
-        elif moved_on:
-            status, known_on, paid_in_full_on = Status.MOVED, moved_on, None
-        elif has_passed and looks_like_tds(terms.amount, terms.amount - paid, terms.currency):
-            status, known_on = Status.KEPT, terms.due_date
-        elif has_passed:
-            paid_in_full_on = _paid_in_full_on(terms, known, unclaimed, short=terms.amount - paid - cleared)
-            status, known_on = (Status.PART_KEPT if paid else Status.BROKEN), paid_in_full_on or terms.due_date
-        else:
-            status = Status.OPEN if as_of <= terms.due_date else Status.AWAITING_BOOKS
-            known_on, paid_in_full_on = met_on, None
-        ended_on = paid_in_full_on or moved_on or as_of
-        known_on = max([known_on, *(day for each, day in bounces if each.follows(terms) and each.latest <= ended_on)])
-        verdicts.append(Verdict(terms, status, paid, paid_in_full_on, known_on))
+    for _, group in groupby(enumerate(made, start=1), key=lambda pair: pair[1].arrangement or pair[1].id):
+        arrangement = []
+        for position, terms in group:
+            later = [each for each in made[position:] if each.currency == terms.currency]
+            successor = by_id.get(terms.moved_by or 0) or next(
+                (each for each in later if not each.is_with(terms)), None
+            )
+            next_due = next((each.due_date for each in later if each.is_with(terms)), None)
+            arrangement.append(_verdict(terms, money, successor, next_due, as_of=as_of, books_date=books_date))
+        for verdict in _caught_up(arrangement, money):
+            terms = verdict.terms
+            ended_on = verdict.paid_in_full_on or (terms.moved_on if verdict.status == Status.MOVED else None) or as_of
+            bounced = (day for each, day in bounces if each.follows(terms) and each.latest <= ended_on)
+            verdicts.append(replace(verdict, known_on=max([verdict.known_on, *bounced])))
     return verdicts
+
+
+class _Money:
+    """The reductions that count, and how much of each no promise has claimed."""
+
+    def __init__(self, known: list[Reduction]) -> None:
+        self.known, self.unclaimed = known, [each.amount for each in known]
+
+    def following(self, terms: Terms) -> Iterator[tuple[int, Reduction]]:
+        return ((index, each) for index, each in enumerate(self.known) if each.follows(terms))
+
+    def take(self, indexes: Iterable[int], wanted: int) -> tuple[int, date | None]:
+        """Claim up to that much. Return what there was, and the day on which it was enough, if it was."""
+        taken = 0
+        for index in indexes if wanted else ():
+            share = min(self.unclaimed[index], wanted - taken)
+            self.unclaimed[index] -= share
+            taken += share
+            if taken == wanted:
+                return taken, self.known[index].latest
+        return taken, None
+
+
+def _verdict(
+    terms: Terms, money: _Money, successor: Terms | None, next_due: date | None, *, as_of: date, books_date: date
+) -> Verdict:
+    moved_on = terms.moved_on if terms.moved_on and terms.moved_on <= min(as_of, terms.due_date) else None
+    paid = cleared = 0
+    met_on = terms.made_on
+    for index, reduction in money.following(terms):
+        is_successors = moved_on and successor and reduction.follows(successor)
+        if not is_successors and reduction.earliest <= (moved_on or terms.due_date):
+            share = min(money.unclaimed[index], terms.amount - paid - cleared)
+            if reduction.latest <= terms.due_date:  # What may have come late may be for their next promise.
+                money.unclaimed[index] -= share
+            if reduction.is_payment and reduction.latest <= terms.due_date:
+                paid += share
+            else:
+                cleared += share
+            met_on = reduction.latest if share else met_on
+    short = terms.amount - paid - cleared
+    if not short:
+        return Verdict(
+            terms, Status.KEPT if paid >= KEPT_SHARE * terms.amount else Status.CLEARED, paid, met_on, met_on
+        )
+    if moved_on:
+        return Verdict(terms, Status.MOVED, paid, None, moved_on)
+    has_passed = books_date > terms.due_date and as_of > terms.due_date
+    if has_passed and looks_like_tds(terms.amount, terms.amount - paid, terms.currency):
+        return Verdict(terms, Status.KEPT, paid, met_on, terms.due_date)
+    late, whole_on = money.take(_too_early_for_next(terms, money, short, next_due), short) if next_due else (0, None)
+    if has_passed:
+        status = Status.PART_KEPT if paid else Status.BROKEN
+        return Verdict(terms, status, paid, whole_on, whole_on or terms.due_date, cleared + late)
+    status = Status.OPEN if as_of <= terms.due_date else Status.AWAITING_BOOKS
+    return Verdict(terms, status, paid, whole_on, met_on, cleared + late)
+
+
+def _too_early_for_next(terms: Terms, money: _Money, short: int, next_due: date) -> Iterator[int]:
+    """Yield the late money that is this instalment's: it came nearer to this date, or is just what was missing."""
+    for index, reduction in money.following(terms):
+        is_nearer = reduction.latest - terms.due_date <= next_due - reduction.latest
+        is_its_own = is_nearer or (reduction.amount == short and reduction.latest < next_due - EARLY_FOR_NEXT)
+        if is_its_own and terms.due_date < reduction.latest < min(next_due, terms.moved_on or date.max):
+            yield index
+
+
+def _caught_up(arrangement: list[Verdict], money: _Money) -> Iterator[Verdict]:
+    """Share what an arrangement's dates left over among its missed instalments, earliest first.
+
+    That money stays unclaimed, since the same payment may well keep a promise that they made afterwards.
+    """
+    spare = copy(money)
+    spare.unclaimed = list(money.unclaimed)
+    for verdict in arrangement:
+        if verdict.status in MISSED and verdict.unpaid:
+            late, whole_on = spare.take((index for index, _ in spare.following(verdict.terms)), verdict.unpaid)
+            known_on = whole_on or verdict.known_on
+            verdict = replace(
+                verdict, paid_in_full_on=whole_on, known_on=known_on, met_otherwise=verdict.met_otherwise + late
+            )
+        yield verdict
+
+
+def _in_order(promises: Iterable[Terms]) -> list[Terms]:
+    """Order arrangements by when they began, and each one's instalments by their dates."""
+    made = sorted(promises, key=lambda each: (each.made_on, each.recorded_at))
+    began: dict[object, int] = {}
+    for place, terms in enumerate(made):
+        began.setdefault(terms.arrangement or terms.id, place)
+    return sorted(made, key=lambda each: (began[each.arrangement or each.id], each.due_date))
+
+
+def outstanding(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Return the live promises, and the instalments of their arrangements that were missed and are still unpaid."""
+    live = [verdict for verdict in verdicts if verdict.status in LIVE and verdict.unpaid]
+    missed = [
+        verdict
+        for verdict in verdicts
+        if verdict.status in MISSED and verdict.unpaid and verdict.terms.moved_on is None
+        if any(verdict.terms.is_with(each.terms) for each in live)
+    ]
+    return sorted(missed + live, key=lambda verdict: verdict.terms.due_date)
+
+
+def plans(verdicts: Iterable[Verdict]) -> list[list[Verdict]]:
+    """Return the arrangements that have several instalments."""
+    arrangements: dict[UUID | None, list[Verdict]] = {}
+    for verdict in verdicts:
+        arrangements.setdefault(verdict.terms.arrangement, []).append(verdict)
+    return [instalments for key, instalments in arrangements.items() if key and len(instalments) > 1]
+
+
+class PlanRecord(NamedTuple):
+    """How a customer's instalment plans have gone. A plan that is running with nothing missed does not count yet."""
+
+    kept: int
+    ended: int
+    usually_kept: int  # Of a plan that went wrong: how many instalments were kept first.
+
+
+def plan_record(verdicts: Iterable[Verdict]) -> PlanRecord:
+    statuses = [[verdict.status for verdict in plan] for plan in plans(verdicts)]
+    failed = [plan for plan in statuses if any(status in MISSED for status in plan)]
+    kept = sum(all(status == Status.KEPT for status in plan) for plan in statuses)
+    runs = [len(list(takewhile(lambda status: status not in MISSED, plan))) for plan in failed]
+    return PlanRecord(kept, kept + len(failed), median_low(runs) if runs else 0)
 
 
 def bearing_on(day: date, promises: Sequence[Terms]) -> list[Terms]:
@@ -123,13 +247,3 @@ def bearing_on(day: date, promises: Sequence[Terms]) -> list[Terms]:
         if terms.due_date >= day:
             day = min(day, terms.made_on)
     return [terms for terms in promises if terms.made_on >= day]
-
-
-def _paid_in_full_on(terms: Terms, known: Sequence[Reduction], unclaimed: Sequence[int], *, short: int) -> date | None:
-    """Late money is not claimed: the same payment may well keep the promise that they made next."""
-    for reduction, amount in zip(known, unclaimed, strict=True):
-        if reduction.follows(terms):
-            short -= amount
-            if short <= 0:
-                return reduction.latest
-    return None

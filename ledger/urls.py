@@ -25,6 +25,7 @@ urlpatterns = [
     path("customers/<int:party_id>/invoices/add/", money.add_invoice, name="add-invoice"),
     path("customers/<int:party_id>/payments/add/", money.add_receipt, name="add-receipt"),
     path("customers/<int:party_id>/credit-notes/add/", money.add_credit_note, name="add-credit-note"),
+    path("contacts/<int:contact_id>/edit/", parties.edit_contact, name="edit-contact"),
     path("contacts/<int:contact_id>/remove/", parties.remove_contact, name="remove-contact"),
     path("conversations/<int:interaction_id>/withdraw/", parties.withdraw_interaction, name="withdraw-interaction"),
     path("promises/<int:promise_id>/withdraw/", parties.withdraw_promise, name="withdraw-promise"),

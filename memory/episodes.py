@@ -7,6 +7,7 @@ from statistics import fmean
 
 from ledger.models import Interaction, Reason
 from ledger.positions import Billed, timeliness, was_followed_by_payment
+from ledger.promises import plans
 from ledger.wording import counted
 from memory.facts import SENTENCES, Facts, habits, is_remark
 from memory.journeys import JOURNEY, SAY, Phase, read_journey, speaks_of_origin
@@ -39,8 +40,11 @@ def write_episodes(party_id: int, facts: Facts, today: date) -> Iterator[Episode
         yield episode(Episode.Kind.ORIGIN, party_id, first_sale, _SAY["origin"])
     for key, day, text in _digests(facts.invoices, today):
         yield episode(Episode.Kind.DIGEST, f"{party_id}-{key}", day, text)
+    places = {each.terms.id: (place, len(plan)) for plan in plans(facts.promises) for place, each in enumerate(plan, 1)}
     for verdict in facts.promises:
         terms, sentence = verdict.terms, _SAY["promise"][verdict.status]
+        if terms.id in places:
+            sentence += " " + _SAY["instalment"].format(place=places[terms.id][0], count=places[terms.id][1])
         yield episode(Episode.Kind.PROMISE, terms.id, verdict.known_on, sentence, terms.note, terms.reason)
     for each in facts.talk:
         sentence = _SAY["interaction"][each.kind].format(by=_SAY["by"][each.channel])

@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from ledger.models import Interaction, Reason
 from ledger.positions import HABIT_INVOICES, Billed, timeliness
-from ledger.promises import MISSED, Status
+from ledger.promises import MISSED, Status, plan_record
 from ledger.wording import counted
 from memory.facts import SENTENCES, Facts, habits
 
@@ -23,6 +23,10 @@ def profile_lines(facts: Facts) -> list[str]:
     ]
     if judged := [verdict.status for verdict in facts.promises if verdict.status in (Status.KEPT, *MISSED)]:
         lines.append(_SAY["promises"].format(kept=judged.count(Status.KEPT), promises=counted(len(judged), "promise")))
+    if (whole := plan_record(facts.promises)).ended:
+        ending = "plans" if whole.kept == whole.ended else "plans_failed" if whole.usually_kept else "plans_unbegun"
+        figures = {"plans": counted(whole.ended, "instalment plan"), "run": counted(whole.usually_kept, "instalment")}
+        lines.append(_SAY[ending].format(kept=whole.kept, **figures))
     for reason, times in Counter(remark.reason for remark in facts.remarks if remark.reason).most_common(1):
         if times > 1:
             lines.append(_SAY["reason"].format(times=counted(times, "time"), reason=Reason(reason).label.lower()))

@@ -2,14 +2,18 @@
 
 import argparse
 import json
+import re
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 from config.cli.arguments import Commands, add_command, add_file
-from decisions.language.replies.reading import MAX_REPLY_LENGTH
+from decisions.language.replies.reading import MAX_REPLY_LENGTH, Reading
+from decisions.language.replies.summaries import flags, public_points
 from ledger.importing.errors import BadFile, BadValueError, quote
 
 EXAMPLE = '{"text": "Will pay on Friday", "received": "2026-03-31"}'
+OWED = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,4})?")
 
 
 def add_commands(commands: Commands) -> None:
@@ -20,11 +24,20 @@ def add_commands(commands: Commands) -> None:
 def read_replies(arguments: argparse.Namespace) -> None:
     from decisions.language.replies.rules import read_reply
 
-    for text, received in load_replies(arguments.file):
-        print(json.dumps(vars(read_reply(text, received)), default=str))
+    for text, received, owed in load_replies(arguments.file):
+        print(json.dumps(describe(read_reply(text, received, owed)), default=str))
 
 
-def load_replies(path: Path) -> list[tuple[str, date]]:
+def describe(reading: Reading) -> dict[str, object]:
+    points = [
+        {"kind": point.kind, "date": point.date, "amount": point.amount and f"{point.amount:f}"}
+        for point in public_points(reading)
+    ]
+    summary = {"kind": reading.kind, "date": reading.date, "amount": reading.amount, "reason": reading.reason}
+    return summary | {"points": points, "flags": flags(reading)}
+
+
+def load_replies(path: Path) -> list[tuple[str, date, Decimal | None]]:
     """Every line or `BadFile`, so that answers never slip out of step with their replies."""
     from ledger.importing.files import read_path
     from ledger.importing.findings import Findings
@@ -45,7 +58,7 @@ def load_replies(path: Path) -> list[tuple[str, date]]:
     return replies
 
 
-def parse_line(line: bytes) -> tuple[str, date]:
+def parse_line(line: bytes) -> tuple[str, date, Decimal | None]:
     try:
         reply = json.loads(line)
     except (ValueError, RecursionError):
@@ -57,7 +70,15 @@ def parse_line(line: bytes) -> tuple[str, date]:
             raise BadValueError(f'needs "{key}", as a string')
     if len(reply["text"]) > MAX_REPLY_LENGTH:
         raise BadValueError(f"has a text of more than {MAX_REPLY_LENGTH:,} characters")
-    return reply["text"], parse_received(reply["received"])
+    return reply["text"], parse_received(reply["received"]), parse_owed(reply.get("owed"))
+
+
+def parse_owed(value: object) -> Decimal | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not OWED.fullmatch(str(value)):
+        raise BadValueError(f'has "owed": {quote(str(value))}, which is not an amount such as "1250.50"')
+    return Decimal(str(value))
 
 
 def parse_received(text: str) -> date:

@@ -10,8 +10,8 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from decisions.collect.replies.actions import record_reply
-from decisions.language.replies.reading import Kind, Reading
+from decisions.collect.replies.actions import Meaning, record_reply
+from decisions.language.replies.reading import Point, PointKind
 from decisions.language.replies.rules import read_reply
 from ledger.actions.conversations import log_interaction
 from ledger.actions.credits import record_credit_note, record_receipt, reverse_credit, spread, write_off
@@ -116,12 +116,10 @@ class _Year:
                 owner = current_tenant().memberships.get().user
                 for days, said in zip((2, 11), buyer.says, strict=True):
                     day = due + timedelta(days)
-                    kind = Kind.DISPUTE if days == 2 else Kind.DELAY
-                    reading = Reading(kind, reason=read_reply(said, day).reason)
+                    points = [Point(PointKind.DISPUTE)] if days == 2 else []
+                    meaning = Meaning(points, read_reply(said, day).reason, invoice=invoice)
                     with tenant_context(current_tenant(), actor=owner):
-                        record_reply(
-                            party=party, day=day, channel=Channel.EMAIL, text=said, reading=reading, invoice=invoice
-                        )
+                        record_reply(party=party, day=day, channel=Channel.EMAIL, text=said, meaning=meaning)
                 record_credit_note(
                     day=day, amount=invoice.amount // 10, reference="CN/7", reason="Damaged goods", **money
                 )
@@ -142,9 +140,6 @@ class _Year:
             party=self.party, day=day, kind=Interaction.Kind.REMINDER, channel=Channel.CALL, tone=Tone.GENTLE
         )
         said = next(self.sayings)
-        reading = Reading(
-            Kind.PROMISE, due_date, to_decimal(invoice.amount, self.currency), read_reply(said, day).reason
-        )
-        record_reply(
-            party=self.party, day=day, channel=Channel.CALL, text=said, reading=reading, currency=self.currency
-        )
+        promise = Point(PointKind.PROMISE, due_date, to_decimal(invoice.amount, self.currency))
+        meaning = Meaning([promise], read_reply(said, day).reason, self.currency)
+        record_reply(party=self.party, day=day, channel=Channel.CALL, text=said, meaning=meaning)

@@ -46,6 +46,7 @@ class Draft:
     figures: str  # Stands for what the words rest on. If it changes, they must be approved again.
     tone: str = ""
     is_held: bool = False
+    is_answer: bool = False  # It goes with something that they asked for.
 
 
 class NotNowError(MunshiError):

@@ -5,15 +5,16 @@ from dataclasses import replace
 from datetime import date
 
 from decisions.collect.advice.baseline import measure_baseline
-from decisions.collect.advice.inputs import Account, Approach, Baseline, Disputed, Firm, Pause, Told
+from decisions.collect.advice.inputs import Account, Approach, Baseline, Firm, Pause, Person
 from decisions.forecasting.payments import PaymentModel, fit, forecast
 from decisions.keep.queries import valuable_and_slipping
 from decisions.models import Choice, DeskName
-from ledger.models import Contact, Credit, Dispute, Interaction, Notice, Party
+from ledger.models import Contact, Credit, Interaction, Party
 from ledger.models.base import standing
 from ledger.positions import Unapplied
 from ledger.queries.balances import PartyIds, owed_on, unapplied_credits
 from ledger.queries.books_dates import books_dates
+from ledger.queries.notices import standing_notices, unresolved_disputes
 from ledger.queries.reviews import held_parties
 from memory import facts
 from memory.playbook.queries import guidance_for
@@ -84,9 +85,8 @@ def _debtors(firm: Firm, everyone: Accounts, parties: PartyIds) -> Accounts:
         is_receipt = credit.kind == Credit.Kind.RECEIPT
         left = Unapplied(is_receipt, credit.reference, credit.date, credit.currency, credit.unapplied)
         debtors[credit.party_id].credits.append(left)
-    for contact in Contact.objects.filter(party__in=debtors):
-        debtors[contact.party_id].has_phone |= bool(contact.phone)
-        debtors[contact.party_id].has_email |= bool(contact.email)
+    for contact in Contact.objects.filter(party__in=debtors).order_by("pk"):
+        debtors[contact.party_id].contacts.append(Person(contact.name, contact.role, contact.phone, contact.email))
     _add_books_dates(debtors, firm.as_of, parties)
     _add_reasons_to_hold(debtors, firm.as_of)
     for party_id in valuable_and_slipping(firm.as_of, debtors.keys()):
@@ -106,11 +106,10 @@ def _add_books_dates(accounts: Accounts, as_of: date, parties: PartyIds) -> None
 def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:
     for party_id in held_parties(as_of, accounts):
         accounts[party_id].is_under_review = True
-    for notice in Notice.objects.filter(standing(as_of), party__in=accounts).order_by("date", "pk"):
-        accounts[notice.party_id].notices.append(Told(notice.kind, notice.date, notice.payable_on))
-    for each in Dispute.objects.filter(standing(as_of), party__in=accounts).select_related("owner").order_by("pk"):
-        disputed = Disputed(each.date, each.hold_until, each.invoice_id, each.amount, str(each.owner or ""))
-        accounts[each.party_id].disputes.append(disputed)
+    for party_id, notices in standing_notices(as_of, accounts).items():
+        accounts[party_id].notices = notices
+    for party_id, disputes in unresolved_disputes(as_of, accounts).items():
+        accounts[party_id].disputes = disputes
     pauses = Choice.objects.filter(
         standing(as_of),
         kind__in=[Choice.Kind.CALL_BACK, Choice.Kind.NEVER_CHASE],

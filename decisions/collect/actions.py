@@ -9,7 +9,8 @@ from decisions.collect.queries import choices_on, todays_row
 from decisions.models import Choice
 from ledger.actions.conversations import log_interaction, withdraw_interaction
 from ledger.actions.guards import lock_account, require_reason, require_standing
-from ledger.models import Channel, Interaction
+from ledger.actions.notices import end_hold
+from ledger.models import Channel, Interaction, Notice
 from tenants.changes import record_change
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
@@ -36,7 +37,11 @@ def record_choice(
 
 
 def mark_done(*, row: PlanRow, channel: Channel | None = None, note: str = "") -> Choice:
-    """They have been reminded: by default, in the way that was advised."""
+    """They have been reminded or, if that was the advice, sent what they asked for. By default, in the way advised."""
+    if row.situation.to_send and channel != Channel.CALL:
+        lock_account(row.party_id)
+        for request in row.party.notices.filter(kind=Notice.Kind.REQUEST, reversed_on=None):
+            end_hold(record=request)
     return _approach(row, Choice.Kind.DONE, Interaction.Kind.REMINDER, channel or Channel(row.advice.channel), note)
 
 
@@ -60,7 +65,12 @@ def note_reply(*, reply: Interaction) -> None:
     row = todays_row(reply.party_id)
     if row and reply.date == current_tenant().today():
         if reply.channel == Channel.CALL:
-            mark_done(row=row, channel=Channel.CALL)
+            calls = reply.party.interactions.filter(
+                date=reply.date, kind=Interaction.Kind.REMINDER, channel=Channel.CALL
+            )
+            # A call that was logged under Send kept its note until now, in case nobody confirmed it.
+            if not calls.filter(reversed_on=None, note=reply.note).update(note=""):
+                mark_done(row=row, channel=Channel.CALL)
         record_choice(row=row, kind=Choice.Kind.REPLY, interaction=reply)
 
 

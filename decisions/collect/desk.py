@@ -5,7 +5,7 @@ from decisions.collect import actions
 from decisions.collect.models import PlanRow
 from decisions.collect.outcomes import endings, score
 from decisions.collect.queries import todays_row
-from decisions.collect.replies.actions import owed_on
+from decisions.collect.replies.fitting import Setting
 from decisions.collect.sendable import fresh_row, reminder_draft, require_sendable
 from decisions.collect.views.updates import updated_row
 from decisions.models import Choice, Decision, DeskName
@@ -31,7 +31,7 @@ def _reminded(decision: Decision, sent: Sent) -> None:
 def _paid(decision: Decision, sent: Sent) -> None:
     party = decision.case.party
     assert party
-    currency = sent.get("currency") or owed_on(party, sent["date"], "")[0]
+    currency = sent.get("currency") or Setting(party, sent["date"]).currency
     paid = Sent(party=party, amount=to_minor(sent.needed("amount"), currency), currency=currency)
     record_receipt(day=sent["date"], reference=sent["reference"], shares=spread(**paid), **paid)
     if row := todays_row(party.pk):

@@ -74,6 +74,11 @@ class PlanRow(TenantModel):
         """The model's wording counts only while the figures behind it stand."""
         return (self.worded_from == self.draft and self.worded) or self.draft
 
+    @property
+    def is_awaited(self) -> bool:
+        """They have asked us for something, and the draft answers that instead of asking for money."""
+        return self.standing == self.Standing.HELD and self.headline.is_awaited
+
     @cached_property
     def headline(self) -> Headline:
         return Headline.model_validate(self.summary)

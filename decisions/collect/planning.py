@@ -11,7 +11,7 @@ from decisions.changes import PlanChange
 from decisions.collect.accounts import gather_firm, gather_party
 from decisions.collect.advice.advise import METHOD, Advice, advise
 from decisions.collect.advice.answers import HoldKind
-from decisions.collect.advice.drafts import write_draft
+from decisions.collect.advice.drafts import write_answer, write_draft
 from decisions.collect.advice.headlines import headline_of
 from decisions.collect.advice.inputs import Account, Baseline, Firm
 from decisions.collect.advice.ranking import Candidate, choose_list
@@ -96,7 +96,7 @@ def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, conside
         row.stake, row.days_overdue, row.reason = each.stake, each.days_overdue, each.reason
         row.summary = headline_of(each).model_dump(mode="json")
         row.weekly_chances = [weekly_chances(outlook) for outlook in each.outlooks]
-        row.draft = "" if row.standing == Standing.HELD else write_draft(accounts[party], firm, each.with_memory.tone)
+        row.draft = _draft(each, accounts[party], firm)
         rows.append(row)
     PlanRow.objects.bulk_create(
         rows,
@@ -108,6 +108,13 @@ def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, conside
     settled = of_parties(plan.rows.all(), considered).exclude(party__in=advice)
     settled.update(standing=Standing.SETTLED, stake=0, days_overdue=0, reason="Nothing is owed now.", draft="")
     return advice
+
+
+def _draft(advice: Advice, account: Account, firm: Firm) -> str:
+    to = advice.situation.addressee
+    if advice.situation.to_send:
+        return write_answer(account, firm, to=to)
+    return "" if _standing(advice) == Standing.HELD else write_draft(account, firm, advice.with_memory.tone, to=to)
 
 
 def _as_decision(advice: Advice) -> Decision:
@@ -131,9 +138,9 @@ def _rank(plan: Plan, advice: dict[int, Advice]) -> None:
     earlier = PlanRow.objects.filter(plan__replay=False, plan__as_of__lt=plan.as_of, position__isnull=False)
     last_listed = {} if plan.replay else dict(earlier.values_list("party").annotate(Max("plan__as_of")))
     candidates = [
-        Candidate(party, each.stake, each.call_back_due, last_listed.get(party))
+        Candidate(party, each.stake, each.call_back_due or bool(each.situation.to_send), last_listed.get(party))
         for party, each in advice.items()
-        if each.situation.hold is None
+        if each.situation.hold is None or each.situation.to_send
     ]
     plan.rows.exclude(position=None).update(position=None)
     for position, party in enumerate(choose_list(candidates, current_tenant().daily_list_size), start=1):

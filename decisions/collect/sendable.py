@@ -21,7 +21,7 @@ def figures_of(row: PlanRow) -> str:
 
 
 def may_be_sent_to(row: PlanRow) -> bool:
-    return row.standing in (PlanRow.Standing.CHASE, PlanRow.Standing.VERY_OLD) and bool(row.draft)
+    return bool(row.draft) and (row.is_awaited or row.standing in (PlanRow.Standing.CHASE, PlanRow.Standing.VERY_OLD))
 
 
 def fresh_row(party_id: int) -> PlanRow | None:
@@ -43,7 +43,7 @@ def require_sendable(row: PlanRow | None, *, figures: str) -> PlanRow:
         raise MunshiError(row.reason)
     # A very old debt keeps that standing after a reminder, so no hold says this for it.
     reminders = Interaction.objects.filter(party=row.party_id, kind=Interaction.Kind.REMINDER, reversed_on=None)
-    if reminders.filter(date=current_tenant().today()).exists():
+    if not row.is_awaited and reminders.filter(date=current_tenant().today()).exists():
         raise MunshiError("They have already been reminded today.")
     if figures_of(row) != figures:
         raise MunshiError("The figures changed after this was written.")
@@ -55,10 +55,11 @@ def reminder_draft(row: PlanRow) -> Draft:
         desk=desk_named(DeskName.COLLECT),
         party=row.party,
         decision=row.decision,
-        channel=row.advice.channel,
+        channel="whatsapp" if row.is_awaited and row.advice.channel == "call" else row.advice.channel,
         subject=usual_subject(row.party),
         body=row.message,
         figures=figures_of(row),
         tone=row.advice.tone,
         is_held=not may_be_sent_to(row),
+        is_answer=row.is_awaited,
     )

@@ -9,9 +9,9 @@ from decisions.collect.accounts import gather_party
 from decisions.collect.advice.advise import Advice, advise
 from decisions.collect.advice.drafts import write_draft
 from decisions.collect.advice.inputs import Baseline
-from decisions.collect.replies.actions import fitted_to_ledger, record_reply
-from decisions.language.replies.reading import Reading
-from decisions.language.replies.rules import read_reply
+from decisions.collect.replies.actions import Meaning, record_reply
+from decisions.collect.replies.fitting import Setting
+from decisions.language.replies.reading import PointKind, Reading
 from ledger.actions.credits import record_receipt, spread
 from ledger.models import Channel, Party
 from memory import facts
@@ -34,6 +34,7 @@ class Simulation:
     before: View
     after: View
     reading: Reading | None
+    currency: str
 
 
 def simulate(
@@ -47,17 +48,21 @@ def simulate(
 ) -> Simulation:
     """`similarities` is what recall found for the reply, or None if memory could not be asked."""
     today = current_tenant().today()
-    before, reading = _view(party, baseline), None
+    before, reading, said_in = _view(party, baseline), None, currency
     with transaction.atomic():
         if amount:
             shares = spread(party=party, amount=amount, currency=currency)
             record_receipt(party=party, day=today, amount=amount, currency=currency, shares=shares)
         if reply:
-            reading = fitted_to_ledger(read_reply(reply, today), party, today, reply)
-            record_reply(party=party, day=today, channel=Channel.WHATSAPP, text=reply, reading=reading)
+            setting = Setting(party, today, reply)
+            reading, said_in = setting.read(), setting.currency
+            points = [each for each in reading.points if not each.is_part and each.kind is not PointKind.NEW_CONTACT]
+            record_reply(
+                party=party, day=today, channel=Channel.WHATSAPP, text=reply, meaning=Meaning(points, reading.reason)
+            )
         after = _view(party, baseline, similarities if reply else None)
         transaction.set_rollback(True)
-    return Simulation(before, after, reading)
+    return Simulation(before, after, reading, said_in)
 
 
 def _view(party: Party, baseline: Baseline, similarities: Mapping[str, float] | None = None) -> View:

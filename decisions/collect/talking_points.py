@@ -18,6 +18,8 @@ MOST_EVIDENCE = 3
 
 def talking_points(row: PlanRow, locale: str) -> list[Point]:
     points = [Point(_SAY["opening"][row.advice.tone])]
+    if row.situation.addressee:
+        points.insert(0, Point(_SAY["ask_for"].format(name=row.situation.addressee)))
     for debt in row.situation.debts:
         points += _about_debt(row, debt, locale)
     points += _from_memory(row, locale)

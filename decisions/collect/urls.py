@@ -14,6 +14,7 @@ urlpatterns = [
     path("replies/<int:reply_id>/", replies.confirm_reply, name="confirm-reply"),
     path("chats/<int:chat_id>/", replies.chat, name="chat"),
     path("<int:party_id>/reply/", replies.add_reply, name="add-reply"),
+    path("<int:party_id>/instalments/", replies.propose_plan, name="propose-plan"),
     path("<int:party_id>/chat/", replies.add_chat, name="add-chat"),
     path("emails/", emails.emails, name="emails"),
     path("<int:party_id>/send/", send.send, name="send"),

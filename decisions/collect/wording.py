@@ -44,7 +44,11 @@ def word_drafts(tenant: Tenant, _: int) -> None:
         names = Names(names_by_id())
     for row in rows:
         reminder = Reminder(
-            row.draft, row.party_id, row.party.name, row.party.language or tenant.language, row.advice.tone
+            row.draft,
+            row.party_id,
+            row.situation.addressee or row.party.name,
+            row.party.language or tenant.language,
+            row.advice.tone,
         )
         unchanged = partial(PlanRow.objects.filter, pk=row.pk, draft=row.draft)
         if not keep_wording(tenant, unchanged, row.draft, partial(reword, tenant, reminder, names)):

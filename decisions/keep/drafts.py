@@ -8,7 +8,7 @@ from decisions.keep.models import Signal
 from decisions.keep.queries import Options
 from decisions.models import DeskName
 from decisions.sending.composing import usual_subject
-from decisions.sending.queries import newest_address
+from decisions.sending.queries import usual_address
 from ledger.models import Channel, Party
 from memory.playbook.content import TEMPLATES
 from tenants.context import current_tenant
@@ -32,7 +32,7 @@ def play_draft(signal: Signal) -> Draft:
         raise MunshiError("No play is waiting to be carried out.")
     if refusal := Options(party.pk).refusal(play.key):
         raise MunshiError(refusal)
-    only_phone = newest_address(party.pk, "phone") and not newest_address(party.pk, "email")
+    only_phone = usual_address(party.pk, "phone") and not usual_address(party.pk, "email")
     channel = Channel.CALL if play.approach == "call" else Channel.WHATSAPP if only_phone else Channel.EMAIL
     figures = sha256(f"{signal.pk} {play.key}".encode()).hexdigest()
     subject = usual_subject(party, "greeting")

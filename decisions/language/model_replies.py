@@ -1,51 +1,115 @@
-"""A second reading of a buyer's reply, by the language model."""
+"""A second reading of a buyer's reply, by the language model. It passes the same arithmetic as the rules' reading."""
 
 import datetime
 import json
 import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
+from fractions import Fraction
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from decisions.language import gateway
 from decisions.language.phrases import PHRASES
-from decisions.language.replies.numbers import mark_amounts, write_digits
-from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind, Reading, Reason
+from decisions.language.replies.reading import (
+    MAX_REPLY_LENGTH,
+    MOST_INSTALMENTS,
+    Kind,
+    PointKind,
+    Reading,
+    Reason,
+    kind_of,
+)
+from decisions.language.replies.rules import marked_words, read_reply
+from decisions.language.replies.sizes import Claim, Size, Vague, sums_in, work_out
 from decisions.language.replies.words import read_words
-from ledger.actions.conversations import FURTHEST_PROMISE
+from ledger.actions.promises import FURTHEST_PROMISE
 from memory.grounding.text import plain
 from tenants.budget import record_setback
 from tenants.models import Purpose, Setback, Tenant
 
 SECONDS = 8  # A person is waiting, and already has the rules' reading.
-ANSWER_TOKENS = 600  # The labels take about forty. The rest is for reasoning.
+ANSWER_TOKENS = 900  # A point takes about forty. The rest is for reasoning.
 
-_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "kind": {"type": "string", "enum": list(Kind)},
-        "date": {"type": ["string", "null"]},
-        "amount": {"type": ["number", "null"]},
-        "reason": {"type": ["string", "null"], "enum": [*Reason, None]},
-    },
-    "required": ["kind", "date", "amount", "reason"],
-    "additionalProperties": False,
+# An opt-out, or a change to their contacts, never comes from a model.
+_MODELS_KINDS = (PointKind.PROMISE, PointKind.PAID, PointKind.DISPUTE, PointKind.REQUEST, PointKind.ALARM)
+_POINT = {
+    "kind": {"type": "string", "enum": list(_MODELS_KINDS)},
+    "date": {"type": ["string", "null"]},
+    "amount": {"type": ["number", "null"]},
+    "share": {"type": ["string", "null"]},
 }
 
 
-class _Labels(BaseModel):
-    kind: Kind
+def _object(properties: Mapping[str, object]) -> dict[str, object]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+_SCHEMA = _object(
+    {
+        "points": {"type": "array", "items": _object(_POINT)},
+        "reason": {"type": ["string", "null"], "enum": [*Reason, None]},
+    }
+)
+
+
+class _Point(BaseModel):
+    kind: PointKind
     date: datetime.date | None = None
     amount: Decimal | None = None
+    share: str | None = Field(None, pattern=r"^(rest|some|[1-9][0-9]?/[1-9][0-9]{0,2})$")
+
+    @property
+    def size(self) -> Size:
+        if self.kind not in (PointKind.PROMISE, PointKind.PAID, PointKind.DISPUTE):
+            return None
+        if self.amount is not None or self.share is None:
+            return self.amount
+        return Vague[self.share.upper()] if self.share.isalpha() else min(Fraction(self.share), Fraction(1))
+
+
+class _Labels(BaseModel):
+    points: list[_Point] = Field(max_length=MOST_INSTALMENTS)
     reason: Reason | None = None
 
 
-def improve_reading(tenant: Tenant, text: str, received: datetime.date, by_rules: Reading) -> Reading | None:
-    """None whenever the rules' reading should stand. Call it outside any firm: it tries once, and never waits."""
+def second_reading(
+    tenant: Tenant, text: str, received: datetime.date, owed: Decimal | None, bills: Mapping[str, Decimal]
+) -> Reading | None:
+    """None whenever the rules' reading stands alone. Call it outside any firm: it tries once, and never waits."""
+    by_rules = read_reply(text, received, owed, bills)
     # An opt-out never depends on a model, and a reply that gives orders is not shown to one.
     if not gateway.is_configured() or by_rules.kind == Kind.STOP or PHRASES["instruction"].found_in(text):
         return None
     text = text[:MAX_REPLY_LENGTH]
+    if (labels := _ask(tenant, text, received)) is None:
+        return None
+    said = [point for point in labels.points if point.kind in _MODELS_KINDS]
+    theirs = {None, *(point.amount for point in by_rules.points), *sums_in(marked_words(plain(text), received))}
+    if not all(point.amount in theirs and _date_is_plausible(point, text, received, by_rules) for point in said):
+        record_setback(tenant, Purpose.REPLIES, Setback.FAILED_CHECKS)
+        return None
+    dated = (PointKind.PROMISE, PointKind.PAID)
+    claims = [Claim(each.kind, each.size, each.date if each.kind in dated else None) for each in said]
+    claims.sort(key=lambda claim: (claim.kind is PointKind.PROMISE, claim.day or received))
+    # Invoices, references and contacts are picked out by rule, and carry over where the two readings meet.
+    found = {(point.kind, point.amount): point for point in by_rules.points}
+    points = [
+        replace(twin, date=point.date) if (twin := found.get((point.kind, point.amount))) else point
+        for point in work_out(claims, owed, {})
+    ]
+    points += [point for point in by_rules.points if point.kind not in _MODELS_KINDS]
+    return Reading(kind_of(points, Kind.DELAY if labels.reason else Kind.OTHER), tuple(points), labels.reason)
+
+
+def agree(one: Reading, other: Reading) -> bool:
+    first, second = (Counter((each.kind, each.date, each.amount) for each in read.points) for read in (one, other))
+    return first == second
+
+
+def _ask(tenant: Tenant, text: str, received: datetime.date) -> _Labels | None:
     material = {"received": received.isoformat(), "weekday": f"{received:%A}", "reply": text}
     question = gateway.Question(
         Purpose.REPLIES,
@@ -56,29 +120,18 @@ def improve_reading(tenant: Tenant, text: str, received: datetime.date, by_rules
         _SCHEMA,
     )
     try:
-        labels = _Labels.model_validate_json(gateway.ask(tenant, question))
+        return _Labels.model_validate_json(gateway.ask(tenant, question))
     except gateway.ModelError:
         return None
     except ValidationError:
         record_setback(tenant, Purpose.REPLIES, Setback.MALFORMED)
         return None
-    if labels.kind != Kind.PROMISE:
-        return Reading(labels.kind, reason=labels.reason)
-    amount_is_theirs = labels.amount in {None, by_rules.amount, *_sums(text)}
-    if amount_is_theirs and _date_is_plausible(labels.date, text, received, by_rules):
-        return Reading(labels.kind, labels.date, labels.amount, labels.reason)
-    record_setback(tenant, Purpose.REPLIES, Setback.FAILED_CHECKS)
-    return None
 
 
-def _date_is_plausible(day: datetime.date | None, text: str, received: datetime.date, by_rules: Reading) -> bool:
-    if day is None or not received <= day <= received + FURTHEST_PROMISE:
+def _date_is_plausible(point: _Point, text: str, received: datetime.date, by_rules: Reading) -> bool:
+    if point.kind is not PointKind.PROMISE and (point.kind is not PointKind.PAID or point.date is None):
+        return True
+    if point.date is None or not received <= point.date <= received + FURTHEST_PROMISE:
         return False
     respelt = f"{text} {read_words(text)}"
     return bool(by_rules.date or re.search(r"\d", text) or PHRASES["time"].found_in(respelt))
-
-
-def _sums(text: str) -> set[Decimal]:
-    """Every sum that the text states, in figures or in words. The number of an invoice or a transfer is none."""
-    marked = mark_amounts(write_digits(read_words(plain(text))))
-    return {Decimal(value) for value in re.findall(r"SUM:([\d.]+)", marked)}

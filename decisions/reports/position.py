@@ -52,7 +52,7 @@ class PromiseDue:
 
     @property
     def amount(self) -> int:
-        return self.verdict.terms.amount - self.verdict.paid_in_time
+        return self.verdict.unpaid
 
 
 def positions(today: date) -> list[Position]:

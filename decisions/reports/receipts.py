@@ -16,7 +16,7 @@ MONTH_WEEKS = 4
 
 
 class Receipts(BaseModel, frozen=True):
-    """What is open in one currency is `counted`, plus `disputed`, `withheld` and `unapplied`."""
+    """What is open in one currency is `counted`, plus `disputed`, `withheld`, `unapplied` and `doubtful`."""
 
     currency: str
     weeks: list[Week]
@@ -26,6 +26,7 @@ class Receipts(BaseModel, frozen=True):
     disputed: int
     withheld: int
     unapplied: int
+    doubtful: int = 0  # Owed by customers who have spoken of insolvency or lawyers.
 
     @property
     def milestones(self) -> dict[int, Week]:
@@ -46,6 +47,7 @@ class _Line:
     receivable: Receivable
     unapplied: int
     guessed: bool
+    doubtful: int
 
 
 def forecast_receipts(rows: Iterable[PlanRow], as_of: date) -> tuple[list[Receipts], list[Share]]:
@@ -69,6 +71,7 @@ def forecast_receipts(rows: Iterable[PlanRow], as_of: date) -> tuple[list[Receip
                 disputed=sum(line.bill.disputed for line in own),
                 withheld=sum(line.bill.withheld for line in own),
                 unapplied=sum(line.unapplied for line in own),
+                doubtful=sum(line.doubtful for line in own),
             )
         )
     return currencies, shares
@@ -82,8 +85,9 @@ def _net(row: PlanRow) -> Iterator[_Line]:
         covered = min(unapplied[bill.currency], payable)
         unapplied[bill.currency] -= covered
         unmoved = row.figures_alone.forecasts[index] == row.advice.forecasts[index]
-        receivable = Receivable(payable - covered, row.weekly_chances[index], row.party_id)
-        yield _Line(bill, receivable, covered, guessed=bill.basis == Basis.GUESS and unmoved)
+        doubtful = payable - covered if row.situation.is_doubtful else 0
+        receivable = Receivable(payable - covered - doubtful, row.weekly_chances[index], row.party_id)
+        yield _Line(bill, receivable, covered, guessed=bill.basis == Basis.GUESS and unmoved, doubtful=doubtful)
 
 
 def _widened(week: Week) -> Week:

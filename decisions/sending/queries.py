@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from decisions.sending.models import Message, Sender, StatementLink
 from decisions.sending.models.messages import UNSETTLED
-from ledger.models import Contact
+from ledger.contacts import contact_for
+from ledger.models import Channel, Contact
 from tenants.context import current_tenant
 
 State = Message.State
@@ -38,10 +39,22 @@ def messages_of_note() -> dict[int | None, Message]:
     return {message.party_id: message for message in messages.order_by("pk")}
 
 
-def newest_address(party_id: int, kind: str) -> str:
-    """Their "email" or "phone". The newest, because one typed in a row is usually a correction."""
-    contacts = Contact.objects.filter(party=party_id).exclude(**{kind: ""})
-    return contacts.order_by("-pk").values_list(kind, flat=True).first() or ""
+def usual_contact(party_id: int, channel: str, tone: str = "") -> Contact | None:
+    return contact_for(Contact.objects.filter(party=party_id).order_by("pk"), channel, tone)
+
+
+def usual_address(party_id: int, kind: str, tone: str = "") -> str:
+    """Return the "email" or "phone" of whoever a message in that tone should go to, or nothing."""
+    address: str = getattr(usual_contact(party_id, kind, tone), kind, "")
+    return address
+
+
+def last_address(party_id: int, channel: str) -> str:
+    """Return the contact's address that a reply by that channel most likely came from, or nothing."""
+    kind = "email" if channel == Channel.EMAIL else "phone"
+    known = Contact.objects.filter(party=party_id).values(kind)
+    written_to = Message.objects.filter(party=party_id, to__in=known).order_by("pk").values_list("to", flat=True)
+    return written_to.last() or usual_address(party_id, kind)
 
 
 def live_links() -> QuerySet[StatementLink]:

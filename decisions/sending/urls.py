@@ -5,6 +5,7 @@ from decisions.sending.views import outbox, senders, statements
 urlpatterns = [
     path("outbox/", outbox.outbox, name="outbox"),
     path("outbox/<int:message_id>/", outbox.follow, name="follow-message"),
+    path("outbox/<int:message_id>/open/", outbox.reopen, name="reopen-message"),
     path("outbox/<int:message_id>/<slug:command>/", outbox.settle, name="settle-message"),
     path("settings/sending/", senders.sender_settings, name="sender-settings"),
     path("customers/<int:party_id>/statement/", statements.firms_copy, name="statement"),

@@ -32,8 +32,6 @@ def advance_books(*, to: date) -> bool:
         announce(LedgerChange.BOOKS_IMPORTED)
     else:
         promised = Promise.objects.filter(reversed_on=None, due_date__gte=before, due_date__lt=today)
-        told = Notice.objects.filter(reversed_on=None, date__gte=before - NOTICE_LASTS).exclude(
-            kind=Notice.Kind.OPT_OUT
-        )
+        told = Notice.objects.filter(reversed_on=None, date__gte=before - NOTICE_LASTS, kind__in=Notice.PAYMENTS)
         announce_for({*promised.values_list("party", flat=True), *told.values_list("party", flat=True)})
     return True

@@ -11,8 +11,9 @@ from ledger.actions.guards import (
 )
 from ledger.changes import LedgerChange
 from ledger.models import Credit, Dispute, Interaction, Invoice, Notice, Party
-from ledger.models.notices import DISPUTE_HOLDS_FOR
-from ledger.queries.balances import unallocated
+from ledger.models.notices import DISPUTE_HOLDS_FOR, TASK_DUE_IN
+from ledger.money import format_money
+from ledger.queries.balances import open_items, unallocated
 from ledger.withholding import TDS_REASON, looks_like_tds
 from tenants.changes import record_change
 from tenants.context import current_actor, current_tenant
@@ -30,27 +31,29 @@ def record_dispute(
     note: str,
     invoice: Invoice | None = None,
     amount: int | None = None,
+    currency: str = "",
     owner: User | None = None,
     hold_until: date | None = None,
     interaction: Interaction | None = None,
 ) -> Dispute:
-    """Over part of an invoice, all of it, or with no invoice all that was billed by `day`. By default the actor's."""
+    """Over an amount, a whole invoice, or with neither all that was billed by `day`. By default the actor's."""
     require_not_future(day)
     if invoice and invoice.party_id != party.pk:
         raise MunshiError(f"{invoice} is another customer's.")
     if amount is not None:
         require_positive(amount)
-        if invoice is None or amount > invoice.amount:
-            raise MunshiError("A disputed amount must be part of one invoice.")
-    if owner and not current_tenant().memberships.filter(user=owner).exists():
-        raise MunshiError("A dispute's owner must be a member of the firm.")
+        if invoice and amount > invoice.amount:
+            raise MunshiError(f"{invoice} is for less than the disputed amount.")
+        if invoice is None:
+            _require_owed(party, day, amount, currency)
     dispute = Dispute(party=party, date=day, invoice=invoice, amount=amount, note=note, interaction=interaction)
-    dispute.owner, dispute.hold_until = owner or current_actor(), hold_until or day + DISPUTE_HOLDS_FOR
+    dispute.currency = currency if amount and invoice is None else ""
+    dispute.owner, dispute.hold_until = _owner(party, owner), hold_until or day + DISPUTE_HOLDS_FOR
     _require_within_a_year(dispute.hold_until, of=day)
     require_storable(note)
     lock_account(party.pk)
     same = party.disputes.filter(date=day, invoice=invoice, amount=amount, note=note, interaction=interaction)
-    if twin := just_recorded(same.filter(owner=dispute.owner, hold_until=dispute.hold_until)):
+    if not interaction and (twin := just_recorded(same.filter(owner=dispute.owner, hold_until=dispute.hold_until))):
         return twin
     record_change(LedgerChange.DISPUTE_RECORDED, save_valid(dispute), subject=party.pk)
     return dispute
@@ -62,18 +65,29 @@ def record_notice(
     kind: Notice.Kind,
     day: date,
     payable_on: date | None = None,
+    amount: int | None = None,
+    currency: str = "",
+    owner: User | None = None,
+    due_on: date | None = None,
     note: str = "",
     interaction: Interaction | None = None,
 ) -> Notice:
+    """`amount` is for a payment or a cheque. `owner` and `due_on` are for a task: by default the actor, by tomorrow."""
     require_not_future(day)
     if kind == Notice.Kind.CHEQUE:
         _require_within_a_year(payable_on, of=day)
     require_storable(note)
     lock_account(party.pk)
     same = party.notices.filter(kind=kind, date=day, payable_on=payable_on, note=note, interaction=interaction)
-    if twin := just_recorded(same):
-        return twin
     notice = Notice(party=party, kind=kind, date=day, payable_on=payable_on, note=note, interaction=interaction)
+    if amount is not None and kind in Notice.PAYMENTS:
+        require_positive(amount)
+        notice.amount, notice.currency = amount, currency
+    if kind in Notice.TASKS:
+        notice.owner, notice.due_on = _owner(party, owner), due_on or current_tenant().today() + TASK_DUE_IN
+        _require_within_a_year(notice.due_on, of=day)
+    if twin := just_recorded(same.filter(amount=notice.amount)):
+        return twin
     record_change(LedgerChange.NOTICE_RECORDED, save_valid(notice), subject=party.pk)
     return notice
 
@@ -95,6 +109,19 @@ def confirm_tds(*, invoice: Invoice) -> Credit:
     if not looks_like_tds(invoice.amount, unallocated(invoice), invoice.currency):
         raise MunshiError(f"What is open on {invoice.number} does not look like TDS.")
     return write_off(invoice=invoice, day=current_tenant().today(), reason=TDS_REASON)
+
+
+def _owner(party: Party, chosen: User | None) -> User | None:
+    if chosen and not current_tenant().memberships.filter(user=chosen).exists():
+        raise MunshiError("Its owner must be a member of the firm.")
+    return chosen or current_actor() or party.assigned_to
+
+
+def _require_owed(party: Party, day: date, amount: int, currency: str) -> None:
+    owed = sum(item.open_amount for item in open_items(day, [party.pk]) if item.currency == currency)
+    if amount > owed:
+        most = format_money(owed, currency or current_tenant().currency, current_tenant().locale)
+        raise MunshiError(f"{party} owed only {most} on that day.")
 
 
 def _require_within_a_year(day: date | None, *, of: date) -> None:

@@ -1,5 +1,7 @@
 from typing import Any
 
+from django.db.models import Q
+
 from ledger.actions.guards import lock_account, require_not_erased
 from ledger.changes import LedgerChange
 from ledger.models import Contact, Party, RemovedContact
@@ -66,8 +68,32 @@ def add_contact_once(*, party: Party, name: str, phone: str, email: str, role: s
     return add_contact(party=party, name=name, phone=phone, email=email, role=role)
 
 
+def update_contact(*, contact: Contact, name: str, phone: str, email: str, role: str) -> None:
+    """A number or an address that is taken off it is not brought back by a later import."""
+    if not (phone or email):
+        raise MunshiError("Give a phone number or an e-mail address.")
+    phone = phone and normal_phone(phone, current_tenant().locale)
+    _remember_removal(contact, {contact.phone, contact.email} - {phone, email})
+    if assign(contact, {"name": name, "phone": phone, "email": email, "role": role}):
+        record_change(LedgerChange.CONTACT_CHANGED, save_valid(contact), subject=contact.party_id)
+
+
+def retire_address(*, party: Party, address: str) -> None:
+    """Stop using a phone number or an e-mail address. Whoever had it keeps their other one."""
+    for contact in party.contacts.filter(Q(phone=address) | Q(email__iexact=address)):
+        phone, email = ("" if each.lower() == address.lower() else each for each in (contact.phone, contact.email))
+        if phone or email:
+            update_contact(contact=contact, name=contact.name, phone=phone, email=email, role=contact.role)
+        else:
+            remove_contact(contact=contact)
+
+
 def remove_contact(*, contact: Contact) -> None:
     record_change(LedgerChange.CONTACT_REMOVED, contact, subject=contact.party_id)
-    for address in filter(None, [contact.phone, contact.email]):
-        RemovedContact.objects.create(party_id=contact.party_id, digest=RemovedContact.digest_of(address))
+    _remember_removal(contact, {contact.phone, contact.email})
     contact.delete()
+
+
+def _remember_removal(contact: Contact, addresses: set[str]) -> None:
+    for address in sorted(addresses - {""}):
+        RemovedContact.objects.create(party_id=contact.party_id, digest=RemovedContact.digest_of(address))

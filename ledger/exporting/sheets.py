@@ -74,26 +74,33 @@ def statement_sheets(firm: Tenant, statement: Statement) -> list[Sheet]:
         ],
         totals=[
             [title, None, None, None, None, currency, Amount(total, currency)]
-            for title, accounts in (("Balance", statement.accounts), ("Uncertain", statement.uncertain_accounts))
+            for title, accounts in (
+                ("Balance", statement.accounts),
+                ("Uncertain", statement.uncertain_accounts),
+                ("Disputed", statement.disputed_accounts),
+            )
             for currency, _, total in accounts
         ],
         note=_note(firm, statement.records_begin, of_uncertain if statement.uncertain else ""),
     )
-    uncertain = Sheet(
-        name="Uncertain",
-        title=f"Uncertain items of {about}",
-        columns=item_columns | money,
-        rows=[
-            [line.kind, line.reference, line.day, line.due_date, currency, Amount(line.amount, currency)]
-            for currency, lines in statement.uncertain.items()
-            for line in lines
-        ],
-        totals=[
-            ["Uncertain", None, None, None, currency, Amount(total, currency)]
-            for currency, _, total in statement.uncertain_accounts
-        ],
-        note=of_uncertain,
-    )
+    set_apart = [
+        Sheet(
+            name=name,
+            title=f"{name} items of {about}",
+            columns=item_columns | money,
+            rows=[
+                [line.kind, line.reference, line.day, line.due_date, currency, Amount(line.amount, currency)]
+                for currency, lines, _ in accounts
+                for line in lines
+            ],
+            totals=[[name, None, None, None, currency, Amount(total, currency)] for currency, _, total in accounts],
+            note=note,
+        )
+        for name, accounts, note in (
+            ("Uncertain", statement.uncertain_accounts, of_uncertain),
+            ("Disputed", statement.disputed_accounts, "Disputed money is not in the balance."),
+        )
+    ]
     payments, unconfirmed = (
         Sheet(
             name=name,
@@ -106,4 +113,4 @@ def statement_sheets(firm: Tenant, statement: Statement) -> list[Sheet]:
             ("Being checked", "Counted as paid, and not yet in the books, on the account", statement.unconfirmed),
         )
     )
-    return [open_items, payments, *(sheet for sheet in (unconfirmed, uncertain) if sheet.rows)]
+    return [open_items, payments, *(sheet for sheet in (unconfirmed, *set_apart) if sheet.rows)]

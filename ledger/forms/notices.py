@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 
+from ledger.actions.assignments import assignees
 from ledger.actions.notices import record_dispute, record_notice
 from ledger.forms.fields import MoneyForm, note_field
 from ledger.models import Invoice, Notice, Party
@@ -14,7 +15,7 @@ from ledger.models.notices import DISPUTE_HOLDS_FOR
 from ledger.queries.balances import receivables
 from tenants.context import current_actor, current_tenant
 from tenants.forms import DayField
-from tenants.models import Role, User
+from tenants.models import User
 
 
 def disputable_invoices(field: Any, party: Party) -> QuerySet[Invoice]:
@@ -25,7 +26,7 @@ def disputable_invoices(field: Any, party: Party) -> QuerySet[Invoice]:
 
 class DisputeForm(MoneyForm):
     note = note_field("What do they dispute?", MAX_NOTE_LENGTH, required=True)
-    invoice = forms.ModelChoiceField[Invoice](None, required=False, empty_label="All of them")
+    invoice = forms.ModelChoiceField[Invoice](None, required=False, empty_label="No one invoice")
     owner = forms.ModelChoiceField[User](None, label="Who will resolve it", empty_label=None, initial=current_actor)
     hold_until = DayField(label="Hold it until", initial=lambda: current_tenant().today() + DISPUTE_HOLDS_FOR)
 
@@ -38,7 +39,7 @@ class DisputeForm(MoneyForm):
         self.fields["amount"].widget.attrs["placeholder"] = "All of it"
         disputable_invoices(self.fields["invoice"], self.party)
         owner: Any = self.fields["owner"]
-        owner.queryset = User.objects.filter(memberships__in=current_tenant().memberships.exclude(role=Role.VIEWER))
+        owner.queryset = assignees()
 
     def clean(self) -> dict[str, Any]:
         if invoice := self.cleaned_data.get("invoice"):
@@ -46,25 +47,31 @@ class DisputeForm(MoneyForm):
         return super().clean()
 
     def save(self) -> None:
-        values = {name: value for name, value in self.cleaned_data.items() if name != "currency"}
-        record_dispute(party=self.party, day=current_tenant().today(), **values)
+        record_dispute(party=self.party, day=current_tenant().today(), **self.cleaned_data)
 
 
-class NoticeForm(forms.Form):
+class NoticeForm(MoneyForm):
     kind = forms.TypedChoiceField(label="Why", choices=Notice.Kind.choices, coerce=Notice.Kind)
     payable_on = DayField(label="Date on the cheque", required=False)
-    note = forms.CharField(required=False, max_length=200, help_text="Such as the cheque or transfer number.")
+    note = forms.CharField(
+        required=False, max_length=200, help_text="Such as a cheque's number, or what they asked for."
+    )
 
-    def __init__(self, *args: Any, party: Party, **kwargs: Any) -> None:
+    field_order = ["kind", "payable_on", "amount", "currency"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.party = party
+        del self.fields["key"]
+        self.fields["amount"].required = self.fields["currency"].required = False
+        self.fields["amount"].widget.attrs["placeholder"] = "All of it"
 
     def clean(self) -> dict[str, Any]:
+        self.cleaned_data["currency"] = self.cleaned_data.get("currency") or self.fields["currency"].initial
         if self.cleaned_data.get("kind") != Notice.Kind.CHEQUE:
             self.cleaned_data["payable_on"] = None
         elif not self.cleaned_data.get("payable_on") and "payable_on" not in self.errors:
             self.add_error("payable_on", "Give the date on the cheque.")
-        return self.cleaned_data
+        return super().clean()
 
     def save(self) -> None:
         record_notice(party=self.party, day=current_tenant().today(), **self.cleaned_data)

@@ -1,15 +1,20 @@
 """Each form's `save` calls one action, which may refuse with MunshiError."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 
 from ledger.actions.conversations import log_conversation, record_promise
-from ledger.actions.parties import add_contact_once, add_party, update_party
+from ledger.actions.parties import add_contact_once, add_party, update_contact, update_party
+from ledger.actions.promises import Earlier, open_promises
 from ledger.forms.fields import AmountField, MoneyForm, note_field, today_field, typed_amount
 from ledger.models import Channel, Contact, Interaction, Party
 from ledger.models.conversations import MAX_NOTE_LENGTH
+from ledger.money import format_money
+from ledger.promises import Verdict
 from ledger.queries.parties import party_named
+from ledger.wording import format_day, listed
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
 from tenants.forms import DayField
@@ -67,6 +72,16 @@ class ContactForm(_AboutParty):
         add_contact_once(party=self.party, **self.cleaned_data)
 
 
+class EditContactForm(ContactForm):
+    def __init__(self, *args: Any, contact: Contact, **kwargs: Any) -> None:
+        super().__init__(*args, party=contact.party, **kwargs)
+        self.contact = contact
+        self.initial.update({name: getattr(contact, name) for name in self.fields})
+
+    def save(self) -> None:
+        update_contact(contact=self.contact, **self.cleaned_data)
+
+
 class InteractionForm(_AboutParty):
     kind = forms.TypedChoiceField(label="What happened", choices=Interaction.Kind.choices, coerce=Interaction.Kind)
     channel = forms.TypedChoiceField(label="How", choices=Channel.choices, coerce=Channel)
@@ -77,10 +92,37 @@ class InteractionForm(_AboutParty):
         log_conversation(party=self.party, **self.cleaned_data)
 
 
+def earlier_field() -> forms.TypedChoiceField:
+    choices = {Earlier.MOVE.value: "Instead of that", Earlier.KEEP.value: "As well as that"}
+    field = forms.TypedChoiceField(
+        label="They have already promised",
+        choices=choices,
+        coerce=Earlier,
+        empty_value=None,
+        required=False,
+        widget=forms.RadioSelect,
+    )
+    field.template_name = "forms/choice.html"
+    return field
+
+
+def described(promises: Sequence[Verdict]) -> str:
+    """Such as "₹500.00 by 5 Jan 2027 and ₹300.00 by 20 Jan 2027"."""
+    locale = current_tenant().locale
+    return listed(
+        [
+            f"{format_money(each.unpaid, each.terms.currency, locale)} by {format_day(each.terms.due_date, locale)}"
+            for each in promises
+        ]
+    )
+
+
 class PromiseForm(MoneyForm):
     due_date = DayField(label="Will pay by")
     day = today_field("Promised on")
     note = note_field("What they said", MAX_NOTE_LENGTH)
+
+    earlier = earlier_field()
 
     field_order = ["due_date"]
 
@@ -89,6 +131,25 @@ class PromiseForm(MoneyForm):
         del self.fields["key"]
         self.fields["amount"].required = False
         self.fields["amount"].widget.attrs["placeholder"] = "All that is due by then"
+        today, currencies = current_tenant().today(), {item.currency for item in self.items}
+        self.running = [each for currency in sorted(currencies) for each in open_promises(self.party, today, currency)]
+        if self.running:
+            self.fields["earlier"].help_text = described(self.running)
+        else:
+            del self.fields["earlier"]
+
+    def clean(self) -> dict[str, Any]:
+        """Ask whether it is a further instalment, wherever it could be one."""
+        values = super().clean()
+        running = [each for each in self.running if each.terms.currency == values.get("currency")]
+        owed = sum(item.open_amount for item in self.items if item.currency == values.get("currency"))
+        is_new_day = all(each.terms.due_date != values.get("due_date") for each in running)
+        could_add = (
+            running and is_new_day and 0 < (values.get("amount") or 0) <= owed - sum(each.unpaid for each in running)
+        )
+        if could_add and not self.errors and not values.get("earlier"):
+            self.add_error("earlier", "Is this as well as what they have already promised, or instead of it?")
+        return values
 
     def save(self) -> None:
         record_promise(party=self.party, **self.cleaned_data)

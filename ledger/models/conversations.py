@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import F, Q
 
@@ -74,7 +75,12 @@ class Promise(Sourced, Reversible):
     note = models.CharField(max_length=MAX_NOTE_LENGTH, blank=True)
     reason = models.CharField(max_length=20, choices=Reason, blank=True)
     interaction = models.ForeignKey(Interaction, models.SET_NULL, null=True, blank=True, related_name="promises")
+    # In its own arrangement, it moves only the promise that it replaces. In another, it moves all of that one.
     replaces = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    arrangement = models.UUIDField(null=True, blank=True, editable=False, help_text="Shared by a plan's instalments.")
+    invoice_numbers = ArrayField(
+        models.TextField(), default=list, db_default=[], blank=True, help_text="If any was named."
+    )
 
     class Meta:
         constraints = [

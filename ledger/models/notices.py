@@ -13,15 +13,20 @@ from tenants.constraints import isolated
 from tenants.models import User
 
 DISPUTE_HOLDS_FOR = timedelta(days=30)  # Unless another day is given. A dispute that nobody works on must resurface.
+TASK_DUE_IN = timedelta(days=1)
+MAX_NOTICE_LENGTH = 200
 
 
 class Dispute(Sourced, Reversible):
     party = models.ForeignKey(Party, models.CASCADE, related_name="disputes")
     date = models.DateField()
     invoice = models.ForeignKey(
-        Invoice, models.CASCADE, null=True, blank=True, related_name="+", help_text="Blank for all billed until then."
+        Invoice, models.CASCADE, null=True, blank=True, related_name="+", help_text="Blank for any billed until then."
     )
     amount = models.BigIntegerField(null=True, blank=True, help_text="In minor units. Blank for the whole invoice.")
+    currency = models.CharField(
+        max_length=3, blank=True, default="", db_default="", help_text="Blank for the invoice's."
+    )
     note = models.CharField("what they dispute", max_length=MAX_NOTE_LENGTH)
     owner = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     hold_until = models.DateField()
@@ -32,12 +37,17 @@ class Dispute(Sourced, Reversible):
             *isolated("batch", "party", "invoice", "interaction"),
             one_per_external_id(),
             models.CheckConstraint(
-                condition=Q(amount=None) | Q(amount__gt=0, invoice__isnull=False), name="dispute_part_of_an_invoice"
+                condition=Q(amount=None) | (Q(amount__gt=0) & ~Q(invoice=None, currency="")),
+                name="dispute_has_currency",
             ),
         ]
 
     def __str__(self) -> str:
         return f"Dispute over {self.invoice.number}" if self.invoice else "Dispute"
+
+    @property
+    def in_currency(self) -> str:
+        return self.invoice.currency if self.invoice else self.currency
 
 
 class Notice(Sourced, Reversible):
@@ -45,12 +55,21 @@ class Notice(Sourced, Reversible):
         PAID = "paid", "They say they have paid"
         CHEQUE = "cheque", "Post-dated cheque in hand"
         OPT_OUT = "opt_out", "They asked not to be contacted"
+        REQUEST = "request", "They asked us for something"
+        ALARM = "alarm", "Insolvency or a lawyer's notice"
+
+    PAYMENTS = (Kind.PAID, Kind.CHEQUE)
+    TASKS = (Kind.REQUEST, Kind.ALARM)  # Each has an owner and a date, and lasts until a person ends it.
 
     party = models.ForeignKey(Party, models.CASCADE, related_name="notices")
     kind = models.CharField(max_length=10, choices=Kind)
     date = models.DateField()
     payable_on = models.DateField(null=True, blank=True, help_text="A cheque's own date.")
-    note = models.CharField(max_length=200, blank=True)
+    amount = models.BigIntegerField(null=True, blank=True, help_text="Of a payment, in minor units. Blank for all.")
+    currency = models.CharField(max_length=3, blank=True, default="", db_default="")
+    note = models.CharField(max_length=MAX_NOTICE_LENGTH, blank=True)
+    owner = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    due_on = models.DateField(null=True, blank=True, help_text="When its owner should have dealt with it.")
     interaction = models.ForeignKey(Interaction, models.SET_NULL, null=True, blank=True, related_name="notices")
 
     class Meta:
@@ -58,6 +77,9 @@ class Notice(Sourced, Reversible):
             *isolated("batch", "party", "interaction"),
             one_per_external_id(),
             models.CheckConstraint(condition=~Q(kind="cheque", payable_on=None), name="cheque_has_date"),
+            models.CheckConstraint(
+                condition=Q(amount=None) | (Q(amount__gt=0) & ~Q(currency="")), name="notice_has_currency"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from django.db.models import F, Q, QuerySet, Sum, Value
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum, Value
 from django.db.models.functions import Greatest
 
-from ledger.models import Allocation, Credit, Invoice, Party, Promise
+from ledger.models import Allocation, Credit, Invoice, Notice, Party, Promise
 from ledger.models.base import standing
 from ledger.positions import Billed
 from ledger.promises import LIVE, MISSED, Reduction, Status, Terms, Verdict, bearing_on, judge
@@ -87,7 +87,9 @@ def live_promises(as_of: date, *, due_by: date, most: int) -> list[tuple[Party, 
     for promises in (in_order[: 2 * most], in_order[2 * most :]):
         terms = _terms(as_of, {promise.party_id for promise in promises})
         judged = _judged(as_of, {party: bearing_on(books_date, made) for party, made in terms.items()})
-        verdicts = {each.terms.id: each for own in judged.values() for each in own if each.status in LIVE}
+        verdicts = {
+            each.terms.id: each for own in judged.values() for each in own if each.status in LIVE and each.unpaid
+        }
         live += [(promise.party, verdicts[promise.pk]) for promise in promises if promise.pk in verdicts]
         if len(live) >= most or len(promises) < 2 * most:
             break
@@ -95,12 +97,23 @@ def live_promises(as_of: date, *, due_by: date, most: int) -> list[tuple[Party, 
 
 
 def _terms(as_of: date, parties: PartyIds) -> dict[int, list[Terms]]:
-    fields = ("pk", "party_id", "replaces_id", "interaction_id", "date", "due_date", "recorded_at")
-    made = of_parties(Promise.objects.filter(standing(as_of)), parties)
-    promises = list(made.values_list(*fields, "currency", "amount", "note", "reason", named=True))
-    moved_on = {promise.replaces_id: promise.date for promise in promises}
+    fields = ("pk", "party_id", "replaces_id", "interaction_id", "date", "due_date", "recorded_at", "arrangement")
+    claimed = Notice.objects.filter(interaction=OuterRef("interaction"), kind=Notice.Kind.PAID).values("amount")
+    made = of_parties(Promise.objects.filter(standing(as_of)), parties).annotate(sent=Subquery(claimed[:1]))
+    promises = list(
+        made.order_by("pk").values_list(
+            *fields, "currency", "amount", "note", "reason", "invoice_numbers", "sent", named=True
+        )
+    )
+    arrangements = {promise.pk: promise.arrangement for promise in promises}
+    movers: dict[object, Any] = {}  # By the promise, or the whole arrangement, that each moved.
+    for promise in promises:
+        replaced = arrangements.get(promise.replaces_id)
+        movers.setdefault(replaced if replaced and replaced != promise.arrangement else promise.replaces_id, promise)
+    movers.pop(None, None)
     terms = defaultdict(list)
     for each in promises:
+        mover = movers.get(each.pk) or movers.get(each.arrangement)
         terms[each.party_id].append(
             Terms(
                 each.pk,
@@ -109,10 +122,14 @@ def _terms(as_of: date, parties: PartyIds) -> dict[int, list[Terms]]:
                 each.currency,
                 each.amount,
                 each.recorded_at,
-                moved_on.get(each.pk),
+                mover and mover.date,
                 each.note,
                 each.reason,
                 each.interaction_id,
+                arrangement=each.arrangement,
+                moved_by=mover and mover.pk,
+                invoices=tuple(each.invoice_numbers),
+                sent_beside=each.sent or 0,
             )
         )
     return terms
@@ -135,8 +152,8 @@ def _excused(as_of: date, verdicts: dict[int, list[Verdict]]) -> dict[int, list[
         return {}
     since = min(each.terms.made_on for own in verdicts.values() for each in own)
     invoices = Invoice.objects.filter(standing(as_of, "issue_date"), party__in=verdicts, kind=Invoice.Kind.ISSUED)
-    billed = _daily_totals(invoices, "issue_date", since)
-    credited = _daily_totals(Credit.objects.filter(standing(as_of), party__in=verdicts), "date", since)
+    billed = daily_totals(invoices, "issue_date", since)
+    credited = daily_totals(Credit.objects.filter(standing(as_of), party__in=verdicts), "date", since)
 
     def reviewed(party: int, verdict: Verdict) -> Verdict:
         terms = verdict.terms
@@ -150,7 +167,7 @@ def _excused(as_of: date, verdicts: dict[int, list[Verdict]]) -> dict[int, list[
     return {party: [reviewed(party, each) for each in own] for party, own in verdicts.items()}
 
 
-def _daily_totals(documents: QuerySet[Any], dated: str, since: date) -> dict[tuple[int, str], list[tuple[date, int]]]:
+def daily_totals(documents: QuerySet[Any], dated: str, since: date) -> dict[tuple[int, str], list[tuple[date, int]]]:
     """By party and currency. Whatever came before `since` is counted on that day."""
     totals = defaultdict(list)
     days = documents.values_list("party", "currency", Greatest(dated, Value(since)))

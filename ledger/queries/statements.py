@@ -1,6 +1,6 @@
 """A customer's account as the customer may see it: no notes, reasons, write-offs or assumed dates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from django.db.models import Q, QuerySet
@@ -9,6 +9,7 @@ from ledger.models import Credit, Party, Review
 from ledger.models.base import standing
 from ledger.positions import OpenItem
 from ledger.queries.balances import owed_on, unapplied_credits
+from ledger.queries.notices import held_in_dispute
 from ledger.queries.records import records_begin_after
 from ledger.queries.reviews import open_reviews
 from tenants.context import current_tenant
@@ -44,6 +45,7 @@ class Statement:
     payments: list[Payment]
     unconfirmed: list[Payment]  # Typed money that is in review, as far as it still counts. It is not asked for.
     uncertain: dict[str, list[Line]]  # What was settled on an unknown day, perhaps by `as_of`. It is in no balance.
+    disputed: dict[str, list[Line]]  # What they contest. It is in no balance, and is not asked for.
     records_begin: date | None  # Given only when `as_of` is before it.
 
     @property
@@ -53,6 +55,10 @@ class Statement:
     @property
     def accounts(self) -> list[tuple[str, list[Line], int]]:
         return _with_totals(self.lines)
+
+    @property
+    def disputed_accounts(self) -> list[tuple[str, list[Line], int]]:
+        return _with_totals(self.disputed)
 
     @property
     def uncertain_accounts(self) -> list[tuple[str, list[Line], int]]:
@@ -66,8 +72,13 @@ def _with_totals(by_currency: dict[str, list[Line]]) -> list[tuple[str, list[Lin
 def statement(party: Party, as_of: date) -> Statement:
     owed = owed_on(as_of, [party.pk])
     lines: dict[str, list[Line]] = {}
-    for item in owed.certain:
-        lines.setdefault(item.currency, []).append(_invoice_line(item, max(item.days_overdue(as_of), 0)))
+    disputed: dict[str, list[Line]] = {}
+    for item, held in zip(owed.certain, held_in_dispute(as_of, party.pk, owed.certain), strict=True):
+        line = _invoice_line(item, max(item.days_overdue(as_of), 0))
+        if held < item.open_amount:
+            lines.setdefault(item.currency, []).append(replace(line, amount=item.open_amount - held))
+        if held:
+            disputed.setdefault(item.currency, []).append(replace(line, amount=held))
     uncertain: dict[str, list[Line]] = {}
     for item in owed.uncertain:
         uncertain.setdefault(item.currency, []).append(_invoice_line(item, days_overdue=0))
@@ -84,6 +95,7 @@ def statement(party: Party, as_of: date) -> Statement:
         payments=_payments(receipts.filter(~in_review, date__gte=as_of - RECENT_PAYMENTS)),
         unconfirmed=_payments(receipts.filter(in_review)),
         uncertain=_in_order(uncertain),
+        disputed=_in_order(disputed),
         records_begin=records_begin_after(as_of),
     )
 

@@ -23,7 +23,9 @@ def resolve_dispute(request: FirmRequest, dispute_id: int) -> HttpResponse:
 @require_POST
 def end_notice(request: FirmRequest, notice_id: int) -> HttpResponse:
     notice = get_object_or_404(Notice, pk=notice_id)
-    with refusals_as_messages(request, done="They can be chased again."):
+    with refusals_as_messages(
+        request, done="Done." if notice.kind == Notice.Kind.REQUEST else "They can be chased again."
+    ):
         end_hold(record=notice)
     return back_to(request, notice.party_id)
 

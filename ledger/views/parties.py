@@ -6,8 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from ledger.actions import conversations, parties
-from ledger.forms.parties import ContactForm, InteractionForm, PartyForm, PromiseForm
+from ledger.actions import conversations, parties, promises
+from ledger.forms.parties import ContactForm, EditContactForm, InteractionForm, PartyForm, PromiseForm
 from ledger.models import Contact, Interaction, Party, Promise
 from ledger.queries.balances import ageing_by_party
 from ledger.queries.parties import customers_matching
@@ -51,6 +51,13 @@ def add_contact(request: FirmRequest, party_id: int) -> HttpResponse:
 
 
 @firm_view(Role.MEMBER)
+def edit_contact(request: FirmRequest, contact_id: int) -> HttpResponse:
+    contact = get_object_or_404(Contact, pk=contact_id)
+    form = EditContactForm(posted(request), contact=contact)
+    return form_page(request, form, title="Edit a contact", done="Contact saved.", party=contact.party)
+
+
+@firm_view(Role.MEMBER)
 @require_POST
 def remove_contact(request: FirmRequest, contact_id: int) -> HttpResponse:
     contact = get_object_or_404(Contact, pk=contact_id)
@@ -87,5 +94,5 @@ def add_promise(request: FirmRequest, party_id: int) -> HttpResponse:
 def withdraw_promise(request: FirmRequest, promise_id: int) -> HttpResponse:
     promise = get_object_or_404(Promise, pk=promise_id)
     with refusals_as_messages(request, done="Promise withdrawn."):
-        conversations.withdraw_promise(promise=promise)
+        promises.withdraw_promise(promise=promise)
     return back_to(request, promise.party_id)

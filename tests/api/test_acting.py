@@ -88,3 +88,13 @@ def test_a_play_is_chosen_and_the_customer_comes_back(acme, api):
     choices = api.act(f"{decision}choice/", kind="accepted")["choices"]
     assert {each["kind"]: each["void"] for each in choices} == {"dismissed": True, "accepted": False}
     assert api.act(f"{decision}outcome/", kind="came_back")["outcome"]["date"] == str(TODAY)
+
+
+def test_suggested_points_can_be_sent_back_and_a_plan_can_be_logged_whole(api, row):
+    said = {"party": row["party"], "text": "Half on Friday, rest on 30 June", "channel": "email"}
+    points = api.act("replies/", **said)["suggested_points"]
+    api.act("replies/", **said, points=points)
+    first, second = api.listed("promises/")
+    assert (first["amount"], first["arrangement"]) == (second["amount"], second["arrangement"])
+    api.act("promises/", party=row["party"], due_date="2026-07-01", amount="100", then=[{"due_date": "2026-07-20"}])
+    assert [each["status"] for each in api.listed("promises/")] == ["moved", "moved", "open", "open"]

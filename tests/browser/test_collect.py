@@ -67,7 +67,7 @@ def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_respon
     row.get_by_role("button", name="Log a reply").click()
     row.get_by_label("What did they say?").fill("Client ka payment atka hai, 4 din mein kar denge")
     row.get_by_role("button", name="Read it").click()
-    expect(row).to_contain_text("Their own customer has not paid")
+    expect(row.get_by_label("Their reason")).to_have_value("customer_unpaid")
     audit(page)
     row.get_by_role("button", name="Confirm").click()
     expect(row).to_contain_text("Promised ₹8,000.00 by")

@@ -47,3 +47,18 @@ def evidence_on(client, page):
     """What opening each row of that page of a plan would show."""
     rows = BeautifulSoup(page, "html.parser").select("article.row details[hx-get]")
     return " ".join(client.get(row["hx-get"], headers={"HX-Request": "true"}).text for row in rows)
+
+
+def paste(client, party, text, channel="whatsapp"):
+    values = {"text": text, "channel": channel, "received": day(0)}
+    return client.post(f"/t/acme/collect/{party.pk}/reply/", values, follow=True)
+
+
+def confirm(client, offer, *, first=None, added=None, **changes):
+    """Send the card back as it was offered, but for changes to its first line, a line added, and its other fields."""
+    form = offer.context["form"]
+    fields = [*form, *form.lines.management_form, *(field for line in form.lines for field in line)]
+    values = {field.html_name: field.value() for field in fields if field.value() is not None}
+    for place, typed in ((0, first), (form.lines.initial_form_count(), added)):
+        values |= {f"points-{place}-{name}": value for name, value in (typed or {}).items()}
+    return client.post(offer.wsgi_request.get_full_path(), values | changes)

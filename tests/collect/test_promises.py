@@ -1,10 +1,10 @@
 import pytest
 
-from decisions.collect.replies.actions import fitted_to_ledger, record_reply
-from decisions.language.replies.rules import read_reply
-from ledger.actions.conversations import withdraw_promise
+from decisions.collect.replies.actions import Meaning, record_reply
+from decisions.collect.replies.fitting import Setting
 from ledger.actions.credits import record_credit_note, reverse_credit
 from ledger.actions.notices import record_dispute
+from ledger.actions.promises import withdraw_promise
 from ledger.models import Channel
 from ledger.promises import Status
 from ledger.queries.history import promise_verdicts
@@ -16,8 +16,8 @@ pytestmark = pytest.mark.usefixtures("in_acme")
 
 
 def say(party, on, text):
-    reading = fitted_to_ledger(read_reply(text, day(on)), party, day(on), text)
-    record_reply(party=party, day=day(on), channel=Channel.WHATSAPP, text=text, reading=reading)
+    reading = Setting(party, day(on), text).read()
+    record_reply(party=party, day=day(on), channel=Channel.WHATSAPP, text=text, meaning=Meaning(reading.points))
 
 
 def test_a_promise_said_again_has_not_moved(kaveri):

@@ -5,7 +5,7 @@ from decisions.models import Choice
 from ledger.models import Interaction
 from ledger.queries.history import promise_verdicts
 from tenants.context import tenant_context
-from tests.collect.desk import row_of
+from tests.collect.desk import confirm, paste, row_of
 from tests.support.cast import TODAY, bill, day, pay, work
 
 
@@ -15,17 +15,6 @@ def owing(acme, kaveri):
         bill(kaveri, 8000, due=-10, number="S/88")
     work()
     return kaveri
-
-
-def paste(client, party, text, channel="whatsapp"):
-    values = {"text": text, "channel": channel, "received": TODAY}
-    return client.post(f"/t/acme/collect/{party.pk}/reply/", values, follow=True)
-
-
-def confirm(client, offer, **changes):
-    """Send the form back as it was offered."""
-    values = {field.name: field.value() for field in offer.context["form"] if field.value() is not None}
-    return client.post(offer.request["PATH_INFO"], values | changes)
 
 
 def reason(firm, party):
@@ -55,9 +44,9 @@ def test_a_reply_changes_nothing_until_one_tap_confirms_it(acme, owing, bob, tex
 
 def test_a_person_can_correct_the_reading_and_a_second_tap_adds_nothing(acme, owing, bob):
     offer = paste(bob, owing, "Dekhte hain")
-    assert "A promise needs the day" in confirm(bob, offer, kind="promise").text
+    assert "A promise needs the day" in confirm(bob, offer, added={"kind": "promise"}).text
     for _ in range(2):
-        confirm(bob, offer, kind="promise", date=day(5), reason="cash_flow")
+        confirm(bob, offer, added={"kind": "promise", "date": day(5)}, reason="cash_flow")
     with tenant_context(acme):
         assert list(owing.promises.values_list("due_date", "reason")) == [(day(5), "cash_flow")]
         assert owing.interactions.count() == 1
@@ -142,20 +131,32 @@ def test_a_promise_is_in_the_currency_that_the_reply_names(acme, owing, bob):
 def test_a_dispute_is_not_pinned_on_an_invoice_whose_number_is_part_of_another_figure(acme, owing, bob):
     with tenant_context(acme):
         bill(owing, 500, due=-9, number="100")
-    assert paste(bob, owing, "1000 pieces arrived damaged").context["form"]["invoice"].value() is None
-
-
-def test_a_disputed_amount_with_no_invoice_is_asked_about_and_not_dropped(owing, bob):
-    offer = paste(bob, owing, "The goods arrived damaged")
-    assert "Choose the invoice" in confirm(bob, offer, kind="dispute", amount="300").text
+    assert paste(bob, owing, "1000 pieces arrived damaged").context["form"].lines[0]["invoices"].value() == ""
 
 
 def test_with_a_model_the_worker_improves_the_reading_and_a_person_still_confirms(acme, owing, bob, model):
-    model.always({"kind": "promise", "date": str(day(2)), "amount": None, "reason": "bank"})
+    model.always({"points": [{"kind": "promise", "date": str(day(2))}], "reason": "bank"})
     address = paste(bob, owing, "Jumme ko ho jayega ji").request["PATH_INFO"]
     assert "Reading it" in bob.get(address, headers={"HX-Request": "true"}).text
     work()
     offer = bob.get(address)
-    assert "A promise to pay by Fri 19 Jun 2026.</strong> A problem at the bank." in offer.text
+    assert (offer.context["form"]["reason"].value(), offer.context["other"]) == ("bank", None)
     confirm(bob, offer)
     assert reason(acme, owing) == "Promised ₹8,000.00 by 19 Jun 2026."
+
+
+def test_where_the_model_and_the_rules_disagree_both_are_shown(acme, owing, bob, model):
+    model.always({"points": [{"kind": "promise", "date": str(day(9)), "share": "1/4"}], "reason": None})
+    address = paste(bob, owing, "Will pay half on Friday").request["PATH_INFO"]
+    work()
+    offer = bob.get(address)
+    assert offer.context["form"].lines[0]["amount"].value() == "4000.00"
+    assert "A promise to pay ₹2,000.00 by Fri 26 Jun 2026." in offer.text
+    confirm(bob, bob.get(f"{address}?reading=model"))
+    assert reason(acme, owing) == "Promised ₹2,000.00 by 26 Jun 2026."
+
+
+def test_a_chat_never_ticks_an_opt_out_and_a_busy_moment_is_not_one(owing, bob):
+    chat = "16/06/2026, 10:00 - Ravi: Don't call now, I'm in a meeting\n17/06/2026, 10:00 - Ravi: Stop messaging me\n"
+    busy, stop = bob.get(f"{upload(bob, owing, chat)}?sender=Ravi").context["offered"]
+    assert (busy.reading.points, stop.reading.kind, stop.is_ticked) == ((), "stop", False)

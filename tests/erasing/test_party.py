@@ -77,7 +77,7 @@ def describe_everywhere(owner):
     start_trial(party=party, title=SAID, **rule)
     Search.objects.create(party=party, query=SAID)
     PendingChat.objects.create(party=party, file_name="chat.txt", content=SAID.encode())
-    PendingReply.objects.create(party=party, text=SAID, received=TODAY, channel="call", reading={"kind": "other"})
+    PendingReply.objects.create(party=party, text=SAID, received=TODAY, channel="call")
     Message.objects.create(party=party, state="sent", approved_by=owner, channel="email", to=SAID, body=SAID)
     make_link(party=party)
     StoredResponse.objects.create(key="1", fingerprint="", status=201, body=f'"{SAID}"')

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ledger.actions.conversations import withdraw_promise
 from ledger.actions.credits import reverse_credit, write_off
 from ledger.actions.invoices import void_invoice
+from ledger.actions.promises import withdraw_promise
 from ledger.promises import Reduction, Status, Terms, bearing_on, judge
 from ledger.queries.history import promise_verdicts
 from tenants.errors import MunshiError

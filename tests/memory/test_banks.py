@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from decisions.collect.planning import build_plan
-from ledger.actions.conversations import withdraw_promise
 from ledger.actions.credits import reverse_credit
 from ledger.actions.parties import add_party
+from ledger.actions.promises import withdraw_promise
 from ledger.models import Credit, Promise
 from memory import gateway
 from memory.gateway import Bank, Document

@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from ledger.actions.conversations import log_interaction, withdraw_promise
+from ledger.actions.conversations import log_interaction
 from ledger.actions.parties import add_party
+from ledger.actions.promises import withdraw_promise
 from ledger.models import Channel, Interaction, Promise
 from memory.changes import MemoryChange
 from memory.grounding.names import Names

@@ -16,16 +16,27 @@ def path(tmp_path):
 def test_each_reply_gets_one_line(path, capsys, encoding):
     path.write_text(GOOD + '\n{"text": "bank server down", "received": "2026-03-11T23:50:00+05:30"}', encoding)
     assert main(["read-replies", str(path)]) == 0
+    point = {"kind": "promise", "date": "2026-03-12", "amount": "5000"}
     assert [json.loads(line) for line in capsys.readouterr().out.splitlines()] == [
-        {"kind": "promise", "date": "2026-03-12", "amount": "5000", "reason": None},
-        {"kind": "delay", "date": None, "amount": None, "reason": "bank"},
+        {"kind": "promise", "date": "2026-03-12", "amount": "5000", "reason": None, "points": [point], "flags": []},
+        {"kind": "delay", "date": None, "amount": None, "reason": "bank", "points": [], "flags": []},
     ]
+
+
+def test_with_what_is_owed_shares_are_worked_out_and_other_news_is_flagged(path, capsys):
+    reply = {"text": "Half on Monday. Raju has left the company.", "received": "2026-03-11", "owed": "900.50"}
+    path.write_text(json.dumps(reply))
+    assert main(["read-replies", str(path)]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert answer["points"] == [{"kind": "promise", "date": "2026-03-16", "amount": "450.25"}]
+    assert answer["flags"] == ["new_contact"]
 
 
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
         ("will pay", "is not a JSON object"),
+        ('{"text": "ok", "received": "2026-03-11", "owed": "lots"}', "is not an amount"),
         ("[]", "is not a JSON object"),
         ('{"received": "2026-03-11"}', 'needs "text"'),
         ('{"text": "ok", "received": 5}', 'needs "received"'),

@@ -3,13 +3,14 @@ import sys
 import time
 from datetime import date, timedelta
 from decimal import Decimal
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from decisions.language.replies.lexicon import listed_words, pattern, phrase_lists
-from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind, Reading, Reason
+from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind, Reason
 from decisions.language.replies.rules import read_reply
 
 WEDNESDAY = date(2026, 3, 11)
@@ -18,8 +19,17 @@ ODDITIES = ["0", "1", "31", "999", "2026", "0000", "31/02", "1.5", "5,000", "00-
 PIECES = st.sampled_from(sorted(set(listed_words()))) | st.sampled_from(ODDITIES)
 
 
-def read(text):
-    return read_reply(text, WEDNESDAY)
+class Reading(NamedTuple):
+    kind: Kind
+    date: object = None
+    amount: object = None
+    reason: object = None
+
+
+def read(text, received=WEDNESDAY):
+    """The reply's summary. Its points are tested in test_points.py."""
+    reading = read_reply(text, received)
+    return Reading(reading.kind, reading.date, reading.amount, reading.reason)
 
 
 @pytest.mark.parametrize(
@@ -47,6 +57,13 @@ def read(text):
         ("in 2-3 days", "2026-03-14"),
         ("in three working days", "2026-03-16"),
         ("within 48 hrs", "2026-03-13"),
+        ("on the first Tuesday of next month", "2026-04-07"),
+        ("on the last Monday of April", "2026-04-27"),
+        ("the week after next", "2026-03-27"),
+        ("on Monday or the next day", "2026-03-17"),
+        ("in the last few days of April", "2026-04-30"),
+        ("5 days after 2 April", "2026-04-07"),
+        ("a week from today", "2026-03-18"),
     ],
 )
 def test_a_promised_day_counts_from_the_day_received(when, day):
@@ -173,7 +190,7 @@ def test_a_written_day_and_amount_are_read_back(received, days, amount, data):
     day = received + timedelta(days)
     form = data.draw(st.sampled_from(["%d/%m/%Y", "%d.%m.%y", "%d %B", "%b %d, %Y", "%d-%b-%Y"]))
     text = f"We will pay Rs {amount:,} on {day.strftime(form)}"
-    assert read_reply(text, received) == Reading(Kind.PROMISE, day, Decimal(amount))
+    assert read(text, received) == Reading(Kind.PROMISE, day, Decimal(amount))
 
 
 @pytest.mark.parametrize(

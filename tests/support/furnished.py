@@ -100,7 +100,7 @@ def furnish(firm):
         PendingChat.objects.create(
             party=party, file_name="chat.txt", content=f"16/06/26, 10:05 - {secret}: Ok".encode()
         )
-        PendingReply.objects.create(party=party, text=secret, received=TODAY, channel="call", reading={"kind": "other"})
+        PendingReply.objects.create(party=party, text=secret, received=TODAY, channel="call")
         make_link(party=party)
         order = record_order(
             party=party, number=secret, item=secret, day=day(-9), currency="INR", promised_date=day(-5)

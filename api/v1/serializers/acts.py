@@ -10,7 +10,8 @@ from decisions.buy.actions import MOST_CANDIDATES
 from decisions.buy.models import PurchaseRequest
 from decisions.cases.desks import desks
 from decisions.collect.queries import SECTIONS
-from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind
+from decisions.language.replies.reading import MAX_REPLY_LENGTH, MOST_INSTALMENTS, Kind, PointKind
+from ledger.actions.promises import Earlier
 from ledger.models import Channel, Delivery, Invoice, Party, Reason
 
 
@@ -32,6 +33,11 @@ class CreditCheckAsked(serializers.Serializer[Any]):
     amount = Amount(required=False, help_text="Of an order that they would like to place.")
 
 
+class PromisedInstalmentSerializer(Input):
+    due_date = Day()
+    amount = Amount(required=False, help_text="The last may leave it out, to cover the rest.")
+
+
 class NewPromiseSerializer(Input):
     party = Ref(queryset=Party.objects.all())
     date = Day(default=today, help_text="When they made it: today, by default.")
@@ -40,12 +46,35 @@ class NewPromiseSerializer(Input):
     currency = Currency(required=False, help_text="By default, that of their earliest debt.")
     note = serializers.CharField(max_length=MAX_REPLY_LENGTH, allow_blank=True, default="")
     reason = serializers.ChoiceField(Reason.values, allow_blank=True, default="")
+    then = serializers.ListField(
+        child=PromisedInstalmentSerializer(),
+        max_length=MOST_INSTALMENTS - 1,
+        required=False,
+        help_text="Later instalments.",
+    )
+    earlier = serializers.ChoiceField(
+        [each.value for each in Earlier], required=False, help_text="Whether their open promises are moved or kept."
+    )
+
+
+class PointSerializer(Input):
+    kind = serializers.ChoiceField([each.value for each in PointKind])
+    date = Day(required=False, allow_null=True, help_text="Of a promise, a post-dated cheque, or a task.")
+    amount = Amount(required=False, allow_null=True, help_text="Null for all of it.")
+    invoices = serializers.ListField(
+        child=serializers.CharField(max_length=200), max_length=100, required=False, help_text="Their numbers."
+    )
+    reference = serializers.CharField(
+        max_length=100, allow_blank=True, required=False, help_text="Of a payment, or a contact's phone or e-mail."
+    )
+    name = serializers.CharField(max_length=200, allow_blank=True, required=False, help_text="Of a new contact.")
+    is_part = serializers.BooleanField(required=False, help_text="They did not say how much, so it needs an `amount`.")
 
 
 class MeaningSerializer(Input):
     kind = serializers.ChoiceField([each.value for each in Kind])
     date = Day(required=False, allow_null=True, help_text="Of a promise.")
-    amount = Amount(required=False, allow_null=True, help_text="Of a promise, or of a dispute over one invoice.")
+    amount = Amount(required=False, allow_null=True, help_text="Of a promise, a dispute or a payment.")
     reason = serializers.ChoiceField(Reason.values, required=False, allow_null=True)
 
 
@@ -54,7 +83,10 @@ class NewReplySerializer(Input):
     text = serializers.CharField(max_length=MAX_REPLY_LENGTH)
     channel = serializers.ChoiceField(Channel.values)
     date = Day(default=today, help_text="Today, by default.")
-    meaning = MeaningSerializer(required=False, help_text="Without it, only the words are logged.")
+    points = serializers.ListField(
+        child=PointSerializer(), max_length=2 * MOST_INSTALMENTS, required=False, help_text="All that it means."
+    )
+    meaning = MeaningSerializer(required=False, help_text="One point. With neither, only the words are logged.")
     invoice = Ref(queryset=Invoice.objects.all(), required=False, help_text="The one that they dispute.")
 
 

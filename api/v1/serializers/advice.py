@@ -123,7 +123,7 @@ class WeekSerializer(serializers.Serializer[Any]):
 
 class ExpectedCashSerializer(serializers.Serializer[Any]):
     currency = serializers.CharField()
-    counted = Money(help_text="What is open, less what is disputed, withheld or already received.")
+    counted = Money(help_text="What is open, less what is disputed, withheld, already received or under an alarm.")
     later = Money(help_text="Of that, what is expected after the last week, or never.")
     weeks = WeekSerializer(many=True)
 

@@ -134,7 +134,20 @@ class PromiseSerializer(Voidable):
 
     class Meta:
         model = models.Promise
-        fields = ["id", "party", "date", "due_date", "currency", "amount", "status", "note", "reason", *VOIDABLE]
+        fields = [
+            "id",
+            "party",
+            "date",
+            "due_date",
+            "currency",
+            "amount",
+            "status",
+            "note",
+            "reason",
+            "arrangement",
+            "invoice_numbers",
+            *VOIDABLE,
+        ]
 
     @extend_schema_field({"type": ["string", "null"], "enum": [*(each.name.lower() for each in Status), None]})
     def get_status(self, promise: models.Promise) -> str | None:

@@ -8,23 +8,29 @@ from rest_framework.response import Response
 from api.v1 import filters, news
 from api.v1.idempotency import idempotent
 from api.v1.paging import ByRank
-from api.v1.serializers.acts import MeaningSerializer, NewPromiseSerializer, NewReplySerializer, PlanAsked
+from api.v1.serializers.acts import (
+    MeaningSerializer,
+    NewPromiseSerializer,
+    NewReplySerializer,
+    PlanAsked,
+    PointSerializer,
+)
 from api.v1.serializers.advice import CashForecastSerializer, PlanRowSerializer, PlanSerializer
 from api.v1.serializers.ledger import InteractionSerializer, PromiseSerializer
 from api.v1.views.base import POLL_SECONDS, FirmViewSet, Records, checked, queried
 from api.v1.views.jobs import JobSerializer, accepted
 from decisions.collect import handlers
-from decisions.collect.actions import note_reply
 from decisions.collect.models import Plan, PlanRow
 from decisions.collect.planning import find_or_start_plan
 from decisions.collect.queries import SECTIONS, in_order, last_change, todays_plan
-from decisions.collect.replies.actions import READING, fitted_to_ledger, owed_on, record_reply
+from decisions.collect.replies.actions import Meaning, confirm_reply
+from decisions.collect.replies.fitting import Setting
 from decisions.collect.views.plan import MOST_REPLAYS_WAITING
-from decisions.language.replies.reading import Kind, Reading
-from decisions.language.replies.rules import read_reply
+from decisions.language.replies.reading import Kind, Point, PointKind, Reading, kind_of
 from decisions.reports.handlers import forecast_cash
 from decisions.reports.models import CashForecast
 from ledger.actions.conversations import record_promise
+from ledger.actions.promises import Due, Earlier, record_arrangement
 from ledger.models import Channel, Promise
 from ledger.money import to_minor
 from tenants.context import current_tenant
@@ -33,7 +39,11 @@ from tenants.jobs.outbox import WHOLE_FIRM
 _PAGING = [OpenApiParameter(each["name"], each["schema"]) for each in ByRank().get_schema_operation_parameters(None)]
 _LOGGED = inline_serializer(
     "LoggedReply",
-    {"interaction": InteractionSerializer(), "suggested_meaning": MeaningSerializer(help_text="Read by the rules.")},
+    {
+        "interaction": InteractionSerializer(),
+        "suggested_meaning": MeaningSerializer(help_text="The chief point."),
+        "suggested_points": PointSerializer(many=True, help_text="Read by the rules."),
+    },
 )
 
 
@@ -97,25 +107,60 @@ class Promises(Records):
     def create(self, request: Request) -> Response:
         """Log a promise to pay. The customer is not chased until its date."""
         sent = checked(NewPromiseSerializer, request.data)
-        day, amount = sent.pop("date"), sent.pop("amount", None)
-        currency = sent.pop("currency", None) or owed_on(sent["party"], day, "")[0]
-        minor = None if amount is None else to_minor(amount, currency)
-        return self.created(record_promise(day=day, currency=currency, amount=minor, **sent).pk)
+        party, day = sent["party"], sent["date"]
+        currency = sent.get("currency") or Setting(party, day).currency
+        first, *later = (
+            Due(each["due_date"], each.get("amount") and to_minor(each["amount"], currency))
+            for each in (sent, *sent.get("then", []))
+        )
+        said = {"party": party, "day": day, "currency": currency, "note": sent["note"], "reason": sent["reason"]}
+        said["earlier"] = Earlier(sent["earlier"]) if "earlier" in sent else None
+        if later:
+            return self.created(record_arrangement(dues=[first, *later], **said)[0][0].pk)
+        return self.created(record_promise(due_date=first.day, amount=first.amount, **said).pk)
 
 
 class Replies(FirmViewSet):
     @extend_schema(request=NewReplySerializer, responses={201: _LOGGED})
     @idempotent
     def create(self, request: Request) -> Response:
-        """Log what a customer said. It becomes a promise, a dispute or a hold only if `meaning` says so."""
+        """Log what a customer said. It becomes a promise, a dispute or a hold only if `points` or `meaning` says so."""
         sent = checked(NewReplySerializer, request.data)
         party, day, text, invoice = sent["party"], sent["date"], sent["text"], sent.get("invoice")
         if invoice and invoice.party_id != party.pk:
             raise ValidationError({"invoice": "That invoice is another party's."})
-        suggested = fitted_to_ledger(read_reply(text, day), party, day, text)
-        meaning = READING.validate_python(sent["meaning"]) if "meaning" in sent else Reading(Kind.OTHER)
-        channel = Channel(sent["channel"])
-        reply = record_reply(party=party, day=day, channel=channel, text=text, reading=meaning, invoice=invoice)
-        note_reply(reply=reply)
-        logged = {"interaction": InteractionSerializer(reply).data}
-        return Response(logged | {"suggested_meaning": MeaningSerializer(suggested).data}, status=201)
+        setting = Setting(party, day, text, sent["channel"])
+        suggested = setting.read()
+        meaning = Meaning(_points(sent, setting), sent.get("meaning", {}).get("reason"), invoice=invoice)
+        reply = confirm_reply(party=party, day=day, channel=Channel(sent["channel"]), text=text, meaning=meaning)
+        logged = {
+            "interaction": InteractionSerializer(reply).data,
+            "suggested_meaning": MeaningSerializer(_summary(suggested)).data,
+            "suggested_points": PointSerializer(suggested.points, many=True).data,
+        }
+        return Response(logged, status=201)
+
+
+def _points(sent: dict[str, Any], setting: Setting) -> list[Point]:
+    given = sent.get("points")
+    if given is None:
+        one = {name: value for name, value in sent.get("meaning", {}).items() if name != "reason"}
+        given = [one] if one.get("kind") in list(PointKind) else []
+    points = [
+        Point(**each | {"kind": PointKind(each["kind"]), "invoices": tuple(each.get("invoices", ()))}) for each in given
+    ]
+    if any(point.is_part and point.amount is None for point in points):
+        raise ValidationError({"points": "A point that is about part of the money needs its amount."})
+    if unknown := {number for point in points for number in point.invoices} - {
+        item.number for item in setting.all_items
+    }:
+        raise ValidationError({"points": f"{min(unknown)} is not one of their open invoices."})
+    return points
+
+
+def _summary(reading: Reading) -> dict[str, Any]:
+    """Return the chief point, as a meaning that is safe to send back: a wrong number is no opt-out."""
+    points = [point for point in reading.points if point.kind is not PointKind.WRONG_NUMBER and not point.is_part]
+    kind = kind_of(points, otherwise=Kind.DELAY if reading.kind is Kind.DELAY else Kind.OTHER)
+    chief = next((point for point in points if point.kind.value == kind.value), None)
+    return {"kind": kind, "date": chief and chief.date, "amount": chief and chief.amount, "reason": reading.reason}

@@ -6,7 +6,7 @@ from decisions.buy.answers import Terms
 from decisions.buy.models import PurchaseRequest
 from decisions.sending.composing import opening_link
 from decisions.sending.models import Message
-from decisions.sending.queries import newest_address
+from decisions.sending.queries import usual_address
 from ledger.models import Channel
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
@@ -31,7 +31,7 @@ def order(request: FirmRequest, request_id: int) -> HttpResponse:
     text, subject = render_to_string("buy/order.txt", context).strip(), f"Purchase order {placed.number}"
     links = {
         channel.value: opening_link(
-            Message(channel=channel, to=newest_address(placed.party_id, kind), subject=subject), text
+            Message(channel=channel, to=usual_address(placed.party_id, kind), subject=subject), text
         )
         for channel, kind in ((Channel.EMAIL, "email"), (Channel.WHATSAPP, "phone"))
     }

@@ -1,10 +1,12 @@
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import median
 
 from decisions.adjustments import Adjustment
 from decisions.collect.advice.answers import Answer, Bill, Debt, Hold, HoldKind, Situation
-from decisions.collect.advice.asking import asks, to_chase
+from decisions.collect.advice.asking import asks, missed_instalments, to_chase
+from decisions.collect.advice.drafts import addressee
 from decisions.collect.advice.figures import Stance, answer, from_figures, in_focus, priority_of, stake
 from decisions.collect.advice.holds import call_back_is_due, find_hold
 from decisions.collect.advice.inputs import Account, Firm
@@ -13,12 +15,20 @@ from decisions.collect.advice.precedents import adjust_for_precedents, awaits_me
 from decisions.collect.advice.promise_record import PromiseRecord
 from decisions.collect.advice.reflection import adjust_for_insight
 from decisions.collect.advice.responses import adjust_for_responses
+from decisions.collect.advice.returns import lapsed_dispute, unseen_payment
 from decisions.forecasting.outlook import Outlook
 from ledger.positions import HABIT_INVOICES, timeliness
 from ledger.wording import counted, listed
 from memory.playbook.rules import in_force, tips
 
-METHOD = "collect-2"  # Stored with each decision. Change it whenever the same inputs would give other advice.
+METHOD = "collect-3"  # Stored with each decision. Change it whenever the same inputs would give other advice.
+
+_NOTHING_GOES = (
+    HoldKind.OPT_OUT,
+    HoldKind.ALARM,
+    HoldKind.NEVER_CHASE,
+    HoldKind.REVIEW,
+)  # Not even what they asked for.
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,7 @@ def advise(account: Account, firm: Firm) -> Advice:
     informed, more = soften_if_slipping(informed, account)
     adjustments += more
     figures = tested_figures(account, firm)
-    informed, hold, more = follow_rules(informed, find_hold(account, firm), in_force(firm.guidance, figures))
+    informed, hold, more = follow_rules(informed, account, find_hold(account, firm), in_force(firm.guidance, figures))
     adjustments += more
 
     # Most customers have said nothing, and need not be worked out again.
@@ -67,13 +77,15 @@ def advise(account: Account, firm: Firm) -> Advice:
     plain_days = tuple(each.day for each in figures_alone.forecasts)
     stances = {"record": recorded, "precedents": recalled}
     days_after = {source: plain_days if each == plain else _days(each, firm) for source, each in stances.items()}
+    situation = _situation(account, firm, hold, tips(firm.guidance, figures), informed)
+    reason = hold.reason if hold and not _is_firm_wide(hold, account, firm) else _reason(account, firm, record)
     return Advice(
-        situation=_situation(account, firm, hold, tips(firm.guidance, figures)),
+        situation=situation,
         figures_alone=figures_alone,
         with_memory=with_memory.model_copy(update={"priority": priority, "days_after": days_after}),
         adjustments=adjustments,
         steps=_steps(account, firm),
-        reason=hold.reason if hold and not _is_firm_wide(hold, account, firm) else _reason(account, firm, record),
+        reason=f"Send what they asked for: “{situation.to_send}” {reason}" if situation.to_send else reason,
         stake=stake(informed, account, firm),
         days_overdue=max(account.items[0].days_overdue(firm.as_of), 0),
         call_back_due=call_back_is_due(account, firm),
@@ -105,7 +117,7 @@ def _steps(account: Account, firm: Firm) -> list[str]:
     return steps
 
 
-def _situation(account: Account, firm: Firm, hold: Hold | None, plays: tuple[str, ...]) -> Situation:
+def _situation(account: Account, firm: Firm, hold: Hold | None, plays: tuple[str, ...], stance: Stance) -> Situation:
     debts = []
     for currency in sorted({item.currency for item in account.items}):
         items = [item for item in account.items if item.currency == currency]
@@ -133,8 +145,17 @@ def _situation(account: Account, firm: Firm, hold: Hold | None, plays: tuple[str
         )
         for ask, forecast in zip(asks(account, firm), account.forecasts, strict=True)
     ]
+    requests = [] if hold and hold.kind in _NOTHING_GOES else account.told_of("request")
     return Situation(
-        debts=tuple(debts), bills=tuple(bills), hold=hold, awaits_memory=awaits_memory(account, firm), tips=plays
+        debts=tuple(debts),
+        bills=tuple(bills),
+        hold=hold,
+        awaits_memory=awaits_memory(account, firm),
+        tips=plays,
+        to_send=" ".join(dict.fromkeys(request.note or "See their page." for request in requests)),
+        is_doubtful=bool(account.told_of("alarm")),
+        addressee=addressee(account, stance.channel, stance.tone),
+        has_address=bool(account.contacts),
     )
 
 
@@ -146,16 +167,31 @@ def _reason(account: Account, firm: Firm, record: PromiseRecord) -> str:
     aside = {
         "what they dispute": any(ask.disputed for ask in asked),
         "likely TDS": any(ask.withheld for ask in asked),
+        "what they say is paid": any(ask.claimed for ask in asked),
         "unapplied money": bool(account.credits),
     }
     if names := [name for name, applies in aside.items() if applies]:
         debt += f", after {listed(names)}"
-    clauses = [debt, _habit(account.days_late)]
+    if missed := missed_instalments(account):
+        days = listed([firm.day(each.terms.due_date) for each in missed])
+        debt = f"{amounts} of their plan is unpaid, and was promised by {days}"
+    clauses = [debt, *_history(account, firm), _habit(account.days_late)]
     if call_back_is_due(account, firm):
         clauses.insert(0, "You meant to call back")
     if record.summary:
         clauses.append(record.summary.lower())
     return "; ".join(clauses) + "."
+
+
+def _history(account: Account, firm: Firm) -> Iterator[str]:
+    if dispute := lapsed_dispute(account, firm):
+        yield f"their dispute of {firm.day(dispute.day)} ran out unresolved"
+    if told := unseen_payment(account, firm):
+        amount = f" of {firm.money(told.amount, told.currency)}" if told.amount else ""
+        if told.payable_on:
+            yield f"their cheque{amount} dated {firm.day(told.payable_on)} is not in the books"
+        else:
+            yield f"the payment{amount} that they reported on {firm.day(told.day)} is not in the books"
 
 
 def _habit(days_late: list[int]) -> str:

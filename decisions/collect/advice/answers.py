@@ -58,6 +58,8 @@ class HoldKind(StrEnum):
     NEVER_CHASE = "never_chase"
     CALL_BACK = "call_back"
     OPT_OUT = "opt_out"
+    ALARM = "alarm"
+    REQUEST = "request"
     REVIEW = "review"
     PROMISE = "promise"
     PAID = "paid"
@@ -85,6 +87,10 @@ class Situation(Stored):
     hold: Hold | None
     awaits_memory: bool = False  # Their latest remark has not been compared with earlier ones.
     tips: tuple[str, ...] = ()  # The playbook's plays that apply.
+    to_send: str = ""  # What they have asked us for, if we are free to send it.
+    is_doubtful: bool = False  # An alarm stands, so none of the money is expected.
+    addressee: str = ""  # The contact whom the draft greets by name.
+    has_address: bool = True
 
 
 class Headline(Stored):
@@ -101,3 +107,5 @@ class Headline(Stored):
     differences: tuple[str, ...]  # From the figures alone, all told.
     changed_by: Literal["memory", "playbook", "both"]
     hold: HoldKind | None = None
+    is_awaited: bool = False  # They are waiting for something that they asked us for.
+    has_address: bool = True

@@ -1,15 +1,19 @@
-"""How much can fairly be asked for: what is past its grace days, less what is disputed, withheld or already paid."""
+"""How much can fairly be asked for: what is past its grace days, less what is disputed, withheld or on its way."""
 
 from collections import Counter
 from datetime import timedelta
 from typing import NamedTuple
 
-from decisions.collect.advice.inputs import Account, Disputed, Firm
-from ledger.positions import OpenItem
+from decisions.collect.advice.inputs import Account, Firm
+from ledger.disputes import Disputed, disputed_shares, holding
+from ledger.positions import OpenItem, Told
+from ledger.promises import MISSED, Verdict, outstanding
 from ledger.withholding import is_withheld
 
 # A buyer's deduction shows in the tax office's records within a quarter. Unconfirmed by then, it was a part payment.
 TDS_HOLDS_FOR = timedelta(days=90)
+CLEARING = timedelta(days=5)  # For a transfer or a cheque to reach the books.
+LONGEST_CLEARING = timedelta(days=45)  # However far behind the books are.
 
 
 class Ask(NamedTuple):
@@ -17,37 +21,59 @@ class Ask(NamedTuple):
     amount: int
     disputed: int
     withheld: int
+    claimed: int = 0  # They say that they have paid it, and the books have not had time to show it.
+    deferred: int = 0  # It is overdue, but belongs to instalments whose days have not come.
 
 
 def live_disputes(account: Account, firm: Firm) -> list[Disputed]:
-    return [
-        each
-        for each in account.disputes
-        if each.hold_until >= firm.as_of
-        and any(item.is_under_dispute(each.invoice_id, each.day) for item in account.items)
-    ]
+    return [each for each in holding(account.disputes, firm.as_of) if each.is_over_any(account.items)]
+
+
+def payments_told(account: Account) -> list[Told]:
+    return [notice for notice in account.notices if notice.kind in ("paid", "cheque")]
+
+
+def is_clearing(notice: Told, account: Account, firm: Firm) -> bool:
+    """Say whether the books have yet to have their chance to show that payment."""
+    expected = notice.payable_on or notice.day
+    return account.books_date <= expected + CLEARING and firm.as_of <= expected + LONGEST_CLEARING
+
+
+def missed_instalments(account: Account) -> list[Verdict]:
+    """Return the instalments that are unpaid after their day, while later ones of the same plan are still to come."""
+    return [verdict for verdict in outstanding(account.promises) if verdict.status in MISSED]
 
 
 def asks(account: Account, firm: Firm) -> list[Ask]:
     """One for each of the account's items."""
-    disputes = live_disputes(account, firm)
-    in_part: Counter[int | None] = Counter()
-    for invoice_id, part in {(each.invoice_id, each.amount) for each in disputes}:  # Said twice, it is one dispute.
-        in_part[invoice_id] += part or 0
+    claims: Counter[str] = Counter()
+    for notice in payments_told(account):
+        claims[notice.currency] += notice.amount if notice.amount and is_clearing(notice, account, firm) else 0
+    ceilings = _ceilings(account, claims)
     answers = []
-    for item in account.items:
-        disputed = 0
-        if disputes:
-            in_full = any(
-                dispute.amount is None and item.is_under_dispute(dispute.invoice_id, dispute.day)
-                for dispute in disputes
-            )
-            disputed = item.open_amount if in_full else min(in_part[item.invoice_id], item.open_amount)
-            in_part[item.invoice_id] -= min(disputed, in_part[item.invoice_id])  # Not again from its next instalment.
+    for item, disputed in zip(account.items, disputed_shares(live_disputes(account, firm), account.items), strict=True):
         withheld = item.open_amount if not disputed and _may_be_tds(item, account, firm) else 0
-        amount = item.open_amount - disputed - withheld if firm.is_chaseable(item) else 0
-        answers.append(Ask(item, amount, disputed, withheld))
+        claimed = min(claims[item.currency], item.open_amount - disputed - withheld)
+        claims[item.currency] -= claimed
+        amount = due = item.open_amount - disputed - withheld - claimed if firm.is_chaseable(item) else 0
+        if item.currency in ceilings:
+            amount = min(due, ceilings[item.currency])
+            ceilings[item.currency] -= amount
+        answers.append(Ask(item, amount, disputed, withheld, claimed, due - amount))
     return answers
+
+
+def _ceilings(account: Account, claims: Counter[str]) -> dict[str, int]:
+    """Return the most to ask for in each currency in which a plan is running: what has been missed of it."""
+    missed: Counter[str] = Counter()
+    for verdict in missed_instalments(account):
+        missed[verdict.terms.currency] += verdict.unpaid
+    return {
+        # Unapplied money has already been counted towards the instalments, and `to_chase` takes it off again.
+        currency: max(amount - claims[currency], 0)
+        + sum(each.amount for each in account.credits if each.currency == currency)
+        for currency, amount in missed.items()
+    }
 
 
 def _may_be_tds(item: OpenItem, account: Account, firm: Firm) -> bool:

@@ -1,37 +1,86 @@
 """One reminder for a customer, from a template."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import date
 from importlib.resources import files
 from typing import Any
 
 from decisions.collect.advice.answers import Tone
-from decisions.collect.advice.asking import asks, to_chase
+from decisions.collect.advice.asking import asks, missed_instalments, to_chase
 from decisions.collect.advice.inputs import Account, Firm
+from decisions.collect.advice.returns import lapsed_dispute, unseen_payment
+from ledger.contacts import contact_for
+from ledger.money import format_money
 from ledger.promises import MISSED, Verdict
+from ledger.wording import format_day
 
 _TEMPLATES = tomllib.loads((files("decisions.collect") / "data/drafts.toml").read_text("utf-8"))
 MOST_LINES = 12  # About what a phone shows at once. Further invoices are summed in one line.
 
 
-def write_draft(account: Account, firm: Firm, tone: Tone) -> str:
+def addressee(account: Account, channel: str, tone: Tone) -> str:
+    """Return the name of the contact to write to, if we know their role. Otherwise the firm itself is greeted."""
+    contact = contact_for(account.contacts, channel, tone)
+    return contact.name if contact and contact.role else ""
+
+
+def write_draft(account: Account, firm: Firm, tone: Tone, *, to: str = "") -> str:
     """Empty when there is nothing to ask for."""
     say = _TEMPLATES[account.language]
     amounts = to_chase(account, firm)
     if not amounts:
         return ""
-    paragraphs = [say["greeting"].format(customer=account.name), say[tone]["opening"]]
+    paragraphs = [say["greeting"].format(customer=to or account.name), say[tone]["opening"]]
     for currency, amount in amounts.items():
         lines = list(_lines(account, firm, currency, say))
         if len(lines) > 1:
             lines.append(say["total"].format(amount=firm.money(amount, currency)))
         paragraphs.append("\n".join(lines))
-    if account.promises and _is_still_unmet(latest := account.promises[-1], account, firm):
-        promised = firm.money(latest.terms.amount, latest.terms.currency)
-        paragraphs.append(say["missed_promise"].format(amount=promised, day=firm.day(latest.terms.due_date)))
+    paragraphs += _history(account, firm, say)
     paragraphs += [f"{say[tone]['request']} {say['already_paid']}", say["signature"].format(firm=firm.name)]
     return "\n\n".join(paragraphs)
+
+
+def write_answer(account: Account, firm: Firm, *, to: str = "") -> str:
+    """Write the note that goes with what they asked for. It asks for nothing."""
+    say = _TEMPLATES[account.language]
+    greeting, signature = say["greeting"].format(customer=to or account.name), say["signature"].format(firm=firm.name)
+    return f"{greeting}\n\n{say['answer']}\n\n{signature}"
+
+
+def write_proposal(
+    dues: Iterable[tuple[date, int]], currency: str, *, customer: str, firm: str, language: str, locale: str
+) -> str:
+    """Word an offer to take these amounts on these days."""
+    say = _TEMPLATES[language]
+    lines = (
+        say["instalment"].format(amount=format_money(amount, currency, locale), day=format_day(day, locale))
+        for day, amount in dues
+    )
+    greeting, signature = say["greeting"].format(customer=customer), say["signature"].format(firm=firm)
+    return "\n\n".join([greeting, say["proposal"], "\n".join(lines), say["agree"], signature])
+
+
+def _history(account: Account, firm: Firm, say: dict[str, Any]) -> Iterator[str]:
+    """Yield a sentence for each thing that they have told us and that bears on what is being asked for."""
+    asked = asks(account, firm)
+    missed = missed_instalments(account) or [
+        each for each in account.promises[-1:] if _is_still_unmet(each, account, firm)
+    ]
+    for promise in missed:
+        promised = firm.money(promise.terms.amount, promise.terms.currency)
+        yield say["missed_promise"].format(amount=promised, day=firm.day(promise.terms.due_date))
+    for part in ("disputed", "claimed", "deferred"):
+        if any(getattr(ask, part) and firm.is_chaseable(ask.item) for ask in asked):
+            yield say["leaves_out"][part]
+    if dispute := lapsed_dispute(account, firm):
+        yield say["lapsed_dispute"].format(day=firm.day(dispute.day))
+    if told := unseen_payment(account, firm):
+        yield say["unseen_cheque" if told.payable_on else "unseen_payment"].format(
+            day=firm.day(told.payable_on or told.day)
+        )
 
 
 def _is_still_unmet(promise: Verdict, account: Account, firm: Firm) -> bool:

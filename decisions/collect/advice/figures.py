@@ -32,14 +32,9 @@ class Stance:
 def from_figures(account: Account, firm: Firm) -> Stance:
     days = max(item.days_overdue(firm.as_of) for item in in_focus(account, firm))
     tone: Tone = "gentle" if days <= GENTLE_UP_TO_DAYS else "direct" if days <= DIRECT_UP_TO_DAYS else "firm"
-    channel: Channel = "call" if tone == "firm" else "whatsapp" if account.has_phone else "email"
-    return Stance(account.forecasts, channel, tone)
-
-
-def can_use(channel: str | None, account: Account) -> bool:
-    """With no details at all, the row asks for whichever is needed."""
-    known = {"whatsapp": account.has_phone, "email": account.has_email}
-    return channel == "call" or known.get(channel or "", False) or not any(known.values())
+    by_phone: Channel = "call" if tone == "firm" else "whatsapp"
+    uses_phone = account.can_use(by_phone) and (by_phone == "call" or bool(account.contacts))
+    return Stance(account.forecasts, by_phone if uses_phone else "email", tone)
 
 
 def in_focus(account: Account, firm: Firm) -> list[OpenItem]:

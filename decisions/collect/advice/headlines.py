@@ -18,12 +18,15 @@ def headline_of(advice: Advice) -> Headline:
         priority=informed.priority,
         channel=informed.channel,
         tone=informed.tone,
-        expects_money=situation.hold is None or situation.hold.kind not in _SETTLED_IN_THE_LEDGER,
+        expects_money=not situation.is_doubtful
+        and not (situation.hold and situation.hold.kind in _SETTLED_IN_THE_LEDGER),
         is_guess=informed.expected == plain.expected and all(bill.basis == Basis.GUESS for bill in situation.bills),
         awaits_memory=situation.awaits_memory,
         differences=_differences(plain, informed),
         changed_by="playbook" if by_rule == {True} else "both" if True in by_rule else "memory",
         hold=situation.hold.kind if situation.hold else None,
+        is_awaited=bool(situation.to_send),
+        has_address=situation.has_address,
     )
 
 

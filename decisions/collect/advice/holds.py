@@ -4,15 +4,23 @@ from collections import Counter
 from datetime import date, timedelta
 
 from decisions.collect.advice.answers import Hold, HoldKind
-from decisions.collect.advice.asking import asks, live_disputes, to_chase
+from decisions.collect.advice.asking import (
+    CLEARING,
+    LONGEST_CLEARING,
+    asks,
+    is_clearing,
+    live_disputes,
+    missed_instalments,
+    payments_told,
+    to_chase,
+)
 from decisions.collect.advice.inputs import Account, Firm
 from ledger.money import smallest_chased
-from ledger.promises import LIVE, MISSED, Status
-from ledger.wording import counted
+from ledger.promises import LIVE, MISSED, Status, outstanding
+from ledger.wording import counted, listed
 
 REMINDER_GAP = timedelta(days=5)  # Time for a reminder to work. Meanwhile, others take the place on the list.
-CLEARING = timedelta(days=5)  # For a transfer or a cheque to reach the books.
-LONGEST_CLEARING = timedelta(days=45)  # However far behind the books are.
+INSTALMENTS_SHOWN = 2  # After the next one.
 VERY_OLD_DAYS = 365  # Past this, a debt needs a decision more than it needs another reminder.
 
 
@@ -20,10 +28,12 @@ def find_hold(account: Account, firm: Firm) -> Hold | None:
     """The first reason that applies."""
     checks = (
         _opted_out,
+        _alarmed,
         _paused,
         _under_review,
         _money_on_its_way,
         _promised,
+        _waiting_for_us,
         _too_soon,
         _nothing_to_ask,
         _very_old,
@@ -56,14 +66,23 @@ def _under_review(account: Account, firm: Firm) -> Hold | None:
 
 
 def _promised(account: Account, firm: Firm) -> Hold | None:
-    for verdict in reversed(account.promises):
-        if verdict.status in LIVE and (firm.as_of - verdict.terms.due_date) <= LONGEST_CLEARING:
-            terms = verdict.terms
-            reason = f"Promised {firm.money(terms.amount, terms.currency)} by {firm.day(terms.due_date)}."
-            if verdict.status == Status.AWAITING_BOOKS:
-                reason += f" {_books_stop(account, firm)}, so import newer ones to see if it came."
-            return Hold(kind=HoldKind.PROMISE, reason=reason)
-    return None
+    """A plan holds them until an instalment is missed."""
+    live = [each for each in outstanding(account.promises) if each.status in LIVE]
+    live = [each for each in live if firm.as_of - each.terms.due_date <= LONGEST_CLEARING]
+    if not live or (missed_instalments(account) and _is_worth_asking(account, firm)):
+        return None
+    first, *later = (
+        f"{firm.money(each.terms.amount, each.terms.currency)} by {firm.day(each.terms.due_date)}" for each in live
+    )
+    then = (
+        f", then {listed(later)}"
+        if len(later) <= INSTALMENTS_SHOWN
+        else f", then {counted(len(later), 'more instalment')}"
+    )
+    reason = f"Promised {first}{then if later else ''}."
+    if live[0].status == Status.AWAITING_BOOKS:
+        reason += f" {_books_stop(account, firm)}, so import newer ones to see if it came."
+    return Hold(kind=HoldKind.PROMISE, reason=reason)
 
 
 def _opted_out(account: Account, firm: Firm) -> Hold | None:
@@ -73,19 +92,30 @@ def _opted_out(account: Account, firm: Firm) -> Hold | None:
     return None
 
 
+def _alarmed(account: Account, firm: Firm) -> Hold | None:
+    for notice in account.told_of("alarm"):
+        reason = f"Spoke of insolvency or lawyers on {firm.day(notice.day)}. Decide what to do, then end the alarm."
+        return Hold(kind=HoldKind.ALARM, reason=reason)
+    return None
+
+
+def _waiting_for_us(account: Account, firm: Firm) -> Hold | None:
+    reason = "They are not chased until that is done."
+    return Hold(kind=HoldKind.REQUEST, reason=reason) if account.told_of("request") else None
+
+
 def _money_on_its_way(account: Account, firm: Firm) -> Hold | None:
-    """Until the money shows, or the books have had time to show it and have not."""
-    for notice in reversed(account.notices):
+    """Until the money shows, or the books have had time to show it and have not. An amount holds only that much."""
+    for notice in reversed(payments_told(account)):
         expected = notice.payable_on or notice.day
-        until = expected + CLEARING
-        waiting = account.books_date <= until and firm.as_of <= expected + LONGEST_CLEARING
-        if (
-            notice.kind == "opt_out"
-            or not waiting
-            or _has_come(account, firm, max(notice.day + timedelta(1), expected))
-        ):
+        if not is_clearing(notice, account, firm):
             continue
-        wait = f"Held until {_the_books(account, firm)} pass {firm.day(until)}."
+        if notice.amount:
+            if _is_worth_asking(account, firm) or outstanding(account.promises):
+                continue
+        elif _has_come(account, firm, max(notice.day + timedelta(1), expected)):
+            continue
+        wait = f"Held until {_the_books(account, firm)} pass {firm.day(expected + CLEARING)}."
         if notice.payable_on:
             return Hold(kind=HoldKind.CHEQUE, reason=f"Their cheque dated {firm.day(expected)} is in hand. {wait}")
         return Hold(kind=HoldKind.PAID, reason=f"Said on {firm.day(expected)} that they have paid. {wait}")
@@ -93,28 +123,40 @@ def _money_on_its_way(account: Account, firm: Firm) -> Hold | None:
 
 
 def _has_come(account: Account, firm: Firm, since: date) -> bool:
-    """A notice names no amount, so the money is taken to have come once it is as much as is left to ask for."""
+    """Where a notice names no amount, the money is taken to have come once it is as much as is left to ask for."""
+    came = paid_since(account, since)
+    left = to_chase(account, firm)
+    return came.total() > 0 and all(came[currency] >= amount for currency, amount in left.items())
+
+
+def paid_since(account: Account, since: date) -> Counter[str]:
     came: Counter[str] = Counter()
     for invoice in account.history:
         came[invoice.currency] += sum(amount for day, amount in invoice.part_payments if day >= since)
         if invoice.paid_on and invoice.paid_on >= since:
             came[invoice.currency] += invoice.amount - sum(amount for _, amount in invoice.part_payments)
-    left = to_chase(account, firm)
-    return came.total() > 0 and all(came[currency] >= amount for currency, amount in left.items())
+    return came
+
+
+def _is_worth_asking(account: Account, firm: Firm) -> bool:
+    return any(
+        amount >= smallest_chased(firm.smallest_chased, firm.currency, currency)
+        for currency, amount in to_chase(account, firm).items()
+    )
 
 
 def _nothing_to_ask(account: Account, firm: Firm) -> Hold | None:
     due = [ask for ask in asks(account, firm) if firm.is_chaseable(ask.item)]
     amounts = to_chase(account, firm)
-    if any(
-        amount >= smallest_chased(firm.smallest_chased, firm.currency, currency) for currency, amount in amounts.items()
-    ):
+    if _is_worth_asking(account, firm):
         return None
     if any(ask.disputed for ask in due):
         return Hold(kind=HoldKind.DISPUTE, reason=dispute_note(account, firm))
     if amounts:
         owed = " and ".join(firm.money(amount, currency) for currency, amount in amounts.items())
         return Hold(kind=HoldKind.SMALL, reason=f"{owed} is too little to chase. Write it off, or wait for more.")
+    if any(ask.claimed for ask in due):
+        return Hold(kind=HoldKind.PAID, reason="They say that they have paid what is overdue.")
     if any(ask.amount for ask in due):
         return Hold(kind=HoldKind.COVERED, reason="Unapplied money covers what is overdue. Allocate it on their page.")
     withheld = firm.money(sum(ask.withheld for ask in due), due[0].item.currency)

@@ -4,8 +4,9 @@ from datetime import date
 from decisions.adjustments import Stored
 from decisions.forecasting.outlook import Forecast
 from decisions.forecasting.payments import PaymentModel
+from ledger.disputes import Disputed
 from ledger.money import format_money
-from ledger.positions import Billed, OpenItem, Unapplied
+from ledger.positions import Billed, OpenItem, Told, Unapplied
 from ledger.promises import Verdict
 from ledger.wording import format_day
 from memory.insights import Insight
@@ -34,21 +35,13 @@ class Pause:
 
 
 @dataclass(frozen=True, slots=True)
-class Told:
-    """A notice: they have paid, a cheque is in hand, or they have opted out."""
+class Person:
+    """One of a customer's contacts."""
 
-    kind: str
-    day: date
-    payable_on: date | None
-
-
-@dataclass(frozen=True, slots=True)
-class Disputed:
-    day: date
-    hold_until: date
-    invoice_id: int | None  # None for all that was billed by `day`.
-    amount: int | None  # None for the whole invoice.
-    owner: str
+    name: str
+    role: str
+    phone: str
+    email: str
 
 
 @dataclass
@@ -74,8 +67,14 @@ class Account:
     books_are_stale: bool = False
     is_under_review: bool = False
     is_slipping: bool = False  # And valuable.
-    has_phone: bool = False
-    has_email: bool = False
+    contacts: list[Person] = field(default_factory=list)
+
+    def told_of(self, kind: str) -> list[Told]:
+        return [notice for notice in self.notices if notice.kind == kind]
+
+    def can_use(self, channel: str | None) -> bool:
+        """Say whether there is an address for the channel. With none for any, the row asks for one."""
+        return not self.contacts or any(each.email if channel == "email" else each.phone for each in self.contacts)
 
     @property
     def precedents(self) -> list[Precedent] | None:

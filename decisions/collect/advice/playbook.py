@@ -39,7 +39,7 @@ def soften_if_slipping(stance: Stance, account: Account) -> tuple[Stance, list[A
 
 
 def follow_rules(
-    stance: Stance, hold: Hold | None, rules: Mapping[str, Guidance]
+    stance: Stance, account: Account, hold: Hold | None, rules: Mapping[str, Guidance]
 ) -> tuple[Stance, Hold | None, list[Adjustment]]:
     """`rules` are those that apply, by effect."""
     adjustments = []
@@ -58,7 +58,7 @@ def follow_rules(
             stance = replace(stance, tone=tone)
     if rule := rules.get("call") or rules.get("email"):
         channel: Channel = "call" if rule.effect == "call" else "email"
-        if channel != stance.channel:
+        if channel != stance.channel and account.can_use(channel):
             note(rule, "channel", f"{CHANNELS[channel]} instead of {CHANNELS[stance.channel]}")
             stance = replace(stance, channel=channel)
     return stance, hold, adjustments

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decisions.adjustments import Adjustment, Evidence
 from decisions.collect.advice.figures import Stance, date_change, in_focus
 from decisions.collect.advice.inputs import Account, Firm
-from decisions.collect.advice.slips import LONGEST_SLIP_DAYS, after, covered_by
+from decisions.collect.advice.slips import LONGEST_SLIP_DAYS, after, promised_shares
 from decisions.forecasting.outlook import Basis, Forecast, Outlook
 from ledger.wording import counted, listed
 from memory.remarks import Precedent, Remark, earlier_than
@@ -52,7 +52,7 @@ def with_precedents(
         return forecasts, []
     share = min(weight / (weight + PRIOR_WEIGHT), LARGEST_SHARE) * trust
     moved = [
-        _moved(forecast, suggested, share) if concerned else forecast
+        _moved(forecast, suggested, share * concerned) if concerned else forecast
         for concerned, forecast in zip(_concerned(remark, account, firm), forecasts, strict=True)
     ]
     return moved, sorted((each for each, _ in found), key=lambda each: each.said_on)
@@ -91,10 +91,11 @@ def _wait(precedent: Remark, remark: Remark) -> int:
     return (precedent.paid_on - (precedent.counted_from if remark.date_given else precedent.said_on)).days
 
 
-def _concerned(remark: Remark, account: Account, firm: Firm) -> list[bool]:
+def _concerned(remark: Remark, account: Account, firm: Firm) -> list[float]:
+    """Return the share of each item that the remark is about."""
     for verdict in account.promises:
         if remark.document_id == f"promise-{verdict.terms.id}":
-            return covered_by(verdict, account)
+            return promised_shares([verdict], account)[0]
     focus = in_focus(account, firm)
     return [item in focus and (item.due_date <= remark.said_on or item == focus[0]) for item in account.items]
 

@@ -9,9 +9,9 @@ from decisions.adjustments import Adjustment, Evidence
 from decisions.collect.advice.answers import TONES, Tone
 from decisions.collect.advice.figures import Stance, date_change, in_focus
 from decisions.collect.advice.inputs import Account, Firm, Trust
-from decisions.collect.advice.slips import after, covered_by, slip_of
+from decisions.collect.advice.slips import after, promised_shares, slip_of
 from decisions.forecasting.outlook import Basis, Forecast, Outlook
-from ledger.promises import LIVE, MISSED, Status, Verdict
+from ledger.promises import LIVE, MISSED, Status, Verdict, plan_record, plans
 from ledger.wording import counted
 
 # A customer's record starts from the firm's, worth this many promises, so that one case is never a pattern.
@@ -53,14 +53,18 @@ class PromiseRecord:
     @property
     def summary(self) -> str:
         """Such as "Kept 1 of 4 promises"; empty when none has fallen due."""
-        return f"Kept {self.kept} of {counted(len(self.verdicts), 'promise')}" if self.verdicts else ""
+        if not self.verdicts:
+            return ""
+        whole = plan_record(self.account.promises)
+        of_plans = f" and {whole.kept} of {counted(whole.ended, 'instalment plan')}" if whole.ended else ""
+        return f"Kept {self.kept} of {counted(len(self.verdicts), 'promise')}{of_plans}"
 
     def adjust(self, stance: Stance) -> tuple[Stance, list[Adjustment]]:
         if not self.account.promises:
             return stance, []
         adjusted = Stance(
             self.forecasts(stance.forecasts, self.firm.baseline.trust),
-            "call" if self.unreliable else stance.channel,
+            "call" if self.unreliable and self.account.can_use("call") else stance.channel,
             self._tone(stance.tone),
         )
         evidence = tuple(self._evidence(verdict) for verdict in reversed(self.verdicts + self.live))
@@ -80,22 +84,28 @@ class PromiseRecord:
         return [replace(forecast, outlook=forecast.outlook.delayed(delay)) for forecast in forecasts]
 
     def _trusting(self, forecasts: list[Forecast], trust: float) -> list[Forecast]:
-        """The promised money comes as their promised money has: on its day, or so many days after."""
-        promise = self.live[-1]
-        share = trust * (1 - FIGURES_SHARE)
-        return [
-            Forecast(Outlook.blend([(self._promised, share), (forecast.outlook, 1 - share)]), Basis.OWN)
-            if covered
-            else forecast
-            for covered, forecast in zip(covered_by(promise, self.account), forecasts, strict=True)
-        ]
+        """The promised money comes as their promised money has: on its day, or so many days after. No other moves."""
+        heeded = trust * (1 - FIGURES_SHARE)
+        adjusted = []
+        for forecast, *shares in zip(forecasts, *promised_shares(self.live, self.account), strict=True):
+            parts = [(outlook, share * heeded) for outlook, share in zip(self._promised, shares, strict=True) if share]
+            unmoved = (forecast.outlook, 1 - sum(share for _, share in parts))
+            adjusted.append(Forecast(Outlook.blend([*parts, unmoved]), Basis.OWN) if parts else forecast)
+        return adjusted
 
     @cached_property
-    def _promised(self) -> Outlook:
-        # If the books have not reached the promised day, nothing says that it was missed.
-        outlook = after(max((self.live[-1].terms.due_date - self.firm.as_of).days, 0), self.slips)
-        assert outlook
-        return outlook
+    def _promised(self) -> list[Outlook]:
+        """Return an outlook for each live promise. A later instalment also slips as their later instalments have."""
+        later = [verdict for plan in plans(self.account.promises) for verdict in plan[1:]]
+        later_slips = [(slip_of(verdict, self.firm.as_of), 1) for verdict in judged(later)]
+        outlooks = []
+        for promise in self.live:
+            # If the books have not reached the promised day, nothing says that it was missed.
+            days = max((promise.terms.due_date - self.firm.as_of).days, 0)
+            outlook = after(days, self.slips + later_slips if promise in later else self.slips)
+            assert outlook
+            outlooks.append(outlook)
+        return outlooks
 
     def _tone(self, tone: Tone) -> Tone:
         step = TONES.index(tone)
@@ -114,7 +124,7 @@ class PromiseRecord:
         record = self.summary or "None of their promises has fallen due yet"
         if change := date_change(plain, adjusted, self.account, self.firm):
             if self.live:
-                because = f"Promised to pay by {self.firm.day(self.live[-1].terms.due_date)}. {record}."
+                because = f"Promised to pay by {self.firm.day(self.live[0].terms.due_date)}. {record}."
             else:
                 because = f"{record}, and a missed date slips by about {counted(self.usual_slip, 'day')}."
             yield "expected date", change, because

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from decisions.adjustments import Adjustment, Evidence
 from decisions.collect.advice.answers import CHANNELS, PRIORITIES, TONES, Priority
-from decisions.collect.advice.figures import Stance, can_use
+from decisions.collect.advice.figures import Stance
 from decisions.collect.advice.inputs import Account
 from memory.insights import Insight
 
@@ -16,7 +16,7 @@ def adjust_for_insight(
     insight, adjustments = account.insight, []
     if insight is None:
         return stance, priority, []
-    if insight.channel not in (None, stance.channel) and "channel" not in decided and can_use(insight.channel, account):
+    if insight.channel not in (None, stance.channel) and "channel" not in decided and account.can_use(insight.channel):
         assert insight.channel
         change = f"{CHANNELS[insight.channel]} instead of {CHANNELS[stance.channel]}"
         adjustments.append(_adjustment(insight, "what_worked", "channel", change))

@@ -7,7 +7,7 @@ from typing import Any
 
 from decisions.adjustments import Adjustment, Evidence
 from decisions.collect.advice.answers import CHANNELS, TONES
-from decisions.collect.advice.figures import Stance, can_use
+from decisions.collect.advice.figures import Stance
 from decisions.collect.advice.inputs import Account, Approach, Firm
 from ledger.positions import RESPONSE_DAYS, was_followed_by_payment
 from ledger.wording import counted
@@ -45,7 +45,7 @@ def adjust_for_responses(
     reminders = tried(account, firm.as_of)
     own, adjustments = count_responses(reminders), []
     options: dict[str, Sequence[str]] = {
-        "channel": [each for each in CHANNELS if can_use(each, account)],
+        "channel": [each for each in CHANNELS if account.can_use(each)],
         "tone": TONES,
     }
     for moved, ways in options.items():
@@ -60,7 +60,7 @@ def adjust_for_responses(
             cited = [pair for pair in reminders if getattr(pair[0], moved) in (best, current)]
             change = f"{CHANNELS.get(best, best)} instead of {CHANNELS.get(current, current)}"
             adjustments.append(_adjustment(moved, change, because, cited))
-    if stance.channel != "call" and len(ignored := _ignored(account)) >= PATTERN_REMINDERS:
+    if stance.channel != "call" and account.can_use("call") and len(ignored := _ignored(account)) >= PATTERN_REMINDERS:
         because = f"The last {counted(len(ignored), 'message')} brought neither a reply nor a payment, so ring them."
         adjustments.append(_adjustment("channel", "a call instead of a message", because, ignored))
         stance = replace(stance, channel="call")

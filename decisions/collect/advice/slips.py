@@ -1,6 +1,6 @@
 """Turning "it came this many days after the date given" into an outlook."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import lru_cache
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from decisions.collect.advice.inputs import Account
 from decisions.forecasting.outlook import HORIZON, Chances, Outlook
+from ledger.disputes import disputed_shares, holding
 from ledger.promises import Verdict
 
 LONGEST_SLIP_DAYS = 90  # One promise left hanging for a year should not push every later date out as far.
@@ -35,12 +36,25 @@ def slip_of(verdict: Verdict, as_of: date) -> int:
     return min(verdict.days_slipped(as_of), LONGEST_SLIP_DAYS)
 
 
+def promised_shares(promises: Sequence[Verdict], account: Account) -> list[list[float]]:
+    """Return, for each promise, the share of each item's undisputed money that it is for.
+
+    Money is taken to go to the invoices that were named, and then to the earliest due.
+    """
+    items, made_on = account.items, max(promise.terms.made_on for promise in promises)
+    disputed = disputed_shares(holding(account.disputes, made_on), items)
+    payable = [item.open_amount - held for item, held in zip(items, disputed, strict=True)]
+    free, table = list(payable), []
+    for promise in promises:
+        terms, unpaid, shares = promise.terms, promise.terms.amount - promise.paid_in_time, [0.0] * len(items)
+        for index in sorted(range(len(items)), key=lambda index: items[index].number not in terms.invoices):
+            if items[index].currency == terms.currency and items[index].issue_date <= terms.made_on and free[index]:
+                taken = min(unpaid, free[index])
+                unpaid, free[index], shares[index] = unpaid - taken, free[index] - taken, taken / payable[index]
+        table.append(shares)
+    return table
+
+
 def covered_by(promise: Verdict, account: Account) -> list[bool]:
-    """For each item, whether the promise is for most of it. Money is taken to go to the earliest due."""
-    unpaid, covered = promise.terms.amount - promise.paid_in_time, []
-    for item in account.items:
-        applies = item.currency == promise.terms.currency and item.issue_date <= promise.terms.made_on
-        share = min(unpaid, item.open_amount) if applies else 0
-        unpaid -= share
-        covered.append(2 * share >= item.open_amount)
-    return covered
+    """For each item, whether the promise is for most of it."""
+    return [2 * share >= 1 for share in promised_shares([promise], account)[0]]

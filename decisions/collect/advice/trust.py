@@ -39,7 +39,7 @@ def measure_trust(firm: Firm, accounts: Mapping[int, Account]) -> Trust:
     when_made: list[_Replay] = []
     when_missed: list[_Replay] = []
     for verdict, account in latest:
-        unpaid = replace(verdict, paid_in_full_on=None)
+        unpaid = replace(verdict, paid_in_full_on=None, met_otherwise=0)
         when_made += _replay(
             verdict.terms.made_on, replace(unpaid, status=Status.OPEN, paid_in_time=0), account, firm, model
         )
@@ -73,6 +73,7 @@ def _replay(day: date, promise: Verdict, account: Account, firm: Firm, model: Pa
         items=items,
         forecasts=forecast(model, items, account.history, day),
         disputes=[],
+        notices=[],
         promises=[*(each for each in account.promises if each.known_on < day and each.terms != promise.terms), promise],
         remarks=[
             each if each.paid_on and each.paid_on <= day else replace(each, paid_on=None)

@@ -1,43 +1,52 @@
-import re
+"""Every reply is received, read and then confirmed here, whether it was pasted, noted on a call or sent to the API."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from textwrap import shorten
 
 from django.db import transaction
 from django.utils import timezone
-from pydantic import TypeAdapter
 
+from decisions.collect.actions import call_back, note_reply
+from decisions.collect.queries import todays_row
+from decisions.collect.replies.fitting import Setting
 from decisions.collect.replies.models import PendingChat, PendingReply
-from decisions.language.replies.reading import Kind, Reading
-from ledger.actions.conversations import FURTHEST_PROMISE, log_interaction, record_promise
+from decisions.language.replies.reading import Point, PointKind
+from ledger.actions.conversations import log_interaction
 from ledger.actions.guards import lock_account
 from ledger.actions.notices import record_dispute, record_notice
-from ledger.importing.currencies import currencies_for
-from ledger.models import Channel, Interaction, Invoice, Notice, Party
+from ledger.actions.parties import add_contact_once, retire_address
+from ledger.actions.promises import Due, Earlier, record_arrangement
+from ledger.models import Channel, Contact, Interaction, Invoice, Notice, Party
+from ledger.models.notices import MAX_NOTICE_LENGTH
 from ledger.money import to_minor
-from ledger.queries.balances import open_items
+from tenants.context import current_tenant
 from tenants.errors import MunshiError
+from tenants.models import User
 
-READING = TypeAdapter(Reading)
 UNCONFIRMED_KEPT = timedelta(days=2)
 
-_SIGN = re.compile(r"[a-z]*\$|[a-z]+|रु|[^\w\s]", re.IGNORECASE)
-_NOTICES = {Kind.PAID: Notice.Kind.PAID, Kind.STOP: Notice.Kind.OPT_OUT}
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a person has confirmed that a reply says."""
+
+    points: Sequence[Point] = ()
+    reason: str | None = None
+    currency: str = ""  # By default, the one that the reply is about.
+    earlier: Earlier | None = None
+    owner: User | None = None  # Of any dispute, request or alarm in it.
+    invoice: Invoice | None = None  # The one disputed, where a number would not say which.
 
 
 @transaction.atomic
 def record_reply(
-    *,
-    party: Party,
-    day: date,
-    channel: Channel,
-    text: str,
-    reading: Reading,
-    currency: str = "",
-    invoice: Invoice | None = None,
-    external_id: str = "",
+    *, party: Party, day: date, channel: Channel, text: str, meaning: Meaning, external_id: str = ""
 ) -> Interaction:
-    """Log what they said, and record what a person has confirmed that it means. `invoice` is for a dispute."""
+    """Log what they said, and record each of its points."""
     lock_account(party.pk)
-    reason = reading.reason or ""
+    reason = meaning.reason or ""
     reply = log_interaction(
         party=party,
         day=day,
@@ -47,48 +56,116 @@ def record_reply(
         reason=reason,
         external_id=external_id,
     )
-    if reading.kind == Kind.PROMISE:
-        if reading.date is None:
-            raise MunshiError("A promise needs the day that they will pay by.")
-        currency = currency or owed_on(party, day, text)[0]
-        amount = None if reading.amount is None else to_minor(reading.amount, currency)
-        record_promise(
+    setting = Setting(party, day, text)
+    currency = meaning.currency or setting.currency
+    # Disputes come first, because a promise with no amount leaves them out.
+    for point in meaning.points:
+        if point.kind is PointKind.DISPUTE:
+            _record_dispute(point, reply, setting, meaning)
+        elif point.kind in (PointKind.WRONG_NUMBER, PointKind.NEW_CONTACT):
+            _change_contacts(point, party)
+        elif point.kind not in (PointKind.PROMISE, PointKind.LATER):
+            _record_notice(point, reply, currency, meaning.owner)
+    if dues := list(_dues(meaning.points, setting, currency)):
+        record_arrangement(
             party=party,
             day=day,
-            due_date=reading.date,
             currency=currency,
-            amount=amount,
+            dues=dues,
+            earlier=meaning.earlier,
             note=text,
             reason=reason,
             interaction=reply,
         )
-    elif reading.kind == Kind.DISPUTE:
-        amount = to_minor(reading.amount, invoice.currency) if invoice and reading.amount else None
-        record_dispute(party=party, day=day, note=text, invoice=invoice, amount=amount, interaction=reply)
-    elif reading.kind in _NOTICES:
-        record_notice(party=party, kind=_NOTICES[reading.kind], day=day, interaction=reply)
     return reply
 
 
-def owed_on(party: Party, day: date, text: str) -> tuple[str, int]:
-    """The currency of their earliest debt that day, unless the text names another debt's, and all owed in it."""
-    items = open_items(day, [party.pk])
-    named = {currency for sign in _SIGN.findall(text) for currency in currencies_for(sign)}
-    meant = [item for item in items if item.currency in named] or items
-    currency = meant[0].currency if meant else party.tenant.currency
-    return currency, sum(item.open_amount for item in items if item.currency == currency)
+@transaction.atomic
+def confirm_reply(*, party: Party, day: date, channel: Channel, text: str, meaning: Meaning) -> Interaction:
+    """Record a reply that has just come, and bring their row in today's plan into line with it."""
+    reply = record_reply(party=party, day=day, channel=channel, text=text, meaning=meaning)
+    note_reply(reply=reply)
+    for point in meaning.points:
+        is_ahead = point.kind is PointKind.LATER and (point.date or day) > current_tenant().today()
+        if is_ahead and (row := todays_row(party.pk)):
+            call_back(row=row, on=point.date or day)
+    return reply
 
 
-def fitted_to_ledger(reading: Reading, party: Party, day: date, text: str) -> Reading:
-    """A promise of more than was owed is a promise of what was owed. With nothing owed, it is only talk."""
-    if reading.kind != Kind.PROMISE:
-        return reading
-    currency, owed = owed_on(party, day, text)
-    if not owed or reading.date is None or not day <= reading.date <= day + FURTHEST_PROMISE:
-        return Reading(Kind.OTHER, reason=reading.reason)
-    if reading.amount is not None and not (reading.amount <= owed and 0 < to_minor(reading.amount, currency) <= owed):
-        return Reading(Kind.PROMISE, reading.date, None, reading.reason)
-    return reading
+def _minor(point: Point, currency: str) -> int | None:
+    return None if point.amount is None else to_minor(point.amount, currency)
+
+
+def _dues(points: Iterable[Point], setting: Setting, currency: str) -> Iterator[Due]:
+    for point in points:
+        if point.kind is PointKind.PROMISE:
+            if point.date is None:
+                raise MunshiError("A promise needs the day that they will pay by.")
+            named = sum(
+                item.open_amount
+                for item in setting.all_items
+                if item.number in point.invoices and item.currency == currency
+            )
+            yield Due(
+                point.date, _minor(point, currency) if point.amount is not None else named or None, point.invoices
+            )
+
+
+def _record_dispute(point: Point, reply: Interaction, setting: Setting, meaning: Meaning) -> None:
+    """An amount is one dispute, on its invoice if it has just one. Invoices with no amount are each disputed whole."""
+    ids = {item.invoice_id for item in setting.all_items if item.number in point.invoices}
+    invoices: list[Invoice | None] = (
+        [meaning.invoice] if meaning.invoice else [*Invoice.objects.filter(pk__in=ids).order_by("pk")]
+    )
+    open_on_them = sum(item.open_amount for item in setting.all_items if item.invoice_id in ids)
+    if ids and _minor(point, meaning.currency or setting.currency) == open_on_them:
+        point = replace(point, amount=None)
+    if not invoices or (point.amount is not None and len(invoices) > 1):
+        invoices = [None]
+    for invoice in invoices:
+        currency = invoice.currency if invoice else meaning.currency or setting.currency
+        record_dispute(
+            party=reply.party,
+            day=reply.date,
+            note=reply.note,
+            invoice=invoice,
+            amount=_minor(point, currency),
+            currency=currency,
+            owner=meaning.owner,
+            hold_until=point.date,
+            interaction=reply,
+        )
+
+
+def _record_notice(point: Point, reply: Interaction, currency: str, owner: User | None) -> None:
+    kinds = {
+        PointKind.STOP: Notice.Kind.OPT_OUT,
+        PointKind.REQUEST: Notice.Kind.REQUEST,
+        PointKind.ALARM: Notice.Kind.ALARM,
+    }
+    payable_on = point.date if point.kind is PointKind.PAID and point.date and point.date > reply.date else None
+    kind = kinds.get(point.kind, Notice.Kind.CHEQUE if payable_on else Notice.Kind.PAID)
+    note = reply.note if kind in Notice.TASKS else " ".join([point.reference, *point.invoices])
+    record_notice(
+        party=reply.party,
+        kind=kind,
+        day=reply.date,
+        payable_on=payable_on,
+        amount=_minor(point, currency),
+        currency=currency,
+        owner=owner,
+        due_on=point.date,
+        note=shorten(note, MAX_NOTICE_LENGTH, placeholder="…"),
+        interaction=reply,
+    )
+
+
+def _change_contacts(point: Point, party: Party) -> None:
+    if point.kind is PointKind.WRONG_NUMBER:
+        retire_address(party=party, address=point.reference)
+    else:
+        phone, email = ("", point.reference) if "@" in point.reference else (point.reference, "")
+        add_contact_once(party=party, name=point.name, phone=phone, email=email, role=Contact.Role.ACCOUNTS)
 
 
 def forget_unconfirmed() -> None:

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 
-from decisions.collect.replies.actions import fitted_to_ledger, record_reply
+from decisions.collect.replies.actions import Meaning, record_reply
+from decisions.collect.replies.fitting import Setting
 from decisions.language.chats import ChatMessage
-from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind, Reading
+from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind, Point, PointKind, Reading
 from decisions.language.replies.rules import read_reply
 from ledger.actions.guards import lock_account
 from ledger.models import Channel, Party
@@ -15,6 +16,7 @@ from tenants.context import current_tenant
 
 MOST_READ = 2000  # The latest of their messages.
 MOST_OFFERED = 200  # A list that a person can still look through.
+RECENT_REQUESTS = timedelta(days=3)  # An older one has probably been answered in the same chat.
 SMALL_TALK_WORDS = 6  # A shorter message that says nothing about payment is a greeting.
 
 
@@ -24,7 +26,8 @@ class Said:
     day: date
     text: str
     reading: Reading
-    about_payment: bool
+    currency: str
+    is_ticked: bool  # At first. What would stop all contact never is.
 
 
 def worth_keeping(messages: Iterable[ChatMessage], *, party: Party, sender: str) -> list[Said]:
@@ -40,12 +43,24 @@ def worth_keeping(messages: Iterable[ChatMessage], *, party: Party, sender: str)
             continue
         known.add(key)
         reading = read_reply(text, day)
-        about_payment = reading.kind != Kind.OTHER or reading.reason is not None
+        about_payment = reading.kind != Kind.OTHER or reading.reason is not None or bool(reading.points)
         if about_payment or len(text.split()) >= SMALL_TALK_WORDS:
-            found.append(Said(key, day, text, fitted_to_ledger(reading, party, day, text), about_payment))
+            setting = Setting(party, day, text)
+            fitted = setting.read() if reading.points else reading
+            fitted = replace(fitted, points=tuple(point for point in fitted.points if _is_kept(point, day)))
+            is_ticked = about_payment and not reading.of_kind(PointKind.STOP, PointKind.ALARM)
+            currency = setting.currency if fitted.points else ""
+            found.append(Said(key, day, text, fitted, currency, is_ticked))
         if len(found) == MOST_OFFERED:
             break
     return found[::-1]
+
+
+def _is_kept(point: Point, day: date) -> bool:
+    """A chat is history. It changes no contacts, starts no stale tasks, and guesses no amounts."""
+    if point.kind is PointKind.REQUEST:
+        return current_tenant().today() - day <= RECENT_REQUESTS
+    return not point.is_part and point.kind not in (PointKind.WRONG_NUMBER, PointKind.NEW_CONTACT, PointKind.LATER)
 
 
 def record_chat(*, party: Party, messages: Iterable[ChatMessage], sender: str, keys: Collection[str]) -> int:
@@ -57,7 +72,7 @@ def record_chat(*, party: Party, messages: Iterable[ChatMessage], sender: str, k
             day=each.day,
             channel=Channel.WHATSAPP,
             text=each.text,
-            reading=each.reading,
+            meaning=Meaning(each.reading.points, each.reading.reason),
             external_id=each.key,
         )
     return len(chosen)

@@ -1,29 +1,42 @@
-import re
-from datetime import date
+from datetime import date, timedelta
+from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.core.validators import validate_email
+from django.http import QueryDict
 
-from decisions.collect.replies.actions import READING, owed_on, record_reply
-from decisions.collect.replies.models import PendingReply
-from decisions.language.replies import reading
-from decisions.language.replies.reading import MAX_REPLY_LENGTH, Kind, Reading
-from ledger.forms.fields import MoneyForm, note_field, today_field, typed_amount
-from ledger.forms.notices import disputable_invoices
-from ledger.models import Channel, Interaction, Invoice, Reason
-from ledger.money import to_decimal, to_minor
-from tenants.context import current_tenant
+from decisions.collect.replies.actions import Meaning
+from decisions.collect.replies.fitting import Setting
+from decisions.language.replies.dates import in_month
+from decisions.language.replies.reading import MAX_REPLY_LENGTH, MOST_INSTALMENTS, Point, PointKind, Reading
+from ledger.actions.assignments import assignees
+from ledger.actions.promises import FURTHEST_PROMISE, Due, likeliest_effect, moved_by
+from ledger.forms.fields import AmountField, note_field, today_field, typed_amount
+from ledger.forms.parties import described, earlier_field
+from ledger.models import Channel, Reason
+from ledger.models.notices import DISPUTE_HOLDS_FOR, TASK_DUE_IN
+from ledger.money import format_money, to_decimal, to_minor
+from ledger.phones import normal_phone
+from ledger.queries.notices import held_in_dispute
+from tenants.context import current_actor, current_tenant
+from tenants.errors import MunshiError
 from tenants.forms import DayField
+from tenants.models import User
 
 KINDS = {
-    Kind.PROMISE: "A promise to pay",
-    Kind.DELAY: "A delay, with no date",
-    Kind.PAID: "They say they have paid",
-    Kind.DISPUTE: "A dispute",
-    Kind.REQUEST: "They ask for something",
-    Kind.STOP: "They ask not to be contacted",
-    Kind.OTHER: "Something else",
+    PointKind.PROMISE: "A promise to pay",
+    PointKind.PAID: "They say they have paid",
+    PointKind.DISPUTE: "A dispute",
+    PointKind.REQUEST: "Something for us to send",
+    PointKind.LATER: "Try later",
+    PointKind.NEW_CONTACT: "A new contact in Accounts",
+    PointKind.WRONG_NUMBER: "A wrong number or address",
+    PointKind.STOP: "Never contact them again",
+    PointKind.ALARM: "Insolvency or a lawyer's notice",
 }
+SPARE_LINES = 3
+MOST_LINES = MOST_INSTALMENTS + 12
 
 
 class ReplyForm(forms.Form):
@@ -38,61 +51,220 @@ class ReplyForm(forms.Form):
         return day
 
 
-class ConfirmForm(MoneyForm):
-    """Opens on Munshi's reading, which a person can change."""
+class PointForm(forms.Form):
+    """One line of the card. It holds the fields of every kind, and the stylesheet shows those of the kind chosen."""
 
-    kind = forms.TypedChoiceField(label="It is", choices=KINDS, coerce=Kind)
-    date = DayField(label="Will pay by", required=False)
-    invoice = forms.ModelChoiceField[Invoice](None, label="Invoice disputed", required=False, empty_label="All of them")
-    reason = forms.ChoiceField(choices=[("", "None given"), *Reason.choices], required=False)
+    FIELDS_OF = {
+        PointKind.PROMISE: {"amount", "date", "invoices"},
+        PointKind.PAID: {"amount", "date", "invoices", "reference"},
+        PointKind.DISPUTE: {"amount", "date", "invoices"},
+        PointKind.REQUEST: {"date"},
+        PointKind.LATER: {"date"},
+        PointKind.NEW_CONTACT: {"name", "reference"},
+        PointKind.WRONG_NUMBER: {"reference"},
+        PointKind.STOP: set(),
+        PointKind.ALARM: {"date"},
+    }
 
-    field_order = ["kind", "date", "invoice", "amount", "currency", "reason"]
+    kind = forms.TypedChoiceField(choices={"": "Nothing to record"} | KINDS, coerce=PointKind, required=False)
+    amount = AmountField(required=False)
+    date = DayField(required=False)
+    invoices = forms.CharField(required=False, max_length=1000)
+    name = forms.CharField(required=False, max_length=200)
+    reference = forms.CharField(required=False, max_length=100)
+    is_part = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, reply: PendingReply, **kwargs: Any) -> None:
-        super().__init__(*args, party=reply.party, **kwargs)
-        self.reply, self.reading = reply, READING.validate_python(reply.reading)
-        currency = owed_on(reply.party, reply.received, reply.text)[0]
-        del self.fields["key"]
-        self.fields["amount"].required = False
-        self.fields["amount"].widget.attrs["placeholder"] = "All of it"
-        invoices = disputable_invoices(self.fields["invoice"], reply.party)
-        named = [each for each in invoices if _is_named(each.number, reply.text)]
-        amount = self.reading.amount and typed_amount(to_minor(self.reading.amount, currency), currency)
-        self.initial = reply.reading | {"amount": amount, "invoice": named[0] if len(named) == 1 else None}
-        if any(item.currency == currency for item in self.items):
-            self.initial["currency"] = currency
+    def __init__(self, *args: Any, setting: Setting, currency: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.setting, self.currency = setting, currency
+        self.fields["kind"].widget.attrs["aria-label"] = "It is"
+        self.fields["amount"].widget.attrs["placeholder"] = "How much?" if self.initial.get("is_part") else "All of it"
+        self.fields["invoices"].widget.attrs |= {
+            "list": f"bills-{setting.party.pk}",
+            "placeholder": "Earliest due first",
+        }
 
     def clean(self) -> dict[str, Any]:
-        values = self.cleaned_data
-        if values.get("kind") == Kind.DISPUTE:
-            if invoice := values.get("invoice"):
-                values["currency"] = invoice.currency
-            elif values.get("amount") and "invoice" not in self.errors:
-                self.add_error("invoice", "Choose the invoice that this amount is part of, or clear the amount.")
-        return super().clean()
+        values, kind = self.cleaned_data, self.cleaned_data.get("kind", "")
+        for name in self.fields.keys() - self.FIELDS_OF.get(kind, set()) - {"kind", "is_part"}:
+            self.errors.pop(name, None)
+            values.pop(name, None)
+        for name, check in (
+            ("amount", self._amount),
+            ("date", self._date),
+            ("invoices", self._invoices),
+            ("reference", self._reference),
+        ):
+            if name in values:
+                try:
+                    values[name] = check(values[name])
+                except (MunshiError, forms.ValidationError) as error:
+                    self.add_error(name, error if isinstance(error, forms.ValidationError) else str(error))
+        return values
 
-    def save(self) -> Interaction:
-        values, reply = self.cleaned_data, self.reply
-        amount = values["amount"] and to_decimal(values["amount"], values["currency"])
-        reply.interaction = record_reply(
-            party=reply.party,
-            day=reply.received,
-            channel=Channel(reply.channel),
-            text=reply.text,
-            reading=Reading(
-                values["kind"], values["date"], amount, reading.Reason(values["reason"]) if values["reason"] else None
-            ),
-            currency=values["currency"],
-            invoice=values["invoice"],
+    def _amount(self, amount: Decimal | None) -> Decimal | None:
+        if amount is None and self.cleaned_data["is_part"] and not self["invoices"].data:
+            raise MunshiError("They did not say how much. Give the amount, or choose “Nothing to record”.")
+        field: Any = self.fields["amount"]
+        return amount and to_decimal(field.in_minor_units(amount, self.currency), self.currency)
+
+    def _date(self, day: Any) -> Any:
+        if day is None and self.cleaned_data["kind"] is PointKind.PROMISE:
+            raise MunshiError("A promise needs the day that they will pay by.")
+        return day
+
+    def _invoices(self, typed: str) -> tuple[str, ...]:
+        known = {
+            item.number.casefold(): item.number for item in self.setting.all_items if item.currency == self.currency
+        }
+        numbers = (
+            [typed] if typed.casefold() in known else [number.strip() for number in typed.split(",") if number.strip()]
         )
-        reply.save(update_fields=["interaction"])
-        return reply.interaction
+        if unknown := [number for number in numbers if number.casefold() not in known]:
+            raise MunshiError(f"{unknown[0]} is not one of their open invoices.")
+        return tuple(dict.fromkeys(known[number.casefold()] for number in numbers))
+
+    def _reference(self, typed: str) -> str:
+        if self.cleaned_data["kind"] is PointKind.PAID:
+            return typed
+        if not typed:
+            raise MunshiError("Give a phone number or an e-mail address, or choose “Nothing to record”.")
+        if "@" in typed:
+            validate_email(typed)
+        address = typed if "@" in typed else normal_phone(typed, current_tenant().locale)
+        theirs = {each.lower() for pair in self.setting.party.contacts.values_list("phone", "email") for each in pair}
+        if self.cleaned_data["kind"] is PointKind.WRONG_NUMBER and address.lower() not in theirs:
+            raise MunshiError("That is not among their contacts.")
+        return address
+
+    def point(self) -> Point | None:
+        values = {name: value for name, value in self.cleaned_data.items() if name != "is_part"}
+        return Point(**values) if values.get("kind") else None
 
 
-def _is_named(number: str, text: str) -> bool:
-    """Invoice 100 is not named by "1000 pieces" or "1,100", where it is part of a figure."""
-    whole = rf"(?<!\w)(?<!\d[,.]){re.escape(number)}(?!\w|[,.]\d)"
-    return len(number) > 2 and re.search(whole, text, re.IGNORECASE) is not None
+PointFormSet = forms.formset_factory(
+    PointForm, extra=SPARE_LINES, max_num=MOST_LINES, absolute_max=MOST_LINES, validate_max=True
+)
+
+
+class ConfirmForm(forms.Form):
+    """The card. It opens on a reading, with a line for each point, and a person can change any of it."""
+
+    earlier = earlier_field()
+    owner = forms.ModelChoiceField[User](None, label="Who will deal with it", required=False, empty_label=None)
+    reason = forms.ChoiceField(label="Their reason", choices=[("", "None given"), *Reason.choices], required=False)
+    currency = forms.ChoiceField()
+
+    def __init__(self, data: QueryDict | None, *, setting: Setting, reading: Reading, auto_id: str) -> None:
+        super().__init__(data, auto_id=auto_id)
+        self.setting, self.reading = setting, reading
+        currencies = dict.fromkeys([setting.currency, *(item.currency for item in setting.all_items)])
+        fields: Any = self.fields
+        fields["currency"].choices = [(code, code) for code in currencies]
+        if len(currencies) == 1:
+            fields["currency"].widget = forms.HiddenInput()
+        fields["owner"].queryset = assignees()
+        self.initial = {"currency": setting.currency, "reason": reading.reason, "owner": current_actor()}
+        self._offer_earlier()
+        currency = self["currency"].value() if self["currency"].value() in currencies else setting.currency
+        self.lines = PointFormSet(
+            data,
+            prefix="points",
+            auto_id=auto_id,
+            initial=[self._initial(point) for point in reading.points],
+            form_kwargs={"setting": setting, "currency": currency},
+        )
+
+    def _offer_earlier(self) -> None:
+        setting = self.setting
+        if not setting.running:
+            del self.fields["earlier"]
+            return
+        promises = self.reading.of_kind(PointKind.PROMISE)
+        dues = [Due(each.date or setting.day, self._minor(each)) for each in promises]
+        owed = to_minor(setting.owed, setting.currency)
+        self.initial["earlier"] = (
+            likeliest_effect(dues, setting.running, day=setting.day, owed=owed).value if dues else "move"
+        )
+        self.fields["earlier"].help_text = described(setting.running)
+        if len(moved := moved_by(sum(due.amount or owed for due in dues) or owed, setting.running)) < len(
+            setting.running
+        ):
+            field: Any = self.fields["earlier"]
+            field.choices = [("move", f"Instead of {described(moved)}"), field.choices[1]]
+
+    def _minor(self, point: Point) -> int | None:
+        return None if point.amount is None else to_minor(point.amount, self.setting.currency)
+
+    def _initial(self, point: Point) -> dict[str, Any]:
+        today, amount = current_tenant().today(), self._minor(point)
+        due = {PointKind.DISPUTE: self.setting.day + DISPUTE_HOLDS_FOR} | dict.fromkeys(
+            (PointKind.REQUEST, PointKind.ALARM), today + TASK_DUE_IN
+        )
+        return vars(point) | {
+            "date": point.date or due.get(point.kind),
+            "amount": amount and typed_amount(amount, self.setting.currency),
+            "invoices": ", ".join(point.invoices),
+        }
+
+    @property
+    def already_disputed(self) -> str:
+        setting = self.setting
+        held = sum(held_in_dispute(setting.day, setting.party.pk, setting.items))
+        return format_money(held, setting.currency, current_tenant().locale) if held else ""
+
+    def is_valid(self) -> bool:
+        return super().is_valid() & self.lines.is_valid()
+
+    def meaning(self) -> Meaning:
+        values = self.cleaned_data
+        points = [point for line in self.lines if (point := line.point())]
+        return Meaning(points, values["reason"], values["currency"], values.get("earlier"), values["owner"])
+
+
+class ProposalForm(forms.Form):
+    GAPS = {"7": "Every week", "14": "Every two weeks", "month": "Every month"}
+
+    total = AmountField()
+    count = forms.IntegerField(label="Instalments", min_value=2, max_value=MOST_INSTALMENTS, initial=3)
+    first = DayField(label="The first on", initial=lambda: current_tenant().today() + timedelta(7))
+    gap = forms.ChoiceField(label="Then", choices=GAPS, initial="14")
+
+    def __init__(self, data: QueryDict | None, *, setting: Setting, auto_id: str) -> None:
+        super().__init__(data, auto_id=auto_id)
+        self.setting = setting
+        self.fields["total"].label = f"Total, in {setting.currency}"
+        self.initial["total"] = typed_amount(to_minor(setting.asked, setting.currency), setting.currency)
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors:
+            return self.cleaned_data
+        values, setting = self.cleaned_data, self.setting
+        if values["total"] > setting.owed:
+            owed = format_money(to_minor(setting.owed, setting.currency), setting.currency, current_tenant().locale)
+            self.add_error("total", f"They owe only {owed}.")
+        elif values["total"] < values["count"]:
+            self.add_error("total", "That is too little to divide.")
+        elif (
+            not setting.day <= values["first"] <= setting.day + FURTHEST_PROMISE
+            or self._days()[-1] > setting.day + FURTHEST_PROMISE
+        ):
+            self.add_error("first", "Every instalment must fall within the coming year.")
+        return values
+
+    def _days(self) -> list[date]:
+        first, gap = self.cleaned_data["first"], self.cleaned_data["gap"]
+        steps = range(self.cleaned_data["count"])
+        return [
+            in_month(first, step, first.day) if gap == "month" else first + timedelta(int(gap) * step) for step in steps
+        ]
+
+    def points(self) -> tuple[Point, ...]:
+        """Return equal instalments in whole units. The last takes what is over."""
+        total, count = self.cleaned_data["total"], self.cleaned_data["count"]
+        amounts = [total // count] * (count - 1)
+        amounts.append(total - sum(amounts))
+        return tuple(Point(PointKind.PROMISE, day, amount) for day, amount in zip(self._days(), amounts, strict=True))
 
 
 class ChatForm(forms.Form):

@@ -1,10 +1,26 @@
-from decisions.collect.replies.actions import READING, fitted_to_ledger, forget_unconfirmed
-from decisions.collect.replies.models import PendingReply
-from decisions.language.model_replies import improve_reading
+from datetime import date
+
+from decisions.collect.replies.actions import forget_unconfirmed
+from decisions.collect.replies.fitting import Setting
+from decisions.collect.replies.models import READING, PendingReply
+from decisions.language import gateway
+from decisions.language.model_replies import second_reading
+from ledger.models import Party
 from tenants.changes import FirmChange
 from tenants.context import tenant_context
 from tenants.jobs.outbox import job
 from tenants.models import Tenant
+
+
+def receive_reply(*, party: Party | None, text: str, channel: str, received: date) -> PendingReply:
+    """Keep a message whole until a person confirms it, and have the model read it meanwhile, if there is one."""
+    awaits_model = party is not None and gateway.is_configured()
+    reply = PendingReply.objects.create(
+        party=party, text=text, channel=channel, received=received, awaits_model=awaits_model
+    )
+    if awaits_model:
+        read_with_model.queue(reply.pk)
+    return reply
 
 
 @job("collect.read_reply", slow=True)
@@ -12,13 +28,13 @@ def read_with_model(tenant: Tenant, reply_id: int) -> None:
     with tenant_context(tenant):
         waiting = PendingReply.objects.filter(pk=reply_id, awaits_model=True, interaction=None)
         reply = waiting.first()
-    if reply is None:
-        return
-    by_rules = READING.validate_python(reply.reading)
-    reading = improve_reading(tenant, reply.text, reply.received, by_rules) or by_rules
+        if reply is None or reply.party is None:
+            return
+        setting = Setting(reply.party, reply.received, reply.text)
+        owed, bills = setting.asked, setting.bills
+    reading = second_reading(tenant, reply.text, reply.received, owed, bills)
     with tenant_context(tenant):
-        fitted = fitted_to_ledger(reading, reply.party, reply.received, reply.text)
-        waiting.update(reading=READING.dump_python(fitted, mode="json"), awaits_model=False)
+        waiting.update(model_reading=reading and READING.dump_python(reading, mode="json"), awaits_model=False)
 
 
 @job("collect.tidy_replies", on=[FirmChange.DAY_STARTED])

@@ -1,5 +1,7 @@
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
+from decimal import Decimal
 from typing import Any
 
 from django.contrib import messages
@@ -7,20 +9,25 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from decisions.collect.actions import note_reply
-from decisions.collect.replies import handlers
-from decisions.collect.replies.actions import READING, fitted_to_ledger
+from decisions.collect.advice.drafts import write_proposal
+from decisions.collect.replies import actions
 from decisions.collect.replies.chats import record_chat, worth_keeping
-from decisions.collect.replies.forms import ChatForm, ConfirmForm, ReplyForm
-from decisions.collect.replies.models import PendingChat, PendingReply
+from decisions.collect.replies.fitting import Setting
+from decisions.collect.replies.forms import ChatForm, ConfirmForm, ProposalForm, ReplyForm
+from decisions.collect.replies.handlers import receive_reply
+from decisions.collect.replies.models import READING, PendingChat, PendingReply
 from decisions.collect.views.updates import updated_row
-from decisions.language import gateway
 from decisions.language.chats import read_chat
-from decisions.language.replies.rules import read_reply
+from decisions.language.model_replies import agree
+from decisions.language.replies.leftovers import mark_leftovers
+from decisions.language.replies.reading import Kind, Reading
 from decisions.sending.views.panel import panel
 from ledger.importing.dates import DATE_ORDERS
 from ledger.importing.errors import AmbiguousDates, BadFile
-from ledger.models import Channel, Party
+from ledger.models import Channel, Interaction, Party
+from ledger.money import to_minor
+from ledger.promises import plan_record
+from ledger.queries.history import promise_verdicts
 from ledger.views.forms import back_to
 from ledger.wording import counted
 from tenants.access import FirmRequest, firm_view
@@ -38,27 +45,84 @@ def add_reply(request: FirmRequest, party_id: int) -> HttpResponse:
     )
     if not form.is_valid():
         return panel(request, party, "collect/row_form.html", {"form": form, "button": "Read it"})
-    reply = PendingReply(party=party, awaits_model=gateway.is_configured(), **form.cleaned_data)
-    reading = fitted_to_ledger(read_reply(reply.text, reply.received), party, reply.received, reply.text)
-    reply.reading = READING.dump_python(reading, mode="json")
-    reply.save()
-    if reply.awaits_model:
-        handlers.read_with_model.queue(reply.pk)
-    return redirect("confirm-reply", request.tenant.slug, reply.pk)
+    return redirect("confirm-reply", request.tenant.slug, receive_reply(party=party, **form.cleaned_data).pk)
 
 
 @firm_view(Role.MEMBER)
 def confirm_reply(request: FirmRequest, reply_id: int) -> HttpResponse:
-    reply = get_object_or_404(PendingReply.objects.select_for_update(), pk=reply_id)
+    reply = get_object_or_404(PendingReply.objects.select_for_update(), pk=reply_id, party__isnull=False)
+    assert reply.party
     if reply.interaction_id:  # A second tap.
-        return updated_row(request, reply.party_id)
-    form = ConfirmForm(posted(request), reply=reply, auto_id=f"reply-{reply.party_id}-%s")
+        return updated_row(request, reply.party.pk)
+    setting = Setting(reply.party, reply.received, reply.text, reply.channel)
+    reading, other, by_model = _readings(reply, setting, wanted=request.GET.get("reading"))
+    form = ConfirmForm(posted(request), setting=setting, reading=reading, auto_id=f"reply-{reply.party_id}-%s")
     if form.is_valid():
         with refusals_shown_on(form):
-            note_reply(reply=form.save())
-            return updated_row(request, reply.party_id)
-    waiting = reply.awaits_model and not form.is_bound and timezone.now() < reply.created_at + MODEL_PATIENCE
-    return panel(request, reply.party, "collect/confirm_reply.html", {"form": form, "reply": reply, "waiting": waiting})
+            reply.interaction = _confirm(form, Channel(reply.channel), reply.text)
+            reply.save(update_fields=["interaction"])
+            return updated_row(request, reply.party.pk)
+    words = mark_leftovers(reply.text, reply.received, reading.points)
+    context = {
+        "form": form,
+        "words": words,
+        "has_leftovers": any(is_left for _, is_left in words),
+        "waiting": reply.awaits_model and not form.is_bound and timezone.now() < reply.created_at + MODEL_PATIENCE,
+        "other": other,
+        "by_model": by_model,
+    }
+    return panel(request, reply.party, "collect/confirm_reply.html", context)
+
+
+def _readings(reply: PendingReply, setting: Setting, *, wanted: str | None) -> tuple[Reading, Reading | None, bool]:
+    """Return the reading that the card opens on, any other that disagrees, and whether the first is the model's."""
+    by_rules = setting.read()
+    if reply.model_reading is None:
+        return by_rules, None, False
+    by_model = setting.fitted(READING.validate_python(reply.model_reading))
+    if agree(by_rules, by_model):
+        return replace(by_rules, reason=by_model.reason or by_rules.reason), None, False
+    if wanted == "model" or (wanted is None and not by_rules.points):
+        return by_model, by_rules, True
+    return by_rules, by_model, False
+
+
+def _confirm(form: ConfirmForm, channel: Channel, text: str) -> Interaction:
+    setting = form.setting
+    return actions.confirm_reply(
+        party=setting.party, day=setting.day, channel=channel, text=text, meaning=form.meaning()
+    )
+
+
+@firm_view(Role.MEMBER)
+def propose_plan(request: FirmRequest, party_id: int) -> HttpResponse:
+    """Divide a debt into instalments, and word the offer. Nothing is stored until a person says that they agreed."""
+    party, today = get_object_or_404(Party, pk=party_id), request.tenant.today()
+    setting, auto_id = Setting(party, today), f"plan-{party_id}-%s"
+    terms = ProposalForm(request.GET if "total" in request.GET else None, setting=setting, auto_id=auto_id)
+    context: dict[str, Any] = {
+        "terms": terms,
+        "record": plan_record(promise_verdicts(today, [party_id]).get(party_id, [])),
+    }
+    if terms.is_valid():
+        points = terms.points()
+        dues = [(point.date or today, to_minor(point.amount or Decimal(0), setting.currency)) for point in points]
+        form = ConfirmForm(posted(request), setting=setting, reading=Reading(Kind.PROMISE, points), auto_id=auto_id)
+        if form.is_valid():
+            with refusals_shown_on(form):
+                _confirm(form, Channel.NOTE, "Agreed to pay in instalments.")
+                return updated_row(request, party_id)
+        language = party.language or request.tenant.language
+        offer = write_proposal(
+            dues,
+            setting.currency,
+            customer=party.name,
+            firm=request.tenant.name,
+            language=language,
+            locale=request.tenant.locale,
+        )
+        context |= {"form": form, "offer": offer}
+    return panel(request, party, "collect/propose_plan.html", context)
 
 
 @firm_view(Role.MEMBER)

@@ -1,4 +1,5 @@
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from django import template
@@ -7,11 +8,12 @@ from decisions.collect.advice.answers import Expectation
 from decisions.collect.presenting import Entry
 from decisions.collect.replies.forms import KINDS
 from decisions.collect.sendable import may_be_sent_to
-from decisions.language.replies.reading import Kind
+from decisions.language.replies.reading import PointKind
 from decisions.models import Choice
 from decisions.sending.models import Message
 from decisions.sending.queries import messages_of_note
 from ledger.models import Channel, Reason
+from ledger.money import to_minor
 
 register = template.Library()
 
@@ -32,7 +34,7 @@ def channel_name(channel: str) -> str:
 
 
 @register.filter
-def kind_name(kind: Kind) -> str:
+def kind_name(kind: PointKind) -> str:
     return KINDS[kind]
 
 
@@ -57,4 +59,9 @@ def can_send(entry: Entry, message: Message | None) -> bool:
     # A missed call is best followed by a message.
     choice = entry.choice
     worked_today = choice is not None and choice.date == entry.plan.as_of and choice.kind != Choice.Kind.NO_ANSWER
-    return may_be_sent_to(entry.row) and not worked_today
+    return may_be_sent_to(entry.row) and (entry.row.is_awaited or not worked_today)
+
+
+@register.filter
+def in_minor_units(amount: Decimal, currency: str) -> int:
+    return to_minor(amount, currency)

@@ -59,7 +59,7 @@ def _todays_forms() -> list[BatchForm]:
     forms = []
     rows = section_rows(plan, "today").exclude(party__in=busy - {None}).select_related("decision")
     for entry in present(plan, rows):
-        if entry.needs_action:
+        if entry.needs_action and not entry.row.is_awaited:
             form = BatchForm(None, row=entry.row, prefix=str(entry.row.party_id))
             advised, has_address = entry.row.advice.channel == "email", bool(form.initial["email"])
             form.initial["chosen"] = advised and has_address

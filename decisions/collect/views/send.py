@@ -1,12 +1,14 @@
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 
+from decisions.collect.replies.fitting import Setting
+from decisions.collect.replies.handlers import receive_reply
 from decisions.collect.sendable import fresh_row, reminder_draft, row_to_read
 from decisions.collect.talking_points import talking_points
 from decisions.collect.views.updates import reload_page, updated_row
 from decisions.sending.views.panel import panel, review
-from ledger.models import Party
+from ledger.models import Channel, Party
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
 
@@ -21,4 +23,10 @@ def send(request: FirmRequest, party_id: int) -> HttpResponse:
     draft = reminder_draft(row)
     if request.method != "POST" and draft.is_held:
         return panel(request, party, "collect/held.html", {"row": row})
-    return review(request, draft, talking_points(row, request.tenant.locale)) or updated_row(request, party.pk)
+    if shown := review(request, draft, talking_points(row, request.tenant.locale)):
+        return shown
+    note = request.POST.get("note", "").strip() if request.POST.get("channel") == Channel.CALL else ""
+    if note and Setting(party, request.tenant.today(), note, Channel.CALL).read().points:
+        reply = receive_reply(party=party, text=note, channel=Channel.CALL, received=request.tenant.today())
+        return redirect("confirm-reply", request.tenant.slug, reply.pk)
+    return updated_row(request, party.pk)

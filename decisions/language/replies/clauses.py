@@ -13,7 +13,13 @@ WILL = re.compile(r"(?<= )(?<! not )(?=will |paying )")
 def split_statements(words: str) -> list[list[str]]:
     """Sentences, cut again at "but", each as its clauses. A doubt or a condition reaches no further than one."""
     statements = (
-        [clause for part in _cut(CLAUSE_END, statement) for run in _after_verbs(part) for clause in _before_will(run)]
+        [
+            clause
+            for part in _cut(CLAUSE_END, statement)
+            for run in _after_verbs(part)
+            for piece in _before_will(run)
+            for clause in _before_rest(piece)
+        ]
         for statement in _cut(STATEMENT_END, words)
     )
     return [_carry_will(clauses) for clauses in statements if clauses]
@@ -45,4 +51,12 @@ def _before_will(words: str) -> list[str]:
     first, *rest = _cut(WILL, words) or [words]
     if rest and (says("negation", first) or says("past", first) or says("finished_thought", first)):
         return [first, *rest]
+    return [words]
+
+
+def _before_rest(words: str) -> list[str]:
+    """ "5000 kal baki monday" is two clauses, and "aapka 5000 baki monday ko" is one."""
+    for rest in pattern("rest_opener").finditer(words):
+        if says("settled_part", words[: rest.start()]):
+            return [words[: rest.start()], f" {words[rest.start() :]}"]
     return [words]

@@ -21,16 +21,17 @@ FROM = r"(?:\d\d?(?:[-/,]| (?:th )?(?:to |se |or |ya )?))?"
 YEAR = r"(?:(?:, )?(?P<year>20\d\d) )?"
 OF = "(?:of |ke |ki |ka |in |me |on |, )?(?:the )?"
 WHICH_MONTH = rf"(?:{MONTH}|(?:(?P<which>this|is|next|last) )?month )"
-WHICH_WEEK = "(?P<which>this|is|next|last|coming) week "
-NTH_WEEK = r"(?P<nth>[1-4](?= th)|first|second|third|fourth|last) (?:th )?week "
-ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "last": "5"}
+WHICH_WEEK = "(?P<which>this|is|next|overnext|last|coming) week "
+NTH = r"(?P<nth>[1-4](?= th)|first|pehle|pehli|second|third|fourth|last|end(?= \w+day)) (?:th )?"
+NTH_WEEK = f"{NTH}week "
+ORDINALS = {"first": 1, "pehle": 1, "pehli": 1, "second": 2, "third": 3, "fourth": 4, "last": 5, "end": 5}
 NO_UNIT = r"(?!(?:day|week|month|thousand|lakh|percent|rs|am|pm|baje|hour|working|equal|instalment) )"
 
 Parts = dict[str, str]
 Resolver = Callable[[Parts, date], date | None]
 
 
-def _in_month(received: date, months_on: int, day: int) -> date:
+def in_month(received: date, months_on: int, day: int) -> date:
     year, month = divmod(received.year * 12 + received.month - 1 + months_on, 12)
     return date(year, month + 1, min(day, monthrange(year, month + 1)[1]))
 
@@ -41,11 +42,11 @@ def _day_of_month(parts: Parts, received: date) -> date | None:
         return None
     if "month" not in parts:
         passed = day < received.day
-        return _in_month(received, {"next": 1, "last": -1}.get(parts.get("which", ""), passed), day)
+        return in_month(received, {"next": 1, "last": -1}.get(parts.get("which", ""), passed), day)
     month = MONTHS.index(parts["month"]) + 1
     if "year" in parts:
-        return _in_month(date(int(parts["year"]), month, 1), 0, day)
-    named = _in_month(received, (month - received.month) % 12, day)
+        return in_month(date(int(parts["year"]), month, 1), 0, day)
+    named = in_month(received, (month - received.month) % 12, day)
     return named if named - received <= FURTHEST_WITHOUT_YEAR else date.min
 
 
@@ -81,6 +82,8 @@ def _day_of_week(parts: Parts, received: date) -> date:
             return date.min
         case "next":
             return received + timedelta(ahead + 7)
+        case "overnext":
+            return received + timedelta(ahead + 14)
         case "coming" if "weekday" not in parts:
             return received + timedelta(ahead + 7)
         case _ if "weekday" not in parts:
@@ -90,6 +93,19 @@ def _day_of_week(parts: Parts, received: date) -> date:
     return received + timedelta(ahead % 7 or 7)
 
 
+def _weekday_of_month(parts: Parts, received: date) -> date | None:
+    """Resolve "the second Monday of April". With no month it is the next such day."""
+    week = int(ORDINALS.get(parts["nth"], parts["nth"]))
+    month_end = _day_of_month({name: parts[name] for name in ("month", "which") if name in parts}, received)
+    if month_end is None or month_end < received:
+        return month_end
+    weekday = WEEKDAYS.index(parts["weekday"])
+    days = [day for back in range(month_end.day) if (day := month_end - timedelta(back)).weekday() == weekday]
+    day = days[-min(week, len(days))]
+    unplaced = day < received and not parts.keys() & {"month", "which"}
+    return _weekday_of_month(parts | {"which": "next"}, received) if unplaced else day
+
+
 def _weekend(parts: Parts, received: date) -> date:
     return _day_of_week({"which": "this", "weekday": WEEKDAYS[SUNDAY]} | parts, received)
 
@@ -97,7 +113,7 @@ def _weekend(parts: Parts, received: date) -> date:
 def _span(parts: Parts, received: date) -> date:
     count = float(parts.get("count", 1))
     if parts["unit"] == "month" and count.is_integer():
-        return _in_month(received, int(count), received.day)
+        return in_month(received, int(count), received.day)
     if "working" in parts and parts["unit"] == "day":
         day = received
         for _ in range(int(count)):
@@ -115,6 +131,10 @@ FORMS: tuple[tuple[str, Resolver], ...] = (
     (r"(?P<year>20\d\d)-(?P<month>\d\d)-(?P<day>\d\d) ", _numeric),
     (r"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<year>(?:20)?\d\d) ", _numeric),
     (rf"{FROM}{DAY}(?:th )?(?:of )?{MONTH}(?!be |not |have ){YEAR}", _day_of_month),
+    (rf"{NTH}{WEEKDAY}{OF}{WHICH_MONTH}", _weekday_of_month),
+    (rf"{WHICH_MONTH}(?:ke |ki |ka ){NTH}{WEEKDAY}", _weekday_of_month),
+    (rf"last (?:\d\d? |few )day {OF}{WHICH_MONTH}", _day_of_month),
+    (rf"first (?P<day>\d\d?) day {OF}{WHICH_MONTH}", _day_of_month),
     (rf"{NTH_WEEK}{OF}{WHICH_MONTH}", _week_of_month),
     (rf"{WHICH_MONTH}{OF}{NTH_WEEK}", _week_of_month),
     (rf"{MONTH}(?:ki |the )?{FROM}{DAY}{NO_UNIT}(?:th )?{YEAR}", _day_of_month),
@@ -132,17 +152,19 @@ FORMS: tuple[tuple[str, Resolver], ...] = (
     (r"(?P<unit>week|month) (?:bhar|ten day) ", _span),
     (rf"(?P<day>\d\d?)[-/](?P<month>\d\d?) {NO_UNIT}(?!th )", _numeric),
     (rf"(?:(?<= on )|(?<= by ))(?P<day>\d\d?)\.(?P<month>\d\d) {NO_UNIT}", _numeric),
+    (rf"{DAY}(?=(?:and|aur|,) \d\d? (?:th|ko) )", _day_of_month),
     (rf"{FROM}{DAY}(?:th (?!(?:time|reminder|instalment|week|floor|party) )|(?=ko |tak |se pehle ))", _day_of_month),
     (rf"(?:(?<= on )|(?<= by )|(?<= before )|(?<= till )){DAY}{NO_UNIT}", _day_of_month),
-    (r"(?<= the )first (?=[.,]|$)", lambda _, received: _in_month(received, 1, 1)),
+    (r"(?<= the )first (?=[.,]|$)", lambda _, received: in_month(received, 1, 1)),
     (rf"{WHICH_WEEK}(?:by )?{OF}{WEEKDAY}", _day_of_week),
     (rf"{WEEKDAY}(?:of )?{WHICH_WEEK}", _day_of_week),
-    (rf"(?:(?P<which>this|next|last|coming) )?{WEEKDAY}(?!(?:, |the )?DATE)", _day_of_week),
+    (rf"(?:(?P<which>this|next|overnext|last|coming) )?{WEEKDAY}(?!(?:, |the )?DATE)", _day_of_week),
     (rf"(?:end {OF})?{WHICH_WEEK}(?:(?:ke )?end )?", _day_of_week),
     (rf"end {OF}week |week (?:ke |is )?end |(?<=within the )week ", _day_of_week),
     (r"(?:(?P<which>this|next|last) )?weekend ", _weekend),
     (r"(?P<which>this|is|next|last) month ", _day_of_month),
     (r"(?<=within the )month ", _day_of_month),
+    (rf"(?:(?<= from )|(?<= starting )){MONTH}", _day_of_month),
     (expression("in_two_days"), _days_on(2)),
     (expression("in_one_day"), _days_on(1)),
     (expression("same_day"), _days_on(0)),
@@ -152,12 +174,26 @@ COMPILED = tuple((re.compile(f"(?<= )(?:{form})"), resolve) for form, resolve in
 RANGE = re.compile(
     rf"(?<= )between (DATE:\S+) and (?:the )?(DATE:\S+) |(?<= )(DATE:\S+) {expression('range_link')}?(DATE:\S+) "
 )
+FIXED = r"DATE:(?P<day>[\d-]+)(?::(?!SPAN)\w+)? "
+NEXT_DAY = re.compile(rf"{FIXED}(?:(?:or|ya) (?:the |uske )?(?:next day |day after )|ke next day )")
+COUNTED_FROM = (
+    re.compile(rf"DATE:(?P<span>[\d-]+):SPAN (?:after|from) (?:the )?{FIXED}"),
+    re.compile(rf"{FIXED}(?:ke|se) DATE:(?P<span>[\d-]+):SPAN baad "),
+)
+
+
+def _counted_on(day: str, span: timedelta) -> str:
+    start = date.fromisoformat(day)
+    return f"DATE:{start + span} " if date.max - start > span else "REF "
 
 
 def mark_dates(words: str, received: date) -> str:
     """Writes each day to come as one word, such as `DATE:2026-03-13`, and each day gone by as `PAST`."""
     for form, resolve in COMPILED:
         words = _mark(form, resolve, words, received)
+    words = NEXT_DAY.sub(lambda found: _counted_on(found["day"], timedelta(1)), words)
+    for form in COUNTED_FROM:
+        words = form.sub(lambda found: _counted_on(found["day"], date.fromisoformat(found["span"]) - received), words)
     words = RANGE.sub(lambda found: f"{max(filter(None, found.groups()))} ", words)
     # "Now" or "evening" is today only when no other day is named beside it.
     return pattern("time_of_day").sub(f"NOW:{received} ", words)
@@ -165,13 +201,24 @@ def mark_dates(words: str, received: date) -> str:
 
 def _mark(form: re.Pattern[str], resolve: Resolver, words: str, received: date) -> str:
     def replace(found: re.Match[str]) -> str:
+        parts = {name: part for name, part in found.groupdict().items() if part}
         try:
-            day = resolve({name: part for name, part in found.groupdict().items() if part}, received)
+            day = resolve(parts, received)
         except (OverflowError, ValueError):  # Beyond the ends of the calendar.
             day = None
         if day is None or day - received > FURTHEST:
             return "REF "
-        # A length of time is marked apart, since "after 3 days" is a day and "after Friday" is not.
-        return "PAST " if day < received else f"DATE:{day}{':SPAN' * (resolve is _span)} "
+        return "PAST " if day < received else f"DATE:{day}{_how_named(resolve, parts)} "
 
     return form.sub(replace, words)
+
+
+def _how_named(resolve: Resolver, parts: Parts) -> str:
+    """Tag a day that its neighbours may move: "after 3 days" is a day, and "the 20th" can be any month's."""
+    if resolve is _span:
+        return ":SPAN"
+    if resolve is _day_of_week:
+        return ":WEEK" if "weekday" not in parts else ":WEEKDAY" * ("which" not in parts)
+    if resolve is _day_of_month:
+        return ":MONTH" if "day" not in parts else ":DAY" * (not parts.keys() & {"month", "which"})
+    return ""

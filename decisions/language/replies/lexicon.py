@@ -15,7 +15,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-PHRASE_FILES = ("grammar", "promises", "kinds", "reasons")
+PHRASE_FILES = ("grammar", "promises", "kinds", "reasons", "points", "business")
 # A gap never crosses the end of a sentence, and only the long one crosses a comma.
 SIGNS = {"..": r"(?:[^ .,]\S* ){0,3}", "...": r"(?:[^ .]\S* ){0,8}", "^": r"(?<=^ )", "$": r"(?=[.,]|QUERY|$)"}
 
@@ -27,11 +27,12 @@ def load(name: str) -> dict[str, Any]:
 
 @cache
 def phrase_lists() -> dict[str, list[str]]:
-    return {
-        name: [phrase.strip() for phrase in re.split(r"[,\n]", text) if phrase.strip()]
-        for file in PHRASE_FILES
-        for name, text in load(file).items()
-    }
+    """Return each list's phrases. A name that several files use is one list."""
+    lists: dict[str, list[str]] = {}
+    for file in PHRASE_FILES:
+        for name, text in load(file).items():
+            lists.setdefault(name, []).extend(filter(None, map(str.strip, re.split(r"[,\n]", text))))
+    return lists
 
 
 def listed_words() -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from fractions import Fraction
 
 from decisions.language.replies.lexicon import expression, load, phrase_lists
 
@@ -17,8 +18,12 @@ SHIFTS = {word: Decimal(str(value)) for word, value in load("numbers")["shifts"]
 UNIT = "|".join([*phrase_lists()["unit"], *(month for month in phrase_lists()["month_name"] if month != "may")])
 VALUE, SCALE = "|".join(VALUES), "|".join(SCALES)
 # "do" and "sath" are ordinary words too, so a word is a number only in front of a unit.
-SPELT = re.compile(rf"(?<= )(?:({VALUE}) (?:or |to |ya |se )?)?({VALUE}) (?:of )?(?=(?:{SCALE}|{UNIT}) |rs (?!\d))")
-RATE = re.compile(r"(?<=\d )an? (?=(?:hour|day|week|month) )")
+SPELT = re.compile(
+    rf"(?<= )(?:({VALUE}) (?:or |to |ya |se )?)?({VALUE}) (?:of )?"
+    rf"(?=(?:{SCALE}|{UNIT}|percent) |rs (?!\d)|(?<! a )(?<! an ){expression('instalments')})"
+)
+RATE = re.compile(r"(?:(?<=\d )|(?<= thousand )|(?<= lakh )|(?<= rs ))an? (?=(?:hour|day|week|month) )")
+HALF_A = re.compile(rf"(?<= )(?:half an?|aadha) (?=(?:{SCALE}|hour) )")
 SHIFTED = re.compile(rf"(?<= )({'|'.join(SHIFTS)}) (?:(\d{{1,2}}) )?(?=(?:{SCALE}) )")
 FIGURE = r"\d+(?:,\d{2,3}){0,5}(?:\.\d{1,2})?"
 SCALED = re.compile(rf"({FIGURE}) ((?:(?:{SCALE}) ){{0,2}})")
@@ -26,6 +31,14 @@ AMOUNT = re.compile(
     rf"(?<= )(?P<before>rs )?(?P<sum>(?:{FIGURE} (?:(?:{SCALE}) ){{1,2}}){{1,3}}(?:\d{{3}} )?|{FIGURE} )"
     r"(?P<after>rs (?!\d))?"
 )
+PARTS: dict[str, int] = load("numbers")["parts"]
+# "Third" and "quarter" are shares only when they are counted.
+SHARE = re.compile(
+    rf"(?<= )(?:(?P<percent>\d{{1,3}}(?:\.\d\d?)?) percent |(?P<count>[1-4]|a|one|two|three|ek|do|teen) "
+    rf"(?P<part>{'|'.join(PARTS)}) |(?P<whole>half|aadha|tihai|chauthai) )(?!{expression('not_shared')})"
+)
+# "1/3" is the first of March, unless it is of something.
+WRITTEN_FRACTION = re.compile(rf"(?<= )(?=1/[2-5]|2/3|3/4)(\d)/(\d) (?:th |(?={expression('shared')}))")
 IDENTIFIER = re.compile(
     rf"(?<= )(?P<label>{expression('identifier')})(?:[\d/-]+ (?:(?:and|aur|,) \d+ (?!th )){{0,4}})"
     rf"(?!(?:{SCALE}|rs|day|week|th|ko|tak) )|(?<= )\d+ (?={expression('counted')})"
@@ -33,7 +46,7 @@ IDENTIFIER = re.compile(
 
 
 def write_digits(words: str) -> str:
-    words = RATE.sub("per ", words)
+    words = HALF_A.sub("0.5 ", RATE.sub("per ", words))
     return SHIFTED.sub(lambda found: f"{int(found[2] or 1) + SHIFTS[found[1]]} ", SPELT.sub(_spelt, words))
 
 
@@ -46,6 +59,20 @@ def _spelt(found: re.Match[str]) -> str:
 def mark_amounts(words: str) -> str:
     """Writes each sum of money as one word, such as `SUM:150000`."""
     return AMOUNT.sub(_amount, IDENTIFIER.sub(lambda found: f"{found['label'] or ''}REF ", words))
+
+
+def mark_shares(words: str) -> str:
+    """Writes each share of the debt as one word, such as `SHARE:1/3`."""
+
+    def share(found: re.Match[str]) -> str:
+        if found["percent"]:
+            part = Fraction(found["percent"]) / 100
+            return f"SHARE:{part} percent " if 0 < part <= 1 else found[0]
+        count = Fraction(VALUES.get(found["count"]) or found["count"] or 1)
+        part = count / PARTS[found["part"] or found["whole"]]
+        return f"SHARE:{part} " if 0 < part < 1 else found[0]
+
+    return SHARE.sub(share, WRITTEN_FRACTION.sub(r"SHARE:\1/\2 ", words))
 
 
 def _amount(found: re.Match[str]) -> str:

@@ -1,51 +1,56 @@
 """Decides whether a reply commits to pay by a day. A doubtful one does not: a false promise stops the chasing."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
-from decimal import Decimal
 from typing import NamedTuple
 
 from decisions.language.replies.lexicon import says, without
 
-DAY = re.compile(r"DATE:([\d-]+)")
+DAY = re.compile(r"DATE:([\d-]+)(?::(\w+))?")
 NOW = re.compile(r"NOW:([\d-]+)")
-SUM = re.compile(r"SUM:([\d.]+)")
 
 
-class Promise(NamedTuple):
-    day: date
-    amount: Decimal | None
+class Day(NamedTuple):
+    date: date
+    named_as: str = ""  # SPAN, WEEKDAY, WEEK, DAY or MONTH, unless it was named in full.
 
 
-def find_promise(statements: list[list[str]], *, claims_paid: bool) -> Promise | None:
-    """The first instalment, where there are several."""
+def find_paydays(statements: list[list[str]], *, claims_paid: bool) -> Iterator[tuple[int, list[Day]]]:
+    """Yield the place of each clause that commits to pay, counted through the whole reply, and its days."""
     clauses = [clause for statement in statements for clause in statement]
-    firm = [is_firm for statement in statements for is_firm in _firmness(statement)]
+    firm = firm_clauses(statements)
     undertaken = any(is_firm and undertakes(clause) for clause, is_firm in zip(clauses, firm, strict=True))
-    promises: dict[bool, list[Promise]] = {False: [], True: []}
     for index, clause in enumerate(clauses):
         before = clauses[index - 1] if index else " "
         after = clauses[index + 1] if index + 1 < len(clauses) else " "
         if not firm[index] or (says("retraction", after) and not DAY.search(after)):
             continue
-        if claims_paid and says("arrival", clause) and not says("remainder", clause) and not SUM.search(clause):
+        if claims_paid and says("arrival", clause) and not says("names_part", clause):
             continue
-        day = None
+        if claims_paid and says("has_paid", clause) and not says("not_yet_paid", clause):
+            continue  # "Paid the rest on the 24th" is last month's.
+        if says("had_said", before) and says("came_to_nothing", clause + after):
+            continue
+        days = []
         if undertakes(clause):
-            day = _day(clause) or _borrowed_day(clause, before)
+            days = _days(clause) or _borrowed_days(clause, before)
         elif says("asks_time", clause) and not says("negation", clause):
-            day = _named_day(clause) if undertaken else None
-        elif _is_bare(clause) and _bare_day_is_promise(clause, before, after, claims_paid=claims_paid):
-            day = _day(clause) if says("deadline", clause) else _named_day(clause)
-        if day:
-            promises[says("remainder", clause)].append(Promise(day, _amount(clause) or _amount_beside(before, after)))
-    # In "half on 5 August, the rest on the 20th", the 20th is August's, so the rest is never taken first.
-    return min(promises[False] or promises[True], key=lambda found: (found.day, found.amount is None), default=None)
+            days = named_days(clause)[:1] if undertaken else []
+        elif is_bare(clause) and _bare_day_is_promise(clause, before, after, claims_paid=claims_paid):
+            days = _days(clause) if says("deadline", clause) or says("names_part", clause) else named_days(clause)
+        if days:
+            yield index, days
+
+
+def firm_clauses(statements: list[list[str]]) -> list[bool]:
+    """Say for each clause of the reply whether it is free of doubts and conditions."""
+    return [is_firm for statement in statements for is_firm in _firmness(statement)]
 
 
 def undertakes(clause: str) -> bool:
     """Whether the buyer says here that they will pay, whatever the day."""
-    if any(says(name, clause) for name in ("negation", "past_intention", "others_paying", "question")):
+    if any(says(name, clause) for name in ("negation", "past_intention", "others_paying", "question", "obligation")):
         return False
     if says("will_pay", clause):
         return not says("talks_of_paying", clause)
@@ -65,6 +70,11 @@ def is_other_business(clause: str) -> bool:
 
 def _firmness(statement: list[str]) -> list[bool]:
     """A doubt about one day leaves another day standing. A doubt with no day, or a condition, covers them all."""
+    # In "half on Friday, the rest once we are paid", only the rest hangs on anything.
+    rest = next((index for index, clause in enumerate(statement) if index and says("remainder", clause)), None)
+    if rest and says("names_part", "".join(statement[:rest])):
+        first = _firmness(statement[:rest])
+        return first + [is_firm and any(first) for is_firm in _firmness(statement[rest:])]
     doubts = [says("doubt", clause) for clause in statement]
     # "On the 4th, once we reopen" names its day. "Within a week, once we reopen" does not.
     waits = any(says("awaited", clause) for clause in statement)
@@ -78,7 +88,7 @@ def _firmness(statement: list[str]) -> list[bool]:
     ]
 
 
-def _is_bare(clause: str) -> bool:
+def is_bare(clause: str) -> bool:
     """Such as "rest by Friday sir", which has no verb and can only be about paying."""
     return not without("filler", clause).strip()
 
@@ -91,30 +101,24 @@ def _bare_day_is_promise(clause: str, before: str, after: str, *, claims_paid: b
     return not claims_paid and (not taken or says("money", clause))
 
 
-def _named_day(clause: str) -> date | None:
-    found = DAY.search(without("not_a_payday", clause))
-    return date.fromisoformat(found[1]) if found else None
+def days_in(words: str) -> list[Day]:
+    return [Day(date.fromisoformat(day), named_as) for day, named_as in DAY.findall(words)]
 
 
-def _day(clause: str) -> date | None:
+def named_days(clause: str) -> list[Day]:
+    return days_in(without("not_a_payday", clause))
+
+
+def _days(clause: str) -> list[Day]:
+    now = NOW.search(clause)
+    today = [Day(date.fromisoformat(now[1]))] if now and not says("vague_time", clause) else []
     if DAY.search(without("document_date", clause)):
-        return _named_day(clause)
-    found = NOW.search(clause)
-    return date.fromisoformat(found[1]) if found and not says("vague_time", clause) else None
+        return (today if says("part_now", clause) else []) + named_days(clause)
+    return today
 
 
-def _borrowed_day(clause: str, before: str) -> date | None:
+def _borrowed_days(clause: str, before: str) -> list[Day]:
     if any(says(name, before) for name in ("negation", "doubt", "others_paying", "past_intention")):
-        return None
+        return []
     linked = says("same_time", clause) or says("visit", before)
-    return _named_day(before) if linked and not DAY.search(clause) else None
-
-
-def _amount(clause: str) -> Decimal | None:
-    found = SUM.search(without("not_promised_sum", clause))
-    return Decimal(found[1]) if found else None
-
-
-def _amount_beside(*clauses: str) -> Decimal | None:
-    undated = (clause for clause in clauses if not DAY.search(clause) and not says("remainder", clause))
-    return next(filter(None, (_amount(clause) for clause in undated if undertakes(clause) or _is_bare(clause))), None)
+    return named_days(before)[:1] if linked and not DAY.search(clause) else []

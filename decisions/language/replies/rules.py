@@ -1,15 +1,23 @@
 """Reads a reply in English, Hinglish or Hindi by rules and word lists alone."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
+from decisions.language.replies.claims import claims_paid, complains, deductions, find_disputes, find_payments
 from decisions.language.replies.clauses import split_statements
 from decisions.language.replies.dates import mark_dates
+from decisions.language.replies.instalments import find_instalments
 from decisions.language.replies.lexicon import pattern, phrase_lists, says, without
-from decisions.language.replies.numbers import mark_amounts, write_digits
-from decisions.language.replies.promises import find_promise, is_other_business, undertakes
-from decisions.language.replies.reading import Kind, Reading, Reason
+from decisions.language.replies.numbers import mark_amounts, mark_shares, write_digits
+from decisions.language.replies.promises import undertakes
+from decisions.language.replies.reaching import find_reaching
+from decisions.language.replies.reading import Kind, Point, PointKind, Reading, Reason, kind_of
+from decisions.language.replies.references import payment_references
+from decisions.language.replies.sizes import work_out
 from decisions.language.replies.spelling import respell
-from decisions.language.replies.words import read_words
+from decisions.language.replies.words import own_lines, read_words
 
 COMPLAINTS = (Reason.QUALITY, Reason.PRICE)
 # The cause comes before its effect: a buyer whose own customer has not paid is short of cash too.
@@ -23,42 +31,103 @@ def compile_rules() -> None:
     respell("tomorow")  # A slip of the finger consults every table of spellings.
 
 
-def read_reply(text: str, received: date) -> Reading:
-    """Any text has a reading. Words such as "tomorrow" count from `received`."""
-    words = mark_amounts(mark_dates(write_digits(read_words(text)), received))
-    if says("stop", without("not_stop", words)):
-        return Reading(Kind.STOP)
-    if says("automatic_reply", words):
+def marked_words(text: str, received: date, bills: Sequence[str] = ()) -> str:
+    """Return their own words in standard spellings, with each day, share, sum and invoice as one marked word."""
+    return mark_amounts(mark_dates(mark_shares(write_digits(read_words(text, bills))), received))
+
+
+def read_reply(
+    text: str, received: date, owed: Decimal | None = None, bills: Mapping[str, Decimal] | None = None
+) -> Reading:
+    """Any text has a reading. Words such as "tomorrow" count from `received`, and "half" and "the rest" from `owed`.
+
+    `bills` is what is open on each of their invoices, by its number.
+    """
+    bills = bills or {}
+    words = marked_words(text, received, list(bills))
+    if says("automatic_reply", words) and not says("stop", without("not_stop", words)):
         return Reading(Kind.OTHER)
     words = without("greeting", words)
     statements = split_statements(words)
     clauses = [clause for statement in statements for clause in statement]
-    paid = any(map(_claims_paid, clauses)) and not (says("payment_failed", words) or says("instruction", words))
-    complaint = _first_reason(COMPLAINTS, without("no_complaint", words))
     excuse = _first_reason(EXCUSES, words)
-    if promise := find_promise(statements, claims_paid=paid):
-        explanation = "".join(clause for clause in clauses if says("trouble", clause))
-        reason = complaint or excuse or _hinted_reason(EXCUSES, explanation)
-        return Reading(Kind.PROMISE, promise.day, promise.amount, reason)
-    if paid:
-        return Reading(Kind.PAID, reason=complaint)
-    if complaint or says("dispute", without("no_complaint", words)):
-        kind = Kind.DISPUTE
-    elif says("request", without("own_sending", words)):
-        kind = Kind.REQUEST
-    else:
-        kind = Kind.DELAY if excuse else _likeliest_kind(words, clauses)
+    points = _about_money(words, statements, received, owed, bills)
+    reaching = find_reaching(own_lines(text), words, statements, received)
+    if _asks(words, clauses, beside=points + reaching):
+        points.append(Point(PointKind.REQUEST))
+    likeliest = Kind.DELAY if excuse and not says("third_party", words) else _likeliest_kind(words, clauses)
+    if not points and not reaching:
+        points = _guessed(likeliest, words, clauses, owed, bills)
+    if says("alarm", without("no_alarm", words)):
+        points.append(Point(PointKind.ALARM))
+        likeliest = Kind.DELAY
+    points = _with_references(points, text) + reaching
+    kind = kind_of(points, otherwise=likeliest if likeliest is Kind.DELAY else Kind.OTHER)
+    return Reading(kind, tuple(points), _reason(kind, words, clauses, excuse))
+
+
+def _about_money(
+    words: str, statements: list[list[str]], received: date, owed: Decimal | None, bills: Mapping[str, Decimal]
+) -> list[Point]:
+    clauses = [clause for statement in statements for clause in statement]
+    paid = any(map(claims_paid, clauses)) and not (says("payment_failed", words) or says("instruction", words))
+    payments = find_payments(clauses) if paid else []
+    is_disputed = complains(words) or bool(deductions(words))
+    once = [clause for clause in clauses if not says("recurs", clause)]
+    set_aside = payments + (find_disputes(once, payments, owed) if is_disputed else [])
+    to_plan = owed and owed - sum(claim.size for claim in set_aside if isinstance(claim.size, Decimal))
+    promises = find_instalments(statements, received, claims_paid=paid, to_plan=to_plan)
+    disputes = find_disputes(clauses, payments + promises, owed) if is_disputed else []
+    return work_out(disputes + payments + promises, owed, bills)
+
+
+def _asks(words: str, clauses: list[str], *, beside: list[Point]) -> bool:
+    """Beside another point it takes a plain request: "paid, please confirm" asks for nothing that needs doing."""
+    if not beside:
+        return says("request", without("own_sending", words))
+    asking = (without("settles_dispute", without("own_sending", clause)) for clause in clauses)
+    return any(says("plain_request", clause) and not claims_paid(clause) for clause in asking)
+
+
+def _guessed(
+    kind: Kind, words: str, clauses: list[str], owed: Decimal | None, bills: Mapping[str, Decimal]
+) -> list[Point]:
+    """Return the points of a reply in which no phrase settled anything, from its likeliest kind."""
     match kind:
         case Kind.DISPUTE:
-            return Reading(kind, reason=complaint or _hinted_reason(COMPLAINTS, words))
+            return work_out(find_disputes(clauses, [], owed), owed, bills)
+        case Kind.PAID:
+            return work_out(find_payments([words]), owed, bills)
+    return [Point(PointKind.REQUEST)] if kind is Kind.REQUEST else []
+
+
+def _with_references(points: list[Point], text: str) -> list[Point]:
+    references = iter(payment_references(own_lines(text)))
+    return [replace(each, reference=next(references, "")) if each.kind is PointKind.PAID else each for each in points]
+
+
+def _reason(kind: Kind, words: str, clauses: list[str], excuse: Reason | None) -> Reason | None:
+    complaint = _first_reason(COMPLAINTS, without("no_complaint", words))
+    match kind:
+        case Kind.STOP:
+            return None
+        case Kind.PROMISE:
+            explanation = "".join(clause for clause in clauses if says("trouble", clause))
+            return complaint or excuse or _hinted_reason(EXCUSES, explanation)
+        case Kind.PAID:
+            return complaint
+        case Kind.DISPUTE:
+            return complaint or _hinted_reason(COMPLAINTS, words)
         case Kind.DELAY:
-            return Reading(kind, reason=excuse or _hinted_reason(EXCUSES, words))
-    return Reading(kind, reason=excuse)
+            return excuse or _hinted_reason(EXCUSES, words)
+    return excuse
 
 
 def _likeliest_kind(words: str, clauses: list[str]) -> Kind:
     """With no phrase that settles it, go by what the reply is about and by its tense."""
     if says("other_subject", words) or says("instruction", words):
+        return Kind.OTHER
+    if says("states_terms", words) and not says("own_debt", words):
         return Kind.OTHER
     if says("asks_about_debt", words):
         return Kind.REQUEST
@@ -68,17 +137,8 @@ def _likeliest_kind(words: str, clauses: list[str]) -> Kind:
         return Kind.DELAY
     if says("money_has_gone", words) and not (says("negation", words) or says("payment_failed", words)):
         return Kind.PAID
-    return Kind.DELAY if says("puts_off", words) else Kind.OTHER
-
-
-def _claims_paid(clause: str) -> bool:
-    if says("nothing_due", clause):
-        return True
-    if any(says(name, clause) for name in ("negation", "not_yet_paid", "others_paying", "condition")):
-        return False
-    return says("has_paid", clause) or (
-        says("has_done", clause) and not is_other_business(without("asks_to_check", clause))
-    )
+    is_their_own = says("own_plans", words) or not says("prose", words)
+    return Kind.DELAY if is_their_own and says("puts_off", words) else Kind.OTHER
 
 
 def _first_reason(reasons: tuple[Reason, ...], words: str) -> Reason | None:

@@ -86,7 +86,8 @@ def romanise(word: str) -> str:
 @cache
 def _spellings() -> dict[str, str]:
     data = load("spellings")
-    known = [*listed_words(), *data["unchanged"].split(), *load("numbers")["values"], *load("numbers")["scales"]]
+    numbers = (word for table in ("values", "scales", "parts") for word in load("numbers")[table])
+    known = [*listed_words(), *data["unchanged"].split(), *numbers]
     variants = {variant: word for word, spelt in data["variants"].items() for variant in spelt.split()}
     return {word: word for word in (*" ".join(data["variants"]).split(), *known)} | variants
 

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from decisions.language.replies.lexicon import load, pattern
+from decisions.language.replies.references import mark_bills
 from decisions.language.replies.spelling import respell
 
 # Longer than any word, amount or date. What exceeds it is a reference, a link or noise.
@@ -13,7 +15,11 @@ HISTORY = re.compile(
 )
 SIGN_OFF = re.compile(r"(?:(?:thanks|best|kind|warm|with|and|&) ){0,3}(?:regards|rgds|sincerely)\b|sent from my ")
 ADDRESS = re.compile(r"https?://|www\.|\w@\w")
-TOKEN = re.compile(r"\d+(?:[,./:-]\d+)*|[a-z]+(?:'[a-z]+)?|[\u0900-\u0963]+|[₹$£€%#?&]|[.!;\n।]|[,:()\u2013—-]")
+# Characters of Unicode's private area stand for the firm's own invoices, by their place in a list.
+FIRST_BILL, LAST_BILL = "\ue000", "\uf8ff"
+TOKEN = re.compile(
+    r"[\ue000-\uf8ff]|\d+(?:[,./:-]\d+)*|[a-z]+(?:'[a-z]+)?|[\u0900-\u0963]+|[₹$£€%#?&]|[.!;\n।]|[,:()\u2013—-]"
+)
 # Letters run into digits, as in N0162 or INV-904, unless they are a currency or a month.
 REFERENCE = re.compile(
     r"\b(?!rs|inr|usd|gbp|eur|by|on|in\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|gstr|end|mid)"
@@ -39,8 +45,10 @@ MARKS = {"?": "QUERY .", "&": "and", "%": "percent", "#": "number", ":": ""}
 MARKS |= dict.fromkeys("₹$£€", "rs") | dict.fromkeys(".!;\n।", ".") | dict.fromkeys(",()\u2013—-", ",")
 
 
-def read_words(text: str) -> str:
-    text = " ".join(_without_address(piece) for piece in re.split(r"[^\S\n]+", _own_lines(_plain(text))))
+def read_words(text: str, bills: Sequence[str] = ()) -> str:
+    """`bills` are the numbers of their invoices. The third, where it is named, becomes `REF:2`."""
+    text = " ".join(_without_address(piece) for piece in re.split(r"[^\S\n]+", own_lines(_plain(text))))
+    text = mark_bills(text, bills[: ord(LAST_BILL) - ord(FIRST_BILL)], lambda place: chr(ord(FIRST_BILL) + place))
     for old, new in SHORTHAND:
         text = old.sub(new, text)
     tokens = TOKEN.findall(REFERENCE.sub(" number 0 ", text))
@@ -56,15 +64,15 @@ def read_words(text: str) -> str:
 def _plain(text: str) -> str:
     """Lower case and ASCII digits, without invisible characters or the dots under Hindi letters."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'").replace("\u093c", "")
-    visible = (letter for letter in text if unicodedata.category(letter) != "Cf")
+    visible = (letter for letter in text if unicodedata.category(letter) not in ("Cf", "Co"))
     return "".join(str(unicodedata.decimal(letter, letter)) for letter in visible)
 
 
-def _own_lines(text: str) -> str:
+def own_lines(text: str) -> str:
     """Without quoted history and the signature, where the dates and demands are someone else's."""
     lines: list[str] = []
     for line in map(str.strip, text.splitlines()):
-        if lines and (HISTORY.match(line) or SIGN_OFF.match(line)):
+        if lines and (HISTORY.match(line.lower()) or SIGN_OFF.match(line.lower())):
             break
         if line and not line.startswith(">"):
             lines.append(line)
@@ -78,6 +86,8 @@ def _without_address(piece: str) -> str:
 def _standard(token: str) -> str:
     if len(token) > LONGEST_WORD:
         return "number 0"
+    if FIRST_BILL <= token[0] <= LAST_BILL:
+        return f"REF:{ord(token) - ord(FIRST_BILL)}"
     if token in MARKS or token[0].isdigit():
         return MARKS.get(token, token)
     if "'" in token:

@@ -13,12 +13,14 @@ from decisions.reports.work import has_customers, undecided
 from ledger.models import ImportBatch
 from ledger.queries.balances import has_invoices
 from ledger.queries.reviews import open_reviews
+from ledger.queries.tasks import open_tasks
 from tenants.access import FirmRequest, firm_view
 from tenants.models import Role
 from tenants.views import PAGE_SIZE
 
 EARLIEST_PROMISES = 8
 MOST_PROMISES = 2000
+EARLIEST_TASKS = 6
 
 
 @firm_view(Role.VIEWER)
@@ -34,6 +36,7 @@ def home(request: FirmRequest) -> HttpResponse:
         return HttpResponseClientRefresh() if cash else HttpResponse(status=204)
     shown = MOST_PROMISES if "promises" in request.GET else EARLIEST_PROMISES
     plan, promises = todays_plan(), promises_due(today, most=shown + 1)
+    tasks = open_tasks(today)
     counts = plan and progress(plan)
     context = {
         "today": today,
@@ -42,6 +45,8 @@ def home(request: FirmRequest) -> HttpResponse:
         "has_customers": has_customers(request.user),
         "undecided": undecided(),
         "to_review": open_reviews(today).count(),
+        "tasks": tasks[: None if "tasks" in request.GET else EARLIEST_TASKS],
+        "more_tasks": 0 if "tasks" in request.GET else len(tasks[EARLIEST_TASKS:]),
         "cash": cash,
         "cash_is_behind": cash_is_behind(),
         "promises": promises[:shown],

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from decisions.cases.desks import Desk
 from decisions.sending.actions.links import revoke_links_in
-from decisions.sending.actions.states import lock_message, move, record_sent
+from decisions.sending.actions.states import is_recorded, lock_message, move, record_sent
 from decisions.sending.changes import SendingChange
 from decisions.sending.composing import signed, usual_subject, with_link_mark, with_plain_line_ends
 from decisions.sending.models import Message
-from decisions.sending.queries import firms_sender, start_of_today, unsettled_message
+from decisions.sending.queries import firms_sender, start_of_today, unsettled_message, usual_contact
 from ledger.actions.parties import add_contact
 from ledger.models import Channel, Party
 from ledger.phones import normal_phone
@@ -76,7 +76,7 @@ def _approve(message: Message, party: Party, desk: Desk, send_at: datetime | Non
     message.decision, message.tone, message.approved_by = draft.decision, draft.tone, approver
     change = SendingChange.MESSAGE_APPROVED if by_server else SendingChange.MESSAGE_OPENED
     record_change(change, save_valid(message), subject=message.pk)
-    keep_address(party=party, channel=Channel(message.channel), to=message.to)
+    keep_address(party=party, channel=Channel(message.channel), to=message.to, tone=draft.tone)
     return message
 
 
@@ -103,13 +103,15 @@ def _checked_time(chosen: datetime | None) -> datetime:
     return chosen
 
 
-def keep_address(*, party: Party, channel: Channel, to: str) -> None:
-    """Add it to their contacts, unless it is there."""
+def keep_address(*, party: Party, channel: Channel, to: str, tone: str) -> None:
+    """Add it to their contacts, unless it is there. It corrects the one offered, so it takes that one's role."""
     if channel == Channel.EMAIL:
-        if not party.contacts.filter(email__iexact=to).exists():
-            add_contact(party=party, email=to)
-    elif not party.contacts.filter(phone__in=[to, normal_phone(to, current_tenant().locale)]).exists():
-        add_contact(party=party, phone=to)
+        address, known = {"email": to}, party.contacts.filter(email__iexact=to)
+    else:
+        address, known = {"phone": to}, party.contacts.filter(phone__in=[to, normal_phone(to, current_tenant().locale)])
+    if not known.exists():
+        offered = usual_contact(party.pk, channel, tone)
+        add_contact(party=party, role=offered.role if offered else "", **address)
 
 
 def cancel(*, message: Message) -> None:
@@ -124,6 +126,13 @@ def confirm_sent(*, message: Message) -> None:
     """A person's word for what Munshi could not see."""
     if _still_to_do(message, State.SENT, allowed=(State.OPENED, State.UNKNOWN)):
         record_sent(message=message)
+
+
+def settle_if_reminded(*, party_id: int) -> None:
+    """Take a message as sent once somebody has recorded, in some other way, the reminder that it was."""
+    message = unsettled_message(party_id)
+    if message and message.awaits_word and is_recorded(message):
+        confirm_sent(message=message)
 
 
 def send_again(*, message: Message) -> None:

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from decisions.sending.changes import SendingChange
 from decisions.sending.models import Message
-from ledger.models import Channel
+from ledger.models import Channel, Interaction
 from tenants.changes import record_change
 
 State = Message.State
@@ -31,7 +31,14 @@ def move(*, message: Message, to: State, why: str = "") -> None:
         record_change(_AUDITED[to], message, subject=message.pk)
 
 
+def is_recorded(message: Message) -> bool:
+    """Say whether a reminder by the same channel has been recorded since the message was approved."""
+    reminders = Interaction.objects.filter(party=message.party_id, kind=Interaction.Kind.REMINDER, reversed_on=None)
+    return reminders.filter(channel=message.channel, recorded_at__gte=message.approved_at).exists()
+
+
 def record_sent(*, message: Message) -> None:
+    was_recorded = message.awaits_word and is_recorded(message)
     move(message=message, to=State.SENT)
-    if message.party and message.decision:
+    if message.party and message.decision and not was_recorded:
         message.desk.record_contact(party=message.party, decision=message.decision, channel=Channel(message.channel))

@@ -10,7 +10,7 @@ from decisions.cases.desks import Draft
 from decisions.sending.actions.messages import approve, keep_address
 from decisions.sending.models import Message
 from decisions.sending.models.messages import MAX_BODY_LENGTH, MAX_SUBJECT_LENGTH
-from decisions.sending.queries import newest_address
+from decisions.sending.queries import usual_address
 from decisions.sending.validators import validate_one_line
 from ledger.forms.fields import note_field
 from ledger.models import Channel
@@ -34,7 +34,8 @@ class DraftForm(forms.Form):
         super().__init__(data and data.copy(), **kwargs)
         self.draft = draft
         words = {"figures": draft.figures, "body": draft.body}
-        self.initial.update(words, email=newest_address(draft.party.pk, "email"), subject=draft.subject)
+        self.initial.update(words, email=usual_address(draft.party.pk, "email", draft.tone), subject=draft.subject)
+        self.initial["with_statement"] = draft.is_answer
         if not draft.desk.offers_statement:
             del self.fields["with_statement"]
         self.is_outdated = self.is_bound and not draft.is_held and self["figures"].data != draft.figures
@@ -77,7 +78,7 @@ class SendForm(DraftForm):
 
     def __init__(self, data: QueryDict | None, *, draft: Draft, **kwargs: Any) -> None:
         super().__init__(data, draft=draft, **kwargs)
-        self.initial.update(channel=draft.channel, phone=newest_address(draft.party.pk, "phone"))
+        self.initial.update(channel=draft.channel, phone=usual_address(draft.party.pk, "phone", draft.tone))
         if not settings.MAIL_CONFIGURED:
             del self.fields["send_at"]
 
@@ -99,7 +100,7 @@ class SendForm(DraftForm):
         if channel != Channel.CALL:
             return self.approve(channel, values["email" if channel == Channel.EMAIL else "phone"])
         if phone := values.get("phone"):
-            keep_address(party=self.draft.party, channel=channel, to=phone)
+            keep_address(party=self.draft.party, channel=channel, to=phone, tone=self.draft.tone)
         self.draft.desk.record_contact(
             party=self.draft.party, decision=self.draft.decision, channel=channel, note=values["note"]
         )

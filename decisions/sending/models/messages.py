@@ -15,6 +15,7 @@ from tenants.models import TenantModel, User
 MAX_SUBJECT_LENGTH = 200
 MAX_BODY_LENGTH = 4000  # About the most that a wa.me link carries.
 UNSETTLED = ["queued", "sending", "opened", "unknown"]  # It may yet reach the customer, or may have already.
+AWAITING_WORD = ["opened", "unknown"]
 IMMINENT = timedelta(minutes=1)  # A page follows an e-mail that is this close to going.
 
 
@@ -68,6 +69,11 @@ class Message(TenantModel):
     @property
     def is_unsettled(self) -> bool:
         return self.state in UNSETTLED
+
+    @property
+    def awaits_word(self) -> bool:
+        """Only a person can say whether it went."""
+        return self.state in AWAITING_WORD
 
     @property
     def is_imminent(self) -> bool:

@@ -8,6 +8,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from decisions.sending.actions.messages import cancel, confirm_sent, send_again
 from decisions.sending.models import Message
 from decisions.sending.queries import SECTIONS
+from decisions.sending.views.panel import opened
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import refusals_as_messages
 from tenants.models import Role
@@ -40,6 +41,16 @@ def settle(request: FirmRequest, message_id: int, command: str) -> HttpResponse:
         COMMANDS[command](message=message)
         return _changed(request, message)
     return _reload(request)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def reopen(request: FirmRequest, message_id: int) -> HttpResponse:
+    """Show an opened message again. Its statement link was never stored, so it gets a new one."""
+    message = get_object_or_404(Message, pk=message_id)
+    if message.party is None or message.state != Message.State.OPENED:
+        return _changed(request, message)
+    return opened(request, message.party, message)
 
 
 @firm_view(Role.MEMBER)

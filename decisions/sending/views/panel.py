@@ -26,12 +26,16 @@ def review(request: FirmRequest, draft: Draft, points: list[Point]) -> HttpRespo
             message = form.save()
             if message is None or message.state != Message.State.OPENED:
                 return None
-            # A link for the person to tap: the policy's form-action would block a redirect to another site.
-            text = fill_in_link(message=message)
-            opened = {"message": message, "text": text, "link": opening_link(message, text)}
-            return panel(request, party, "sending/opened.html", opened)
+            return opened(request, party, message)
     context = {"form": form, "points": points, "quiet_until": quiet_until(), "by_server": settings.MAIL_CONFIGURED}
     return panel(request, party, "sending/send.html", context)
+
+
+def opened(request: FirmRequest, party: Party, message: Message) -> HttpResponse:
+    """Show a link for the person to tap: the policy's form-action would block a redirect to another site."""
+    text = fill_in_link(message=message)
+    context = {"message": message, "text": text, "link": opening_link(message, text)}
+    return panel(request, party, "sending/opened.html", context)
 
 
 def panel(request: FirmRequest, party: Party, template: str, context: dict[str, Any]) -> HttpResponse:

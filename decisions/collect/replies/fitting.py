@@ -1,0 +1,141 @@
+"""Reads a reply against the customer's account, so that each point has the amount that would be stored."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cached_property
+
+from decisions.language.replies.reading import Point, PointKind, Reading, kind_of
+from decisions.language.replies.rules import read_reply
+from decisions.sending.queries import last_address
+from ledger.actions.promises import FURTHEST_PROMISE, open_promises
+from ledger.importing.currencies import currencies_for
+from ledger.models import Credit, Party
+from ledger.models.base import standing
+from ledger.money import to_decimal, to_minor
+from ledger.positions import OpenItem
+from ledger.promises import Verdict
+from ledger.queries.asking import usual_promise
+from ledger.queries.balances import open_items
+
+JUST_BOOKED = timedelta(days=3)  # A receipt of the same amount, this recent, is the payment that they speak of.
+
+_SIGN = re.compile(r"[a-z]*\$|[a-z]+|रु|[^\w\s]", re.IGNORECASE)
+_ABOUT_MONEY = (PointKind.PROMISE, PointKind.PAID, PointKind.DISPUTE)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A customer's account on the day of a reply, in the currency that the reply is about."""
+
+    party: Party
+    day: date
+    text: str = ""
+    channel: str = ""
+
+    @cached_property
+    def all_items(self) -> list[OpenItem]:
+        return open_items(self.day, [self.party.pk])
+
+    @cached_property
+    def currency(self) -> str:
+        """That of their earliest debt, unless the text names another debt's."""
+        named = {currency for sign in _SIGN.findall(self.text) for currency in currencies_for(sign)}
+        meant = [item for item in self.all_items if item.currency in named] or self.all_items
+        return meant[0].currency if meant else self.party.tenant.currency
+
+    @cached_property
+    def items(self) -> list[OpenItem]:
+        return [item for item in self.all_items if item.currency == self.currency]
+
+    @cached_property
+    def owed(self) -> Decimal:
+        return self.major(sum(item.open_amount for item in self.items))
+
+    @cached_property
+    def asked(self) -> Decimal:
+        """What a reminder asked for that day, which is what "half" and "the rest" are of."""
+        return self.usual_by(self.day)
+
+    @cached_property
+    def bills(self) -> dict[str, Decimal]:
+        open_on: Counter[str] = Counter()
+        for item in self.items:
+            open_on[item.number] += item.open_amount
+        return {number: self.major(amount) for number, amount in open_on.items()}
+
+    @cached_property
+    def running(self) -> list[Verdict]:
+        return open_promises(self.party, self.day, self.currency)
+
+    def usual_by(self, due_date: date) -> Decimal:
+        return self.major(usual_promise(self.party, self.items, self.day, by=due_date, in_reply=True))
+
+    def major(self, minor: int) -> Decimal:
+        return to_decimal(minor, self.currency)
+
+    def read(self) -> Reading:
+        reading = read_reply(self.text, self.day, self.asked, self.bills)
+        booked = [point for point in reading.of_kind(PointKind.PAID) if self._is_booked(point)]
+        whole = self.asked + sum(point.amount or 0 for point in booked)
+        if sum(point.amount or 0 for point in reading.points if not point.is_part) > whole or self._has_no_rest(
+            reading
+        ):
+            whole += self.owed - self.asked  # They are speaking of bills that are not yet due as well.
+        if whole != self.asked:
+            reading = read_reply(self.text, self.day, whole, self.bills)
+        return self.fitted(reading)
+
+    def _has_no_rest(self, reading: Reading) -> bool:
+        stated = sum(point.amount or 0 for point in reading.points)
+        return stated >= self.asked and any(point.is_part for point in reading.points)
+
+    def _is_booked(self, point: Point) -> bool:
+        if point.kind is not PointKind.PAID or point.amount is None or point.date:
+            return False
+        receipts = self.party.credits.filter(standing(self.day), kind=Credit.Kind.RECEIPT, currency=self.currency)
+        recent = receipts.filter(date__gte=self.day - JUST_BOOKED)
+        return point.amount in [self.major(amount) for amount in recent.values_list("amount", flat=True)]
+
+    def fitted(self, reading: Reading) -> Reading:
+        """Keep the points that can be recorded, and cut their amounts down to what was owed."""
+        points, left = [], self.owed
+        for point in reading.points:
+            if point.kind in _ABOUT_MONEY and (not self.owed or self._is_booked(point)):
+                continue
+            if point.amount:
+                point = replace(point, amount=self.major(to_minor(min(point.amount, self.owed), self.currency)) or None)
+            match point.kind:
+                case PointKind.PROMISE if point.date and self.day <= point.date <= self.day + FURTHEST_PROMISE and left:
+                    amount = None if point.is_part else min(point.amount or self._unstated(point.date), left)
+                    points.append(replace(point, amount=amount))
+                    left -= amount or 0
+                case PointKind.PROMISE:
+                    pass
+                case PointKind.DISPUTE if point.amount and point.amount > self._open_on(point.invoices):
+                    points.append(replace(point, invoices=()))
+                case PointKind.WRONG_NUMBER:
+                    address = last_address(self.party.pk, self.channel)
+                    points += [replace(point, reference=address)] if address else []
+                case PointKind.LATER:
+                    if not reading.of_kind(PointKind.PROMISE) and self.owed:
+                        points.append(replace(point, date=point.date or self.day + timedelta(1)))
+                case _:
+                    points.append(point)
+        return Reading(
+            kind_of(points, otherwise=reading.kind if not reading.points else kind_of([])),
+            tuple(points),
+            reading.reason,
+        )
+
+    def _open_on(self, numbers: tuple[str, ...]) -> Decimal:
+        return sum((self.bills[number] for number in numbers), Decimal(0)) or self.owed
+
+    def _unstated(self, due_date: date) -> Decimal:
+        """Return the amount meant by a day alone: the same as before, the next instalment, or all that is asked."""
+        again = [each for each in self.running if each.terms.due_date == due_date]
+        if again or len(self.running) > 1:
+            return self.major((again or self.running)[0].unpaid)
+        return self.usual_by(due_date)

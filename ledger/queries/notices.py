@@ -1,0 +1,181 @@
+"""What is left of each dispute, and of each payment that a customer says they have made."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from ledger.disputes import Disputed, disputed_shares, holding
+from ledger.models import Allocation, Credit, Dispute, Invoice, Notice
+from ledger.models.base import standing
+from ledger.positions import OpenItem, Told
+from ledger.queries.history import daily_totals
+
+# Somebody who says "we have paid" may mean a payment of up to this long ago, which the books have yet to show.
+CLAIM_REACHES_BACK = timedelta(days=45)
+
+
+@dataclass
+class _Credited:
+    """A credit, with what is left of it once earlier disputes or claims have had their share."""
+
+    day: date
+    recorded_at: datetime
+    kind: str
+    currency: str
+    amount: int
+    left: int
+    invoices: dict[int, int]
+
+    @property
+    def is_payment(self) -> bool:
+        return self.kind in (Credit.Kind.RECEIPT, Credit.Kind.INFERRED)
+
+    def take(self, wanted: int) -> int:
+        taken = min(self.left, wanted)
+        self.left -= taken
+        return taken
+
+
+class _Movements(NamedTuple):
+    billed: list[tuple[date, int]]
+    credited: list[tuple[date, int]]
+
+    def lowest_balance(self) -> int:
+        """Return the least that was owed at the end of any of the days."""
+        changes: Counter[date] = Counter()
+        for day, amount in self.billed:
+            changes[day] += amount
+        for day, amount in self.credited:
+            changes[day] -= amount
+        balance, balances = 0, []
+        for day in sorted(changes):
+            balance += changes[day]
+            balances.append(balance)
+        return min(balances, default=0)
+
+    def since(self, first_day: date) -> "_Movements":
+        return _Movements(*([(max(day, first_day), amount) for day, amount in side] for side in self))
+
+
+def unresolved_disputes(as_of: date, parties: Collection[int]) -> dict[int, list[Disputed]]:
+    """Return each party's disputes, oldest first, with those that have run out. One with nothing left is left out."""
+    rows = Dispute.objects.filter(standing(as_of), party__in=parties).select_related("owner", "invoice")
+    disputes = _said_once(rows.order_by("date", "pk"))
+    found: dict[int, list[Disputed]] = defaultdict(list)
+    if not disputes:
+        return found
+    parties, since = {dispute.party_id for dispute in disputes}, min(dispute.date for dispute in disputes)
+    credits = _credits(as_of, parties, since, or_settling=[each.invoice_id for each in disputes if each.invoice_id])
+    invoices = Invoice.objects.filter(standing(as_of, "issue_date"), party__in=parties, kind=Invoice.Kind.ISSUED)
+    billed = daily_totals(invoices, "issue_date", since)
+    credited = daily_totals(Credit.objects.filter(standing(as_of), party__in=parties), "date", since)
+    for dispute in disputes:
+        amount, account = None, (dispute.party_id, dispute.in_currency)
+        if dispute.invoice and dispute.invoice.reversed_on and dispute.invoice.reversed_on <= as_of:
+            continue
+        if dispute.invoice or dispute.amount:
+            # Once they have owed less than they dispute, they have paid the difference.
+            lowest = _Movements(billed[account], credited[account]).since(dispute.date).lowest_balance()
+            amount = min(_not_credited(dispute, credits[dispute.party_id]), lowest)
+            if amount <= 0:
+                continue
+        owner = str(dispute.owner or "")
+        found[dispute.party_id].append(
+            Disputed(
+                dispute.date, dispute.hold_until, dispute.invoice_id, amount, dispute.in_currency, owner, dispute.pk
+            )
+        )
+    return found
+
+
+def held_in_dispute(as_of: date, party_id: int, items: list[OpenItem]) -> list[int]:
+    """Return how much of each of that party's items is held."""
+    return disputed_shares(holding(unresolved_disputes(as_of, [party_id])[party_id], as_of), items)
+
+
+def _said_once(disputes: Iterable[Dispute]) -> list[Dispute]:
+    """Keep the latest of those in the same words and over the same money, unless one message made them both."""
+    latest: dict[object, Dispute] = {}
+    places: Counter[object] = Counter()
+    for dispute in disputes:
+        words = dispute.note.strip().casefold() if dispute.amount else ""
+        key = (dispute.party_id, dispute.invoice_id, dispute.amount, words)
+        places[key, dispute.interaction_id] += bool(dispute.interaction_id and dispute.amount)
+        latest[key, max(places[key, dispute.interaction_id], 1)] = dispute
+    return list(latest.values())
+
+
+def _not_credited(dispute: Dispute, credits: list[_Credited]) -> int:
+    """Return what was disputed, less the credit notes and write-offs that have answered it since."""
+    raised = (dispute.date, dispute.recorded_at)
+    left = dispute.amount or 0
+    if dispute.invoice:
+        settled = sum(
+            each.invoices.get(dispute.invoice.pk, 0) for each in credits if (each.day, each.recorded_at) <= raised
+        )
+        left = dispute.amount or dispute.invoice.amount - settled
+    disputed = left
+    for credit in credits:
+        if (
+            not credit.is_payment
+            and credit.currency == dispute.in_currency
+            and (credit.day, credit.recorded_at) > raised
+        ):
+            is_for_it = dispute.invoice_id is None or credit.amount == disputed
+            left -= credit.take(left if is_for_it else min(left, credit.invoices.get(dispute.invoice_id or 0, 0)))
+    return left
+
+
+def standing_notices(as_of: date, parties: Collection[int]) -> dict[int, list[Told]]:
+    """Return each party's notices, oldest first. A payment's amount is what the books have not shown of it yet."""
+    rows = Notice.objects.filter(standing(as_of), party__in=parties).select_related("owner")
+    notices = list(rows.order_by("date", "pk"))
+    claims = [notice for notice in notices if notice.amount]
+    since = min((claim.date for claim in claims), default=as_of) - CLAIM_REACHES_BACK
+    credits = _credits(as_of, {claim.party_id for claim in claims}, since) if claims else {}
+    # "We paid 40,000", said twice before it shows, is one payment. So the later telling takes the earlier's place.
+    told: dict[object, tuple[int, Told]] = {}
+    for notice in notices:
+        unseen, may_be_booked = _unseen(notice, credits.get(notice.party_id, []))
+        key = (notice.party_id, notice.amount, notice.payable_on, notice.note) if notice.amount else notice.pk
+        if unseen != 0:
+            told.pop(key, None)
+            owner = str(notice.owner or "")
+            details = (unseen, notice.currency, notice.note, owner, notice.due_on, may_be_booked)
+            told[key] = notice.party_id, Told(notice.kind, notice.date, notice.payable_on, *details)
+    found: dict[int, list[Told]] = defaultdict(list)
+    for party, each in told.values():
+        found[party].append(each)
+    return found
+
+
+def _unseen(notice: Notice, credits: list[_Credited]) -> tuple[int | None, bool]:
+    """Return how much of a claimed payment has not shown since, and whether one like it was in the books before."""
+    unseen, may_be_booked = notice.amount, False
+    for credit in credits:
+        is_recent = credit.day >= notice.date - CLAIM_REACHES_BACK
+        if unseen and is_recent and credit.is_payment and credit.currency == notice.currency:
+            is_news = credit.day > notice.date or credit.recorded_at > notice.recorded_at
+            unseen -= credit.take(unseen) if is_news else 0
+            may_be_booked |= credit.amount == notice.amount
+    return unseen, may_be_booked
+
+
+def _credits(
+    as_of: date, parties: Collection[int], since: date, *, or_settling: Collection[int] = ()
+) -> dict[int, list[_Credited]]:
+    """Return each party's credits from that day on, and any earlier ones on those invoices, oldest first."""
+    shares: dict[int, dict[int, int]] = defaultdict(Counter)
+    allocations = Allocation.objects.filter(standing(as_of), invoice__in=or_settling)
+    for credit_id, invoice_id, amount in allocations.values_list("credit", "invoice", "amount"):
+        shares[credit_id][invoice_id] += amount
+    theirs = Credit.objects.filter(standing(as_of), party__in=parties)
+    rows = (theirs.filter(date__gte=since) | theirs.filter(pk__in=shares)).order_by("date", "pk")
+    credits = defaultdict(list)
+    for pk, party, day, recorded_at, kind, currency, amount in rows.values_list(
+        "pk", "party", "date", "recorded_at", "kind", "currency", "amount"
+    ):
+        credits[party].append(_Credited(day, recorded_at, kind, currency, amount, amount, shares.get(pk, {})))
+    return credits
