@@ -9,6 +9,7 @@ from tests.browser.visiting import start_firm
 def upload(page, text):
     page.get_by_role("link", name="Import", exact=True).first.click()
     page.set_input_files("[name=file]", {"name": "khata.csv", "mimeType": "text/csv", "buffer": text.encode()})
+    audit(page)
     page.get_by_role("button", name="Preview").click()
 
 
@@ -44,6 +45,7 @@ def test_a_newcomer_reaches_the_right_total_from_two_spreadsheets_in_their_own_w
         {"Kab": "Date received", "Kisne": "Customer", "Kitna": "Amount received", "Parchi": "Invoice that it paid"},
     )
     expect(page.get_by_text("goes from ₹13,000.00 to ₹10,500.00")).to_be_visible()
+    audit(page)
     page.get_by_role("button", name="Load this file").click()
     page.get_by_role("link", name="See today's plan").click()
     expect(page.get_by_role("article", name="Ilango Mills")).to_contain_text("₹6,500.00")
