@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from ledger.importing.mappings import KINDS
 from ledger.importing.records import Books, Contacts, Events, Orders
 from ledger.importing.summary import net_owed, summarise, summarise_contacts, summarise_events, summarise_orders
 from ledger.models import CustomerEvent
@@ -18,7 +19,10 @@ SAMPLE_ROWS = 3
 
 def describe(contents: Any) -> dict[str, Any]:
     """Its `title`; `facts`, each a label and its values; and a `sample` of rows under `headings`."""
-    columns = [(heading, field.replace("_", " ")) for heading, field in contents.columns.items()]
+    labels = KINDS[contents.outline.kind].fields if contents.outline else {}
+    columns = [
+        (heading, labels.get(field, field.replace("_", " ")).lower()) for heading, field in contents.columns.items()
+    ]
     return {"columns": columns, "warnings": contents.warnings} | _DESCRIBERS[type(contents)](contents)
 
 
@@ -103,7 +107,7 @@ _DESCRIBERS: dict[type, Callable[[Any], dict[str, Any]]] = {
 
 
 def _counts(summary: dict[str, Any], **labels: str) -> list[tuple[str, list[str]]]:
-    return [(label, [f"{summary[key]:,}"]) for key, label in labels.items()]
+    return [(label, [f"{summary[key]:,}"]) for key, label in labels.items() if summary[key]]
 
 
 def _day(day: date | None) -> str:
