@@ -19,6 +19,8 @@ from tenants.saving import require_valid
 
 Shares = Mapping[Invoice, int]
 
+_AS_TYPED = ("date", "currency", "amount", "reason", "provisional", "external_id")
+
 
 def spread(*, party: Party, amount: int, currency: str, invoice: Invoice | None = None) -> Shares:
     """Share an amount among open invoices, earliest due first, or give that one invoice what it can take."""
@@ -104,10 +106,7 @@ def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str, *, i
         shares=tuple(Share(keys=tuple(invoice.keys), amount=amount) for invoice, amount in shares.items()),
         doubted=has_twin and not is_another,
         is_another=has_twin and is_another,
-        **{
-            name: getattr(credit, name)
-            for name in ("date", "currency", "amount", "reason", "provisional", "external_id")
-        },
+        **{name: getattr(credit, name) for name in _AS_TYPED},
     )
     enter(credit.party_id, credits=[money])
     credit = credit.party.credits.get(keys__contains=[money.key])
@@ -117,14 +116,8 @@ def _record(change: LedgerChange, credit: Credit, shares: Shares, key: str, *, i
 
 def _substance(credit: Credit) -> tuple[object, ...]:
     """A write-off's date is left out, since it moves to the day from which that much was open."""
-    return (
-        credit.party_id,
-        credit.kind,
-        credit.stands_alone and credit.date,
-        credit.currency,
-        credit.amount,
-        credit.reference,
-    )
+    day = credit.date if credit.stands_alone else None
+    return credit.party_id, credit.kind, day, credit.currency, credit.amount, credit.reference
 
 
 def allocate(*, credit: Credit, invoice: Invoice, amount: int | None = None) -> None:
@@ -134,11 +127,14 @@ def allocate(*, credit: Credit, invoice: Invoice, amount: int | None = None) -> 
     if amount is None:
         amount = max(min(unallocated(credit), unallocated(invoice)), 1)  # If nothing fits, the check says why.
     _check_allocation(credit, invoice, amount, unallocated(credit))
-    enter(
-        credit.party_id, placements=[Placement(credit=tuple(credit.keys), invoice=tuple(invoice.keys), amount=amount)]
-    )
+    _place(credit, invoice, amount)
     money = {"amount": amount, "currency": credit.currency, "invoice": invoice.number}
     record_change(LedgerChange.CREDIT_ALLOCATED, credit, subject=credit.party_id, **money)
+
+
+def _place(credit: Credit, invoice: Invoice, amount: int) -> None:
+    placement = Placement(credit=tuple(credit.keys), invoice=tuple(invoice.keys), amount=amount)
+    enter(credit.party_id, placements=[placement])
 
 
 def _check_allocation(credit: Credit, invoice: Invoice, amount: int, left: int) -> None:
@@ -167,8 +163,7 @@ def reverse_allocation(*, allocation: Allocation) -> None:
         raise MunshiError(f"{credit} belongs to its invoice. Reverse it instead.")
     if credit.source != TYPED and not allocation.by_hand:
         raise MunshiError("The books set this payment against this invoice. Correct it there, and import them again.")
-    undone = Placement(credit=tuple(credit.keys), invoice=tuple(invoice.keys), amount=-allocation.amount)
-    enter(credit.party_id, placements=[undone])
+    _place(credit, invoice, -allocation.amount)
     record_change(LedgerChange.ALLOCATION_REVERSED, credit, subject=credit.party_id, invoice=invoice.number)
 
 

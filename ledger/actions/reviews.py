@@ -5,9 +5,8 @@ from ledger.actions.guards import lock_account
 from ledger.actions.merging import keep_apart, merge_parties
 from ledger.actions.parties import PARTY_NAMES
 from ledger.changes import LedgerChange
-from ledger.intake.actions import submit, trust
+from ledger.intake.actions import enter, trust
 from ledger.intake.answers import answer_to
-from ledger.intake.store import new_report, typed_view
 from ledger.models import ImportBatch, Party, Report, Review
 from tenants.changes import record_change
 from tenants.context import lock
@@ -35,4 +34,4 @@ def answer_review(*, review: Review, yes: bool) -> None:
             merge_parties(party=party, into=other) if yes else keep_apart(party=party, other=other)
             announce_for([] if yes else [other.pk], LedgerChange.REVIEW_ANSWERED)
     else:
-        submit(new_report(typed_view()), {party.pk: answer_to(review, yes=yes)})
+        enter(party.pk, **answer_to(review, yes=yes))

@@ -156,7 +156,8 @@ def separate(merge: Merge) -> None:
     """Settle two parties that were one, having given each its share of what was typed meanwhile."""
     party, other = merge.party_id, merge.into_id
     account = settle(dict(store.Archive(store.families([party])).reports())[party])
-    owned = {key for document in (*account.invoices, *account.credits) for key in document.keys}
+    documents: list[Any] = [*account.invoices, *account.credits]
+    owned = {key for document in documents for key in document.keys}
     typed = Extract.objects.filter(party=other, report__channel=Channel.TYPED, report__made_at__gte=merge.merged_at)
     extracts = list(typed.order_by("report"))
     entries = [store.RECORDS.validate_python(each.records) for each in extracts]

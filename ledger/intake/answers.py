@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from ledger.intake import store
 from ledger.intake.records import Records, Void
@@ -14,11 +15,11 @@ _NEWEST = 2**63  # As a report's id.
 _ABOUT_SEVERAL = (Review.Kind.PARTIAL, Review.Kind.SAME_CUSTOMER)
 
 
-def answer_to(review: Review, *, yes: bool) -> Records:
-    """Return an answer about one account as records, so that settling it again does not ask again."""
+def answer_to(review: Review, *, yes: bool) -> dict[str, Any]:
+    """Return an answer about one account as the fields of `Records`, so that it is not asked again."""
     if review.kind == Review.Kind.UPGRADE:  # Its keys name the records that keep the stored balance.
-        return Records(voids=[Void(keys=(key,), reason=REMOVED) for key in review.keys if yes])
-    return Records(answers=[(key, yes) for key in review.keys])
+        return {"voids": [Void(keys=(key,), reason=REMOVED) for key in review.keys if yes]}
+    return {"answers": [(key, yes) for key in review.keys]}
 
 
 def balances_after(reviews: Sequence[Review]) -> dict[tuple[int, bool], Counter[str]]:
@@ -27,7 +28,9 @@ def balances_after(reviews: Sequence[Review]) -> dict[tuple[int, bool], Counter[
     history = dict(store.Archive(store.families({party for _, party in asked})).reports())
     view = replace(store.typed_view(), id=_NEWEST)
     return {
-        (review.pk, yes): settle([*history.get(party, ()), (view, {party: answer_to(review, yes=yes)})]).balances
+        (review.pk, yes): settle(
+            [*history.get(party, ()), (view, {party: Records(**answer_to(review, yes=yes))})]
+        ).balances
         for review, party in asked
         for yes in (True, False)
     }

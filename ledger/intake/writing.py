@@ -1,14 +1,15 @@
 """Saving the difference between what `settle` derived and what the tables hold. Nothing else writes those tables."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict, namedtuple
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 from django.db.models import Q
 
-from ledger.bulk import delete_rows, insert_all, insert_rows, rows_by_key, update_rows
-from ledger.intake.records import CORRECTED, ERASED_REFERENCE, Bill, Kind
+from ledger.bulk import Row, delete_rows, insert_all, insert_rows, rows_by_key, update_rows
+from ledger.intake.records import CORRECTED, ERASED_REFERENCE, Bill, Channel, Kind
 from ledger.intake.settling import Settled
 from ledger.intake.settling.account import AnyDocument
 from ledger.models import Allocation, Credit, Dispute, Instalment, Invoice, InvoiceVersion, Review
@@ -19,17 +20,14 @@ GONE = "No longer in the books"
 TWIN = "Listed twice"
 EXPLAINED = "undated settlements worked out again"
 
-Row = tuple[Any, ...]  # Its id, and then its values.
-
-# The columns that both kinds of document have come first, at these places in a row.
-_SHARED = ("party_id", "kind", "reversed_on", "reversal_reason", "keys", "batch_id", "external_id")
-_UNPLACED = ("currency", "amount", "source", "source_version")
-ID, PARTY, KIND, ENDED, END_REASON, KEYS, BATCH, EXTERNAL_ID, DATE, NUMBER = range(10)
-_OF_INVOICE = ("issue_date", "number", "due_date", "due_assumed", "amount_known", "implied")
-_OF_CREDIT = ("date", "reference", "reason", "earliest_date", "provisional")
-COLUMNS = {Invoice: (*_SHARED, *_OF_INVOICE, *_UNPLACED), Credit: (*_SHARED, *_OF_CREDIT, *_UNPLACED)}
-IMPLIED = 1 + COLUMNS[Invoice].index("implied")
-_VERSIONED = {"party_id", "kind", "currency", "amount", "issue_date", "number", "due_date"}
+_SHARED = ("id", "party_id", "kind", "currency", "amount", "reversed_on", "reversal_reason", "keys")
+_ORIGIN = ("source", "batch_id", "external_id", "source_version")  # In the order of `Origin`.
+_OWN = {
+    Invoice: ("issue_date", "number", "due_date", "due_assumed", "amount_known", "implied"),
+    Credit: ("date", "reference", "reason", "earliest_date", "provisional"),
+}
+_SHAPES: dict[Any, Any] = {model: namedtuple("Stored", _SHARED + _ORIGIN + own) for model, own in _OWN.items()}
+_VERSIONED = {"kind", "currency", "amount", "date", "issue_date", "number", "due_date"}
 _OF_ALLOCATION = ("credit_id", "invoice_id", "date", "amount", "reversed_on", "by_hand")
 _STORED_KINDS = {kind: kind.value for kind in Kind} | {Kind.REMAINDER: Kind.CREDIT_NOTE.value}
 _NEW = {"receipt": "payments", "inferred": "settlements with no date", "credit_note": "credit notes"}
@@ -50,15 +48,12 @@ def write(
 
     The rows of an `undone` import are deleted. Given `only`, rows that have none of those keys are left as they are.
     """
-    written, among = Written(), () if only is None else ("keys[1] = ANY(%s::bigint[])", only)
-    invoices, credits = (
-        _Table(model, rows_by_key(model, "party_id", members, ("id", *names), *among), written, undone)
-        for model, names in COLUMNS.items()
-    )
+    written = Written()
+    invoices, credits = (_Table(model, members, only, written, undone) for model in (Invoice, Credit))
     invoices.save([(party, each) for party, account in accounts.items() for each in account.invoices])
     credits.save([(party, each) for party, account in accounts.items() for each in account.credits])
     owners = {written.ids[each]: party for party, account in accounts.items() for each in account.invoices}
-    owners = {pk: row[PARTY] for pk, row in invoices.rows.items()} | owners
+    owners = {pk: row.party_id for pk, row in invoices.rows.items()} | owners
     allocations = [
         (written.ids[credit], written.ids[each.invoice], each.date, each.amount, each.ended, each.by_hand)
         for account in accounts.values()
@@ -75,9 +70,11 @@ def write(
     ]
     changed |= _replace(Instalment, ("invoice_id", "due_date", "amount"), invoices.rows, instalments)
     written.parties |= {owners[invoice] for invoice in changed}
-    _link_replaced(accounts, credits, written)
-    credits.delete()
-    invoices.delete()
+    _link_replaced(accounts, written)
+    # Through the ORM, so that what other apps have derived from these rows goes with them.
+    Credit.objects.filter(replaced_by__in=credits.doomed).update(replaced_by=None)
+    for table in (credits, invoices):
+        table.model.objects.filter(pk__in=table.doomed).delete()
     _save_reviews(accounts, members, written)
     for document in written.ids:  # With no cycles left, they are freed at once and the collector need not find them.
         document.allocations.clear()
@@ -87,116 +84,112 @@ def write(
 
 
 def _values(party: int, document: AnyDocument) -> Row:
-    record, origin, ended = document.record, document.origin, document.ended
+    """Return the document's columns, without an id."""
+    record, ended = document.record, document.ended
     number = "" if record.number.startswith(ERASED_REFERENCE) else record.number
-    first: Row = party, _STORED_KINDS[record.kind], ended and max(ended, record.date), document.end_reason
-    first += document.keys, origin.batch, origin.external_id, record.date, number
-    last = record.currency, document.amount, origin.source, origin.version
+    shared: Row = party, _STORED_KINDS[record.kind], record.currency, document.amount, ended and max(ended, record.date)
+    shared += document.end_reason, document.keys, *document.origin, record.date, number
     if isinstance(record, Bill):
-        return *first, record.due_date, record.due_assumed, record.amount_known, record.implied, *last
-    return *first, record.reason, record.earliest, record.provisional, *last
+        return *shared, record.due_date, record.due_assumed, record.amount_known, record.implied
+    return *shared, record.reason, record.earliest, record.provisional
 
 
 class _Table:
     """The stored invoices or credits of some customers. A document keeps the row that shares one of its keys."""
 
-    def __init__(self, model: Any, rows: list[Row], written: Written, undone: int | None) -> None:
-        self.model, self.names, self.written, self.undone = model, COLUMNS[model], written, undone
+    def __init__(
+        self, model: Any, members: Collection[int], only: list[int] | None, written: Written, undone: int | None
+    ) -> None:
+        self.model, self.written, self.undone, self.shape = model, written, undone, _SHAPES[model]
         self.noun = "invoices" if model is Invoice else "payments and credits"
-        self.rows = {row[ID]: row for row in rows}
+        among = () if only is None else ("keys[1] = ANY(%s::bigint[])", only)
+        stored = map(self.shape._make, rows_by_key(model, "party_id", members, self.shape._fields, *among))
+        self.rows = {row.id: row for row in stored}
         self.unclaimed = dict(self.rows)
-        self.by_key: dict[int, list[int]] = defaultdict(list)
+        self.doomed: set[int] = set()
+        self.by_key: dict[Hashable, list[int]] = defaultdict(list)
         for row in self.rows.values():
-            for key in row[KEYS]:
-                self.by_key[key].append(row[ID])
-        self.doomed: list[int] = []
-        implied = (row for row in self.rows.values() if model is Invoice and row[IMPLIED])
-        self.implied = {(row[PARTY], number_key(row[NUMBER])): row[ID] for row in implied}
+            for key in row.keys:
+                self.by_key[key].append(row.id)
+            if model is Invoice and row.implied:  # A bill takes the row that its payments had implied.
+                self.by_key[row.party_id, number_key(row.number)].append(row.id)
 
     def save(self, documents: list[tuple[int, AnyDocument]]) -> None:
-        new, changed = {}, []
+        new, changed, columns = {}, [], self.shape._fields[1:]
         heirs: dict[int, int] = {}  # For a row that has turned out to be another one, that one's id.
         # Those whose keys are unchanged choose first, so that two documents that were one each find their own row.
-        claims = [(party, each, self._claim(party, each, exactly=True)) for party, each in documents]
-        for party, document, exact in claims:
+        claims = [(party, each, self._claim(party, each.keys, exactly=True)) for party, each in documents]
+        for party, document, row in claims:
             values = _values(party, document)
-            if row := exact or self._claim(party, document, exactly=False):
-                self.written.ids[document] = row[ID]
-                heirs |= {pk: row[ID] for key in document.keys for pk in self.by_key.get(key, ()) if pk != row[ID]}
-                changed += [(row[ID], *values)] if row[1:] != values else []
+            if self.unclaimed and not row:
+                as_implied = party, number_key(document.record.number)
+                row = self._claim(party, document.keys) or self._claim(party, [as_implied])
+            if row:
+                self.written.ids[document] = row.id
+                heirs |= {pk: row.id for key in document.keys for pk in self.by_key.get(key, ()) if pk != row.id}
+                changed += [self.shape(row.id, *values)] if row[1:] != values else []
             else:
                 new[document] = values
                 self.written.parties.add(party)
                 self.written.counts[_name_of_new(document)] += 1
-        self._keep_versions(changed)
-        update_rows(self.model, self.names, changed + self._void_unclaimed(heirs))
-        self.written.ids |= zip(new, insert_rows(self.model, self.names, list(new.values())), strict=True)
+        insert_all(filter(None, [self._note_correction(self.rows[row.id], row) for row in changed]))
+        update_rows(self.model, columns, changed + self._void_unclaimed(heirs))
+        self.written.ids |= zip(new, insert_rows(self.model, columns, list(new.values())), strict=True)
 
-    def _claim(self, party: int, document: AnyDocument, *, exactly: bool) -> Row | None:
+    def _claim(self, party: int, keys: Sequence[Hashable], *, exactly: bool = False) -> Any:
         if not self.unclaimed:
             return None
-        rows = [row for key in document.keys for pk in self.by_key.get(key, ()) if (row := self.unclaimed.get(pk))]
-        if exactly:
-            rows = [row for row in rows if row[KEYS] == document.keys]
-        elif self.implied and not rows:  # A bill takes the row that its payments had implied.
-            rows = list(
-                filter(None, [self.unclaimed.get(self.implied.get((party, number_key(document.record.number)), 0))])
-            )
-        best = min(rows, key=lambda row: (row[PARTY] != party, row[ENDED] is not None, row[ID]), default=None)
-        return best and self.unclaimed.pop(best[ID])
+        rows = [row for key in keys for pk in self.by_key.get(key, ()) if (row := self.unclaimed.get(pk))]
+        fitting = [row for row in rows if row.keys == keys] if exactly else rows
+        best = min(fitting, key=lambda row: (row.party_id != party, bool(row.reversed_on), row.id), default=None)
+        return best and self.unclaimed.pop(best.id)
 
-    def _keep_versions(self, changed: list[Row]) -> None:
-        """What a correction replaced is kept: as a version of an invoice, or as a void copy of a synced credit."""
-        versions: list[Any] = []
-        for row in changed:
-            old = dict(zip(self.names, self.rows[row[ID]][1:], strict=True))
-            news = {name: [old[name], now] for name, now in zip(self.names, row[1:], strict=True) if now != old[name]}
-            if not news.keys() - {"keys", "batch_id", "external_id", "source", "source_version"}:
-                continue
-            self.written.parties |= {old["party_id"], row[PARTY]}
-            name = "completed" if old.get("implied") else "corrected"
-            name = f"{'voided' if 'reversed_on' in news and row[ENDED] else name} {self.noun}"
-            self.written.counts[EXPLAINED if old["kind"] == Kind.INFERRED else name] += 1
-            if self.undone or not news.keys() & {*_VERSIONED, "date"} - {"party_id"} or old.get("implied"):
-                continue
-            if self.model is Invoice:
-                versions.append(
-                    InvoiceVersion(invoice_id=row[ID], changes={n: news[n] for n in news.keys() & _VERSIONED})
-                )
-            elif old["external_id"] and not old["batch_id"] and not old["provisional"]:
-                void = {"keys": [], "external_id": "", "reversed_on": old["date"], "reversal_reason": CORRECTED}
-                versions.append(Credit(**old | void, replaced_by_id=row[ID]))
-        insert_all(versions)
+    def _note_correction(self, old: Any, new: Any) -> InvoiceVersion | Credit | None:
+        """Count the change. Return what keeps the old values: an invoice's version, or a synced credit's void copy."""
+        news = {name: [was, now] for name, was, now in zip(old._fields, old, new, strict=True) if was != now}
+        if news.keys() <= {"keys", *_ORIGIN}:
+            return None
+        self.written.parties |= {old.party_id, new.party_id}
+        was_implied = self.model is Invoice and old.implied
+        done = "voided" if "reversed_on" in news and new.reversed_on else "completed" if was_implied else "corrected"
+        self._count(done, old)
+        if self.undone or was_implied or _VERSIONED.isdisjoint(news):
+            return None
+        if self.model is Invoice:
+            return InvoiceVersion(
+                invoice_id=old.id, changes={n: news[n] for n in news.keys() & {*_VERSIONED, "party_id"}}
+            )
+        void = old._replace(id=None, keys=[], external_id="", reversed_on=old.date, reversal_reason=CORRECTED)
+        is_synced = old.external_id and not (old.batch_id or old.provisional)
+        return Credit(**void._asdict(), replaced_by_id=old.id) if is_synced else None
 
     def _void_unclaimed(self, heirs: dict[int, int]) -> list[Row]:
-        """A row that no document claims counts on no day, and stays in case one does again."""
+        """A row that no document claims counts on no day, and stays in case one does again.
+
+        Those of an undone import are doomed instead, unless a dispute is waiting for the file to be loaded again.
+        """
+        undone = {pk for pk, row in self.unclaimed.items() if self.undone and row.batch_id == self.undone}
+        gone = [row for row in self.unclaimed.values() if row.id in undone or row.reversed_on != _date_of(row)]
+        self.written.parties |= {row.party_id for row in gone}
+        self.doomed = undone
+        if self.model is Invoice:
+            for twin in (row.id for row in gone if row.id in heirs):
+                Dispute.objects.filter(invoice=twin).update(invoice=heirs[twin])
+            self.doomed -= set(Dispute.objects.filter(invoice__in=undone).values_list("invoice", flat=True))
         voided = []
-        for pk, row in self.unclaimed.items():
-            if self.undone and row[BATCH] == self.undone:
-                self.doomed.append(pk)
-            elif row[ENDED] != row[DATE]:
-                values = list(row)
-                values[ENDED], values[END_REASON] = row[DATE], TWIN if pk in heirs else GONE
-                values[EXTERNAL_ID] = "" if pk in heirs else row[EXTERNAL_ID]
-                voided.append(tuple(values))
-                self.written.counts[EXPLAINED if row[KIND] == Kind.INFERRED else f"removed {self.noun}"] += 1
-            else:
-                continue
-            if pk in heirs and self.model is Invoice:
-                Dispute.objects.filter(invoice=pk).update(invoice=heirs[pk])
-            self.written.parties.add(row[PARTY])
-        if self.doomed and self.model is Invoice:  # A disputed one waits, void, for the file to be loaded again.
-            disputed = set(Dispute.objects.exclude(invoice=None).values_list("invoice", flat=True))
-            for row in (self.rows[pk] for pk in disputed.intersection(self.doomed)):
-                voided.append((*row[:ENDED], row[DATE], GONE, *row[KEYS:]))
-            self.doomed = [pk for pk in self.doomed if pk not in disputed]
+        for row in (row for row in gone if row.id not in self.doomed):
+            why = {"reversal_reason": TWIN, "external_id": ""} if row.id in heirs else {"reversal_reason": GONE}
+            voided.append(row._replace(reversed_on=_date_of(row), **why))
+            self._count("removed", row)
         return voided
 
-    def delete(self) -> None:
-        """Through the ORM, so that what other apps have derived from these rows goes with them."""
-        if self.doomed and self.model is Credit:
-            Credit.objects.filter(replaced_by__in=self.doomed).update(replaced_by=None)
-        self.model.objects.filter(pk__in=self.doomed).delete()
+    def _count(self, done: str, row: Any) -> None:
+        self.written.counts[EXPLAINED if row.kind == Kind.INFERRED else f"{done} {self.noun}"] += 1
+
+
+def _date_of(row: Any) -> date:
+    day: date = getattr(row, "issue_date", None) or row.date
+    return day
 
 
 def _name_of_new(document: AnyDocument) -> str:
@@ -213,19 +206,19 @@ def _replace(model: Any, names: tuple[str, ...], invoices: Collection[int], want
             missing[row[1:]] -= 1
         else:
             surplus.append(row)
-    delete_rows(model, [row[ID] for row in surplus])
+    delete_rows(model, [pk for pk, *_ in surplus])
     insert_rows(model, names, added := list(missing.elements()))
     place = names.index("invoice_id")
     return {row[place] for row in added} | {row[place + 1] for row in surplus}
 
 
-def _link_replaced(accounts: dict[int, Settled], credits: _Table, written: Written) -> None:
+def _link_replaced(accounts: dict[int, Settled], written: Written) -> None:
     """A typed credit points to the books' record of the same money, for as long as there is one."""
     typed = {
         written.ids[each]: each.replaced_by and written.ids.get(each.replaced_by)
         for account in accounts.values()
         for each in account.credits
-        if each.view.channel == "typed"
+        if each.view.channel == Channel.TYPED
     }
     stored = rows_by_key(Credit, "id", typed, ("id", "replaced_by_id"))
     changed = [(pk, typed[pk]) for pk, twin in stored if twin != typed[pk]]

@@ -3,14 +3,15 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import date
-from typing import NamedTuple
+from math import inf
+from typing import Any, NamedTuple
 
 from ledger.intake.records import Bill, Channel, Kind, Listing, Money, Records, View
 from ledger.intake.settling import balances, documents
 from ledger.intake.settling.account import Account, Credit, Doubt, Feed, Invoice, line_of, origin_of
 from ledger.intake.settling.allocating import allocate
 from ledger.intake.settling.carried import read_carried
-from ledger.intake.settling.matching import Listed
+from ledger.intake.settling.matching import Listed, bills_in, money_in
 from ledger.intake.settling.remainders import explain_remainders, state_remainders
 from ledger.intake.settling.typed import add_typed_money, void_by_hand
 
@@ -73,13 +74,13 @@ def _oldest_first(reports: list[Report]) -> list[Report]:
     # A package's list of balances and its list of payments, of one day, are one view. The balances have the last word.
     lists = {(view.source, view.day): view.id for view, _ in ordered if view.coverage.balances}
 
-    def place(view: View) -> tuple[date, float]:
+    def place(report: Report) -> tuple[date, float]:
+        view = report[0]
         only_payments = view.channel == Channel.FILE and view.coverage.documents == {Kind.RECEIPT}
-        return view.day, min(
-            view.id, lists.get((view.source, view.day), view.id + 1) - 0.5
-        ) if only_payments else view.id
+        its_list = lists.get((view.source, view.day), inf) if only_payments else inf
+        return view.day, min(view.id, its_list - 0.5)
 
-    return sorted(ordered, key=lambda each: place(each[0]))
+    return sorted(ordered, key=place)
 
 
 def _as_complete_views(reports: list[Report]) -> list[Report]:
@@ -110,38 +111,31 @@ def _as_complete_views(reports: list[Report]) -> list[Report]:
 
 
 def _read(account: Account, view: View, listing: Listing) -> None:
+    """Apply a view's documents, remove what it shows to have gone, and make the account agree with its balances."""
     for void in (void for records in listing.values() for void in records.voids):
         if document := account.named(void.keys):
             document.is_gone = void.moved
             document.end(void.on, void.reason)
             account.touch(document)
-    money = [(party, record) for party, records in listing.items() for record in records.credits]
-    remainders = [each for each in money if each[1].kind == Kind.REMAINDER]
-    bills = documents.restate(account, view, [(party, each) for party, own in listing.items() for each in own.bills])
-    documents.drop_unlisted(account, view, Bill, {invoice for invoice, _, _ in bills})
+    money: list[Any] = money_in(listing)
+    bills = documents.restate(account, view, bills_in(listing))
+    documents.drop_unlisted(account, view, Bill, {each.document for each in bills})
     unapplied = {each: each.left for each in account.with_something_left(Money)} if account.remainders else {}
-    credits = documents.restate(account, view, [each for each in money if each[1].kind != Kind.REMAINDER])
-    documents.drop_unlisted(account, view, Money, {credit for credit, _, _ in credits})
-    documents.drop_retold_parts(account, view, [said for _, said, was in bills if was is None])
-    documents.drop_split_twins(account, view, [credit for credit, _, _ in credits if not credit.is_repeated])
-    documents.join_bounces(account, [invoice for invoice, said, _ in bills if said.against])
+    credits = documents.restate(account, view, [(party, each) for party, each in money if each.kind != Kind.REMAINDER])
+    documents.drop_unlisted(account, view, Money, {each.document for each in credits})
+    documents.drop_retold_parts(account, view, [each.said for each in bills if each.was is None])
+    documents.drop_split_twins(account, view, [each.document for each in credits if not each.document.is_repeated])
+    documents.join_bounces(account, [each.document for each in bills if each.said.against])
+
     balances.drop_adjustments(account, view)
-    for invoice, said, _ in bills:
-        if said.draws:
-            balances.draw_advances(account, invoice, view, said)
+    for invoice, said, _ in (each for each in bills if each.said.draws):
+        balances.draw_advances(account, invoice, view, said)
     for credit, _, was in credits if account.remainders else ():
         explain_remainders(account, credit, unapplied.get(credit, 0) if was else None)
     balances.refit(account)
     for invoice, said, was in bills:
         if said.kind == Kind.ISSUED and invoice.stands:
-            if (was is None or was.implied) and said.amount_known and not said.paid_on:
-                balances.settle_by_snapshot(account, invoice, view)
-            if invoice.is_repeated and invoice.left == said.balance and not invoice.ties:
-                invoice.stated = view.order
-            elif said.balance is not None:
-                balances.state_balance(account, invoice, view, said.balance, said)
-            elif said.is_unpaid:
-                balances.state_unpaid(account, invoice, view)
+            balances.state_listed(account, invoice, view, said, is_new=was is None or was.implied)
     if view.coverage.balances:
         balances.settle_unlisted(account, view)
-    state_remainders(account, view, remainders)
+    state_remainders(account, view, [(party, each) for party, each in money if each.kind == Kind.REMAINDER])

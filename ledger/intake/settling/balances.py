@@ -103,6 +103,20 @@ def adjust(account: Account, invoice: Invoice, view: View, amount: int, **said: 
     return adjustment
 
 
+def state_listed(account: Account, invoice: Invoice, view: View, said: Bill, *, is_new: bool) -> None:
+    """Make the invoice agree with whatever its line in the view shows of being open."""
+    if is_new and said.amount_known and not said.paid_on:
+        _settle_by_snapshot(account, invoice, view)
+    if invoice.is_repeated and invoice.left == said.balance and not invoice.ties:
+        invoice.stated = view.order
+    elif said.balance is not None:
+        state_balance(account, invoice, view, said.balance, said)
+    elif said.is_unpaid:  # It reopens what lists had closed, and says nothing against the books' receipts.
+        if invoice.left <= 0:
+            _take_back(account, invoice, view.day, invoice.amount)
+        invoice.stated, account.unsettled[invoice] = view.order, None
+
+
 def state_balance(account: Account, invoice: Invoice, view: View, balance: int, said: Bill | None = None) -> None:
     """Make the invoice's open amount on the view's day equal that balance. `said` is None for a view's silence."""
     is_bare = said is None or not said.amount_known
@@ -150,13 +164,6 @@ def _date_settlements(invoice: Invoice, paid_on: date, *, is_last: bool) -> None
             each.paid_on = paid_on
 
 
-def state_unpaid(account: Account, invoice: Invoice, view: View) -> None:
-    """A list shows no payment on an invoice that lists had closed. It says nothing against the books' receipts."""
-    if invoice.left <= 0:
-        _take_back(account, invoice, view.day, invoice.amount)
-    invoice.stated, account.unsettled[invoice] = view.order, None
-
-
 def settle_unlisted(account: Account, view: View) -> None:
     """Whatever a list of all open invoices leaves out has been settled."""
     for invoice in account.with_something_left(Bill):
@@ -175,20 +182,20 @@ def settle_omitted(account: Account, invoice: Invoice, view: View) -> None:
         account.omitted.add(invoice)
 
 
-def settle_by_snapshot(account: Account, invoice: Invoice, view: View) -> None:
+def _settle_by_snapshot(account: Account, invoice: Invoice, view: View) -> None:
     """An earlier list of all open invoices lacked this one, which is new here. So it was settled, or entered late."""
     record = invoice.record
     since = record.date if record.against else record.date + BOOKED_LATE
     snapshot = next(
         (each for each in account.snapshots if each.day > since and each.coverage.includes(invoice.party)), None
     )
-    if snapshot and invoice.left and (record.against or not tells_all_of(view, invoice)):
+    if snapshot and invoice.left and (record.against or not _tells_all_of(view, invoice)):
         state_balance(account, invoice, snapshot, 0)
         if invoice.adjustments and not record.against and record.balance is None and not record.is_unpaid:
-            doubt(account, invoice, invoice.adjustments[-1])
+            _doubt(account, invoice, invoice.adjustments[-1])
 
 
-def tells_all_of(view: View, invoice: Invoice) -> bool:
+def _tells_all_of(view: View, invoice: Invoice) -> bool:
     coverage = view.coverage
     return coverage.documents >= EVERY_KIND - {Kind.CREDIT_NOTE} and view.spans(invoice.record.date)
 
@@ -199,25 +206,23 @@ def drop_adjustments(account: Account, view: View) -> None:
     for invoice in account.invoices if coverage.documents >= {Kind.ISSUED, Kind.RECEIPT} else ():
         if invoice.record.against or not coverage.includes(invoice.party):
             continue
-        if tells_all_of(view, invoice):
+        if _tells_all_of(view, invoice):
             invoice.stated = view.order if invoice.record.amount_known else invoice.stated
             if invoice.adjustments:
                 invoice.adjustments = [each for each in invoice.adjustments if each.view.until > view.day]
                 account.touched[invoice] = None
             continue
         for each in invoice.adjustments:
-            if (
-                coverage.start.toordinal() - 1 <= (each.paid_on or each.earliest).toordinal()
-                and each.view.until < view.day
-            ):
-                doubt(account, invoice, each)
+            began_within = ((each.paid_on or each.earliest) - coverage.start).days >= -1
+            if began_within and each.view.until < view.day:
+                _doubt(account, invoice, each)
 
 
 def doubt_key(invoice: Invoice, adjustment: Adjustment) -> int:
     return derived_key(invoice.keys[0], -adjustment.view.day.toordinal())
 
 
-def doubt(account: Account, invoice: Invoice, adjustment: Adjustment) -> None:
+def _doubt(account: Account, invoice: Invoice, adjustment: Adjustment) -> None:
     if (is_settled := account.answer(doubt_key(invoice, adjustment))) is None:
         account.unexplained[adjustment] = invoice
     elif not is_settled and adjustment.amount > 0:

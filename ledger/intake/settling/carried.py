@@ -5,7 +5,7 @@ from dataclasses import replace
 from ledger.intake.records import Bill, Kind, Listing, Money, View
 from ledger.intake.settling import balances, documents
 from ledger.intake.settling.account import NEVER, Account, Invoice
-from ledger.intake.settling.matching import speaks_for
+from ledger.intake.settling.matching import bills_in, money_in, speaks_for
 from ledger.intake.settling.remainders import explain_remainders
 
 
@@ -13,9 +13,9 @@ def read_carried(account: Account, view: View, listing: Listing) -> None:
     """Take its documents and the balances that it had seen stated. Older files explain those, and cannot move them."""
     for remainder in account.remainders:
         account.remove(remainder)
-    bills = documents.restate(account, view, [(party, each) for party, own in listing.items() for each in own.bills])
-    money = documents.restate(account, view, [(party, each) for party, own in listing.items() for each in own.credits])
-    documents.drop_split_twins(account, view, [credit for credit, _, _ in money])
+    bills = documents.restate(account, view, bills_in(listing))
+    money = documents.restate(account, view, money_in(listing))
+    documents.drop_split_twins(account, view, [each.document for each in money])
     for invoice, _, _ in bills:
         invoice.adjustments, invoice.stated = [], NEVER
     balances.refit(account)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from ledger.intake.records import TYPED, Bill, Channel, Kind, Money, Record, Share, View, derived_key, key_of
 from ledger.intake.settling.account import (
@@ -23,15 +23,23 @@ from ledger.names import number_key
 BOUNCED = "Bounced"
 
 
-def restate(account: Account, view: View, listed: list[Listed]) -> list[tuple[AnyDocument, Any, Any]]:
-    """Return each record's document, the record, and the document's record until now, which is None if it is new."""
+class Restated(NamedTuple):
+    document: AnyDocument
+    said: Any  # The record that the view lists.
+    was: Any  # The document's record until then. None if it is new.
+
+
+def restate(account: Account, view: View, listed: list[Listed]) -> list[Restated]:
+    """Give each record its document, which it corrects or adds."""
+    if not listed:
+        return []
     found, perhaps = match(account, view, listed)
     results = []
     for place, ((party, record), document) in enumerate(zip(listed, found, strict=True)):
         if document and document.said is record and document.party == party:  # Most of each day's export is so.
             document.view, document.is_repeated = view, True
             document.stated = view.order if isinstance(record, Money) and record.shares is not None else document.stated
-            results.append((document, record, document.record))
+            results.append(Restated(document, record, document.record))
             continue
         if document and _is_entered_again(account, view, record, document):
             document = None
@@ -52,7 +60,7 @@ def restate(account: Account, view: View, listed: list[Listed]) -> list[tuple[An
             _tie(account, view, document)
         account.touch(document)
         document.said, document.is_repeated = record, False
-        results.append((document, record, was))
+        results.append(Restated(document, record, was))
     return results
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from enum import IntEnum
 
-from ledger.intake.records import TYPED, Bill, Channel, Kind, Money, Record, Share, View, derived_key
+from ledger.intake.records import TYPED, Bill, Channel, Kind, Listing, Money, Record, Share, View, derived_key
 from ledger.intake.settling.account import BOOKED_LATE, Account, AnyDocument, Credit, Invoice, origin_of
 from ledger.names import number_key
 
@@ -21,6 +21,14 @@ class Likeness(IntEnum):
     PERHAPS = 3  # For a person to say.
 
 
+def bills_in(listing: Listing) -> list[Listed]:
+    return [(party, bill) for party, records in listing.items() for bill in records.bills]
+
+
+def money_in(listing: Listing) -> list[Listed]:
+    return [(party, money) for party, records in listing.items() for money in records.credits]
+
+
 def speaks_for(view: View, document: AnyDocument) -> bool:
     """Return whether the view would have listed the document, had it still been there as it was."""
     record, coverage = document.record, view.coverage
@@ -30,10 +38,8 @@ def speaks_for(view: View, document: AnyDocument) -> bool:
         if not (is_shown and document.left > 0):
             return False
     # A file may have been exported before a document of its own day was entered.
-    saw_it = view.channel == Channel.SYNC or (view.source, view.channel) == (
-        document.view.source,
-        document.view.channel,
-    )
+    is_own = view.source == document.view.source and view.channel == document.view.channel
+    saw_it = is_own or view.channel == Channel.SYNC
     return (record.date < view.day or (record.date == view.day and saw_it)) and coverage.includes(document.party)
 
 
@@ -44,7 +50,7 @@ def match(
     found: list[AnyDocument | None] = [None] * len(listed)
     perhaps: dict[int, AnyDocument] = {}
     claimed: set[AnyDocument] = set()
-    if not (account.credits if listed and isinstance(listed[0][1], Money) else account.by_key):
+    if not (account.credits if isinstance(listed[0][1], Money) else account.by_key):
         return found, perhaps
     for place, (_, record) in enumerate(listed):
         linked = account.by_key.get(record.key)

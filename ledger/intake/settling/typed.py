@@ -138,11 +138,8 @@ def _read(account: Account, entries: list[Entry]) -> tuple[list[Typed], list[Pla
             typed.append(Typed(credit, {word.invoice for word in words}))
             placed += words
         for void in records.voids:
-            if (
-                (found := account.named(void.keys))
-                and found.origin.source == TYPED
-                and found.record.kind != Kind.ISSUED
-            ):
+            found = account.named(void.keys)
+            if found and found.origin.source == TYPED and found.record.kind != Kind.ISSUED:
                 found.end(void.on, void.reason)
         for each in records.placements:
             money, invoice = account.named(each.credit), account.named(each.invoice)
@@ -202,9 +199,8 @@ def _match_exactly(typed: Typed, from_books: list[Credit], taken: dict[Credit, i
         if is_corrected_to_it or sum(news[each] for each in group) == ours.amount:
             for each in group:
                 taken[each] += ours.amount if is_corrected_to_it else news[each]
-            if ours.record.kind != Kind.RECEIPT and all(
-                each.record.kind == Kind.INFERRED and each.stands for each in group
-            ):
+            is_only_a_balance = all(each.record.kind == Kind.INFERRED and each.stands for each in group)
+            if is_only_a_balance and ours.record.kind != Kind.RECEIPT:
                 _explain(typed, group)
             else:
                 ours.end(None, FOUND)

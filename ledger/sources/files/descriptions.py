@@ -16,6 +16,33 @@ from tenants.context import current_tenant
 
 SAMPLE_ROWS = 3
 
+# The fields of each kind of record that a sample shows, with their headings.
+_NAMED = {"number": "Number", "customer": "Customer"}
+_OF_INVOICES = _NAMED | {"issue_date": "Dated", "due_date": "Due", "paid_date": "Paid", "amount": "Amount"}
+_OF_RECEIPTS = _NAMED | {"date": "Dated", "amount": "Amount"}
+_OF_ORDERS = {"number": "Number", "vendor": "Vendor", "item": "Item", "order_date": "Ordered"}
+_OF_ORDERS |= {"promised_date": "Promised", "delivered_date": "Delivered", "amount": "Amount"}
+_OF_CONTACTS = {"party": "Name", "person": "Person", "phone": "Phone", "email": "E-mail"}
+_OF_EVENTS = {
+    "customer": "Customer",
+    "date": "Date",
+    "kind": "What happened",
+    "about": "Page or product",
+    "note": "Note",
+}
+
+# For each kind of list: its title, what counts it, the label of each count, and the sample's fields.
+_LISTS: dict[type, tuple[str, Callable[[Any], dict[str, Any]], dict[str, str], dict[str, str]]] = {
+    Orders: (
+        "List of purchase orders",
+        summarise_orders,
+        {"orders": "Order lines", "vendors": "Vendors", "deliveries": "Delivered"},
+        _OF_ORDERS,
+    ),
+    Contacts: ("List of contacts", summarise_contacts, {"contacts": "Contacts", "customers": "Names"}, _OF_CONTACTS),
+    Events: ("List of customer events", summarise_events, {"events": "Events", "customers": "Customers"}, _OF_EVENTS),
+}
+
 
 def describe(contents: Any) -> dict[str, Any]:
     """Its `title`; `facts`, each a label and its values; and a `sample` of rows under `headings`."""
@@ -23,7 +50,12 @@ def describe(contents: Any) -> dict[str, Any]:
     columns = [
         (heading, labels.get(field, field.replace("_", " ")).lower()) for heading, field in contents.columns.items()
     ]
-    return {"columns": columns, "warnings": contents.warnings} | _DESCRIBERS[type(contents)](contents)
+    common = {"columns": columns, "warnings": contents.warnings}
+    if isinstance(contents, Books):
+        return common | _books(contents)
+    title, summary_of, counted_as, fields = _LISTS[type(contents)]
+    facts = _counts(summary_of(contents), **counted_as)
+    return common | {"title": title, "facts": facts} | _sample(contents.records, fields)
 
 
 def _books(books: Books) -> dict[str, Any]:
@@ -35,15 +67,7 @@ def _books(books: Books) -> dict[str, Any]:
         "Received": summary["received_by_currency"],
     }
     facts += [(label, [_total(*each) for each in totals.items()]) for label, totals in amounts.items() if totals]
-    if books.invoices:
-        headings = ["Number", "Customer", "Dated", "Due", "Paid", "Amount"]
-        sample = [
-            [each.number, each.customer, *map(_day, (each.issue_date, each.due_date, each.paid_date)), _money(each)]
-            for each in books.invoices[:SAMPLE_ROWS]
-        ]
-    else:
-        headings = ["Number", "Customer", "Dated", "Amount"]
-        sample = [[each.number, each.customer, _day(each.date), _money(each)] for each in books.receipts[:SAMPLE_ROWS]]
+    records, fields = (books.invoices, _OF_INVOICES) if books.invoices else (books.receipts, _OF_RECEIPTS)
     totals = [
         {"currency": currency, "ours": ours.get(currency, 0), "stated": stated, "gap": ours.get(currency, 0) - stated}
         for currency, stated in sorted(books.stated_totals.items())
@@ -51,71 +75,31 @@ def _books(books: Books) -> dict[str, Any]:
     return {
         "title": " · ".join(filter(None, [books.title, books.company, books.group])),
         "facts": facts,
-        "headings": headings,
-        "sample": sample,
+        **_sample(records, fields),
         "totals": totals,
         "is_dated": True,
         "states_balances": states_balances(books),
     }
 
 
-def _orders(orders: Orders) -> dict[str, Any]:
-    return {
-        "title": "List of purchase orders",
-        "facts": _counts(summarise_orders(orders), orders="Order lines", vendors="Vendors", deliveries="Delivered"),
-        "headings": ["Number", "Vendor", "Item", "Ordered", "Promised", "Delivered", "Amount"],
-        "sample": [
-            [
-                each.number,
-                each.vendor,
-                each.item,
-                *map(_day, (each.order_date, each.promised_date, each.delivered_date)),
-                _money(each),
-            ]
-            for each in orders.records[:SAMPLE_ROWS]
-        ],
-    }
+def _sample(records: list[Any], fields: dict[str, str]) -> dict[str, Any]:
+    rows = [[_cell(record, name) for name in fields] for record in records[:SAMPLE_ROWS]]
+    return {"headings": list(fields.values()), "sample": rows}
 
 
-def _contacts(contacts: Contacts) -> dict[str, Any]:
-    return {
-        "title": "List of contacts",
-        "facts": _counts(summarise_contacts(contacts), contacts="Contacts", customers="Names"),
-        "headings": ["Name", "Person", "Phone", "E-mail"],
-        "sample": [[each.party, each.person, each.phone, each.email] for each in contacts.records[:SAMPLE_ROWS]],
-    }
-
-
-def _events(events: Events) -> dict[str, Any]:
-    return {
-        "title": "List of customer events",
-        "facts": _counts(summarise_events(events), events="Events", customers="Customers"),
-        "headings": ["Customer", "Date", "What happened", "Page or product", "Note"],
-        "sample": [
-            [each.customer, _day(each.date), str(CustomerEvent.Kind(each.kind).label), each.about, each.note]
-            for each in events.records[:SAMPLE_ROWS]
-        ],
-    }
-
-
-_DESCRIBERS: dict[type, Callable[[Any], dict[str, Any]]] = {
-    Books: _books,
-    Orders: _orders,
-    Contacts: _contacts,
-    Events: _events,
-}
+def _cell(record: Any, name: str) -> str:
+    value, locale = getattr(record, name), current_tenant().locale
+    if value is None:
+        return ""
+    if name == "amount":
+        return format_money(value, record.currency, locale)
+    if isinstance(value, date):
+        return format_day(value, locale)
+    return str(CustomerEvent.Kind(value).label if name == "kind" else value)
 
 
 def _counts(summary: dict[str, Any], **labels: str) -> list[tuple[str, list[str]]]:
     return [(label, [f"{summary[key]:,}"]) for key, label in labels.items() if summary[key]]
-
-
-def _day(day: date | None) -> str:
-    return format_day(day, current_tenant().locale) if day else ""
-
-
-def _money(record: Any) -> str:
-    return "" if record.amount is None else format_money(record.amount, record.currency, current_tenant().locale)
 
 
 def _total(currency: str, amount: str) -> str:

@@ -7,13 +7,12 @@ from hashlib import sha256
 from typing import Any
 
 from ledger.bulk import insert_all, update_all
-from ledger.importing.errors import BadFile
 from ledger.importing.findings import Findings
 from ledger.importing.records import EventRecord, Events
 from ledger.models import CustomerEvent, Erasure, ImportBatch
 from ledger.names import name_key
 from ledger.relations import note_arrivals, separable_names
-from ledger.sources.files.orders import news
+from ledger.sources.files.orders import news, refuse_future_dates
 from ledger.sources.files.parties import match_parties
 from tenants.context import current_tenant
 
@@ -23,7 +22,7 @@ CORRECTED = ("time", "about", "note", "resolved_on")
 def load_events(events: Events, batch: ImportBatch) -> tuple[Counter[str], list[str]]:
     """What changed, by its name on the page, and the warnings."""
     today, findings = current_tenant().today(), Findings(batch.file_name)
-    _refuse_future_dates(events, batch.file_name, today)
+    refuse_future_dates(events.records, batch.file_name, date="has the date", resolved_on="has the date")
     origin = {"source": events.layout, "batch_id": batch.pk}
     parties, new_parties = match_parties([record.customer for record in events.records], origin)
     erased = set(Erasure.objects.values_list("party", flat=True))
@@ -50,17 +49,6 @@ def load_events(events: Events, batch: ImportBatch) -> tuple[Counter[str], list[
     update_all(corrected, CORRECTED)
     counts = {"new customers": new_parties, "new events": len(new), "corrected events": len(corrected)}
     return Counter(counts), findings.warnings()
-
-
-def _refuse_future_dates(events: Events, name: str, today: date) -> None:
-    problems = [
-        f"Row {record.row} has the date {day.day} {day:%B %Y}, which has not come yet."
-        for record in events.records
-        for day in (record.date, record.resolved_on)
-        if day and day > today
-    ]
-    if problems:
-        raise BadFile(name, problems)
 
 
 def _as_event(

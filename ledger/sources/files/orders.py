@@ -1,7 +1,7 @@
 """Loads a list of purchase orders. A file corrects what files have said, and nothing that a person has."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import date
 from decimal import Decimal
 from hashlib import sha256
@@ -27,7 +27,7 @@ DELIVERY_FACTS = ("date", "quantity", "rejected", "cause", "note")
 
 def load_orders(orders: Orders, batch: ImportBatch) -> tuple[Counter[str], list[str]]:
     """What changed, by its name on the page, and the warnings."""
-    refuse_future_dates(orders, batch.file_name, current_tenant().today())
+    refuse_future_dates(orders.records, batch.file_name, order_date="was ordered on", delivered_date="was delivered on")
     origin = {"source": orders.layout, "batch_id": batch.pk}
     parties, new_parties = match_parties([record.vendor for record in orders.records], origin)
     stated = [(record, as_order(record, parties[name_key(record.vendor)].pk, origin)) for record in orders.records]
@@ -75,12 +75,14 @@ def load_orders(orders: Orders, batch: ImportBatch) -> tuple[Counter[str], list[
     return Counter(counts), findings.warnings()
 
 
-def refuse_future_dates(orders: Orders, name: str, today: date) -> None:
+def refuse_future_dates(records: Iterable[Any], name: str, **said: str) -> None:
+    """Refuse the file if a record has a later date than today in any field of `said`, which has the words for each."""
+    today = current_tenant().today()
     problems = [
-        f"Row {record.row} was {done} on {day.day} {day:%B %Y}, which has not come yet."
-        for record in orders.records
-        for done, day in (("ordered", record.order_date), ("delivered", record.delivered_date))
-        if day and day > today
+        f"Row {record.row} {words} {day.day} {day:%B %Y}, which has not come yet."
+        for record in records
+        for field, words in said.items()
+        if (day := getattr(record, field)) and day > today
     ]
     if problems:
         raise BadFile(name, problems)

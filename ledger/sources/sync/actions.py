@@ -97,7 +97,7 @@ def _submit(sync: Sync, family: dict[int, int], related: dict[int, Sent]) -> dat
     so_far = own.aggregate(day=Max("day", filter=Q(dated=True)), complete_to=Max("complete_to"))
     carried = Report.objects.filter(channel=Channel.CARRIED, day__gt=batch.books_date or EVER).first()
     # What a source sends later is never older than what it has sent, or than the ledger that was carried over.
-    days = filter(None, (batch.books_date, so_far["day"], carried and carried.day))
+    days = filter(None, (batch.books_date, so_far["day"], carried.day if carried else None))
     day = max(days) if batch.books_date else firm.today()
     view = View(channel=Channel.SYNC, source=batch.source, day=day, until=day, dated=bool(batch.books_date))
     news = _news(sync, family, carried)

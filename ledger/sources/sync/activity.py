@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ledger.models import CustomerEvent, Interaction
 from ledger.sources.sync.records import EventItem, InteractionItem
-from ledger.sources.sync.upserts import NOT_YET, Fault, Section
+from ledger.sources.sync.upserts import Fault, Section
 
 
 class Interactions(Section[InteractionItem, Interaction]):
@@ -14,8 +14,6 @@ class Interactions(Section[InteractionItem, Interaction]):
     likeness = ("party_id", "date", "kind", "channel", "note")
 
     def faults(self, item: InteractionItem, row: Interaction) -> Iterator[Fault]:
-        if row.date > self.today:
-            yield "date", NOT_YET
         if row.kind in (Interaction.Kind.REPLY, Interaction.Kind.NOTE) and not row.note:
             yield "note", "Write down what was said."
 
@@ -27,7 +25,5 @@ class Events(Section[EventItem, CustomerEvent]):
     likeness = ("party_id", "date", "kind", "time", "about", "note")
 
     def faults(self, item: EventItem, row: CustomerEvent) -> Iterator[Fault]:
-        if row.date > self.today:
-            yield "date", NOT_YET
         if row.resolved_on and not row.date <= row.resolved_on <= self.today:
             yield "resolved_on", "It must be from the event's own date to today."

@@ -11,7 +11,7 @@ from ledger.intake.completeness import Claim, examine
 from ledger.intake.records import EVERY_KIND, Coverage, Kind, View
 from ledger.models import Link
 from ledger.money import to_decimal
-from ledger.sources.sync.money import Sent, listing_of, read_record
+from ledger.sources.sync.money import LINKED, Sent, listing_of
 from ledger.sources.sync.problems import ControlError, Problem
 from ledger.sources.sync.records import Control
 
@@ -21,7 +21,7 @@ _SECTIONS = {Kind.ISSUED: "invoices", Kind.RECEIPT: "receipts", Kind.CREDIT_NOTE
 def close(view: View, control: Control) -> Claim:
     """Check the figures, and return the sync's claim to hold every document of the period that it spans."""
     links = Link.objects.filter(source=view.source).values_list("key", "party", Cast("record", TextField()))
-    sent = {key: Sent(party, read_record(record)) for key, party, record in links}
+    sent = {key: Sent(party, LINKED.validate_json(record)) for key, party, record in links}
     records = [each.record for each in sent.values()]
     differences = {}
     for section in _SECTIONS.values():

@@ -3,22 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from ledger.actions.invoices import assumed_due_date
 from ledger.bulk import insert_rows, rows_by_key, update_rows
 from ledger.intake.records import Additions, Bill, Kind, Listing, Money, Record, Records, Share, Void, sync_key
 from ledger.intake.store import as_json
-from ledger.models import Link, Party
+from ledger.models import Link
 from ledger.money import to_decimal
 from ledger.sealing import is_sealed
 from ledger.sources.sync.problems import BadFieldError
 from ledger.sources.sync.sync import Key, Sync
 from ledger.sources.sync.upserts import NOT_YET, VOID, Items, minor, money_of
 
-SHAPES: dict[bool, TypeAdapter[Any]] = {True: TypeAdapter(Bill), False: TypeAdapter(Money)}  # By whether it is a bill.
+LINKED: TypeAdapter[Any] = TypeAdapter(Annotated[Bill | Money, Field(union_mode="left_to_right")])  # A link's record.
 UNFITTED = "Money that was allocated no longer fits, and is now unapplied."
 # SQL for whether a link's record has a share of any of the given invoices.
 _PAYS = """EXISTS (SELECT FROM jsonb_array_elements(record -> 'shares') AS share
@@ -35,11 +35,7 @@ class Sent(NamedTuple):
 
 def read_links(column: str, ids: Any, *condition: Any) -> dict[int, Sent]:
     rows = rows_by_key(Link, column, ids, ("id", "key", "party_id", "record"), *condition)
-    return {key: Sent(party, read_record(record), pk) for pk, key, party, record in rows}
-
-
-def read_record(text: str) -> Any:
-    return SHAPES['"due_date":' in text].validate_json(text)
+    return {key: Sent(party, LINKED.validate_json(record), pk) for pk, key, party, record in rows}
 
 
 def _substance(record: Record) -> Record:
@@ -83,10 +79,10 @@ class Documents(Items):
         """Return the fields that every document has."""
         currency, amount = money_of(item, old)
         day = getattr(item, self.dated) or old.date
-        if item.void_date and (item.void is False or item.void_date > self.today):
-            raise BadFieldError(
-                "void_date", NOT_YET if item.void is not False else "It cannot have this unless it is void."
-            )
+        if item.void_date and item.void is False:
+            raise BadFieldError("void_date", "It cannot have this unless it is void.")
+        if item.void_date and item.void_date > self.today:
+            raise BadFieldError("void_date", NOT_YET)
         ended = item.void_date or (old.ended if old and old.ended != old.date else None)
         is_void = item.void is not False and bool(item.void or item.void_date or (old and old.ended))
         return {
@@ -100,7 +96,7 @@ class Documents(Items):
             "end_reason": VOID if is_void else "",
         }
 
-    def record(self, item: Any, old: Any, party: Party | None) -> Record:
+    def record(self, item: Any, old: Any, party: Any) -> Record:
         raise NotImplementedError
 
 
@@ -108,7 +104,7 @@ class Invoices(Documents):
     name, kind, dated = "invoices", Kind.ISSUED, "issue_date"
     required = ("party", "number", "issue_date", "amount")
 
-    def record(self, item: Any, old: Any, party: Party | None) -> Bill:
+    def record(self, item: Any, old: Any, party: Any) -> Bill:
         values = self.values(item, old)
         day, currency = values["date"], values["currency"]
         parts = tuple(
@@ -116,24 +112,23 @@ class Invoices(Documents):
         )
         if parts and sum(amount for _, amount in parts) != values["amount"]:
             raise BadFieldError("instalments", "They must add up to the invoice's amount.")
-        if not (due_date := max((day for day, _ in parts), default=item.due_date)):
-            values["due_assumed"] = not old or old.due_assumed
-            due_date = assumed_due_date(party, day) if not old else old.due_date + (day - old.date) * old.due_assumed  # type: ignore[arg-type]
-        if (
-            item.instalments is None
-            and old
-            and (old.amount, old.currency, old.due_date) == (values["amount"], currency, due_date)
-        ):
+        due_date = max((day for day, _ in parts), default=item.due_date)
+        is_assumed = not due_date and (not old or old.due_assumed)
+        if old and not due_date:  # An assumed one moves with the invoice's date.
+            due_date = old.due_date + (day - old.date) if is_assumed else old.due_date
+        values |= {"due_date": due_date or assumed_due_date(party, day), "due_assumed": is_assumed}
+        is_as_it_was = old and (old.amount, old.currency, old.due_date) == (values["amount"], currency, due_date)
+        if is_as_it_was and item.instalments is None:
             parts = old.instalments
         kind = Kind(item.kind) if item.kind else old.kind if old else Kind.ISSUED
-        return Bill(**values, kind=kind, number=item.number or old.number, due_date=due_date, instalments=parts)
+        return Bill(**values, kind=kind, number=item.number or old.number, instalments=parts)
 
 
 class Receipts(Documents):
     name, kind = "receipts", Kind.RECEIPT
     required = ("party", "date", "amount")
 
-    def record(self, item: Any, old: Any, party: Party | None) -> Money:
+    def record(self, item: Any, old: Any, party: Any) -> Money:
         if old and old.kind != self.kind:
             raise BadFieldError("external_id", "Receipts and credit notes cannot share an external id. Add a prefix.")
         values, cleared = self.values(item, old), self.cleared(item)
@@ -233,10 +228,8 @@ def _faults(
         if mismatch := next(filter(mismatches.get, mismatches), None):
             yield f"{field}.invoice", mismatch
         elif share.amount > (room := max(invoice.amount - allocated[key], 0)):
-            yield (
-                f"{field}.amount",
-                f"That invoice has only {to_decimal(room, invoice.currency):f} {invoice.currency} open.",
-            )
+            left = f"{to_decimal(room, invoice.currency):f} {invoice.currency}"
+            yield f"{field}.amount", f"That invoice has only {left} open."
         else:
             allocated[key] += share.amount
 
@@ -253,7 +246,7 @@ def listing_of(sent: dict[int, Sent], before: dict[int, Sent]) -> Listing:
 
 def save_links(sync: Sync, renamed: dict[int, int]) -> None:
     rows = [
-        (link, key, renamed.get(party, party), sync.batch.source, as_json(SHAPES[isinstance(record, Bill)], record))
+        (link, key, renamed.get(party, party), sync.batch.source, as_json(LINKED, record))
         for key, (party, record, link) in sync.sent.items()
         if sync.before.get(key) != sync.sent[key]
     ]

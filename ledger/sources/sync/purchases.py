@@ -1,13 +1,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import copy
 from decimal import Decimal
 from typing import Any
 
 from ledger.bulk import by_key, insert_all
+from ledger.intake.records import CORRECTED
 from ledger.models import Delivery, Party, PurchaseOrder
 from ledger.names import name_key
 from ledger.sources.sync.records import DeliveryItem, OrderItem
-from ledger.sources.sync.upserts import NOT_YET, Fault, Section, Upserted, as_it_was, money_of
+from ledger.sources.sync.upserts import Fault, Section, Upserted, money_of
 
 Kind = Delivery.Kind
 
@@ -23,8 +25,6 @@ class Orders(Section[OrderItem, PurchaseOrder]):
         return {"currency": currency, "amount": amount, "item_key": item.item and name_key(item.item)}
 
     def faults(self, item: OrderItem, row: PurchaseOrder) -> Iterator[Fault]:
-        if row.date > self.today:
-            yield "date", NOT_YET
         if row.quantity == 0:
             yield "quantity", "It must be more than zero."
         if row.promised_date and row.promised_date < row.date and (item.promised_date or item.date):
@@ -44,8 +44,6 @@ class Deliveries(Section[DeliveryItem, Delivery]):
         return {"kind": item.kind or row.kind or Kind.COMPLETE.value}
 
     def faults(self, item: DeliveryItem, row: Delivery) -> Iterator[Fault]:
-        if row.date > self.today:
-            yield "date", NOT_YET
         if row.kind == Kind.PART and not row.quantity:
             yield "quantity", "Say how much came."
 
@@ -85,8 +83,16 @@ class Deliveries(Section[DeliveryItem, Delivery]):
 
     def after_saving(self, saved: list[Upserted[DeliveryItem, Delivery]]) -> None:
         corrected = (each for each in saved if each.corrections.keys() - {"reversed_on", "reversal_reason"})
-        insert_all(as_it_was(each) for each in corrected)
+        insert_all(map(_as_it_was, corrected))
 
     def parties_of(self, each: Upserted[DeliveryItem, Delivery]) -> list[int]:
         moved_from = by_key(PurchaseOrder, "id", each.changes.get("order_id", [])[:1])
         return [order.party_id for order in (self.orders[each.row.order_id], *moved_from)]
+
+
+def _as_it_was(each: Upserted[DeliveryItem, Delivery]) -> Delivery:
+    """Return an unsaved copy with the old values, which counts on no day. The delivery itself keeps its id."""
+    was = copy(each.row)
+    vars(was).update({name: old for name, (old, _) in each.changes.items()}, id=None, external_id="", batch_id=None)
+    was.reversed_on, was.reversal_reason = was.date, CORRECTED
+    return was

@@ -1,6 +1,6 @@
 """What a batch holds. Nearly every field is optional, because one that is left out or blank keeps its value."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
@@ -205,14 +205,4 @@ class Batch(Part):
         return source
 
 
-SECTIONS = (
-    "parties",
-    "contacts",
-    "invoices",
-    "receipts",
-    "credit_notes",
-    "purchase_orders",
-    "deliveries",
-    "interactions",
-    "customer_events",
-)
+SECTIONS = tuple(name for name, field in Batch.model_fields.items() if get_origin(field.annotation) is list)

@@ -9,8 +9,6 @@ from typing import Any, ClassVar, Generic, TypeVar
 from django.db.models import Q
 
 from ledger.bulk import copier, insert_all, update_all
-from ledger.intake.records import CORRECTED
-from ledger.models import Party
 from ledger.models.base import SYNCED, TYPED, Reversible, Sourced
 from ledger.money import to_minor
 from ledger.relations import note_arrivals
@@ -29,8 +27,7 @@ Fault = tuple[str, str]  # A field, and what is wrong with it.
 NOT_YET = "That date has not come yet."
 VOID = "Void in the books"
 NARROWED_BY = 3  # The database compares this many fields of a likeness. Later ones may be long, or null.
-# Changing these corrects nothing.
-BOOKKEEPING = {"source", "external_id", "source_version", "batch_id"}
+BOOKKEEPING = {"source", "external_id", "source_version", "batch_id"}  # Changing these corrects nothing.
 
 
 @dataclass
@@ -169,10 +166,9 @@ class Section(Items, Generic[Sent, Row]):
         changed = [each for each in saved if each.changes]
         update_all((each.row for each in changed), sorted({name for each in changed for name in each.changes}))
         sync.rows[self.name] |= known | {each.item.external_id: each.row for each in saved}
-        arrived = (
-            each for each in saved if isinstance(each.parent, Party) and (each.is_new or "party_id" in each.changes)
-        )
-        note_arrivals((sync.separable.get(each.parent.pk), each.row) for each in arrived)
+        if self.parent == Items.parent:
+            arrived = (each for each in saved if each.parent and (each.is_new or "party_id" in each.changes))
+            note_arrivals((sync.separable.get(each.parent.pk), each.row) for each in arrived)
         self.after_saving(saved)
         for each in saved:
             sync.counts[self.name][each.outcome] += 1
@@ -203,6 +199,8 @@ class Section(Items, Generic[Sent, Row]):
             vars(row).update(values)
         else:
             changes = assign(row, values)
+        if getattr(row, "date", self.today) > self.today:
+            self.sync.refuse(key, "date", NOT_YET)
         for fault in self.faults(item, row):
             self.sync.refuse(key, *fault)
         return None if key in self.sync.refused else Upserted(item, row, parent, is_new, changes)
@@ -243,12 +241,3 @@ def minor(amount: Decimal, currency: str, field: str) -> int:
         return to_minor(amount, currency)
     except MunshiError as error:
         raise BadFieldError(field, str(error)) from None
-
-
-def as_it_was(each: Upserted[Any, Any]) -> Any:
-    """An unsaved copy with the old values, which counts on no day. The record itself keeps its id."""
-    model = type(each.row)
-    values = {field.attname: getattr(each.row, field.attname) for field in model._meta.concrete_fields}
-    values |= {name: old for name, (old, _) in each.changes.items()}
-    values |= {"id": None, "external_id": "", "batch_id": None}
-    return model(**values | {"reversed_on": values["date"], "reversal_reason": CORRECTED})
