@@ -9,7 +9,7 @@ from ledger.relations import keys_to_party
 from memory import gateway
 from memory.banks import mark_all_unsent
 from memory.handlers import retain
-from memory.models import Reflection
+from memory.models import Reflection, Search
 from memory.outages import retried_while_down
 from tenants.context import lock
 from tenants.jobs.outbox import job
@@ -22,6 +22,7 @@ def erase(tenant: Tenant, party_id: int) -> None:
         lock("episodes")
         for key in keys_to_party("memory"):
             key.model._base_manager.filter(**{f"{key.name}__in": with_merged(party_id)}).delete()
+        Search.objects.filter(party=None).delete()  # An answer about the whole firm may quote them.
         Mentions(erasure).redact_package("memory")
 
 

@@ -5,18 +5,20 @@ from django.utils import timezone
 from ledger.changes import EventChange, LedgerChange, PurchaseChange
 from memory import gateway, reflection_jobs  # noqa: F401 (importing it declares its jobs)
 from memory.actions import refresh_firm, refresh_parties
+from memory.asking.reflecting import answer
 from memory.banks import ensure_banks, send_batch
 from memory.changes import BanksChange, MemoryChange
 from memory.gateway import Bank, MemoryDownError
-from memory.models import Episode, Search, party_tag
+from memory.models import Episode, Search
 from memory.outages import OUTAGES, WHILE_DOWN, retried_while_down
 from memory.precedents import find_precedents
 from memory.reflections import drop_outdated_reflections
+from memory.spending import can_reflect
 from memory.studies import forget_outdated_studies
 from tenants.changes import FirmChange
-from tenants.context import tenant_context
+from tenants.context import lock, tenant_context
 from tenants.jobs.outbox import WHOLE_FIRM, TryLater, job
-from tenants.models import Priority, Tenant
+from tenants.models import Priority, Setback, Tenant
 
 SEARCH_PATIENCE = timedelta(seconds=45)  # For a party's unsent episodes; then the search goes ahead without them.
 SEARCHES_KEPT = timedelta(days=1)
@@ -72,17 +74,26 @@ def search(tenant: Tenant, search_id: int) -> None:
     try:
         ensure_banks(tenant)
         _wait_for_episodes(tenant, asked)
-        tags = [party_tag(asked.party_id), *filter(None, [asked.tag])]
-        found = gateway.recall(tenant, Bank.RELATIONSHIPS, asked.query, tags=tags)
+        tags, any_tag = asked.scope
+        found = gateway.recall(tenant, Bank.RELATIONSHIPS, asked.query, tags=tags, any_tag=any_tag)
         asked.state, asked.found = Search.State.ANSWERED, found
     except OUTAGES:
         asked.state = Search.State.UNAVAILABLE
     with tenant_context(tenant):
-        asked.save(update_fields=["state", "found"])
+        if asked.is_question and asked.found and can_reflect():
+            lock("questions")
+            if answer.is_pending():  # One firm's questions must not take every worker.
+                asked.setback = Setback.BUSY
+            else:
+                asked.state = Search.State.REFLECTING
+                answer.queue(asked.pk, priority=Priority.CLICK)
+        Search.objects.filter(pk=asked.pk).update(state=asked.state, found=asked.found, setback=asked.setback)
 
 
 def _wait_for_episodes(tenant: Tenant, asked: Search) -> None:
     """Move this party to the front of any backfill, and come back when they have been retained."""
+    if asked.party_id is None:
+        return
     with tenant_context(tenant):
         refresh_parties(parties=[asked.party_id])
         unsent = Episode.objects.filter(Episode.UNSENT, party=asked.party_id).update(urgency=Episode.Urgency.ASKED_FOR)

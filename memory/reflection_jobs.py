@@ -30,7 +30,7 @@ FEWEST_EPISODES = 2  # Beyond routine invoices. One remark is never a pattern.
 UNLISTED_CEILING = 0.3  # Of a day's budget, so that the rest is kept for every firm's list.
 WHILE_WAITING = timedelta(seconds=30)
 _ROUTINE = (Episode.Kind.ORIGIN, Episode.Kind.DIGEST, Episode.Kind.EVENT, Episode.Kind.PLAY)  # As far as paying goes.
-_ASK = tomllib.loads((files("memory") / "data/reflection.toml").read_text("utf-8"))
+ASK = tomllib.loads((files("memory") / "data/reflection.toml").read_text("utf-8"))
 
 
 @job("memory.notice_news", on=[MemoryChange.EPISODES_RETAINED, MemoryChange.LIST_CHANGED, FirmChange.DAY_STARTED])
@@ -63,11 +63,11 @@ def reflect(tenant: Tenant, _: int) -> None:
             _finish(due)
             return
     is_vendor = any(episode.kind == Episode.Kind.ORDER for episode in episodes)
-    query = _ASK["query"] + ("\n\n" + _ASK["as_vendor"] if is_vendor else "")
+    query = ASK["query"] + ("\n\n" + ASK["as_vendor"] if is_vendor else "")
     try:
         with spend(tenant, Purpose.PROFILES, REFLECT_TOKENS, ceiling=None if first else UNLISTED_CEILING) as cost:
             tags = [party_tag(due.party_id)]
-            answer = gateway.reflect(tenant, Bank.RELATIONSHIPS, query, schema=_ASK["schema"], tags=tags)
+            answer = gateway.reflect(tenant, Bank.RELATIONSHIPS, query, schema=ASK["schema"], tags=tags)
             cost.tokens = answer.tokens
     except MissingError:
         return  # Refilling the bank announces them again.

@@ -22,6 +22,7 @@ REFUSALS_A_DAY = 2  # A key that is too small for one reflection is too small fo
 WHILE_WAITING = timedelta(seconds=10)
 # These will not pass by waiting a little.
 _REFUSALS = set(Setback) - {
+    Setback.BUSY,
     Setback.OVER_BUDGET,
     Setback.OVER_TOTAL,
     Setback.RATE_LIMITED,

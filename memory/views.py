@@ -1,5 +1,9 @@
-from datetime import timedelta
+"""Ask's pages."""
 
+from datetime import timedelta
+from functools import partial
+
+from babel import Locale
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -7,27 +11,52 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from ledger.models import Party
+from ledger.queries.parties import names_by_id
 from memory import gateway, searching
+from memory.asking import figures, ranking
+from memory.asking.questions import named_party, read_question
 from memory.models import MAX_QUERY_LENGTH, Search
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import refusals_shown_on
 from tenants.models import Role
 
 GIVE_UP_AFTER = timedelta(seconds=90)
+GIVE_UP_ON_THE_MODEL = timedelta(minutes=10)
+CLOSEST_SHOWN = 3
+_YEAR_STARTS = {"IN": 4, "AU": 7, "NZ": 4}  # The month in which every firm's financial year begins there.
 
 
-class SearchForm(forms.Form):
+class QuestionForm(forms.Form):
     query = forms.CharField(max_length=MAX_QUERY_LENGTH)
 
 
 @firm_view(Role.VIEWER)
+def ask_firm(request: FirmRequest) -> HttpResponse:
+    return _ask(request, None) if request.method == "POST" else render(request, "memory/ask.html")
+
+
+@firm_view(Role.VIEWER)
 @require_POST
-def start_search(request: FirmRequest, party_id: int) -> HttpResponse:
-    party = get_object_or_404(Party, pk=party_id)
-    form = SearchForm(request.POST)
+def ask_party(request: FirmRequest, party_id: int) -> HttpResponse:
+    return _ask(request, get_object_or_404(Party, pk=party_id))
+
+
+def _ask(request: FirmRequest, party: Party | None) -> HttpResponse:
+    form = QuestionForm(request.POST)
     if form.is_valid():
+        typed = form.cleaned_data["query"]
+        year_starts = _YEAR_STARTS.get(Locale.parse(request.tenant.locale).territory or "")
+        read = partial(read_question, today=request.tenant.today(), year_starts=year_starts)
+        if not (question := read(typed)):
+            names = {party.pk: party.name} if party else names_by_id()
+            named, about_them = named_party(typed, names)
+            # "Who had a flood?" is not about Flood Control Ltd, unless it is written as that name is.
+            if named and ((question := read(about_them)) or names[named].split()[0] in typed):
+                party, typed = Party.objects.get(pk=named), about_them
+        if question:
+            return render(request, "memory/answer.html", {"answer": figures.answer(question, party)})
         with refusals_shown_on(form):
-            return _results(request, searching.start_search(party=party, query=form.cleaned_data["query"]))
+            return _results(request, searching.start_search(party=party, query=typed, is_question=True))
     return render(request, "memory/search.html", {"errors": next(iter(form.errors.values()))})
 
 
@@ -37,6 +66,14 @@ def search_results(request: FirmRequest, search_id: int) -> HttpResponse:
 
 
 def _results(request: FirmRequest, search: Search) -> HttpResponse:
-    waiting = search.state == Search.State.WAITING and timezone.now() < search.asked_at + GIVE_UP_AFTER
-    context = {"search": search, "waiting": waiting, "configured": gateway.is_configured()}
+    waited, episodes = timezone.now() - search.asked_at, ranking.ranked(search)
+    context = {
+        "search": search,
+        "waiting": search.state == Search.State.WAITING and waited < GIVE_UP_AFTER,
+        "reflecting": search.state == Search.State.REFLECTING and waited < GIVE_UP_ON_THE_MODEL,
+        "configured": gateway.is_configured(),
+        "claims": search.standing_claims(),
+        "fitting": ranking.fitting(search, episodes),
+        "closest": episodes[:CLOSEST_SHOWN],
+    }
     return render(request, "memory/search.html", context)

@@ -71,15 +71,19 @@ def forget(tenant: Tenant, bank: Bank, document_id: str) -> None:
         call(lambda client: client.documents.delete_document(bank_id(tenant, bank), document_id))
 
 
-def recall(tenant: Tenant, bank: Bank, query: str, *, tags: Sequence[str]) -> dict[str, float]:
-    """The similarity of each document found, best first. Only documents with all the tags can be found."""
+def recall(tenant: Tenant, bank: Bank, query: str, *, tags: Sequence[str], any_tag: bool = False) -> dict[str, float]:
+    """The similarity of each document found, best first. Only documents with all the tags, or any, can be found."""
     if not tags:
         raise ValueError("With no tags, Hindsight would search every party's memories.")
     if not re.search(r"\w", query := _shortened(query)):
         return {}  # A lone emoji resembles nothing, and Hindsight refuses it.
 
     def ask(words: str) -> Any:
-        scope = {"tags": list(tags), "tags_match": "all_strict", "min_scores": {"semantic": 0.0}}
+        scope = {
+            "tags": list(tags),
+            "tags_match": "any_strict" if any_tag else "all_strict",
+            "min_scores": {"semantic": 0.0},
+        }
         return call(lambda client: client.arecall(bank_id(tenant, bank), words, max_tokens=RECALL_TOKENS, **scope))
 
     try:

@@ -16,11 +16,14 @@ class Reflected:
     tokens: int
 
 
-def reflect(tenant: Tenant, bank: Bank, query: str, *, schema: dict[str, Any], tags: Sequence[str]) -> Reflected:
-    """The model sees only documents with all the tags."""
+def reflect(
+    tenant: Tenant, bank: Bank, query: str, *, schema: dict[str, Any], tags: Sequence[str], any_tag: bool = False
+) -> Reflected:
+    """The model sees only documents with all the tags, or with any."""
     if not tags:
         raise ValueError("With no tags, Hindsight would reflect on every party's memories.")
-    options = {"response_schema": schema, "tags": list(tags), "tags_match": "all_strict", "include_facts": True}
+    options = {"response_schema": schema, "tags": list(tags), "include_facts": True}
+    options["tags_match"] = "any_strict" if any_tag else "all_strict"
     # A mental model can keep the text of a document that was deleted, so only the playbook has any.
     options["exclude_mental_models"] = bank != Bank.PLAYBOOK
     options["fact_types"] = ["world", "experience"]  # Or a whole call is spent on searching for observations.

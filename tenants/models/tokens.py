@@ -22,6 +22,7 @@ class Setback(models.TextChoices):
     TOO_LARGE = "too_large", "the request was larger than this key or model allows"
     BAD_TIER = "bad_tier", "Hindsight asked for a service tier that this key does not have"
     NOT_FOUND = "not_found", "there is no such model at the address that is set"
+    BUSY = "busy", "the model is still answering an earlier question"
     NO_MODEL = "no_model", "Hindsight has been given no language model"
     RATE_LIMITED = "rate_limited", "the provider asked Munshi to slow down"
     TIMED_OUT = "timed_out", "the model took too long to answer"

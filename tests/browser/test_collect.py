@@ -33,8 +33,8 @@ def test_a_newcomer_imports_a_file_gets_its_plan_and_searches_a_customers_memory
     page.get_by_role("link", name="Ashok Mills").click()
     wait_for_rest(page)
     page.get_by_role("searchbox").fill("do they pay late")
-    page.get_by_role("button", name="Search").click()
-    expect(page.locator("#remembered li").first).to_contain_text("In 2019 they paid 2 invoices late")
+    page.get_by_role("button", name="Ask").click()
+    expect(page.locator("#remembered")).to_contain_text("Ashok Mills paid 2 of 2 invoices late")
 
 
 def test_on_a_phone_a_draft_is_sent_a_promise_confirmed_and_the_next_plan_responds(stack, page):

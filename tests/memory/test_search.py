@@ -6,6 +6,7 @@ from ledger.actions.conversations import log_interaction, withdraw_interaction
 from ledger.actions.parties import add_party
 from ledger.models import Channel, Interaction
 from memory import gateway, searching, views
+from memory.asking.ranking import ranked
 from memory.gateway import Bank
 from memory.models import Search
 from tenants.context import tenant_context
@@ -45,7 +46,7 @@ def test_a_search_finds_by_meaning_and_only_what_that_party_of_that_firm_said(ac
     assert "warehouse" in vera.get(results).text
     with tenant_context(acme):
         search = Search.objects.get()
-        assert "warehouse" in search.episodes()[0].text
+        assert "warehouse" in ranked(search)[0].text
         assert set(search.found) <= set(flood.party.episodes.values_list("document_id", flat=True))
         withdraw_interaction(interaction=flood)
     work()

@@ -13,7 +13,8 @@ from tests.support.furnished import PARAMETERS, contents, furnish, secret_of
 from tests.support.routes import FIRM_PAGES, FIRM_ROUTES, PARAMETER, addresses, routes
 
 OPEN_TO_ALL = ("healthz", "accounts/", "statement/", "api/v1/", "metrics")
-VIEWERS_MAY_POST = {"customers/<int:party_id>/search/": {"memory_search"}}  # And the tables that it writes to.
+# With the tables that each writes to.
+VIEWERS_MAY_POST = {"customers/<int:party_id>/search/": {"memory_search"}, "ask/": {"memory_search"}}
 CLOSED_TO_MEMBERS = {
     "customers/<int:party_id>/erase/",
     "keep/hold-out/",

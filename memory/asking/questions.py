@@ -1,0 +1,166 @@
+"""Recognising a question that the ledger can answer exactly. This reads no database and no clock."""
+
+import re
+import tomllib
+from calendar import monthrange
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+from enum import StrEnum, auto
+from importlib.resources import files
+
+from babel.dates import get_month_names
+
+from ledger.names import name_words
+from memory.grounding.text import folded_words
+
+_DATA = tomllib.loads((files("memory.asking") / "data/questions.toml").read_text("utf-8"))
+_PERIODS = _DATA["periods"]
+_MONTHS = {
+    name.lower(): number
+    for width in ("wide", "abbreviated")
+    for number, name in get_month_names(width, locale="en").items()
+}
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "financial_year": 12}
+
+
+class Topic(StrEnum):
+    SALES = auto()
+    PAID = auto()
+    OWED = auto()
+    OVERDUE = auto()
+    LAST_PAYMENT = auto()
+    LAST_PURCHASE = auto()
+    LATENESS = auto()
+    PROMISES = auto()
+    BROKEN = auto()
+    EXCUSES = auto()
+    ORDERED = auto()
+    DELIVERIES = auto()
+
+
+_OF_TODAY = (Topic.OWED, Topic.OVERDUE, Topic.LAST_PAYMENT, Topic.LAST_PURCHASE)
+
+
+@dataclass(frozen=True)
+class Period:
+    first: date  # `date.min` for everything on record.
+    last: date
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: Topic
+    period: Period
+    reason: str = ""
+
+
+def named_party(text: str, names: Mapping[int, str]) -> tuple[int | None, str]:
+    """Return the one party that the text names, in full or by the start of its name, and the text about "they"."""
+    spaced = _spaced(text)
+    found: dict[str, list[int]] = {}
+    for party, name in names.items():
+        whole, bare = folded_words(name), folded_words(" ".join(name_words(name)))
+        for words in (whole, *(bare[:length] for length in range(len(bare), 0, -1))):
+            spelt = " ".join(words)
+            if (
+                match := re.search(f" {re.escape(spelt)}s? ", spaced) if spelt in spaced else None
+            ) and not _is_vocabulary(spelt):
+                found.setdefault(match[0], []).append(party)
+                break
+    longest = max(found, key=len, default="")
+    if not longest or len(found[longest]) > 1 or any(each not in longest for each in found):
+        return None, text
+    return found[longest][0], spaced.replace(longest, " they ").strip()
+
+
+def _is_vocabulary(words: str) -> bool:
+    """A customer called "Total Sales" or "May" is not named by every question that has those words."""
+    known = [_DATA["filler"], *_DATA["topics"].values(), *_PERIODS["units"].values(), _PERIODS["last"], *_MONTHS, "we"]
+    return len(words) < 3 or all(re.fullmatch(_expanded("|".join(known)), word) for word in words.split())
+
+
+def read_question(text: str, today: date, *, year_starts: int | None = None) -> Question | None:
+    """Return None unless every word is understood. `year_starts` is the financial year's first month, if known."""
+    period, rest = _take_period(_spaced(text), today, year_starts)
+    asked = period or Period(date.min, today)
+    if asked.first > today or _without(_DATA["other"], rest):
+        return None
+    if blamed := _without(_DATA["blaming"]["verb"], rest):
+        for reason, pattern in _DATA["blaming"]["reasons"].items():
+            if is_filler(_without(pattern, blamed)):
+                return Question(Topic.EXCUSES, asked, reason)
+    for name, pattern in _DATA["topics"].items():
+        if is_filler(_without(pattern, rest)):
+            is_past = period is not None and period != Period(today, today)
+            return None if name in _OF_TODAY and is_past else Question(Topic(name), asked)
+    return None
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(folded_words(text))} "
+
+
+def _expanded(pattern: str) -> str:
+    return pattern.replace("FILLER", f"({_DATA['filler']})")
+
+
+def _without(pattern: str, spaced: str) -> str | None:
+    rest, found = re.subn(f" (?:{_expanded(pattern)}) ", " ", spaced, count=1)
+    return rest if found else None
+
+
+def is_filler(spaced: str | None) -> bool:
+    return spaced is not None and all(re.fullmatch(_DATA["filler"], word) for word in spaced.split())
+
+
+def _take_period(spaced: str, today: date, year_starts: int | None) -> tuple[Period | None, str]:
+    """Return the period that the words name, cut off at today, and the other words."""
+    for pattern, period in (("always", Period(date.min, today)), ("today", Period(today, today))):
+        if rest := _without(_PERIODS[pattern], spaced):
+            return period, rest
+    if rest := _without(_PERIODS["yesterday"], spaced):
+        return Period(today - timedelta(1), today - timedelta(1)), rest
+    for unit, spelt in _PERIODS["units"].items():
+        if unit == "financial_year" and year_starts is None:
+            continue
+        if found := re.search(rf" (?:{_PERIODS['recent']}) (?P<count>[1-9]\d{{0,2}}) (?:{spelt}) ", spaced):
+            return _recent(unit, int(found["count"]), today), spaced.replace(found[0], " ")
+        if rest := _without(f"(?:{_PERIODS['rolling']}) (?:{spelt})", spaced):
+            return _recent(unit, 1, today), rest
+        for back, which in enumerate(("this", "last")):
+            if unit != "day" and (rest := _without(f"(?:{_PERIODS[which]}) (?:{spelt})", spaced)):
+                return _calendar(unit, back, today, (year_starts or 1) if unit == "financial_year" else 1), rest
+    months = "|".join(_MONTHS)
+    named = rf" (?P<from>since|in|during|for) (?=(?:{months}|\d{{4}}) )"
+    named += rf"(?:(?P<month>{months}) )?(?:(?P<year>(?:19|20)\d\d) )?"
+    if (found := re.search(named, spaced)) and (found["month"] or found["year"]):
+        month = _MONTHS.get(found["month"], 1)
+        first = date(int(found["year"] or today.year - (month > today.month)), month, 1)
+        last = _months_on(first, 1 if found["month"] else 12) - timedelta(1)
+        return Period(first, today if found["from"] == "since" else min(last, today)), spaced.replace(found[0], " ")
+    return None, spaced
+
+
+def _calendar(unit: str, back: int, today: date, first_month: int) -> Period:
+    """Return this week, month, quarter or year, or the one that many before it."""
+    if unit == "week":
+        first = today - timedelta(today.weekday() + 7 * back)
+        return Period(first, min(first + timedelta(6), today))
+    months = _MONTHS_IN[unit]
+    first = _months_on(today.replace(day=1), -((today.month - first_month) % months) - months * back)
+    return Period(first, min(_months_on(first, months) - timedelta(1), today))
+
+
+def _recent(unit: str, count: int, today: date) -> Period:
+    if unit in _MONTHS_IN:
+        return Period(_months_on(today, -count * _MONTHS_IN[unit]) + timedelta(1), today)
+    return Period(today - timedelta(count * (7 if unit == "week" else 1) - 1), today)
+
+
+def _months_on(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))

@@ -1,0 +1,130 @@
+"""Ask, through its pages. Each figure was worked out by hand from the fixture."""
+
+import html
+import re
+
+import pytest
+
+from ledger.actions.conversations import log_interaction, withdraw_interaction
+from ledger.actions.erasing import erase_party
+from ledger.actions.parties import add_party
+from memory.models import Search
+from tenants.context import tenant_context
+from tests.buy.vendors import vendor
+from tests.support.cast import bill, day, pay, promise, work
+from tests.support.model import failure
+
+FLOOD = "Our warehouse was flooded last night"
+CLAIM = {"topic": "what_they_say", "text": "They blame a flood.", "quotes": [FLOOD]}
+
+
+def said(party, words, on, reason=""):
+    return log_interaction(party=party, day=day(on), kind="reply", channel="call", note=words, reason=reason)
+
+
+def words_of(response):
+    return " ".join(html.unescape(re.sub("<[^>]+>", " ", response.text)).split())
+
+
+@pytest.fixture
+def books(acme, kaveri):
+    """Today is 17 June 2026."""
+    with tenant_context(acme):
+        pay(kaveri, 1000, on=-290, invoice=bill(kaveri, 1000, due=-300))
+        bill(kaveri, 8000, due=-40)
+        bill(kaveri, 500, due=10)
+        bill(kaveri, 70, due=5, currency="USD")
+        promise(kaveri, on=-35, by=-30, amount=3000)
+        pay(kaveri, 3000, on=-31)
+        promise(kaveri, on=-25, by=-20)
+        said(kaveri, "Client has not paid", -10, "customer_unpaid")
+        sundaram = add_party(name="Sundaram Tools")
+        bill(sundaram, 20000, due=3)
+        said(sundaram, "Client has not paid", -100, "customer_unpaid")
+        vendor("Rolling Mill", (9, 0), (0, 0))
+        return said(sundaram, FLOOD, -5)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        (
+            "How much did they buy this year?",
+            "bought ₹8,500.00 and $70.00, on 3 invoices. Counted from your records. From 1 Jan",
+        ),
+        ("How much did they pay last month?", "paid ₹3,000.00, in 1 payment"),
+        ("Do they keep promises?", "kept 1 of 2 promises"),
+        ("What does Kaveri owe?", "owes ₹5,500.00 and $70.00"),
+        ("How much is overdue?", "₹5,000.00 overdue"),
+        ("When did they last pay?", "last paid on 17 May 2026: ₹3,000.00"),
+        ("Do they pay on time?", "1 of 1 invoice late. Usually 10 days late"),
+        ("How much did they buy in 2020?", "No sales are on record"),
+    ],
+)
+def test_a_figure_about_a_customer_comes_from_the_ledger(books, vera, kaveri, model, question, expected):
+    assert expected in words_of(vera.post(f"/t/acme/customers/{kaveri.pk}/search/", {"query": question}))
+    assert not model.requests
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Who owes us the most?", "owe ₹25,500.00 and $70.00. Sundaram Tools ₹20,000.00 Kaveri Castings ₹5,500.00"),
+        (
+            "Who blamed their own client this quarter?",
+            "Kaveri Castings Their own customer has not paid. Last on 7 Jun 2026 1 time Counted",
+        ),
+        ("How much does sundaram owe?", "Sundaram Tools owes ₹20,000.00."),
+        ("Who broke promises?", "Kaveri Castings 1 of 2 promises"),
+        ("Which vendors deliver on time?", "Rolling Mill 1 of 2 orders"),
+    ],
+)
+def test_a_figure_about_the_firm_lists_who_it_comes_from(books, vera, question, expected):
+    assert expected in words_of(vera.post("/t/acme/ask/", {"query": question}))
+
+
+@pytest.fixture
+def ask(acme, vera, books):
+    def ask(question):
+        work()
+        vera.post("/t/acme/ask/", {"query": question})
+        work()
+        with tenant_context(acme):
+            address = f"/t/acme/searches/{Search.objects.latest('pk').pk}/"
+        return lambda: words_of(vera.get(address))
+
+    return ask
+
+
+def test_without_a_model_the_records_that_fit_are_shown_or_none(reflecting_hindsight, settings, ask):
+    settings.GROQ_API_KEY = ""
+    found = ask("Who mentioned a flood?")()
+    assert ("flooded" in found, "Sundaram Tools" in found, "Client has not paid" in found) == (True, True, False)
+    assert ask("Who won the cricket?")().startswith("Nothing on record fits")
+
+
+def test_the_models_answer_keeps_only_what_its_evidence_bears_out(reflecting_hindsight, acme, model, ask, books):
+    invented = [CLAIM | {"text": "They lost ₹4,000 in a flood."}, CLAIM | {"quotes": ["The factory burned down"]}]
+    model.reflects({"claims": [*invented, CLAIM]})
+    page = ask("Who had bad weather?")
+    assert page().startswith(f"They blame a flood. “{FLOOD}” Said by phone. Sundaram Tools")
+    assert "4,000" not in page()
+    with tenant_context(acme):
+        withdraw_interaction(interaction=books)
+    work()
+    assert "flood" not in page()
+
+
+def test_when_the_model_fails_the_records_are_still_shown(reflecting_hindsight, model, ask):
+    model.always(failure(401))
+    page = ask("Who mentioned a flood?")()
+    assert (FLOOD in page, "no written answer, because the provider refused" in page) == (True, True)
+
+
+def test_erasing_a_party_removes_answers_about_the_whole_firm(acme, kaveri):
+    with tenant_context(acme):
+        Search.objects.create(query="Who?", claims=[{"text": "They said so."}])
+        erase_party(party=kaveri)
+    work()
+    with tenant_context(acme):
+        assert not Search.objects.exists()
