@@ -105,14 +105,21 @@ def condition() -> tuple[str, list[str]]:
         )
     if hindsights.setback and hindsights.setback != own.setback:
         notes.append(f"Profiles are not being written, because {hindsights.get_setback_display()}.")
-    if own.tokens_a_minute and own.tokens_a_minute < REFLECT_TOKENS:
-        notes.append(
-            f"This key allows {own.tokens_a_minute:,} tokens a minute, so a profile or an answer takes a minute or "
-            "two. Today's customers come first."
-        )
+    notes += filter(None, [limit_note()])
     if own.setback not in ("", Setback.RATE_LIMITED):
         return "down", notes
     return "limited" if own.setback or hindsights.setback else "ok", notes
+
+
+def limit_note() -> str | None:
+    """Describe a key whose limit is too small for one reflection in a minute."""
+    status = ProviderStatus.objects.filter(provider=Caller.MUNSHI, tokens_a_minute__lt=REFLECT_TOKENS).first()
+    if status is None:
+        return None
+    return (
+        f"This key allows {status.tokens_a_minute:,} tokens a minute, so a profile or an answer takes a minute or two. "
+        "Today's customers come first."
+    )
 
 
 def _save(status: ProviderStatus, fields: list[str]) -> None:

@@ -2,7 +2,16 @@
 
 from memory.gateway import directives, extraction, mental_models
 from memory.gateway.banks import banks_exist, create_banks, delete_banks
-from memory.gateway.client import Bank, MemoryDownError, MissingError, RefusedError, bank_id, is_configured, is_up
+from memory.gateway.client import (
+    Bank,
+    MemoryDownError,
+    MissingError,
+    RefusedError,
+    RejectedError,
+    bank_id,
+    is_configured,
+    is_up,
+)
 from memory.gateway.documents import Document, document_ids, forget, recall, retain
 from memory.gateway.graphs import Graph, graph
 from memory.gateway.reflection import Reflected, reflect
@@ -15,6 +24,7 @@ __all__ = [
     "MissingError",
     "Reflected",
     "RefusedError",
+    "RejectedError",
     "bank_id",
     "banks_exist",
     "create_banks",

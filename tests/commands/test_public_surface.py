@@ -17,6 +17,7 @@ COMMANDS = {
     "serve": LISTENING,
     "worker": "[--queue quick|slow]",
     "beat": "",
+    "check": "[--mail-to EMAIL]",
     "relay": "[--port=8001]",
     "database create": "",
     "migrate": "",

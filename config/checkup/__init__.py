@@ -1,0 +1,1 @@
+"""`munshi check`: trying each configured part for real, and saying what to change."""
