@@ -20,11 +20,13 @@ class Reachable(Protocol):
 Someone = TypeVar("Someone", bound=Reachable)
 
 
-def contact_for(contacts: Iterable[Someone], channel: str, tone: str) -> Someone | None:
+def contact_for(contacts: Iterable[Someone], channel: str | None, tone: str) -> Someone | None:
     """Choose among contacts, listed oldest first: Accounts for a reminder, and the owner for an escalation.
 
-    Of two in the same role the newer is chosen, because it is usually a correction.
+    Of two in the same role the newer is chosen, because it is usually a correction. With no channel, any will do.
     """
     order = _FOR_ESCALATIONS if tone in ESCALATIONS else _FOR_REMINDERS
-    reachable = [contact for contact in contacts if (contact.email if channel == "email" else contact.phone)]
+    reachable = [
+        contact for contact in contacts if channel is None or (contact.email if channel == "email" else contact.phone)
+    ]
     return min(reversed(reachable), key=lambda contact: order.index(contact.role), default=None)

@@ -85,7 +85,8 @@ def record_notice(
         notice.amount, notice.currency = amount, currency
     if kind in Notice.TASKS:
         notice.owner, notice.due_on = _owner(party, owner), due_on or current_tenant().today() + TASK_DUE_IN
-        _require_within_a_year(notice.due_on, of=day)
+        if due_on:
+            _require_within_a_year(due_on, of=day)
     if twin := just_recorded(same.filter(amount=notice.amount)):
         return twin
     record_change(LedgerChange.NOTICE_RECORDED, save_valid(notice), subject=party.pk)

@@ -80,6 +80,8 @@ def update_contact(*, contact: Contact, name: str, phone: str, email: str, role:
 
 def retire_address(*, party: Party, address: str) -> None:
     """Stop using a phone number or an e-mail address. Whoever had it keeps their other one."""
+    if not address:
+        raise MunshiError("Say which phone number or e-mail address is wrong.")
     for contact in party.contacts.filter(Q(phone=address) | Q(email__iexact=address)):
         phone, email = ("" if each.lower() == address.lower() else each for each in (contact.phone, contact.email))
         if phone or email:

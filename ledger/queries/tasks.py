@@ -1,5 +1,6 @@
 """What customers are waiting for the firm to do."""
 
+from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
@@ -26,12 +27,14 @@ def open_tasks(today: date) -> list[Task]:
     notices = Notice.objects.filter(standing(today), kind__in=Notice.TASKS).select_related("party", "owner")
     disputes = list(Dispute.objects.filter(standing(today)).select_related("party", "owner", "invoice"))
     parties = {dispute.party_id for dispute in disputes}
-    items = open_items(today, parties) if parties else []
+    items = defaultdict(list)
+    for item in open_items(today, parties) if parties else []:
+        items[item.party_id].append(item)
     still_owed = {
         each.id
         for party, unresolved in unresolved_disputes(today, parties).items()
         for each in unresolved
-        if each.is_over_any(item for item in items if item.party_id == party)
+        if each.is_over_any(items[party])
     }
     tasks = [Task(notice.due_on or notice.date, notice) for notice in notices]
     tasks += [Task(dispute.hold_until, dispute) for dispute in disputes if dispute.pk in still_owed]

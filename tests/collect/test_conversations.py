@@ -259,7 +259,7 @@ def test_not_now_means_try_later(clerk):
 
 
 def test_someone_who_has_left_gives_a_new_contact_who_is_greeted_by_name(clerk):
-    clerk(lambda party: add_contact(party=party, email="old@kaveri.example"))
+    clerk(lambda party: add_contact(party=party, phone="55500 00199", email="old@kaveri.example"))
     clerk.hears("He has left, write to our new accountant Meena at meena@kaveri.example")
     assert clerk.row.draft.startswith("Dear Meena,")
     assert (

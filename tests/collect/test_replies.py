@@ -160,3 +160,10 @@ def test_a_chat_never_ticks_an_opt_out_and_a_busy_moment_is_not_one(owing, bob):
     chat = "16/06/2026, 10:00 - Ravi: Don't call now, I'm in a meeting\n17/06/2026, 10:00 - Ravi: Stop messaging me\n"
     busy, stop = bob.get(f"{upload(bob, owing, chat)}?sender=Ravi").context["offered"]
     assert (busy.reading.points, stop.reading.kind, stop.is_ticked) == ((), "stop", False)
+
+
+def test_a_promise_in_a_chat_leaves_out_what_an_earlier_message_disputed(acme, owing, bob):
+    chat = "15/06/2026, 10:00 - Ravi: 2,000 ka maal kharab hai\n16/06/2026, 10:00 - Ravi: Will pay Friday\n"
+    address = f"{upload(bob, owing, chat)}?sender=Ravi"
+    bob.post(address, {"keep": [each.key for each in bob.get(address).context["offered"]]})
+    assert reason(acme, owing) == "Promised ₹6,000.00 by 19 Jun 2026."

@@ -145,6 +145,8 @@ def _points(sent: dict[str, Any], setting: Setting) -> list[Point]:
     given = sent.get("points")
     if given is None:
         one = {name: value for name, value in sent.get("meaning", {}).items() if name != "reason"}
+        if one.get("kind") not in (PointKind.PROMISE, PointKind.PAID):
+            one.pop("date", None)
         given = [one] if one.get("kind") in list(PointKind) else []
     points = [
         Point(**each | {"kind": PointKind(each["kind"]), "invoices": tuple(each.get("invoices", ()))}) for each in given

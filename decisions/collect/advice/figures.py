@@ -9,6 +9,7 @@ from decisions.collect.advice.asking import asks, to_chase
 from decisions.collect.advice.holds import VERY_OLD_DAYS
 from decisions.collect.advice.inputs import Account, Firm
 from decisions.forecasting.outlook import Basis, Forecast, Outlook
+from ledger.contacts import contact_for
 from ledger.positions import OpenItem
 from ledger.wording import counted
 
@@ -33,7 +34,10 @@ def from_figures(account: Account, firm: Firm) -> Stance:
     days = max(item.days_overdue(firm.as_of) for item in in_focus(account, firm))
     tone: Tone = "gentle" if days <= GENTLE_UP_TO_DAYS else "direct" if days <= DIRECT_UP_TO_DAYS else "firm"
     by_phone: Channel = "call" if tone == "firm" else "whatsapp"
-    uses_phone = account.can_use(by_phone) and (by_phone == "call" or bool(account.contacts))
+    # The right person by e-mail is better than the wrong one by phone.
+    meant = contact_for(account.contacts, None, tone)
+    can_phone = bool(meant.phone) if meant and meant.role else account.can_use(by_phone)
+    uses_phone = can_phone and (by_phone == "call" or bool(account.contacts))
     return Stance(account.forecasts, by_phone if uses_phone else "email", tone)
 
 

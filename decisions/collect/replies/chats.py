@@ -46,14 +46,18 @@ def worth_keeping(messages: Iterable[ChatMessage], *, party: Party, sender: str)
         about_payment = reading.kind != Kind.OTHER or reading.reason is not None or bool(reading.points)
         if about_payment or len(text.split()) >= SMALL_TALK_WORDS:
             setting = Setting(party, day, text)
-            fitted = setting.read() if reading.points else reading
-            fitted = replace(fitted, points=tuple(point for point in fitted.points if _is_kept(point, day)))
+            fitted = _as_history(setting) if reading.points else reading
             is_ticked = about_payment and not reading.of_kind(PointKind.STOP, PointKind.ALARM)
             currency = setting.currency if fitted.points else ""
             found.append(Said(key, day, text, fitted, currency, is_ticked))
         if len(found) == MOST_OFFERED:
             break
     return found[::-1]
+
+
+def _as_history(setting: Setting) -> Reading:
+    reading = setting.read()
+    return replace(reading, points=tuple(point for point in reading.points if _is_kept(point, setting.day)))
 
 
 def _is_kept(point: Point, day: date) -> bool:
@@ -67,12 +71,14 @@ def record_chat(*, party: Party, messages: Iterable[ChatMessage], sender: str, k
     lock_account(party.pk)
     chosen = [each for each in worth_keeping(messages, party=party, sender=sender) if each.key in keys]
     for each in chosen:
+        # Read again, because "the rest" depends on any dispute or plan that an earlier message has just recorded.
+        reading = _as_history(Setting(party, each.day, each.text)) if each.reading.points else each.reading
         record_reply(
             party=party,
             day=each.day,
             channel=Channel.WHATSAPP,
             text=each.text,
-            meaning=Meaning(each.reading.points, each.reading.reason),
+            meaning=Meaning(reading.points, reading.reason),
             external_id=each.key,
         )
     return len(chosen)

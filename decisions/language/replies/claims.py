@@ -15,6 +15,8 @@ def claims_paid(clause: str) -> bool:
         return True
     if any(says(name, clause) for name in ("negation", "not_yet_paid", "others_paying", "condition", "obligation")):
         return False
+    if complains(clause) and not says("plainly_paid", clause):
+        return False  # In "5,000 jyada laga diya", it is the seller who did something.
     return says("has_paid", without("deduction", clause)) or (
         says("has_done", clause) and not is_other_business(without("asks_to_check", clause))
     )

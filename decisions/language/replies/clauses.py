@@ -49,6 +49,8 @@ def _after_verbs(words: str) -> list[str]:
 def _before_will(words: str) -> list[str]:
     """ "cant today will pay monday" is two clauses, and "the balance will go on monday" is one."""
     first, *rest = _cut(WILL, words) or [words]
+    if says("ends_in_sum", first) and not says("has_paid", first):
+        return [words]
     if rest and (says("negation", first) or says("past", first) or says("finished_thought", first)):
         return [first, *rest]
     return [words]
@@ -60,3 +62,8 @@ def _before_rest(words: str) -> list[str]:
         if says("settled_part", words[: rest.start()]):
             return [words[: rest.start()], f" {words[rest.start() :]}"]
     return [words]
+
+
+def is_prose(words: str) -> bool:
+    """Say whether this is a whole English sentence, which leaves less unsaid than a chat message does."""
+    return says("prose", words) and not says("hindi", words)

@@ -74,6 +74,10 @@ def _mid_month(parts: Parts, received: date) -> date | None:
     return _day_of_month(parts | {"day": str(MID_MONTH)}, received)
 
 
+def _quarter_end(_: Parts, received: date) -> date:
+    return in_month(received, -received.month % 3, LAST_DAY)
+
+
 def _day_of_week(parts: Parts, received: date) -> date:
     weekday = WEEKDAYS.index(parts["weekday"]) if "weekday" in parts else FRIDAY
     ahead = weekday - received.weekday()
@@ -156,6 +160,8 @@ FORMS: tuple[tuple[str, Resolver], ...] = (
     (rf"{FROM}{DAY}(?:th (?!(?:time|reminder|instalment|week|floor|party) )|(?=ko |tak |se pehle ))", _day_of_month),
     (rf"(?:(?<= on )|(?<= by )|(?<= before )|(?<= till )){DAY}{NO_UNIT}", _day_of_month),
     (r"(?<= the )first (?=[.,]|$)", lambda _, received: in_month(received, 1, 1)),
+    (rf"{WEEKDAY}after next ", lambda parts, received: _day_of_week(parts, received) + timedelta(7)),
+    (r"end of (?:this |the )?quarter |quarter end ", _quarter_end),
     (rf"{WHICH_WEEK}(?:by )?{OF}{WEEKDAY}", _day_of_week),
     (rf"{WEEKDAY}(?:of )?{WHICH_WEEK}", _day_of_week),
     (rf"(?:(?P<which>this|next|overnext|last|coming) )?{WEEKDAY}(?!(?:, |the )?DATE)", _day_of_week),
@@ -177,8 +183,8 @@ RANGE = re.compile(
 FIXED = r"DATE:(?P<day>[\d-]+)(?::(?!SPAN)\w+)? "
 NEXT_DAY = re.compile(rf"{FIXED}(?:(?:or|ya) (?:the |uske )?(?:next day |day after )|ke next day )")
 COUNTED_FROM = (
-    re.compile(rf"DATE:(?P<span>[\d-]+):SPAN (?:after|from) (?:the )?{FIXED}"),
-    re.compile(rf"{FIXED}(?:ke|se) DATE:(?P<span>[\d-]+):SPAN baad "),
+    re.compile(rf"DATE:(?P<span>[\d-]+):SPAN (?:after|from|(?P<back>before)) (?:the )?{FIXED}"),
+    re.compile(rf"{FIXED}(?:ke|se) DATE:(?P<span>[\d-]+):SPAN (?:baad|(?P<back>pehle)) "),
 )
 
 
@@ -187,13 +193,20 @@ def _counted_on(day: str, span: timedelta) -> str:
     return f"DATE:{start + span} " if date.max - start > span else "REF "
 
 
+def _counted_from(found: re.Match[str], received: date) -> str:
+    span = date.fromisoformat(found["span"]) - received
+    if found["back"]:
+        return _counted_on(found["day"], -span) if date.fromisoformat(found["day"]) - received >= span else "PAST "
+    return _counted_on(found["day"], span)
+
+
 def mark_dates(words: str, received: date) -> str:
     """Writes each day to come as one word, such as `DATE:2026-03-13`, and each day gone by as `PAST`."""
     for form, resolve in COMPILED:
         words = _mark(form, resolve, words, received)
     words = NEXT_DAY.sub(lambda found: _counted_on(found["day"], timedelta(1)), words)
     for form in COUNTED_FROM:
-        words = form.sub(lambda found: _counted_on(found["day"], date.fromisoformat(found["span"]) - received), words)
+        words = form.sub(lambda found: _counted_from(found, received), words)
     words = RANGE.sub(lambda found: f"{max(filter(None, found.groups()))} ", words)
     # "Now" or "evening" is today only when no other day is named beside it.
     return pattern("time_of_day").sub(f"NOW:{received} ", words)

@@ -39,9 +39,15 @@ SHARE = re.compile(
 )
 # "1/3" is the first of March, unless it is of something.
 WRITTEN_FRACTION = re.compile(rf"(?<= )(?=1/[2-5]|2/3|3/4)(\d)/(\d) (?:th |(?={expression('shared')}))")
+# A small number is money all the same, beside a word that could hardly go with anything else.
+SMALL_SUM = re.compile(
+    rf"(?<= )(?P<verb>{expression('before_sum')})(?P<after_verb>[1-4]\d\d) "
+    rf"(?!{expression('counted')}|(?:{SCALE}|{UNIT}|rs) )"
+    rf"|(?<= )(?<!rs )(?P<before_noun>[1-4]\d\d) (?={expression('after_sum')})"
+)
 IDENTIFIER = re.compile(
     rf"(?<= )(?P<label>{expression('identifier')})(?:[\d/-]+ (?:(?:and|aur|,) \d+ (?!th )){{0,4}})"
-    rf"(?!(?:{SCALE}|rs|day|week|th|ko|tak) )|(?<= )\d+ (?={expression('counted')})"
+    rf"(?!(?:{SCALE}|rs|day|week|th|ko|tak) )|(?<= )\d+ (?!(?<=000 )wala )(?={expression('counted')})"
 )
 
 
@@ -58,6 +64,9 @@ def _spelt(found: re.Match[str]) -> str:
 
 def mark_amounts(words: str) -> str:
     """Writes each sum of money as one word, such as `SUM:150000`."""
+    words = SMALL_SUM.sub(
+        lambda found: f"{found['verb'] or ''}rs {found['after_verb'] or found['before_noun']} ", words
+    )
     return AMOUNT.sub(_amount, IDENTIFIER.sub(lambda found: f"{found['label'] or ''}REF ", words))
 
 
@@ -68,6 +77,8 @@ def mark_shares(words: str) -> str:
         if found["percent"]:
             part = Fraction(found["percent"]) / 100
             return f"SHARE:{part} percent " if 0 < part <= 1 else found[0]
+        if found["part"] == "half" and found["count"] == "do":  # The English verb.
+            return "do SHARE:1/2 "
         count = Fraction(VALUES.get(found["count"]) or found["count"] or 1)
         part = count / PARTS[found["part"] or found["whole"]]
         return f"SHARE:{part} " if 0 < part < 1 else found[0]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from decisions.language.replies.clauses import is_prose
 from decisions.language.replies.lexicon import says, without
 
 DAY = re.compile(r"DATE:([\d-]+)(?::(\w+))?")
@@ -60,6 +61,8 @@ def undertakes(clause: str) -> bool:
         return not is_other_business(clause)
     # No list holds every verb. In answer to a reminder, a day beside money is a payday unless shown otherwise.
     presumed = says("about_paying", clause) and DAY.search(clause) is not None
+    if is_prose(clause) and not says("own_future", clause):
+        return False  # A whole English sentence would have said who will pay.
     return presumed and not any(says(name, clause) for name in ("past", "takes_a_day", "talks_of_paying", "no_payday"))
 
 
@@ -94,7 +97,7 @@ def is_bare(clause: str) -> bool:
 
 
 def _bare_day_is_promise(clause: str, before: str, after: str, *, claims_paid: bool) -> bool:
-    if undertakes(before) or undertakes(after) or says("remainder", clause):
+    if undertakes(before) or undertakes(after) or says("remainder", clause) or says("instalments", before):
         return True
     # In "will confirm, by Monday" the day belongs to the clause beside it.
     taken = any(says("takes_a_day", beside) and not DAY.search(beside) for beside in (before, after))

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 from decisions.language.replies.claims import claims_paid, complains, deductions, find_disputes, find_payments
-from decisions.language.replies.clauses import split_statements
+from decisions.language.replies.clauses import is_prose, split_statements
 from decisions.language.replies.dates import mark_dates
 from decisions.language.replies.instalments import find_instalments
 from decisions.language.replies.lexicon import pattern, phrase_lists, says, without
@@ -95,7 +95,9 @@ def _guessed(
     """Return the points of a reply in which no phrase settled anything, from its likeliest kind."""
     match kind:
         case Kind.DISPUTE:
-            return work_out(find_disputes(clauses, [], owed), owed, bills)
+            # A guess is never taken to be about the whole account: a person has to say how much.
+            disputes = work_out(find_disputes(clauses, [], owed), owed, bills)
+            return [replace(point, is_part=point.amount is None) for point in disputes]
         case Kind.PAID:
             return work_out(find_payments([words]), owed, bills)
     return [Point(PointKind.REQUEST)] if kind is Kind.REQUEST else []
@@ -133,11 +135,15 @@ def _likeliest_kind(words: str, clauses: list[str]) -> Kind:
         return Kind.REQUEST
     if says("finds_fault", words):
         return Kind.DISPUTE
+    if is_prose(words) and not says("about_us", words):
+        return Kind.OTHER
+    if is_prose(words) and says("at_odds", words) and not says("only_held_up", words):
+        return Kind.DISPUTE
     if says("delay", words) or any(map(undertakes, clauses)):
         return Kind.DELAY
     if says("money_has_gone", words) and not (says("negation", words) or says("payment_failed", words)):
         return Kind.PAID
-    is_their_own = says("own_plans", words) or not says("prose", words)
+    is_their_own = says("own_plans", words) or not is_prose(words)
     return Kind.DELAY if is_their_own and says("puts_off", words) else Kind.OTHER
 
 
