@@ -17,6 +17,7 @@ def others(desk):
             bill(party, 900, due=due)
         for party, email in [(desk.party, ADDRESS), (meru, "meru@example.com"), (mill, "mill@example.com")]:
             add_contact(party=party, email=email)
+        add_contact(party=mill, phone="55500 00177")
         build_plan(TODAY)
     return meru, nila, mill
 
