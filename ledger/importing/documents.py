@@ -60,17 +60,23 @@ def check_due_dates(books: Books, findings: Findings, options: Options) -> Books
 
 def go_by_balances(grid: Grid, entries: list[Entry]) -> None:
     """In a report of open items the balance alone tells a debt from a credit, and a journal may have raised it."""
+    signs_credits = any((entry.balance or 0) < 0 or (entry.amount or 0) < 0 for entry in entries)
     for entry in entries:
         entry.paid = None
         if entry.balance is None:
             grid.refuse_blank(entry.row, "balance")
         elif entry.balance < 0:
             entry.amount = entry.balance
-        elif entry.balance > 0:
+        elif entry.balance > 0 and (signs_credits or not is_credit_note(grid, entry)):
             entry.kind = ""
             if (entry.amount or 0) < entry.balance:
                 entry.amount = None
     number_the_unnumbered(grid, entries)
+
+
+def is_credit_note(grid: Grid, entry: Entry) -> bool:
+    kinds = meanings("values", "credit_kinds")
+    return entry.kind == "credit" and kinds.get(word_key(grid.text(entry.row, "kind"))) == "credit_note"
 
 
 def number_the_unnumbered(grid: Grid, entries: list[Entry]) -> None:

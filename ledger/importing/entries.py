@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ledger.importing.amounts import EXCEL_DIGITS, Amount
 from ledger.importing.body import sort_rows
 from ledger.importing.conventions import amount_in, date_in, settle_amounts, settle_dates
-from ledger.importing.currencies import NO_CURRENCY, currencies_for
+from ledger.importing.currencies import NO_CURRENCY, currencies_for, currencies_named
 from ledger.importing.direction import payables
 from ledger.importing.errors import BadValueError, quote
 from ledger.importing.grid import DASHES, Grid, is_blank
@@ -266,7 +266,7 @@ def currency_in(cell: Cell) -> tuple[str, ...] | None:
     text = cell_text(cell)
     if is_blank(text.strip(DASHES)):
         return None
-    if allowed := currencies_for(text):
+    if allowed := currencies_named(text):
         return allowed
     raise BadValueError("is not a currency. Write a code such as INR or USD")
 

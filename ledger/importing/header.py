@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count, islice, zip_longest
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from ledger.importing.amounts import parse_amount
@@ -33,7 +32,7 @@ WITH_CURRENCY = (
     re.compile(r"(?P<words>.+?)(?:In)?(?P<sign>[A-Z][A-Za-z]{2}|[^\w\s])"),
     re.compile(r"(?P<sign>[^ _]+)[ _](?P<words>.+)"),
 )
-DATE_FORMAT = re.compile(r"(?P<words>.+?) ?[(\[][dmy]{1,4}(?:[-/. ][dmy]{1,4}){2}[)\]]", re.I)
+DATE_FORMAT = re.compile(r"(?P<words>.+?) ?[(\[](?:[dmy]{1,4}(?:[-/. ][dmy]{1,4}){2}|utc|gmt)[)\]]", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,22 +153,34 @@ def find_header(table: Table, vocabulary: Vocabulary = INVOICES) -> Header:
 
 def with_guesses(table: Table, header: Header) -> Header:
     """Add the columns that a firm has headed in its own words, for the fields that no listed heading supplies."""
-    words = word_file(header.vocabulary.word_file)
+    words = word_file(name := header.vocabulary.word_file)
     if "guesses" not in words:
         return header
     columns, vague = dict(header.columns), set(map(word_key, words.get("vague", ())))
     for column in header.unread():
         is_filled = any(sample_under(table, header.index, column.index))
-        field = is_filled and guess_field(column.heading, content_under(table, header.index, column.index), words)
+        field = is_filled and guess_field(column.heading, content_under(table, header.index, column.index), name)
         if field and (field not in columns or word_key(columns[field].heading) in vague):
             columns[field] = replace(column, is_guess=True)
+    if "due_date" in columns or mentions((each.heading for each in columns.values()), "columns", "whole_bill"):
+        columns = last_resorts(header, words.get("last_resorts", {})) | columns
     if "customer" not in columns and "customer_id" in columns:
         columns["customer"] = columns.pop("customer_id")
     return replace(header, columns=columns)
 
 
-def guess_field(heading: str, content: str, words: Mapping[str, Any]) -> str:
-    senses = words["senses"]
+def last_resorts(header: Header, headings: Mapping[str, list[str]]) -> dict[str, Column]:
+    """Return for each field the unread column with the first of its headings."""
+    unread = {word_key(words): column for column in header.unread() for words, _ in spellings(column.heading)}
+    found = {field: [unread[key] for key in map(word_key, each) if key in unread] for field, each in headings.items()}
+    return {field: replace(columns[0], is_guess=True) for field, columns in found.items() if columns}
+
+
+def guess_field(heading: str, content: str, vocabulary: str) -> str:
+    words = word_file(vocabulary)
+    senses = words.get("senses", {})
+    if content == "dates" and "dates" in words:
+        return first_sense(heading, vocabulary, "dates").removeprefix("other")
     if content == "dates":
         return str(senses.get(first_sense(heading, "columns", "dates"), ""))
     parts = words_in(heading).split()

@@ -6,7 +6,7 @@ from typing import Protocol
 from ledger.importing.direction import is_bank_statement, payables, sign_of_payables
 from ledger.importing.errors import BadFile, quote
 from ledger.importing.grid import Grid
-from ledger.importing.header import Header, Vocabulary, find_header
+from ledger.importing.header import Header, Vocabulary, find_header, sample_under
 from ledger.importing.layouts import EXPORTS
 from ledger.importing.layouts.base import missing_columns
 from ledger.importing.layouts.contact_list import ContactList
@@ -79,6 +79,12 @@ def holds_orders(table: Table) -> bool:
     if {"promised_date", "delivered_date"} <= ours.keys() and len(ours) > len(theirs):
         return True
     bill = theirs.get("number")
+    if (
+        bill
+        and not any(sample_under(table, find_header(table).index, bill.index))
+        and ours["number"].index < bill.index
+    ):
+        return True
     quotes_an_order = bill and bill.index < ours["number"].index and "amount" in theirs
     return bool(missing_columns(find_header(table))) and not (
         quotes_an_order and theirs.keys() & {"balance", "paid", "due_date"}

@@ -13,6 +13,7 @@ from ledger.importing.errors import BadValueError
 from ledger.importing.grid import Grid
 from ledger.importing.limits import MAX_ADDRESS_LENGTH, MAX_CODE_LENGTH, MAX_NAME_LENGTH
 from ledger.importing.records import ProfileRecord
+from ledger.importing.words import word_file, word_key
 from ledger.names import name_key, number_key
 
 ADDRESS_FIELDS = ("address", "address_2", "city", "postcode")
@@ -27,6 +28,7 @@ def read_profiles(grid: Grid, names: Mapping[int, str], *, names_are_unique: boo
 
     Two codes under one name are two customers. So are two tax numbers, unless the package keeps its names unique.
     """
+    grid = with_bare_code(grid, names)
     if not grid.has(*PROFILE_FIELDS):
         return {}
     cells = {name: grid.texts(names, column) for name, column in grid.header.columns.items() if name in PROFILE_FIELDS}
@@ -47,6 +49,20 @@ def read_profiles(grid: Grid, names: Mapping[int, str], *, names_are_unique: boo
             profile = profile_of(names[rows[0]], latest)
             profiles |= dict.fromkeys(rows, replace(profile, customer=profile.marked_name) if has_namesake else profile)
     return profiles
+
+
+def with_bare_code(grid: Grid, names: Mapping[int, str]) -> Grid:
+    """Read a bare "Code" or "Account No" as the customer's, if it is beside the name and no two share one."""
+    party = grid.header.columns.get(grid.header.vocabulary.party_field)
+    if not party or grid.has("customer_id") or grid.header.is_mapped:
+        return grid
+    headings = set(map(word_key, word_file("headings")["bare_codes"]))
+    for column in grid.header.unread():
+        if abs(column.index - party.index) == 1 and word_key(column.heading) in headings:
+            pairs = {(code, names[row]) for row, code in grid.texts(names, column).items()}
+            if len({(code, name_key(name)) for code, name in pairs}) == len(dict(pairs)):
+                return grid.with_header(grid.header.adding("customer_id", column))
+    return grid
 
 
 def profile_of(name: str, facts: Mapping[str, str]) -> ProfileRecord:

@@ -14,6 +14,8 @@ PRECEDENCE = ("void", "draft", "written_off", "part_paid", "paid", "unpaid", "se
 # A column with more unknown values than this is asked about as a whole.
 MAX_VALUES_ASKED = 12
 MAX_KEY_LENGTH = 60
+# Packages that leave credits unsigned mark them with a short code, such as SC.
+MAX_CODE_LENGTH = 3
 STATUS_CHOICES = {
     "issued": "It is owed, less anything that the row shows as paid",
     "paid": "It has been paid in full",
@@ -82,7 +84,12 @@ def read_kinds(grid: Grid, rows: list[int], dialect: Mapping[str, str]) -> Words
     if "cash" in map(word_key, known) and "sale" not in known.values():  # Beside "Cash", "Credit" is a sale on credit.
         terms = {"cash": "cash_sale", "credit": "sale"}
         known = {text: terms.get(word_key(text), meaning) for text, meaning in known.items()}
-    is_of_documents = len(known) > 1 and (any(known.values()) or mentions([column.heading], "columns", "document_type"))
+    if "invoice" in map(word_key, known):  # Beside "Invoice", a "Bill" is a supplier's.
+        known |= {text: "purchase" for text in known if word_key(text) == "bill"}
+    are_codes = all(len(text) <= MAX_CODE_LENGTH and text.isalpha() for text in known)
+    is_of_documents = len(known) > 1 and (
+        are_codes or any(known.values()) or mentions([column.heading], "columns", "document_type")
+    )
     for row, text in texts.items():
         answer = grid.findings.answers.get(key_of("type", text), "")
         if meaning := answer if answer in KIND_CHOICES else known[text]:

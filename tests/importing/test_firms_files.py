@@ -126,11 +126,44 @@ def test_credit_days_give_the_due_date(terms):
         ),
         ("GSTIN", ("33AAAAA0000A1Z5", "Unregistered"), ["Ilango Mills"] * 2),
         ("Party Code", ("007", "7"), ["Ilango Mills"] * 2),
+        ("Outlet ID", ("K1", "K2"), ["Ilango Mills (K1)", "Ilango Mills (K2)"]),
+        ("Client VAT Reg", ("GB111222", "GB333444"), ["Ilango Mills (GB111222)", "Ilango Mills (GB333444)"]),
+        ("Account No", ("4100", "4200"), ["Ilango Mills"] * 2),
     ],
 )
 def test_a_code_or_a_tax_number_tells_namesakes_apart(heading, marks, names):
     books = read(bills(f"Amount,{heading}", *(f"900,{mark}" for mark in marks)))
     assert [each.customer for each in books.invoices] == names
+
+
+def test_a_bare_code_beside_the_name_is_the_customers():
+    books = read("Code,Party,Bill No,Date,Balance\nK1,Ilango Mills,1,2026-05-14,9\nK2,Ilango Mills,2,2026-05-14,9")
+    assert [each.customer for each in books.invoices] == ["Ilango Mills (K1)", "Ilango Mills (K2)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "promised", "delivered"),
+    [
+        ("PO No,Supplier,PO Date,Target Date,Rcvd Dt\n1,Girnar,2026-05-14,2026-05-20,2026-05-22", 20, 22),
+        ("PO No,Supplier,Date,Delivery Date,Status\n1,Girnar,2026-05-14,2026-05-20,Approved", 20, None),
+        ("Contact Name,PO No,Reference,Date,Amount,ETA\nGirnar,1,,2026-05-14,90,2026-05-20", 20, None),
+        ("Reference,Order Date,Vendor,Total,ETA\n1,2026-05-14,Girnar,90,2026-05-20", 20, None),
+        (
+            "name,partner_id,date_order,date_planned,state\n"
+            "1,Girnar,2026-05-14,2026-05-20,purchase\n2,Girnar,2026-05-14,2026-05-21,sent",
+            20,
+            None,
+        ),
+        (
+            "PO No,Vendor,Date,ETA,Qty,Cancelled Qty\n1,Girnar,2026-05-14,2026-05-20,5,0\n2,Girnar,2026-05-14,,5,5",
+            20,
+            None,
+        ),
+    ],
+)
+def test_orders_in_a_firms_or_a_packages_words_give_the_days_promised_and_delivered(text, promised, delivered):
+    (order,) = read(text).records
+    assert (order.promised_date.day, order.delivered_date and order.delivered_date.day) == (promised, delivered)
 
 
 def test_a_column_with_too_many_unknown_values_is_one_question():

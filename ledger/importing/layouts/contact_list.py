@@ -5,7 +5,7 @@ from dataclasses import replace
 from ledger.importing.entries import EMAIL, PHONE, name_in, read_contacts
 from ledger.importing.errors import BadFile
 from ledger.importing.grid import Grid
-from ledger.importing.header import INVOICES, Header, Vocabulary, content_under, find_header, read_header
+from ledger.importing.header import INVOICES, Header, Vocabulary, content_under, find_header, read_header, with_guesses
 from ledger.importing.limits import MAX_EMAIL_LENGTH, MAX_NAME_LENGTH, MAX_PHONE_LENGTH
 from ledger.importing.options import Options
 from ledger.importing.profiles import PROFILE_FIELDS, read_profiles
@@ -21,7 +21,7 @@ CONTACTS = Vocabulary("contact", "contacts", "party", (), ())
 def contact_header(table: Table) -> Header:
     """A plain "Name" is the party's, unless another column holds that."""
     header = find_header(table, CONTACTS)
-    shared = read_header(table, header.index, INVOICES).columns if header.columns else {}
+    shared = with_guesses(table, read_header(table, header.index, INVOICES)).columns if header.columns else {}
     columns = {field: column for field, column in shared.items() if field in PROFILE_FIELDS} | header.columns
     if "party" not in columns and (name := columns.pop("name", None) or columns.pop("person", None)):
         columns["party"] = name

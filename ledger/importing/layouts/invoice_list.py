@@ -1,5 +1,7 @@
 """A plain list: a row of headings in a firm's own words, then its invoices in whatever shape it keeps them."""
 
+from functools import cache
+
 from ledger.importing.body import sort_rows
 from ledger.importing.direction import payables
 from ledger.importing.documents import number_the_unnumbered
@@ -8,15 +10,18 @@ from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
 from ledger.importing.header import Header, find_header
 from ledger.importing.layouts.base import Layout, missing_columns, refuse
+from ledger.importing.plain.amounts import add_tax_at_its_rate, supply_amounts
 from ledger.importing.plain.columns import account_for_figures
 from ledger.importing.plain.currencies import read_in_own_currency
 from ledger.importing.plain.lines import join_lines
-from ledger.importing.plain.remarks import account_for_words, apply_remarks
+from ledger.importing.plain.remarks import account_for_words, apply_remarks, apply_sides
+from ledger.importing.plain.sections import lift_statuses, mark_sections
 from ledger.importing.plain.shapes import continue_invoices, name_the_customers
 from ledger.importing.table import Table
 from ledger.importing.titles import title_lines
 from ledger.importing.words import meanings, mentions, word_key
 
+SERIES = str.maketrans("123456789", "0" * 9)  # Makes the numbers of one series alike.
 SIGNS_OF_PAYMENT = ("due_date", "credit_days", "paid_date", "paid", "balance", "deduction", "payment_status")
 WHAT_LIST = "list"  # The key of the question whether a list is of debts.
 BILLS_OR_SALES = {
@@ -54,19 +59,17 @@ class InvoiceList(Layout):
         if not grid.header.is_mapped:
             check_not_another_report(grid)
             grid = read_in_own_currency(grid)
-        if grid.has("line_amount") and not grid.has("amount"):
-            grid = grid.with_header(
-                grid.header.without("line_amount").adding("amount", grid.header.columns["line_amount"])
-            )
+        grid = lift_statuses(mark_sections(supply_amounts(grid)))
         continue_invoices(grid)
         grid = name_the_customers(grid)
         is_history = grid.findings.answers.get(WHAT_LIST) == "sales" and not grid.has(*SIGNS_OF_PAYMENT)
         if grid.header.is_mapped or not grid.has("customer") or (is_history and grid.has("amount")):
             return grid
         rows = sort_rows(grid.with_findings_apart()).documents
-        return account_for_figures(account_for_words(grid, rows), rows)
+        return add_tax_at_its_rate(account_for_figures(account_for_words(grid, rows), rows), rows)
 
     def adjust(self, grid: Grid, entries: Entries) -> None:
+        apply_sides(grid, entries.rows)
         apply_remarks(grid, entries.rows)
         entries.rows[:] = rows = join_lines(grid, entries)
         for entry in rows:
@@ -115,9 +118,8 @@ def find_credit_notes(grid: Grid, rows: list[Entry]) -> None:
     """Where nothing else marks a credit, a number such as CN-4 does so among numbers such as INV-21."""
     if any(entry.is_credit for entry in rows):
         return
-    suspects = [
-        each for each in rows if each.number[:1] in "cCrRsS" and not each.kind and is_credit_number(each.number)
-    ]
+    is_credit_series = cache(is_credit_number)
+    suspects = [each for each in rows if not each.kind and is_credit_series(each.number.translate(SERIES))]
     others = {entry.number for entry in rows} - {entry.number for entry in suspects} if suspects else set()
     if others and not all(mentions([number], "values", "invoice_number") for number in others):
         question = f"What is a document with a number like {quote(suspects[0].number)}, in row {suspects[0].row}?"

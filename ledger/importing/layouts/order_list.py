@@ -20,6 +20,7 @@ from ledger.importing.entries import (
     total_in,
 )
 from ledger.importing.errors import BadFile, UnknownLayout, quote
+from ledger.importing.findings import Findings
 from ledger.importing.grid import DASHES, Grid, is_blank
 from ledger.importing.header import Header, Vocabulary, find_header
 from ledger.importing.layouts.base import check_not_repeated, explain_missing
@@ -51,15 +52,27 @@ WITH_UNIT = re.compile(r"(?P<figure>[\d.,' ]*\d) ?(?P<unit>[^\W\d_]{1,12})\.?")
 
 def find_order_header(table: Table) -> Header:
     header = find_header(table, ORDERS)
+    if header.names("partner_id") and (header.names("date_planned") or header.names("date_approve")):
+        header = header.reading(word_file("orders")["odoo_fields"])
+    if "number" not in header.columns and header.names("Reference", "Order Date"):
+        header = header.reading({"number": ["Reference"]})
     columns = dict(header.columns)
     if either := columns.pop("delivery_date", None):
         is_promised = "delivered_date" in columns or any(map(header.names, word_file("orders")["zoho_headings"]))
+        is_promised = is_promised or dates_orders_just_placed(Grid(table, header, Findings("")))
         columns.setdefault("promised_date" if is_promised else "delivered_date", either)
     if header.names("Order Reference", "Receipt Date") and "promised_date" not in columns:  # Odoo's planned day.
         columns["promised_date"] = columns.pop("delivered_date")
     if header.names("Order Lines/Product") and "amount" in columns and "/" not in columns["amount"].heading:
         del columns["amount"]  # That is the whole order's.
     return replace(header, columns=columns)
+
+
+def dates_orders_just_placed(grid: Grid) -> bool:
+    """Say whether "Delivery Date" is filled in beside a status such as Issued, so that it is a day still to come."""
+    dated = (row for row in grid.filled_rows() if grid.has("status") and grid.cell(row, "delivery_date") != "")
+    statuses = {grid.text(row, "status") for row in dated}
+    return any(meanings("orders", "statuses").get(word_key(status)) == "placed" for status in statuses)
 
 
 def missing_columns(header: Header) -> list[str]:
@@ -105,14 +118,19 @@ def continue_orders(grid: Grid) -> None:
 def read_statuses(grid: Grid, rows: list[int]) -> dict[int, str]:
     """Return each row's status from either column, and ask about any that is not known on an undelivered order."""
     statuses: dict[int, str] = {}
-    words = Words()
+    words, known = Words(), meanings("orders", "statuses")
+    if grid.header.names("partner_id"):
+        known = known | meanings("orders", "odoo_statuses")
     for field in filter(grid.has, ("status", "receipt_status")):
         for row, text in grid.texts(rows, grid.header.columns[field]).items():
             answer = grid.findings.answers.get(key_of("status", text), "")
-            if not (status := answer if answer in STATUSES else meanings("orders", "statuses").get(word_key(text))):
+            if not (status := answer if answer in STATUSES else known.get(word_key(text))):
                 words.unknown[field][row] = text
             elif statuses.get(row) != "not_placed":
                 statuses[row] = statuses.get(row, status) if status == "placed" else status
+    if grid.has("cancelled_quantity"):
+        ordered, cancelled = (grid.parse(rows, field, quantity_in) for field in ("quantity", "cancelled_quantity"))
+        statuses |= {row: "not_placed" for row, quantity in cancelled.items() if quantity == ordered.get(row)}
     ask_about(grid, words, (row for row in rows if not grid.text(row, "delivered_date")), "status", STATUSES)
     return statuses
 

@@ -32,10 +32,8 @@ class QuickBooksInvoices(Layout):
     }
 
     def recognises(self, table: Table, header: Header) -> bool:
-        return header.names("Date", "Transaction Type", "Open Balance") and header.columns.keys() >= {
-            "number",
-            "customer",
-        }
+        is_numbered = any(map(header.names, self.columns["number"]))
+        return is_numbered and header.names("Date", "Transaction Type", "Open Balance") and "customer" in header.columns
 
     def adjust(self, grid: Grid, entries: Entries) -> None:
         number_the_unnumbered(grid, entries.rows)

@@ -39,7 +39,8 @@ class TallyOutstandings(Layout):
 
     def recognises(self, table: Table, header: Header) -> bool:
         pending = header.names("Pending Amount") or header.names("Pending")
-        return pending and header.names("Date", "Ref. No.") and not header.columns.keys() & {"paid", "status"}
+        is_a_firms_own = header.columns.keys() & {"paid", "status"} or header.names("Dr/Cr") or header.names("Type")
+        return pending and header.names("Date", "Ref. No.") and not is_a_firms_own
 
     def tidy(self, grid: Grid) -> Grid:
         titles = title_lines(grid)

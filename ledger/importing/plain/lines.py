@@ -5,8 +5,10 @@ from dataclasses import replace
 from ledger.importing.entries import Entries, Entry
 from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
+from ledger.importing.plain.amounts import is_quantity_by_price
 from ledger.importing.repeats import grouped
 from ledger.importing.statuses import stronger
+from ledger.importing.table import Cell
 from ledger.importing.words import mentions
 from ledger.names import name_key
 
@@ -17,7 +19,7 @@ LINE_OR_TOTAL = {"line": "That line's amount, so add them up", "invoice": "The w
 
 def join_lines(grid: Grid, entries: Entries) -> list[Entry]:
     """Whether a column is each line's or the whole invoice's is settled once for the file."""
-    if not grid.has("item"):
+    if len({row.number for row in entries.rows}) == len(entries.rows):
         return entries.rows
     invoices = grouped(
         entries.rows,
@@ -41,21 +43,35 @@ def join_lines(grid: Grid, entries: Entries) -> list[Entry]:
 
 def amounts_are_of_lines(grid: Grid, entries: Entries, several: list[list[Entry]]) -> bool:
     if not grid.has("amount"):
-        return varies(several, "balance")
+        return grid.has("item") and varies(several, "balance")
     heading = grid.header.columns["amount"].heading
-    if varies(several, "amount") or mentions([heading], "columns", "one_line"):
+    if mentions([heading], "columns", "one_line") or (grid.has("item") and varies(several, "amount")):
         return True
-    itemised = [rows for rows in several if len({grid.text(row.row, "item") for row in rows}) > 1]
-    if not itemised or len(itemised) >= ENOUGH_INVOICES or mentions([heading], "columns", "whole_bill"):
+    details = [column.index for column in (*grid.header.unread(), grid.header.columns.get("item")) if column]
+    itemised = [rows for rows in several if len({cells_at(grid, row.row, details) for row in rows}) > 1]
+    if not grid.has("item"):  # Some column that Munshi does not know tells the rows apart.
+        is_whole = mentions([heading], "columns", "whole_bill") or varies(several, "paid")
+        return bool(itemised) and not is_whole and ask_whose_amount(grid, itemised[0])
+    if grid.has("line_amount") or mentions([heading], "columns", "whole_bill"):
         return False
-    if grid.has("line_amount"):
-        return False
-    if not mentions([heading], "columns", "final") and not entries.amounts["balance"]:
+    if itemised and is_quantity_by_price(grid, [row.row for rows in itemised for row in rows]):
         return True
-    first, second = (row.row for row in itemised[0][:2])
-    question = (
-        f"Rows {first} and {second} are items of one invoice, with the same {quote(heading)}. Whose amount is it?"
+    may_be_total = mentions([heading], "columns", "final") or bool(entries.amounts["balance"])
+    if len(itemised) >= ENOUGH_INVOICES and may_be_total:
+        return False
+    return (0 < len(itemised) < ENOUGH_INVOICES and not may_be_total) or ask_whose_amount(
+        grid, (itemised or several)[0]
     )
+
+
+def cells_at(grid: Grid, row: int, indexes: list[int]) -> tuple[Cell, ...]:
+    cells = grid.table.rows[row - 1]
+    return tuple(cells[index] if index < len(cells) else "" for index in indexes)
+
+
+def ask_whose_amount(grid: Grid, rows: list[Entry]) -> bool:
+    heading = quote(grid.header.columns["amount"].heading)
+    question = f"Rows {rows[0].row} and {rows[1].row} are of one invoice. Whose amount is under {heading}?"
     return grid.findings.ask("lines", question, LINE_OR_TOTAL) == "line"
 
 

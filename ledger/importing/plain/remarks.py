@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from ledger.importing.direction import types_in
 from ledger.importing.entries import Entry
 from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
@@ -12,6 +13,12 @@ from ledger.importing.words import first_sense, meanings, mentions, word_key
 YES, NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0"}
 ENDED = ("void", "draft", "written_off")
 OPPOSITES = {"paid": "unpaid", "unpaid": "paid"}
+SHOW_PAYMENT = ("paid_date", "paid", "balance", "status", "payment_status")
+FLAGS = {
+    "ignore": "Nothing that changes what is owed",
+    "paid": "The bill is paid",
+    "unpaid": "The bill is owed, and a no that it is paid",
+}
 DATE_CHOICES = {"ignore": "Nothing that changes what is owed", "paid_date": "The day on which the bill was paid"}
 
 
@@ -22,12 +29,14 @@ def account_for_words(grid: Grid, rows: list[int]) -> Grid:
             continue
         if content_under(grid.table, grid.header.index, column.index) == "dates":
             role = role_of_dates(grid, rows, column)
+        elif set(map(word_key, sample)) <= {"dr", "cr"} or mentions([column.heading], "columns", "side"):
+            role = "side"
+        elif holds_types(sample) and not any(map(kind_in, types_in(grid))):
+            grid, role = grid.with_header(grid.header.without("kind")), "kind"
         elif mentions([column.heading], "columns", "other_subject"):
             role = ""
-        elif not grid.has("kind") and holds_types(sample):
-            role = "kind"
-        elif flag_of(column) and set(map(word_key, sample)) <= YES | NO:
-            role = "flag"
+        elif set(map(word_key, sample)) <= YES | NO:
+            role = "flag" if flag_of(grid, column) else ""
         else:
             texts = set(grid.texts(rows, column).values())
             role = "remark" if any(remark_in(text, is_descriptive(column)) for text in texts) else ""
@@ -46,7 +55,7 @@ def role_of_dates(grid: Grid, rows: list[int], column: Column) -> str:
     sense = first_sense(column.heading, "columns", "dates")
     if sense in ENDED:
         return "flag"
-    if sense or grid.has("paid_date", "paid", "balance", "status", "payment_status"):
+    if sense or grid.has(*SHOW_PAYMENT):
         return ""
     if not 0 < len(dated := grid.texts(rows, column)) < len(rows):
         return ""
@@ -59,12 +68,19 @@ def role_of_dates(grid: Grid, rows: list[int], column: Column) -> str:
     )
 
 
-def flag_of(column: Column) -> str:
+def flag_of(grid: Grid, column: Column) -> str:
     """Return the status that a yes under this heading gives, as under "Cancelled?" or "isOpen"."""
     if (sense := first_sense(column.heading, "columns", "dates")) in ENDED:
         return sense
     key = word_key(column.heading).removeprefix("is").removesuffix("yn").removesuffix("flag")
-    return meanings("values", "flags").get(key, "")
+    if flag := meanings("values", "flags").get(key, ""):
+        return flag
+    if first_sense(column.heading, "columns", "figures") not in ("paid", "balance") or grid.has(*SHOW_PAYMENT):
+        return ""
+    answer = grid.findings.ask(
+        key_of("column", column.heading), f"What does a yes under {quote(column.heading)} mean?", FLAGS
+    )
+    return answer if answer in OPPOSITES else ""
 
 
 def is_descriptive(column: Column) -> bool:
@@ -73,7 +89,7 @@ def is_descriptive(column: Column) -> bool:
 
 def remark_in(text: str, only_exact: bool) -> str:
     """Return the status that a remark gives, "unclear" if it may give one, and otherwise nothing."""
-    if not (mentions([text], "values", "money_matters") or word_key(text) in ("unpaid", "draft", "abandoned")):
+    if not mentions([text], "values", "money_matters"):
         return ""
     if only_exact and word_key(text) not in meanings("values", "statuses"):
         return ""
@@ -81,14 +97,24 @@ def remark_in(text: str, only_exact: bool) -> str:
     return status if status in (*ENDED, *OPPOSITES) else "unclear"
 
 
+def apply_sides(grid: Grid, entries: list[Entry]) -> None:
+    """Make negative the figures of each row that a column of its own marks Cr."""
+    for entry in entries if grid.has("side") else ():
+        if word_key(grid.text(entry.row, "side")) in ("cr", "c", "credit"):
+            entry.amount, entry.balance = (each and -abs(each) for each in (entry.amount, entry.balance))
+
+
 def apply_remarks(grid: Grid, entries: list[Entry]) -> None:
     """A flag is a status. A remark is one only for a bill that is otherwise open, and gives way to its figures."""
     by_row = {entry.row: entry for entry in entries}
     for field in grid.header.fields("flag"):
-        status, texts = flag_of(grid.header.columns[field]), grid.texts(by_row, grid.header.columns[field])
+        status, texts = flag_of(grid, grid.header.columns[field]), grid.texts(by_row, grid.header.columns[field])
         for row, text in texts.items():
             said = OPPOSITES.get(status, "") if word_key(text) in NO else status
-            by_row[row].status = stronger(by_row[row].status, said)
+            if said == "credit":
+                by_row[row].kind = said
+            else:
+                by_row[row].status = stronger(by_row[row].status, said)
     unclear = Words()
     for field in grid.header.fields("remark"):
         column = grid.header.columns[field]

@@ -1,5 +1,6 @@
 """Gives every row its customer and its invoice, in a list that writes them once for several rows."""
 
+import re
 from itertools import pairwise
 
 from ledger.importing.body import holds, is_total_label, repeats_header
@@ -7,6 +8,7 @@ from ledger.importing.conventions import amount_in, date_in
 from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
 from ledger.importing.header import content_of
+from ledger.importing.plain.figures import NONZERO
 from ledger.importing.table import cell_text
 from ledger.importing.words import mentions, word_file
 from ledger.names import name_key
@@ -24,6 +26,7 @@ OF_THE_INVOICE = (
     "kind",
 )
 OF_THE_CUSTOMER = ("customer", "customer_id", "tax_number")
+CUSTOMER_LABEL = re.compile(r"^(?:customer|client|party|ledger|account)(?: name)? ?: ?(?=.)", re.IGNORECASE)
 BLANK_NAME = {"above": "It belongs to the customer named above it", "missing": "The name is missing"}
 
 
@@ -35,8 +38,16 @@ def label_of(grid: Grid, row: int) -> tuple[str, bool]:
     """Return the words of a row that has only one such cell, and whether it has figures too."""
     texts = list(filter(None, map(cell_text, grid.table.rows[row - 1])))
     words = [text for place, text in enumerate(texts) if not place or (content_of(text) != "amounts" and text != "-")]
+    if len(words) > 1 and is_heading_with_details(grid, row, words):
+        return next((word for word in words if not NONZERO.search(word)), words[0]), False
     is_label = len(words) == 1 and (len(texts) == 1 or content_of(words[0]) != "amounts")
     return (words[0], len(texts) > 1) if is_label and content_of(words[0]) != "dates" else ("", False)
+
+
+def is_heading_with_details(grid: Grid, row: int, words: list[str]) -> bool:
+    """Say whether the row is a name beside its code, town or phone number, with no figure or date of a bill."""
+    is_priced = holds(grid, row, grid.header.amount_fields, amount_in)
+    return not (is_priced or "dates" in map(content_of, words) or is_total_label(" ".join(words)))
 
 
 def heads_of_groups(grid: Grid) -> dict[int, str]:
@@ -61,7 +72,7 @@ def heads_of_groups(grid: Grid) -> dict[int, str]:
             del within[-1:]
         else:
             within = [name for name in within if (closings(name) - {name_key(name)}) & closed]
-            within += [] if mentions([label], "values", "not_a_customer") else [label]
+            within += [] if mentions([label], "values", "not_a_customer") else [CUSTOMER_LABEL.sub("", label)]
     return {row: name for row, name in customers.items() if name}
 
 
@@ -93,9 +104,9 @@ def is_named(grid: Grid, row: int) -> bool:
 
 def clear_label(grid: Grid, row: int) -> None:
     """Leave a group's heading or total with only its figures, so that it cannot pass for a bill."""
-    label, _ = label_of(grid, row)
+    label, has_figures = label_of(grid, row)
     cells = grid.table.rows[row - 1]
-    cells[:] = ["" if label and cell_text(cell) == label else cell for cell in cells]
+    cells[:] = ["" if label and (cell_text(cell) == label or not has_figures) else cell for cell in cells]
 
 
 def carry_names_down(grid: Grid, bills: list[int]) -> None:

@@ -9,15 +9,16 @@ from importlib.resources import files
 from typing import Any
 
 NOT_A_LETTER = re.compile(r"[\W_]+")
+SIGNS_AS_WORDS = str.maketrans(
+    {"#": "no", "%": "percent"} | dict.fromkeys("✓✔☑✅√", "yes") | dict.fromkeys("✗✘☐❌", "no")
+)
 CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
 
 
 @lru_cache(maxsize=4096)
 def word_key(text: str) -> str:
-    """The same for "Invoice No.", "invoice_no" and "InvoiceNo". "#" and "%" are words, not punctuation."""
-    return NOT_A_LETTER.sub(
-        "", unicodedata.normalize("NFKD", text).casefold().replace("#", "no").replace("%", "percent")
-    )
+    """The same for "Invoice No.", "invoice_no" and "InvoiceNo". "#", "%" and ticks are words, not punctuation."""
+    return NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", text).casefold().translate(SIGNS_AS_WORDS))
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,1 @@
+"""The parts of reading a plain list of payments."""

@@ -1,0 +1,90 @@
+"""Gives a list its column of amounts where it has only debits, lines' totals, or quantities and prices."""
+
+import re
+from decimal import Decimal
+
+from ledger.importing.errors import BadFile, quote
+from ledger.importing.grid import Grid
+from ledger.importing.header import Column
+from ledger.importing.plain.figures import NONZERO, ZERO, amounts_in, is_near
+from ledger.importing.words import first_sense, mentions
+
+RATE = re.compile(r"(?P<figure>\d{1,2}(?:\.\d{1,4})?) ?(?P<sign>%?)")
+
+
+def supply_amounts(grid: Grid) -> Grid:
+    grid = grid if grid.header.is_mapped else read_debits(grid)
+    if grid.has("amount"):
+        return grid
+    if line := grid.header.columns.get("line_amount"):
+        return grid.with_header(grid.header.without("line_amount").adding("amount", line))
+    return grid if grid.has("balance") or grid.header.is_mapped else multiply_prices(grid)
+
+
+def column_headed(grid: Grid, what: str) -> Column | None:
+    headings = enumerate(grid.header.headings)
+    return next((Column(index, each) for index, each in headings if mentions([each], "columns", what)), None)
+
+
+def read_debits(grid: Grid) -> Grid:
+    """A debit is a bill, and a credit beside it was paid. Rows with only a credit make it a statement of account."""
+    if not (debit := column_headed(grid, "debit")):
+        return grid
+    credit, rows = column_headed(grid, "credit"), [row for row in grid.filled_rows() if grid.cell(row, "issue_date")]
+    debited, credited = (
+        {row for row, text in grid.texts(rows, column).items() if NONZERO.search(text)} if column else set()
+        for column in (debit, credit)
+    )
+    amount = grid.header.columns.get("amount")
+    if not debited:
+        return grid
+    if credited - debited or (amount and not amount.is_guess):
+        place = f"Row {grid.header.index + 1}, column {quote(debit.heading)}"
+        problem = f"{place} belongs to a statement of account. Export the list of invoices instead."
+        raise BadFile(grid.findings.name, [problem])
+    header = grid.header.without("amount").adding("amount", debit)
+    return grid.with_header(header.adding("paid", credit) if credit and credited else header)
+
+
+def add_tax_at_its_rate(grid: Grid, rows: list[int]) -> Grid:
+    """Work out the tax on an amount that is stated without it, where the list gives only its rate."""
+    column = column_headed(grid, "tax_rate")
+    if not column or grid.has("added", "balance") or not grid.has("amount"):
+        return grid
+    if first_sense(grid.header.columns["amount"].heading, "columns", "figures") != "net":
+        return grid
+    amounts, texts = amounts_in(grid, rows, grid.header.columns["amount"]), grid.texts(rows, column)
+    grid = grid.with_header(grid.header.adding("tax_rate", column)).with_new_column("added", "Tax, at its rate")
+    for row in amounts.keys() & texts.keys():
+        if (rate := RATE.fullmatch(texts[row])) and (amount := amounts[row].point) is not None:
+            percent = Decimal(rate["figure"])
+            grid.put(row, "added", float(amount * percent / (100 if rate["sign"] or percent >= 1 else 1)))
+        else:
+            grid.refuse(row, "tax_rate", "cannot be worked into the amount. Add a column with each bill's total")
+    return grid
+
+
+def is_quantity_by_price(grid: Grid, rows: list[int]) -> bool:
+    """Say whether the amount on each of these rows is its own quantity times its price."""
+    quantity, price = column_headed(grid, "quantity"), column_headed(grid, "unit_price")
+    if not (quantity and price):
+        return False
+    columns = [amounts_in(grid, rows, each) for each in (quantity, price, grid.header.columns["amount"])]
+    figures = (
+        [each[row].point or each[row].comma or ZERO if row in each else ZERO for each in columns] for row in rows
+    )
+    return all(is_near(count * rate, amount) for count, rate, amount in figures)
+
+
+def multiply_prices(grid: Grid) -> Grid:
+    """Work out each line's amount, unless a discount or a rate of tax may alter it."""
+    quantity, price = column_headed(grid, "quantity"), column_headed(grid, "unit_price")
+    if not (quantity and price) or column_headed(grid, "alters_price"):
+        return grid
+    quantities, prices = (amounts_in(grid, grid.filled_rows(), column) for column in (quantity, price))
+    if any(each.point is None or each.currency_sign for each in (*quantities.values(), *prices.values())):
+        return grid
+    grid = grid.with_new_column("amount", "Line total before tax")
+    for row in quantities.keys() & prices.keys():
+        grid.put(row, "amount", float((quantities[row].point or 0) * (prices[row].point or 0)))
+    return grid
