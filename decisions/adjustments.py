@@ -20,7 +20,7 @@ class Evidence(Stored):
 class Adjustment(Stored):
     """One thing that was moved: by memory, by a rule of the playbook, or by what another desk knows."""
 
-    source: Literal["record", "precedents", "reflection", "rule", "relationship"]
+    source: Literal["record", "motive", "precedents", "reflection", "rule", "relationship"]
     moved: str
     change: str
     because: str

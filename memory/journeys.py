@@ -60,10 +60,12 @@ def read_journey(events: Sequence[CustomerEvent], invoiced: Sequence[date]) -> I
             return first_day is None or event.date < first_day
         return not (order and order.time and event.time) or event.time <= order.time
 
-    early = [each for each in events if is_early(each) and each.kind not in (Kind.ORDER, Kind.ORIGIN)]
+    early = [each for each in events if is_early(each) and each.kind not in (Kind.ORDER, Kind.ORIGIN, Kind.LEFT)]
     later = [each for each in events if not is_early(each) and each.kind != Kind.ORIGIN and each is not order]
     for note in (each for each in events if each.kind == Kind.ORIGIN):
         yield Reading(note, "", Phase.ORIGIN, "", note.note)
+    for note in (each for each in events if each.kind == Kind.LEFT):
+        yield Reading(note, "", Phase.SINCE, SAY[Phase.SINCE]["left"], note.note)
     yield from _browsing(early, Phase.ORIGIN, first_day)
     yield from _dealings(early, Phase.ORIGIN, ordered=first_day is not None)
     if first_day:

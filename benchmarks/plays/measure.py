@@ -1,69 +1,59 @@
-"""How often the scored match picks the labelled play, on the real Hindsight with no language model.
+"""How often the labelled play comes first, from notes on why a customer came or left. It needs no server.
 
-Run: python -m benchmarks.plays.measure
+Run: python -m benchmarks.plays.measure [--misses]
 """
 
+import sys
+import tomllib
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date
+from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
-from benchmarks.stack import new_installation
+from decisions.adjustments import Evidence
+from decisions.keep.answers import Play
+from decisions.keep.choosing import NOTHING, RECOVERY, Inputs, choose
+from decisions.keep.motives.weighing import Clue, Tells, weigh
+
+PLAYS = {
+    key: Play.model_validate({"is_offer": False, "template": ""} | play | {"key": key, "version": 1, "findings": ()})
+    for key, play in tomllib.loads((files("memory.playbook") / "data/plays.toml").read_text("utf-8")).items()
+    if play["desk"] == "keep"
+}
+DISCOUNT = "loyalty-rate"
 
 
-def measure(firm: Any, path: Path) -> None:
-    from memory.insights import Cited
-    from memory.playbook.matching import score_plays
-    from memory.playbook.queries import keep_plays
-    from memory.playbook.scores import CLOSE_WITHIN, FITS_FROM
-    from memory.stories import Story
-    from tenants.context import tenant_context
+def first_play(notes: str) -> str:
+    """Return the key of the play that is advised, or "none" where it is left to the standard play."""
+    came, _, left = notes.partition(">")
+    noted = Evidence(record="", day=date.min, text="")
+    motives = weigh([Clue(Tells.WHY_THEY_CAME, noted, came), Clue(Tells.WHY_THEY_LEFT, noted, left)])
+    fixed = {key: PLAYS[key] for key in (RECOVERY, NOTHING)}
+    answer = choose(Inputs(PLAYS, fixed, valuable=False, motives=motives))[1]
+    return "none" if answer.source == "figures" else answer.play.key
 
-    with tenant_context(firm):
-        plays = keep_plays()
+
+def labelled(path: Path) -> Iterator[tuple[str, bool, str]]:
+    """Yield each line's play, whether it is marked as having a negation, and its notes."""
+    for line in path.read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            label, notes = line.split(": ", 1)
+            yield label.removesuffix("*"), label.endswith("*"), notes
+
+
+def measure(path: Path) -> None:
     tally: Counter[str] = Counter()
-    for line in (line for line in path.read_text("utf-8").splitlines() if not line.startswith("#")):
-        label, notes = line.split(": ", 1)
-        story = Story([Cited(document_id="", day=date.min, text=note) for note in notes.split(" | ")])
-        scores = sorted(
-            zip((fit.score for fit in score_plays(firm, story, plays)), (play.key for play in plays), strict=True)
-        )
-        (second, runner_up), (best, key) = scores[-2:]
-        if best < FITS_FROM:
-            ending = "left to the standard play"
-        elif best - max(second, FITS_FROM) < CLOSE_WITHIN:
-            shown = {key, runner_up if second >= FITS_FROM else "none"}
-            ending = (
-                "close, and the first right"
-                if key == label
-                else "close, and the second right"
-                if label in shown
-                else "close, and both wrong"
-            )
-        else:
-            ending = "clear and right" if key == label else "clear and wrong"
-        tally[f"{'fits no play' if label == 'none' else 'fits a play'}: {ending}"] += 1
-    print(
-        f"{path.name}, {tally.total()} customers",
-        *(f"  {count:3} {name}" for name, count in sorted(tally.items())),
-        sep="\n",
-    )
-
-
-def main() -> None:
-    from memory.playbook.actions import follow_library
-    from memory.playbook.syncing import bring_into_step
-    from tenants.actions import create_tenant
-    from tenants.context import tenant_context
-
-    firm = create_tenant(slug="plays", owner_email="owner@example.com")
-    with tenant_context(firm):
-        follow_library()
-    bring_into_step(firm)
-    for name in ("tuning.txt", "fresh.txt"):
-        measure(firm, Path(__file__).with_name(name))
+    for label, is_negated, notes in labelled(path):
+        key = first_play(notes)
+        ending = "right" if key == label else "left to the standard play" if key == "none" else "wrong"
+        tally.update(["notes", ending, *["negated", f"negated and {ending}"] * is_negated])
+        tally["wrongly given a discount"] += key == DISCOUNT != label
+        if key != label and "--misses" in sys.argv:
+            print(f"  {key}, and not {label}: {notes}")
+    print(path.name, *(f"{count} {name}" for name, count in sorted(tally.items())), sep=", ")
 
 
 if __name__ == "__main__":
-    with new_installation(memory=True):
-        main()
+    for notes_file in sorted(Path(__file__).parent.glob("*.txt")):
+        measure(notes_file)

@@ -8,7 +8,7 @@ from decisions.forecasting.rhythm import Yardstick, rhythm_of
 from decisions.keep.changes import KeepChange, WatchChange
 from decisions.keep.listing import KEEP, open_case
 from decisions.keep.models import Signal
-from decisions.keep.queries import Options, hold_out, open_signal, todays_watch
+from decisions.keep.queries import Options, hold_out, open_signal, scored_silences, todays_watch
 from decisions.models import Choice, Decision, DeskName
 from ledger.actions.events import record_event
 from ledger.actions.guards import require_not_future, require_reason
@@ -23,7 +23,7 @@ State = Signal.State
 
 
 def raise_signal(*, party: Party, note: str = "") -> Signal:
-    """A customer has one open case at a time, so if there is one, this returns it. It is never held out."""
+    """A customer has one open case at a time, and one case for each silence, so this may return one that exists."""
     today = current_tenant().today()
     settle(DeskName.KEEP, today, [party.pk])
     if signal := open_signal(party.pk):
@@ -31,6 +31,8 @@ def raise_signal(*, party: Party, note: str = "") -> Signal:
     sales = sales_history(today, [party.pk]).get(party.pk)
     if not sales:
         raise MunshiError(f"{party} has not bought from you yet.")
+    if signal := scored_silences().filter(case__party=party, last_purchase__gte=sales[-1].day).last():
+        return signal
     rhythm, watch = rhythm_of(sales), todays_watch()
     valuable = bool(rhythm and watch and Yardstick.model_validate(watch.yardstick).is_valuable(rhythm))
     signal = open_case(party.pk, Signal(raised_by=current_actor(), last_purchase=sales[-1].day, valuable=valuable))
@@ -98,7 +100,8 @@ def mark_carried_out(*, decision: Decision, channel: Channel, note: str = "") ->
         record_event(party=signal.party, kind=CustomerEvent.Kind.NOTE, day=today, note=note)
     if signal.state == State.CHOSEN:
         signal.state, signal.done_on = State.DONE, today
-        signal.save(update_fields=["state", "done_on"])
+        signal.chosen = signal.play and Options(signal.case.about).as_it_stands(signal.play).model_dump(mode="json")
+        signal.save(update_fields=["state", "done_on", "chosen"])
         make_choice(decision, Choice.Kind.DONE, note=channel.label)
         record_change(KeepChange.PLAY_CARRIED_OUT, signal, subject=signal.case.about, channel=channel.label)
 

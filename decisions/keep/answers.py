@@ -6,7 +6,7 @@ from typing import Literal
 from decisions.adjustments import Evidence, Stored
 from memory.insights import Portrait
 
-Source = Literal["figures", "precedents", "record", "reflection", "rule", "relationship"]
+Source = Literal["figures", "motive", "precedents", "record", "reflection", "rule", "relationship"]
 
 
 class Finding(Stored):
@@ -27,6 +27,8 @@ class Play(Stored):
     approach: str
     is_offer: bool
     template: str
+    motive: str = ""
+    not_for: tuple[str, ...] = ()
     template_hinglish: str = ""
     template_hindi: str = ""
     findings: tuple[Finding, ...]
@@ -41,9 +43,30 @@ class Concern(Stored):
     evidence: tuple[Evidence, ...] = ()
 
 
+class Why(Stored):
+    """Why they came, or why they left."""
+
+    motives: tuple[str, ...] = ()  # The strongest first. Empty if it is not known.
+    is_even: bool = False  # The first two weigh the same.
+    is_faint: bool = False  # It was only mentioned.
+    is_confirmed: bool = False  # By a person.
+    evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def main(self) -> str:
+        return self.motives[0] if self.motives else ""
+
+
+class Motives(Stored):
+    came: Why = Why()
+    left: Why = Why()
+    denied: tuple[str, ...] = ()  # What a note says that they did not come for.
+
+
 class Situation(Stored):
     last_purchase: date | None
     concerns: tuple[Concern, ...]
+    motives: Motives = Motives()
     awaits_memory: bool = False
 
 

@@ -1,20 +1,22 @@
 """From the standard play to the chosen one, a source at a time. Pure functions: no database, and no clock."""
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.resources import files
 
 from decisions.adjustments import Adjustment, Evidence
-from decisions.keep.answers import Answer, Concern, Play, Reflection, Source
+from decisions.keep.answers import Answer, Concern, Motives, Play, Reflection, Source
 from ledger.wording import counted
 from memory.playbook.scores import CLOSE_WITHIN, FITS_FROM
 
-METHOD = "keep-1"  # Stored with each decision. Change it whenever the same inputs would give other advice.
+METHOD = "keep-2"  # Stored with each decision. Change it whenever the same inputs would give other advice.
 CHECK_IN, CALL, RECOVERY, NOTHING = "check-in", "personal-call", "service-recovery", "do-nothing"
 # Results move a score slowly: a play's return rate counts as if it began with this many average cases, and a rate
 # ten points above average is then worth 0.01.
 PRIOR_CASES = 30
 RESULT_WEIGHT = 0.1
-TRIED_IN_VAIN = 0.05  # Taken off a play that brought no order from this same customer.
+_SAY = tomllib.loads((files(__package__) / "motives/phrases.toml").read_text("utf-8"))
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Inputs:
     fixed: Mapping[str, Play]  # RECOVERY and NOTHING, whether or not they are in force.
     valuable: bool
     concerns: Sequence[Concern] = ()
+    motives: Motives = field(default_factory=Motives)
     story: tuple[Evidence, ...] = ()
     recalled: Mapping[str, Recalled] = field(default_factory=dict)
     results: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # By play: those who came back, and all.
@@ -42,7 +45,7 @@ class Inputs:
 def standard_play(inputs: Inputs) -> Answer:
     """Figures say only how much a customer is worth."""
     for key in (CALL, CHECK_IN) if inputs.valuable else (CHECK_IN, CALL):
-        if key in inputs.plays:
+        if key in inputs.plays and not inputs.plays[key].is_offer:
             worth = "one of your most valuable customers" if inputs.valuable else "a customer"
             return Answer(play=inputs.plays[key], because=f"The usual first step when {worth} goes quiet.")
     return Answer(play=inputs.fixed[NOTHING], because="The playbook has no standard play in force.")
@@ -56,7 +59,7 @@ def nudges(inputs: Inputs) -> dict[str, float]:
         key: RESULT_WEIGHT * (back - usual * count) / (count + PRIOR_CASES)
         for key, (back, count) in inputs.results.items()
     }
-    return {key: moved.get(key, 0) - TRIED_IN_VAIN * (key in inputs.tried_in_vain) for key in inputs.plays}
+    return {key: moved.get(key, 0) for key in inputs.plays}
 
 
 def ruled_out_by(play: Play, concerns: Sequence[Concern]) -> Concern | None:
@@ -71,40 +74,108 @@ def ruled_out_by(play: Play, concerns: Sequence[Concern]) -> Concern | None:
     return None
 
 
+def told(side: str, motive: str) -> str:
+    """Return a sentence such as "They came for quality." `side` is "came" or "left"."""
+    return f"They {_SAY[side][motive]}."
+
+
+def unfit(play: Play, motives: Motives) -> str:
+    """Say why a play is not advised for someone with these motives, if it is not. A person may still choose it."""
+    if motives.came.main in play.not_for:
+        return f"{told('came', motives.came.main)} “{play.title}” is not for such customers."
+    needed = "credit_terms" if play.motive == "credit_terms" else "price"
+    if play.is_offer and (needed in motives.denied or needed not in (*motives.came.motives, *motives.left.motives)):
+        return f"It is an offer, and nothing shows that {needed.replace('_', ' ')} mattered to them."
+    return ""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    play: Play
+    place: float  # Of its motive among theirs. A play that only resembles their story comes after each clear one.
+    score: float  # Orders the plays of one place.
+    source: Source
+    because: str
+    evidence: tuple[Evidence, ...]
+
+
+def _candidates(inputs: Inputs) -> list[_Candidate]:
+    """List the plays that answer why they left, then why they came, and then those whose examples are like them."""
+    sides = {"left": inputs.motives.left, "came": inputs.motives.came}
+    wanted = [(motive, side) for side, why in sides.items() for motive in why.motives]
+    own_place = len(wanted) - inputs.motives.came.is_faint - 0.5
+    found = []
+    for key, play in inputs.plays.items():
+        recalled = inputs.recalled.get(key)
+        score = recalled.score if recalled else 0
+        if matched := next((pair for pair in wanted if pair[0] == play.motive), None):
+            motive, side = matched
+            found.append(
+                _Candidate(play, wanted.index(matched), score, "motive", told(side, motive), sides[side].evidence)
+            )
+        elif not play.motive and recalled and score >= FITS_FROM:
+            story = "How they first came to buy" if recalled.is_origin else "What has been noted about them lately"
+            found.append(
+                _Candidate(play, own_place, score, "precedents", f"{story} fits this play.", recalled.evidence)
+            )
+    return sorted(found, key=lambda each: (each.place, -each.score, each.play.key))
+
+
 def choose(inputs: Inputs) -> tuple[Answer, Answer, list[Adjustment]]:
     """The answer from figures alone, the answer with memory, and what leads from one to the other."""
-    standard = standard_play(inputs)
-    path = _Path(standard)
-    plays = {**inputs.plays, standard.play.key: standard.play}
-    scores = {key: each.score for key, each in inputs.recalled.items() if each.score >= FITS_FROM}
-    fitting = set(scores)
-    scores.setdefault(standard.play.key, FITS_FROM)
-
-    if (best := _ranked(scores)[0]) in fitting:
-        recalled = inputs.recalled[best]
-        told = "How they first came to buy" if recalled.is_origin else "What has been noted about them lately"
-        path.move(plays[best], "precedents", f"{told} fits this play best.", recalled.evidence)
+    standard, motives = standard_play(inputs), inputs.motives
+    path, fitting = _Path(standard), []
+    for each in _candidates(inputs):
+        if not (why_not := unfit(each.play, motives)):
+            fitting.append(each)
+        elif not fitting and each.source == "motive":
+            path.note("motive", f"“{each.play.title}”", "not advised", f"{each.because} {why_not}", each.evidence)
+    if fitting:
+        path.move(fitting[0].play, fitting[0].source, fitting[0].because, fitting[0].evidence)
 
     moved = nudges(inputs)
-    scores = {key: score + moved.get(key, 0) for key, score in scores.items()}
-    ranked = _ranked(scores)
-    if ranked[0] != best:
-        path.move(plays[ranked[0]], "record", *_by_results(inputs, plays[best], plays[ranked[0]]))
+    untried = (each for each in fitting if each.play.key not in inputs.tried_in_vain)
+    ranked = sorted(untried, key=lambda each: (each.place, -each.score - moved[each.play.key]))
+    if fitting and (best := ranked[0].play if ranked else standard.play) != fitting[0].play:
+        path.move(best, "record", *_by_results(inputs, fitting[0].play, best))
 
-    reflection = inputs.reflection
-    if reflection and reflection.key in inputs.plays:
-        path.move(plays[reflection.key], "reflection", reflection.because, reflection.evidence)
+    # The model may know better than a reading of words, but not than a person, or than why they left.
+    reflection, is_settled = inputs.reflection, motives.came.is_confirmed or motives.left.motives
+    picked = inputs.plays.get(reflection.key) if reflection and not is_settled else None
+    if reflection and picked and not unfit(picked, motives) and picked.key not in inputs.tried_in_vain:
+        path.move(picked, "reflection", reflection.because, reflection.evidence)
 
-    others = [*(plays[key] for key in ranked), inputs.fixed[NOTHING]]
+    others = [*(each.play for each in ranked), standard.play, inputs.fixed[NOTHING]]
     for concern in inputs.concerns:
         _heed(concern, path, inputs, others)
 
     answer = path.answer.model_copy(update={"episodes": inputs.story})
-    if answer.source in ("precedents", "record") and len(ranked) > 1:
-        second, lead = plays[ranked[1]], scores[ranked[0]] - scores[ranked[1]]
-        if lead < CLOSE_WITHIN and not ruled_out_by(second, inputs.concerns):
-            answer = answer.model_copy(update={"close_second": second})
+    if ranked and answer.play == ranked[0].play and answer.source != "reflection":
+        rivals = (each.play for each in ranked[1:] if _is_close(ranked[0], each, motives))
+        second = next((play for play in rivals if not ruled_out_by(play, inputs.concerns)), None)
+        answer = answer.model_copy(update={"close_second": second})
+    elif answer.source == "figures" and not motives.came.motives:
+        answer = answer.model_copy(update={"close_second": _likeliest(inputs, but=answer.play)})
     return standard, answer, path.adjustments
+
+
+def _likeliest(inputs: Inputs, *, but: Play) -> Play | None:
+    """Guess from resemblance alone, where no motive could be read. It is shown to a person, and decides nothing."""
+    scores = {key: each.score for key, each in inputs.recalled.items() if each.score >= FITS_FROM}
+    plays = (inputs.plays[key] for key in sorted(scores, key=lambda key: -scores[key]) if key in inputs.plays)
+    open_to_them = (play for play in plays if not play.is_offer and not ruled_out_by(play, inputs.concerns))
+    best = next((play for play in open_to_them if play.motive not in inputs.motives.denied), None)
+    return None if best == but else best
+
+
+def _is_close(first: _Candidate, other: _Candidate, motives: Motives) -> bool:
+    """A play with no motive is the firm's own, so it is always worth showing beside one that has."""
+    if first.source != other.source:
+        return first.source == "motive"
+    if first.place == other.place:
+        return first.source == "motive" or first.score - other.score < CLOSE_WITHIN
+    pair = (first.play.motive, other.play.motive)
+    return any(why.is_even and why.motives[:2] == pair for why in (motives.came, motives.left))
 
 
 class _Path:
@@ -120,10 +191,6 @@ class _Path:
     def note(self, source: Source, moved: str, change: str, because: str, evidence: Sequence[Evidence]) -> None:
         values = {"source": source, "moved": moved, "change": change, "because": because, "evidence": evidence}
         self.adjustments.append(Adjustment.model_validate(values))
-
-
-def _ranked(scores: Mapping[str, float]) -> list[str]:
-    return sorted(scores, key=lambda key: (-scores[key], key))
 
 
 def _by_results(inputs: Inputs, before: Play, after: Play) -> tuple[str, list[Evidence]]:

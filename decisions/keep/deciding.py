@@ -7,7 +7,7 @@ from django.db.models import Count, Q
 from decisions.adjustments import Evidence
 from decisions.cases.recording import new_decision, record_decisions
 from decisions.keep.answers import Reflection, Situation
-from decisions.keep.choosing import METHOD, Inputs, Recalled, choose, nudges
+from decisions.keep.choosing import METHOD, Inputs, Recalled, choose, nudges, told
 from decisions.keep.listing import KEEP
 from decisions.keep.models import Signal
 from decisions.keep.queries import Options
@@ -57,9 +57,12 @@ class Deliberation:
             if not Entry.objects.exists():
                 follow_library()
             options = Options(self.party_id)
-            inputs = _from_records(self.signal, options)
+            inputs = from_records(options, valuable=self.signal.valuable)
             phases = phases_held(self.party_id) if gateway.is_configured() else []
         considered = [play.title + " (ruled out)" * bool(options.refusal(key)) for key, play in options.plays.items()]
+        sides = {"came": inputs.motives.came, "left": inputs.motives.left}
+        read = [told(side, motive) for side, why in sides.items() for motive in why.motives]
+        self._take("Motives read", read or ["Nothing that is noted shows one."])
         self._take("Plays considered", considered)
         recalled = None
         try:
@@ -94,8 +97,8 @@ class Deliberation:
                 announce(SyncChange.PLAYBOOK_WANTED)
             return None
         story = recall_story(self.tenant, self.party_id, phases)
-        told = {Phase.ORIGIN: as_evidence(story.origin), Phase.SINCE: as_evidence(story.since)}
-        episodes = (*told[Phase.ORIGIN], *told[Phase.SINCE])
+        cited = {Phase.ORIGIN: as_evidence(story.origin), Phase.SINCE: as_evidence(story.since)}
+        episodes = (*cited[Phase.ORIGIN], *cited[Phase.SINCE])
         self._take(
             "Memories recalled", [f"{format_day(each.day, self.tenant.locale)}: {each.text}" for each in episodes]
         )
@@ -103,7 +106,7 @@ class Deliberation:
             return inputs
         fits = score_plays(self.tenant, story, options.in_force)
         recalled = {
-            entry.key: Recalled(fit.score, told[fit.phase], fit.phase == Phase.ORIGIN)
+            entry.key: Recalled(fit.score, cited[fit.phase], fit.phase == Phase.ORIGIN)
             for entry, fit in zip(options.in_force, fits, strict=True)
             if entry.key in options.plays
         }
@@ -113,7 +116,7 @@ class Deliberation:
             + (f", and {moved[key]:+.3f} for its results" if moved[key] else "")
             for key in sorted(recalled, key=lambda key: -recalled[key].score)
         ]
-        self._take("How well each play fits their story", lines)
+        self._take("How like their story each play's examples are", lines)
         return replace(inputs, story=episodes, recalled=recalled)
 
     def _record(self, signal: Signal, options: Options, inputs: Inputs, *, awaits_memory: bool) -> None:
@@ -130,7 +133,10 @@ class Deliberation:
         signal.save(update_fields=["steps"])
         standard, answer, adjustments = choose(replace(inputs, reflection=reflection))
         situation = Situation(
-            last_purchase=signal.last_purchase, concerns=tuple(options.concerns), awaits_memory=awaits_memory
+            last_purchase=signal.last_purchase,
+            motives=options.motives,
+            concerns=tuple(options.concerns),
+            awaits_memory=awaits_memory,
         )
         decision = new_decision(
             METHOD,
@@ -148,19 +154,20 @@ def _still_counts(reflection: Reflection, digest: str) -> bool:
     return reflection.digest == digest and not (reflection.put_off and reflection.day < current_tenant().today())
 
 
-def _from_records(signal: Signal, options: Options) -> Inputs:
+def from_records(options: Options, *, valuable: bool) -> Inputs:
     tallies = PlayResult.objects.values_list("key").annotate(
         back=Count("pk", filter=Q(came_back=True)), cases=Count("pk")
     )
     in_vain = {
         each.key: Evidence(record=f"play-{each.case_number}", day=each.date, text=f"{each}.")
-        for each in PlayResult.objects.filter(party=signal.case.about, came_back=False).order_by("date")
+        for each in PlayResult.objects.filter(party=options.party_id, came_back=False).order_by("date")
     }
     return Inputs(
         plays=options.plays,
         fixed=options.fixed,
-        valuable=signal.valuable,
+        valuable=valuable,
         concerns=options.concerns,
+        motives=options.motives,
         results={key: (came_back, cases) for key, came_back, cases in tallies},
         tried_in_vain=in_vain,
     )

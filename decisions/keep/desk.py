@@ -3,7 +3,7 @@ from decisions.keep import actions
 from decisions.keep.drafts import play_draft
 from decisions.keep.listing import KEEP
 from decisions.keep.models import Signal
-from decisions.keep.outcomes import endings, score, tell_memory
+from decisions.keep.outcomes import endings, follow_up, score
 from decisions.keep.queries import open_signal
 from decisions.keep.returns import score_returns
 from decisions.models import Case, Decision, DeskName
@@ -44,7 +44,7 @@ class Keep(Desk):
     name, home, position = DeskName.KEEP.value, "keep", 3
     choices = {"accepted": _accept, "changed": _change, "dismissed": _dismiss}
     outcomes = dict.fromkeys(["came_back", "stayed_away"], _returned_or_not)
-    endings, score, settled = staticmethod(endings), staticmethod(score), staticmethod(tell_memory)
+    endings, score, settled = staticmethod(endings), staticmethod(score), staticmethod(follow_up)
     scoreboard, results = "keep/returns.html", staticmethod(score_returns)
     rests_on, stopped_if = "play", "they order, or the play is ruled out,"
 

@@ -30,10 +30,12 @@ def play_draft(signal: Signal) -> Draft:
     play, decision, party = signal.play, signal.decision(), signal.party
     if signal.state != Signal.State.CHOSEN or play is None or decision is None:
         raise MunshiError("No play is waiting to be carried out.")
-    if refusal := Options(party.pk).refusal(play.key):
+    options = Options(party.pk)
+    if refusal := options.refusal(play.key):
         raise MunshiError(refusal)
     only_phone = usual_address(party.pk, "phone") and not usual_address(party.pk, "email")
+    play = options.as_it_stands(play)
     channel = Channel.CALL if play.approach == "call" else Channel.WHATSAPP if only_phone else Channel.EMAIL
-    figures = sha256(f"{signal.pk} {play.key}".encode()).hexdigest()
-    subject = usual_subject(party, "greeting")
-    return Draft(desk_named(DeskName.KEEP), party, decision, channel, subject, draft_of(play, party), figures)
+    subject, body = usual_subject(party, "greeting"), draft_of(play, party)
+    figures = sha256(f"{signal.pk} {play.key} {body}".encode()).hexdigest()
+    return Draft(desk_named(DeskName.KEEP), party, decision, channel, subject, body, figures)

@@ -4,10 +4,14 @@ from django import forms
 
 from decisions.keep import actions
 from decisions.keep.models import HoldOut, Signal
-from ledger.actions.events import record_event
+from ledger.actions.events import confirm_motive, record_event
 from ledger.forms.fields import note_field, today_field
-from ledger.models import CustomerEvent, Party
+from ledger.models import CustomerEvent, Motive, Party
 from ledger.models.conversations import MAX_NOTE_LENGTH
+from tenants.context import current_tenant
+from tenants.errors import MunshiError
+
+SIDES = {"came": CustomerEvent.Kind.ORIGIN, "left": CustomerEvent.Kind.LEFT}
 
 
 class EventForm(forms.Form):
@@ -32,13 +36,35 @@ class OutcomeForm(forms.Form):
         coerce=lambda value: value == "yes",
     )
     day = today_field("Date")
+    why = note_field("If they are not coming back, why?", MAX_NOTE_LENGTH)
 
     def __init__(self, *args: Any, signal: Signal, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.signal = signal
 
     def save(self) -> None:
-        actions.record_outcome(signal=self.signal, **self.cleaned_data)
+        came_back, day, why = (self.cleaned_data[name] for name in ("came_back", "day", "why"))
+        actions.record_outcome(signal=self.signal, came_back=came_back, day=day)
+        if why:
+            kind = CustomerEvent.Kind.NOTE if came_back else CustomerEvent.Kind.LEFT
+            record_event(party=self.signal.party, kind=kind, day=day, note=why)
+
+
+class MotiveForm(forms.Form):
+    """Why they came or left: a tap on a motive, or a line to read one from."""
+
+    kind = forms.TypedChoiceField(choices=[(each, each.label) for each in SIDES.values()], coerce=CustomerEvent.Kind)
+    motive = forms.TypedChoiceField(choices=Motive.choices, coerce=Motive, required=False)
+    note = forms.CharField(max_length=MAX_NOTE_LENGTH, required=False)
+
+    def save(self, party: Party) -> None:
+        if not self.is_valid():
+            raise MunshiError(f"Choose a motive, or write up to {MAX_NOTE_LENGTH:,} characters.")
+        kind, motive, note = (self.cleaned_data[name] for name in ("kind", "motive", "note"))
+        if motive:
+            confirm_motive(party=party, kind=kind, motive=motive)
+        else:
+            record_event(party=party, kind=kind, day=current_tenant().today(), note=note)
 
 
 class HoldOutForm(forms.ModelForm[HoldOut]):

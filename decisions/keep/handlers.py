@@ -1,14 +1,22 @@
+from contextlib import suppress
+from datetime import timedelta
+
+from django.utils import timezone
+
 from decisions.cases.settling import settle
 from decisions.keep.changes import WatchChange
 from decisions.keep.deciding import Deliberation
 from decisions.keep.listing import build_watch, forget_old_lists, open_cases, revisit
 from decisions.keep.models import Signal, Watch
 from decisions.keep.reflecting import Reflecting
+from decisions.keep.trials import finish_trial
 from decisions.models import DeskName
 from ledger.changes import EventChange, LedgerChange
 from memory.changes import MemoryChange
-from memory.outages import WHILE_DOWN, retried_while_down
+from memory.outages import OUTAGES, WHILE_DOWN, retried_while_down
+from memory.playbook import trials
 from memory.playbook.changes import PlaybookChange, SyncChange
+from memory.playbook.models import Trial
 from memory.spending import can_reflect
 from tenants import provider
 from tenants.changes import FirmChange
@@ -37,6 +45,8 @@ def update(tenant: Tenant, party_id: int) -> None:
 def notice_news(tenant: Tenant, party_id: int) -> None:
     with tenant_context(tenant):
         _look_again(party_id)
+        if Trial.objects.filter(verdict="").exists():
+            try_out.queue(priority=Priority.CLICK)
 
 
 def _look_again(party_id: int) -> None:
@@ -81,3 +91,20 @@ def reflect(tenant: Tenant, signal_id: int) -> None:
         Reflecting(tenant, signal).run()
     with tenant_context(tenant):
         choose.queue(signal_id)
+
+
+@job("keep.try_out", on=[SyncChange.TRIAL_STARTED])
+def try_out(tenant: Tenant, _: int) -> None:
+    with tenant_context(tenant):
+        pending = list(Trial.objects.filter(verdict=""))
+    is_waiting = False
+    for trial in pending:
+        with suppress(*OUTAGES):
+            if finish_trial(tenant, trial):
+                continue
+        if timezone.now() > trial.asked_at + trials.PATIENCE:
+            trials.conclude(tenant, trial, trials.OUT_OF_REACH, [])
+        else:
+            is_waiting = True
+    if is_waiting:
+        raise TryLater(timedelta(seconds=1))

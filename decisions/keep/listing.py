@@ -10,7 +10,7 @@ from decisions.forecasting.churn import chances_of_silence
 from decisions.forecasting.rhythm import Yardstick, at_stake, measure_firm, rhythm_of
 from decisions.keep.changes import WatchChange
 from decisions.keep.models import Signal, Watch, WatchRow
-from decisions.keep.queries import Options, hold_out, todays_watch, valuable_on_list
+from decisions.keep.queries import Options, hold_out, scored_silences, todays_watch, valuable_on_list
 from decisions.models import Case, DeskName
 from ledger.queries.balances import PartyIds, of_parties
 from ledger.queries.buying import sales_history, sales_known_to
@@ -54,6 +54,10 @@ def _write_rows(watch: Watch, sales: dict[int, list[Sale]], considered: PartyIds
     assert watch.known_to
     day, yardstick = watch.known_to, Yardstick.model_validate(watch.yardstick)
     slipping = {party: each for party, own in sales.items() if (each := rhythm_of(own)) and each.is_slipping(day)}
+    lost = scored_silences().filter(case__party__in=slipping, case__outcome__date__lte=watch.as_of)
+    for party, last_purchase in lost.values_list("case__party", "last_purchase"):
+        if party in slipping and (last_purchase or date.min) >= slipping[party].last:
+            del slipping[party]
     chances = chances_of_silence(yardstick.model, [[sale.day for sale in sales[party]] for party in slipping], day)
     rows = []
     for (party, rhythm), chance in zip(slipping.items(), chances, strict=True):

@@ -7,7 +7,7 @@ from decisions.cases.desks import Ending
 from decisions.cases.settling import is_recent, real_cases
 from decisions.keep.answers import Play
 from decisions.keep.changes import WatchChange
-from decisions.keep.listing import KEEP
+from decisions.keep.listing import KEEP, revisit
 from decisions.keep.models import Signal
 from decisions.keep.queries import todays_watch
 from decisions.models import Case, DeskName, Outcome
@@ -63,8 +63,10 @@ def _credited(signal: Signal, day: date, result: Mapping[str, object]) -> Play |
     return signal.play if result["came_back"] is not None and signal.done_on and signal.done_on <= day else None
 
 
-def tell_memory(cases: Iterable[Case]) -> None:
+def follow_up(cases: Iterable[Case]) -> None:
+    """Tell memory how each play did. Someone who stayed away leaves the list, and returns if that is taken back."""
     for case in cases:
+        revisit(case.about)
         PlayResult.objects.filter(case_number=case.pk).delete()
         outcome = Outcome.objects.filter(case=case).first()
         if outcome and (play := _credited(case.signal, outcome.date, outcome.result)):

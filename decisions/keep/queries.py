@@ -1,10 +1,12 @@
 from collections.abc import Collection
 from datetime import date, timedelta
+from functools import cached_property
 
-from django.db.models import Q, Subquery
+from django.db.models import Q, QuerySet, Subquery
 
-from decisions.keep.answers import Concern, Finding, Play
+from decisions.keep.answers import Concern, Finding, Motives, Play
 from decisions.keep.choosing import NOTHING, RECOVERY, ruled_out_by
+from decisions.keep.clues import motives_of
 from decisions.keep.concerns import concerns_about
 from decisions.keep.models import HoldOut, Signal, Watch, WatchRow
 from decisions.models import DeskName
@@ -20,6 +22,11 @@ def todays_watch() -> Watch | None:
 
 def open_signal(party_id: int) -> Signal | None:
     return Signal.objects.filter(Signal.OPEN, case__party=party_id).select_related("case__party").first()
+
+
+def scored_silences() -> QuerySet[Signal]:
+    """Return the cases that ended with no order. Each stands for its customer's silence until they buy again."""
+    return Signal.objects.filter(case__outcome__result__came_back=False)
 
 
 def hold_out() -> HoldOut:
@@ -44,7 +51,7 @@ class Options:
     """The plays open to one customer today, and what limits them."""
 
     def __init__(self, party_id: int) -> None:
-        today = current_tenant().today()
+        self.party_id, today = party_id, current_tenant().today()
         figures, entries = party_figures(party_id, DeskName.KEEP, today), list(in_use().filter(desk=DeskName.KEEP))
         self.in_force = [each for each in entries if each.is_matched]
         self.entries = [each for each in self.in_force if each.guidance.applies_to(figures)]
@@ -60,6 +67,14 @@ class Options:
         if (play := self.all_plays().get(key)) is None:
             return "That play is not in the playbook, or is not for this customer."
         return concern.because if (concern := ruled_out_by(play, self.concerns)) else ""
+
+    @cached_property
+    def motives(self) -> Motives:
+        return motives_of(self.party_id, current_tenant().today())
+
+    def as_it_stands(self, play: Play) -> Play:
+        """Return a chosen play with the playbook's present words, which may have been corrected since."""
+        return self.all_plays().get(play.key, play)
 
     @property
     def complaint(self) -> Concern | None:

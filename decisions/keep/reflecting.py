@@ -1,4 +1,4 @@
-"""The language model's look at a case. It comes after the scored match, which stands if this fails."""
+"""The language model's look at a case. It comes after the play for their motive, which stands if this fails."""
 
 from datetime import timedelta
 from typing import Any
@@ -41,7 +41,7 @@ class Reflecting:
         try:
             self._reflect(likeliest=self.decision.with_memory["play"]["key"])
         except WithoutModelError as error:
-            why = f"The scored match stands, because {error.setback.label}."
+            why = f"The play for their motive stands, because {error.setback.label}."
             self._take(
                 "Went on without the language model",
                 [why],
@@ -67,7 +67,7 @@ class Reflecting:
         play, why = pick_play(self.tenant, self.party_id, portrait, self.options.entries)
         self._take(
             "Asked the playbook which play fits",
-            [f"{play.title}. {why}" if play else "None fits, so the scored match stands."],
+            [f"{play.title}. {why}" if play else "None fits, so the play for their motive stands."],
             finished=True,
             key=play.key if play else "",
             because=f"{portrait.text} {why}".strip(),

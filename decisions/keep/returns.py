@@ -16,6 +16,7 @@ ENOUGH_CASES = 20  # On each side. With fewer, even a large gap is often chance.
 DRAWN = "All who were drawn and not held out"
 _CHOSEN_BY = {
     "figures": "The standard play",
+    "motive": "Changed by why they came or left",
     "precedents": "Changed by their story",
     "record": "Changed by earlier results",
     "reflection": "Changed by the language model",
@@ -66,6 +67,8 @@ class Returns:
 def score_returns() -> Returns:
     decision = Decision.objects.filter(case=OuterRef("case")).order_by("-pk")
     rows = Signal.objects.exclude(Signal.OPEN).values_list(
+        "case__party",
+        "last_purchase",
         "state",
         "drawn",
         "case__outcome__result",
@@ -78,11 +81,13 @@ def score_returns() -> Returns:
     drawn: list[bool] = []
     plays: dict[str | None, list[bool]] = defaultdict(list)
     sources: dict[str, list[bool]] = defaultdict(list)
-    titles, unscored = {}, 0
-    for state, was_drawn, result, followed, key, title, adjustments in rows.order_by("pk"):
-        if (came_back := result and result["came_back"]) is None:
+    titles, unscored, silences = {}, 0, set()
+    for party, since, state, was_drawn, result, followed, key, title, adjustments in rows.order_by("pk"):
+        if (came_back := result and result["came_back"]) is None or (party, since) in silences:
             unscored += 1
-        elif state == Signal.State.HELD_OUT:
+            continue
+        silences.add((party, since))
+        if state == Signal.State.HELD_OUT:
             held_out.append(came_back)
         else:
             plays[key].append(came_back)

@@ -7,6 +7,7 @@ urlpatterns = [
     path("keep/hold-out/", desk.edit_hold_out, name="hold-out"),
     path("keep/<int:party_id>/raise/", cases.raise_signal, name="raise-signal"),
     path("keep/cases/<int:signal_id>/", cases.one_case, name="keep-case"),
+    path("keep/cases/<int:signal_id>/motive/", cases.set_motive, name="set-motive"),
     path("keep/cases/<int:signal_id>/choose/", cases.choose_play, name="choose-play"),
     path("keep/cases/<int:signal_id>/dismiss/", cases.dismiss_play, name="dismiss-play"),
     path("keep/cases/<int:signal_id>/send/", cases.send_play, name="send-play"),

@@ -2,14 +2,14 @@ from datetime import date, time
 
 from ledger.actions.guards import just_recorded, lock_account, require_not_future, require_standing
 from ledger.changes import EventChange
-from ledger.models import CustomerEvent, Party
+from ledger.models import CustomerEvent, Motive, Party
 from tenants.changes import record_change
 from tenants.context import current_tenant
 from tenants.errors import MunshiError
 from tenants.saving import require_storable, save_valid
 
 Kind = CustomerEvent.Kind
-NEED_WORDS = (Kind.COMPLAINT, Kind.NOTE, Kind.ORIGIN)
+NEED_WORDS = (Kind.COMPLAINT, Kind.NOTE, Kind.ORIGIN, Kind.LEFT)
 
 
 def record_event(
@@ -26,6 +26,16 @@ def record_event(
     event = save_valid(CustomerEvent(**values))
     record_change(EventChange.EVENT_RECORDED, event, subject=party.pk)
     return event
+
+
+def confirm_motive(*, party: Party, kind: Kind, motive: Motive) -> None:
+    """Record a person's word on why they came, or why they left. It takes the place of the last such word."""
+    lock_account(party.pk)
+    today = current_tenant().today()
+    for earlier in party.events.filter(kind=kind, reversed_on=None).exclude(motive=""):
+        earlier.mark_reversed(today, "Changed")
+    event = CustomerEvent(party=party, kind=kind, date=today, motive=motive, note=f"{motive.label}.")
+    record_change(EventChange.EVENT_RECORDED, save_valid(event), subject=party.pk)
 
 
 def withdraw_event(*, event: CustomerEvent) -> None:

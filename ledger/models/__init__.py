@@ -1,7 +1,7 @@
 from ledger.models.conversations import Channel, Interaction, Promise, Reason, Tone
 from ledger.models.credits import Allocation, Credit
 from ledger.models.erasures import Erasure
-from ledger.models.events import CustomerEvent
+from ledger.models.events import CustomerEvent, Motive
 from ledger.models.imports import ColumnMapping, ImportBatch, ImportTrace
 from ledger.models.invoices import Instalment, Invoice, InvoiceVersion
 from ledger.models.notices import Dispute, Notice
@@ -30,6 +30,7 @@ __all__ = [
     "InvoiceVersion",
     "Link",
     "Merge",
+    "Motive",
     "Notice",
     "Party",
     "Promise",

@@ -7,6 +7,22 @@ from ledger.models.parties import Party
 from tenants.constraints import isolated
 
 
+class Motive(models.TextChoices):
+    """What brings a customer, or takes them away."""
+
+    PRICE = "price"
+    QUALITY = "quality"
+    FEATURES = "features"
+    SPEED = "speed"
+    SERVICE = "service"
+    RELATIONSHIP = "relationship"
+    CREDIT_TERMS = "credit_terms", "Credit terms"
+    CONVENIENCE = "convenience"
+    SEASON = "season", "A season or one job"
+    LET_DOWN = "let_down", "We let them down"
+    OTHER = "other", "Something else"
+
+
 class CustomerEvent(Sourced, Reversible):
     """Something that a customer did, or that was noted about them, on the way to buying or since."""
 
@@ -21,6 +37,7 @@ class CustomerEvent(Sourced, Reversible):
         COMPLAINT = "complaint"
         NOTE = "note"
         ORIGIN = "origin", "Why they came to us"
+        LEFT = "left", "Why they left"
 
     party = models.ForeignKey(Party, models.CASCADE, related_name="events")
     kind = models.CharField("what happened", max_length=20, choices=Kind)
@@ -28,6 +45,9 @@ class CustomerEvent(Sourced, Reversible):
     time = models.TimeField(null=True, blank=True, help_text="On the firm's clock.")
     about = models.CharField("page or product", max_length=200, blank=True)
     note = models.CharField(max_length=MAX_NOTE_LENGTH, blank=True)
+    motive = models.CharField(
+        max_length=15, choices=Motive, blank=True, default="", db_default="", help_text="As a person confirmed it."
+    )
     resolved_on = models.DateField(null=True, blank=True, help_text="A complaint is open until then.")
 
     class Meta:

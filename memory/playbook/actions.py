@@ -7,7 +7,7 @@ from ledger.models import Party
 from memory.changes import BanksChange
 from memory.models import Banks
 from memory.playbook.changes import PlaybookChange
-from memory.playbook.library import published, stock_library
+from memory.playbook.library import published, stock_library, wording
 from memory.playbook.models import Entry, EntryVersion
 from memory.spending import can_reflect
 from tenants.changes import record_change
@@ -26,13 +26,13 @@ def follow_library() -> None:
     held = {entry.key: entry for entry in Entry.objects.all()}
     new, changed, reworded = [], [], []
     for key, version in published().items():
-        entry = held.get(key)
+        entry, content = held.get(key), wording(key, version.content)
         if entry is None:
-            new.append(Entry(key=key, library_version=version.number, retired=version.retired, **version.content))
+            new.append(Entry(key=key, library_version=version.number, retired=version.retired, **content))
         elif entry.library_version != version.number and not entry.edited:
             entry.library_version = version.number
             entry.retired = version.retired if entry.retired_by_firm is None else entry.retired_by_firm
-            if assign(entry, version.content):
+            if assign(entry, content):
                 entry.version, entry.baseline = entry.version + 1, None
                 reworded.append(entry)
             entry.save()
@@ -77,7 +77,7 @@ def use_library_wording(*, entry: Entry) -> None:
     _lock_entry(entry)
     if (version := published().get(entry.key)) is None:
         raise MunshiError("This entry is your own, so the library has no wording for it.")
-    edit_entry(entry=entry, seen_version=entry.version, party=None, **version.content)
+    edit_entry(entry=entry, seen_version=entry.version, party=None, **wording(entry.key, version.content))
     entry.edited, entry.library_version = False, None  # So that it takes up the library's retiring too.
     entry.save()
     follow_library()

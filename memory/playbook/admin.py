@@ -7,17 +7,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from memory.playbook.content import TEMPLATES
-from memory.playbook.forms import LONG_FIELDS, PartyField
-from memory.playbook.library import publish, stock_library
+from memory.playbook.forms import LONG_FIELDS, ContentForm, PartyField
+from memory.playbook.library import publish, stock_library, wording
 from memory.playbook.models import Entry, EntryVersion, LibraryEntry, LibraryVersion, Trial
 from memory.playbook.trials import start_trial
 from tenants.admin import AddsThroughAction, FirmRecordAdmin, FirmRecordInline
 from tenants.context import in_tenant_context
 
 
-class LibraryForm(forms.ModelForm[LibraryEntry]):
-    findings = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
-
+class LibraryForm(ContentForm):
     class Meta:
         widgets = LONG_FIELDS
 
@@ -45,7 +43,10 @@ class LibraryAdmin(admin.ModelAdmin[LibraryEntry]):
     fieldsets = [
         (None, {"fields": ["key", "kind", "desk", "title", "body", "retired"]}),
         ("A finding", {"fields": ["source", "strength"]}),
-        ("A play for Keep", {"fields": ["fits", "examples", "approach", "is_offer", *TEMPLATES.values()]}),
+        (
+            "A play for Keep",
+            {"fields": ["fits", "motive", "not_for", "examples", "approach", "is_offer", *TEMPLATES.values()]},
+        ),
         ("A rule, or any play", {"fields": ["condition", "threshold", "effect", "findings"]}),
     ]
 
@@ -63,7 +64,8 @@ class LibraryAdmin(admin.ModelAdmin[LibraryEntry]):
 
     @admin.display(boolean=True, description="published as it stands")
     def published(self, entry: Any) -> bool:
-        return bool((entry.published_content, entry.published_retired) == (entry.content(), entry.retired))
+        said = entry.published_content and wording(entry.key, entry.published_content)
+        return bool((said, entry.published_retired) == (entry.content(), entry.retired))
 
     @admin.action(description="Publish the selected entries to every firm", permissions=["change"])
     def publish_selected(self, request: Any, entries: QuerySet[LibraryEntry]) -> None:

@@ -17,5 +17,6 @@ class SyncChange(Change):
     """Announced for the whole firm, and not audited."""
 
     LIBRARY_PUBLISHED = auto()
+    TRIAL_STARTED = auto()
     PLAYBOOK_WANTED = auto()
     PLAYBOOK_IN_STEP = auto()

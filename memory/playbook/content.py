@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from ledger.models import Motive
 from memory.playbook.rules import CONDITIONS, EFFECTS
 from tenants.models import Language
 
@@ -49,6 +50,15 @@ class Content(models.Model):
     fits = models.CharField(
         "when it fits", max_length=300, blank=True, help_text="Say what such a customer did, not what they did not do."
     )
+    motive = models.CharField(
+        "for those who came, or left, for",
+        max_length=15,
+        choices=Motive,
+        blank=True,
+        default="",
+        help_text="If it is blank, the play is matched by its examples, and only where no motive has a play.",
+    )
+    not_for = models.JSONField("not for those who came for", default=list, blank=True)
     examples = models.CharField(
         max_length=1500, blank=True, help_text="About four, one on each line, as a salesperson might note them."
     )
@@ -82,7 +92,14 @@ class Content(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    def mend_line_ends(self) -> None:
+        """A browser sends CRLF, which would make an unchanged text look edited."""
+        for name, value in self.content().items():
+            if isinstance(value, str):
+                setattr(self, name, value.replace("\r\n", "\n"))
+
     def clean(self) -> None:
+        self.mend_line_ends()
         if problems := self._problems():
             raise ValidationError(problems)
 
@@ -97,6 +114,10 @@ class Content(models.Model):
     @property
     def example_lines(self) -> list[str]:
         return [line.strip() for line in self.examples.splitlines() if line.strip()]
+
+    @property
+    def not_for_labels(self) -> list[str]:
+        return [str(Motive(each).label).lower() for each in self.not_for]
 
     @property
     def when(self) -> str:
@@ -131,4 +152,8 @@ class Content(models.Model):
                 problems[name] = f"Only [customer] and [firm] can be filled in, not {min(unknown)}."
         if not isinstance(self.findings, list) or not all(isinstance(key, str) for key in self.findings):
             problems["findings"] = "Give a list of keys."
+        if not isinstance(self.not_for, list) or not all(each in Motive.values for each in self.not_for):
+            problems["not_for"] = "Give a list of motives."
+        elif self.motive in self.not_for:
+            problems["not_for"] = "That is whom the play is for."
         return problems

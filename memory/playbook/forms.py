@@ -1,8 +1,10 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
+from ledger.models import Motive
 from ledger.queries.parties import parties_matching, party_named
 from memory.playbook import actions, trials
 from memory.playbook.content import TEMPLATES
@@ -38,13 +40,35 @@ class PartyField(forms.CharField):
         return found[0]
 
 
-class EntryForm(forms.ModelForm[Entry]):
+class Ticks(forms.MultipleChoiceField):
+    """A list of keys. Ticking the same ones gives the same list, whatever order a browser sends them in."""
+
+    widget = forms.CheckboxSelectMultiple
+    held: Sequence[str] = ()
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(required=False, **kwargs)
+
+    def clean(self, value: Any) -> list[str]:
+        ticked: list[str] = super().clean(value)
+        return list(self.held) if set(ticked) == set(self.held) else ticked
+
+
+class ContentForm(forms.ModelForm[Any]):
+    findings = Ticks(label="Findings behind it")
+    not_for = Ticks(label="Not for those who came for", choices=Motive.choices)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            if isinstance(field, Ticks):
+                field.held = getattr(self.instance, name)
+
+
+class EntryForm(ContentForm):
     """Only the fields that this kind of entry has, on this desk."""
 
     seen_version = forms.IntegerField(widget=forms.HiddenInput)
-    findings = forms.MultipleChoiceField(
-        label="Findings behind it", required=False, widget=forms.CheckboxSelectMultiple
-    )
     only_for = PartyField(label="Only for", required=False, help_text="The name of one customer or vendor.")
     try_on = PartyField(required=False)
 
@@ -53,6 +77,8 @@ class EntryForm(forms.ModelForm[Entry]):
         fields = [
             "title",
             "fits",
+            "motive",
+            "not_for",
             "examples",
             "body",
             "approach",
@@ -90,7 +116,7 @@ class EntryForm(forms.ModelForm[Entry]):
             return ["body", "source", "strength"]
         if self.instance.kind == Kind.RULE:
             return ["condition", "threshold", "effect", "only_for", "body", "findings", "try_on"]
-        matched = ["fits", "examples", "body", "approach", "is_offer", *TEMPLATES.values()]
+        matched = ["fits", "motive", "not_for", "examples", "body", "approach", "is_offer", *TEMPLATES.values()]
         return [*(matched if self.instance.is_matched else ["body"]), "condition", "threshold", "findings", "try_on"]
 
     def full_clean(self) -> None:
@@ -99,10 +125,8 @@ class EntryForm(forms.ModelForm[Entry]):
             del errors[1:]  # The model repeats, in other words, that a field is needed.
 
     def _content(self) -> dict[str, Any]:
-        content = self.instance.content() | {"findings": self.cleaned_data.get("findings", [])}
-        return {
-            name: value.replace("\r\n", "\n") if isinstance(value, str) else value for name, value in content.items()
-        }
+        content: dict[str, Any] = self.instance.content()
+        return content | {"findings": self.cleaned_data.get("findings", [])}
 
     def publish(self) -> Entry:
         party = self.cleaned_data.get("only_for")

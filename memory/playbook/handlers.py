@@ -6,7 +6,6 @@ from memory import gateway
 from memory.changes import BanksChange, MemoryChange
 from memory.models import Banks
 from memory.outages import OUTAGES, WHILE_DOWN, retried_while_down
-from memory.playbook import trials
 from memory.playbook.actions import follow_library
 from memory.playbook.changes import PlaybookChange, SyncChange
 from memory.playbook.inspecting import inspect_banks
@@ -43,8 +42,6 @@ def sync(tenant: Tenant, _: int) -> None:
             raise TryLater(WHILE_DOWN)
     with tenant_context(tenant):
         announce(SyncChange.PLAYBOOK_IN_STEP)
-        for trial in Trial.objects.filter(verdict=""):
-            try_out.queue(trial.pk, priority=Priority.CLICK)
         if banks.full_extraction and can_reflect():
             sum_up.queue(priority=Priority.BACKFILL)
 
@@ -53,21 +50,6 @@ def sync(tenant: Tenant, _: int) -> None:
 def sum_up(tenant: Tenant, _: int) -> None:
     with retried_while_down():
         sum_up_the_rest(tenant)
-
-
-@job("playbook.try_out")
-def try_out(tenant: Tenant, trial_id: int) -> None:
-    with tenant_context(tenant):
-        trial = Trial.objects.filter(pk=trial_id, verdict="").first()
-    try:
-        if trial is None or trials.finish_trial(tenant, trial):
-            return
-    except OUTAGES:
-        pass
-    if trial and timezone.now() > trial.asked_at + trials.PATIENCE:
-        trials.conclude(tenant, trial, trials.OUT_OF_REACH, [])
-    else:
-        raise TryLater(timedelta(seconds=1))
 
 
 @job("playbook.inspect")

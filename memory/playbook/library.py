@@ -2,6 +2,7 @@
 
 import tomllib
 from importlib.resources import files
+from typing import Any
 
 from django.db import transaction
 
@@ -38,8 +39,18 @@ def published() -> dict[str, LibraryVersion]:
     return {version.entry.key: version for version in latest}
 
 
+def wording(key: str, stored: dict[str, Any]) -> dict[str, Any]:
+    """Return a version's content as an entry would hold it today. A field that it is too old for is as shipped."""
+    entry = LibraryEntry(**SHIPPED.get(key, {}) | stored)
+    entry.mend_line_ends()
+    return entry.content()
+
+
 def is_published(entry: LibraryEntry, version: LibraryVersion | None) -> bool:
-    return version is not None and (version.content, version.retired) == (entry.content(), entry.retired)
+    return version is not None and (wording(entry.key, version.content), version.retired) == (
+        entry.content(),
+        entry.retired,
+    )
 
 
 @transaction.atomic

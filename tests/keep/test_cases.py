@@ -87,7 +87,7 @@ def test_a_customer_has_one_open_case_and_one_silence_gets_one_case(acme, tapti,
     clock.shift(timedelta(days=90))
     new_day(acme)
     with tenant_context(acme):
-        assert todays_watch().rows.count() == 1
+        assert (todays_watch().rows.count(), raise_signal(party=tapti)) == (0, Signal.objects.get())
         assert Signal.objects.get().case.outcome.result == {"came_back": False, "day": str(day(90))}
 
 
@@ -240,14 +240,16 @@ def test_a_play_that_was_accepted_and_never_carried_out_earns_no_credit(acme, ta
         assert [rate.name for rate, _ in score_returns().by_play] == ["Dismissed, or not carried out"]
 
 
-def test_giving_up_can_be_taken_back_and_one_order_settles_only_the_latest_case(acme, tapti):
+def test_giving_up_can_be_taken_back_and_an_order_overrides_it(acme, tapti):
     first = signal_of(acme, tapti)
     with tenant_context(acme):
         record_outcome(signal=first, came_back=False, day=TODAY)
         reopen_case(signal=first)
         record_outcome(signal=first, came_back=False, day=TODAY)
-        record_outcome(signal=raise_signal(party=tapti), came_back=True, day=TODAY)
-        assert [each.result["came_back"] for each in Outcome.objects.order_by("case")] == [False, True]
+        bill(tapti, 500, due=30)
+    work()
+    with tenant_context(acme):
+        assert [each.result["came_back"] for each in Outcome.objects.all()] == [True]
 
 
 def test_after_a_merge_one_order_settles_one_case(acme, tapti):

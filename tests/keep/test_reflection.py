@@ -79,7 +79,7 @@ def both(acme, reflecting_hindsight, model, settings):
     return slow, quick
 
 
-def test_two_reflections_choose_the_play_and_an_unsound_one_leaves_the_scored_match(acme, both, model):
+def test_two_reflections_choose_the_play_and_an_unsound_one_leaves_that_of_their_motive(acme, both, model):
     slow, quick = both
     work()
     for party, key in ((slow, "loyalty-rate"), (quick, "demonstration")):
@@ -99,7 +99,7 @@ def test_two_reflections_choose_the_play_and_an_unsound_one_leaves_the_scored_ma
         withdraw_event(event=slow.events.get(kind="enquiry"))
     work()
     answer, decision = advice(acme, slow)
-    assert (answer.play.key, answer.source) == ("loyalty-rate", "precedents")
+    assert (answer.play.key, answer.source) == ("loyalty-rate", "motive")
     assert "did not pass" in "\n".join(signal_of(acme, slow).reflection.steps)
 
 

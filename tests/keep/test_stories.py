@@ -14,7 +14,7 @@ from memory.gateway import Bank
 from memory.playbook.models import Entry, Trial
 from memory.rebuilding import rebuild
 from tenants.context import tenant_context
-from tests.keep.customers import FIRST_ORDER, advice, new_day, quiet, signal_of
+from tests.keep.customers import FIRST_ORDER, advice, new_day, quiet, sell, signal_of
 from tests.support.banks import remembered
 from tests.support.cast import TODAY, day, work
 
@@ -47,9 +47,7 @@ def test_the_same_silence_gets_the_play_of_each_ones_origin_and_swapping_origins
 
     for party, key in ((slow, "loyalty-rate"), (quick, "demonstration")):
         answer, decision = advice(acme, party)
-        assert (answer.play.key, answer.source, answer.close_second) == (key, "precedents", None), "\n".join(
-            decision.steps
-        )
+        assert (answer.play.key, answer.source, answer.close_second) == (key, "motive", None), "\n".join(decision.steps)
         assert decision.figures_alone["play"]["key"] == "personal-call"
         assert len(answer.episodes) >= 3
         assert all(each.day <= FIRST_ORDER for each in answer.episodes)
@@ -80,14 +78,17 @@ def test_the_same_silence_gets_the_play_of_each_ones_origin_and_swapping_origins
         choose_play(signal=signal, key="loyalty-rate")
         mark_carried_out(decision=signal.decision(), channel=Channel.CALL)
         record_outcome(signal=signal, came_back=False, day=TODAY)
-        again = raise_signal(party=quick)
     work()
     assert (
         f"play-{signal.case_id}",
         "They went quiet. We tried “A loyalty rate”, and they stayed away.",
     ) in remembered(acme)
-    assert again.pk != signal.pk
-    assert "-0.050 for its results" in "\n".join(advice(acme, quick)[1].steps)
+    clock.shift(timedelta(days=100))
+    with tenant_context(acme):
+        sell(quick, 99)
+        raise_signal(party=quick)
+    work()
+    assert advice(acme, quick)[0].because == "“A loyalty rate” was tried on them before, and no order followed."
 
 
 def test_an_admins_new_play_is_tried_chosen_and_retired_and_no_other_firm_sees_it(acme, other, hindsight, alice, olga):
@@ -132,12 +133,14 @@ def test_an_admins_new_play_is_tried_chosen_and_retired_and_no_other_firm_sees_i
     assert gateway.document_ids(acme, Bank.PLAYBOOK) == held
 
 
-def test_with_memory_down_the_standard_play_is_given_and_says_so(acme, settings, unanswered_url, alice, clock):
+def test_with_memory_down_the_motive_still_chooses_and_the_page_says_what_is_missing(
+    acme, settings, unanswered_url, alice, clock
+):
     settings.HINDSIGHT_URL = unanswered_url
     with tenant_context(acme):
         party = quiet("Haggler", why="Bought only because of a discount.")
     clock.shift(timedelta(minutes=1))
     new_day(acme)
     answer, decision = advice(acme, party)
-    assert (answer.source, decision.situation["awaits_memory"]) == ("figures", True)
+    assert (answer.source, decision.situation["awaits_memory"]) == ("motive", True)
     assert "It will be redone when memory is back" in alice.get(f"/t/acme/keep/cases/{signal_of(acme, party).pk}/").text

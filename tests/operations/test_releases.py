@@ -7,7 +7,11 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from decisions.buy.models import Candidate
 from ledger.models import Party
+from ledger.queries.parties import customers_matching
+from memory.playbook.library import is_published, published
+from memory.playbook.models import Entry, LibraryEntry
 from operations.actions import unexpired_exports
 from tenants.context import tenant_context
 from tenants.jobs.outbox import handlers
@@ -81,6 +85,10 @@ def test_a_released_backup_has_every_row_and_its_firm_goes_on_working(backup, re
     assert set(Job.objects.values_list("handler", flat=True)) <= handlers.keys()
     Job.objects.update(run_after=timezone.now())
     work()
+    with tenant_context(acme):
+        assert Entry.objects.get(key="loyalty-rate").motive == "price"
+        assert all(is_published(entry, published()[entry.key]) for entry in LibraryEntry.objects.all())
+        assert not customers_matching("").filter(pk__in=Candidate.objects.values("party"), invoices=None).exists()
     api.sync(parties=[KAVERI], invoices=[invoice()], receipts=[receipt(to={"i1": "3000.00"})])
     with tenant_context(acme):
         assert unexpired_exports().get().size

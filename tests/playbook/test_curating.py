@@ -96,6 +96,24 @@ def test_a_bad_edit_is_refused_and_keeps_what_was_typed(acme, staff, alice, chan
     assert entry(acme).version == 1
 
 
+def test_a_retirement_in_the_library_is_not_called_newer_wording(acme, staff, alice):
+    ours = entry(acme)
+    alice.post(f"/t/acme/playbook/{ours.pk}/edit/", as_form(ours, body="Our own way."))
+    edit_library(staff, retired=True)
+    page = alice.get(f"/t/acme/playbook/{ours.pk}/").text
+    assert ("The library has retired this" in page, "newer wording" in page) == (True, False)
+
+
+def test_saving_an_entry_untouched_from_a_browser_changes_nothing(acme, staff, alice):
+    ours = entry(acme)
+    as_sent = {name: getattr(ours, name).replace("\n", "\r\n") for name in ("template", "examples")}
+    as_sent["findings"] = ours.findings[::-1]
+    edit_library(staff, **as_sent)
+    assert alice.post(f"/t/acme/playbook/{ours.pk}/edit/", as_form(ours, **as_sent)).status_code == 302
+    assert LibraryEntry.objects.get(key="check-in").versions.count() == 1
+    assert (entry(acme).version, entry(acme).edited) == (1, False)
+
+
 def test_only_admins_curate(acme, staff, bob):
     ours = entry(acme)
     assert bob.get(f"/t/acme/playbook/{ours.pk}/").status_code == 200

@@ -51,7 +51,9 @@ class PurchaseRequests(Records):
 
 
 def _quote(wanted: PurchaseRequest, sent: dict[str, Any]) -> None:
-    amounts = {name: _minor(sent[name], wanted.currency) for name in ("price", "freight") if name in sent}
+    amounts: dict[str, Any] = {
+        name: _minor(sent[name], wanted.currency) for name in ("price", "freight") if name in sent
+    }
     set_quote(request=wanted, **sent | amounts)
 
 

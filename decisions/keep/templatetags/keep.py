@@ -5,6 +5,7 @@ from django import template
 
 from decisions.forecasting.rhythm import Rhythm, rhythm_of
 from decisions.keep.models import Signal
+from decisions.keep.queries import scored_silences
 from decisions.keep.returns import Rate
 from ledger.models import Party
 from ledger.queries.buying import open_complaints, sales_history
@@ -59,6 +60,8 @@ def story_of(context: Any, party: Party) -> dict[str, Any]:
         "origin": story_episodes(party.pk).filter(tags__contains=[Phase.ORIGIN.tag])[:EPISODES_SHOWN],
         "complaints": open_complaints(today, [party.pk]),
         "signals": signals,
+        "is_lost": bool(sales)
+        and scored_silences().filter(case__party=party, last_purchase__gte=sales[-1].day).exists(),
         "is_open": any(not signal.case.closed_on for signal in signals),
     }
 

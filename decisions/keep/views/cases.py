@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.http import HttpResponse
@@ -7,15 +8,17 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from decisions.forecasting.rhythm import rhythm_of
 from decisions.keep import actions, handlers
-from decisions.keep.answers import Answer, Situation
+from decisions.keep.answers import Answer, Motives, Situation
+from decisions.keep.choosing import told, unfit
+from decisions.keep.custom import past_custom
 from decisions.keep.drafts import draft_of, play_draft
-from decisions.keep.forms import OutcomeForm
+from decisions.keep.forms import SIDES, MotiveForm, OutcomeForm
 from decisions.keep.models import Signal
 from decisions.keep.queries import Options
 from decisions.models import Choice, Decision
 from decisions.sending.models import Message
 from decisions.sending.views.panel import review
-from ledger.models import Party
+from ledger.models import Motive, Party
 from ledger.queries.buying import sales_history
 from ledger.views.forms import back_to, saved_or_shown
 from tenants.access import FirmRequest, firm_view
@@ -54,9 +57,12 @@ def one_case(request: FirmRequest, signal_id: int) -> HttpResponse:
         is_same = request.GET.get("shown") == context["shown"]
         return render(request, "keep/steps.html", context) if is_same else HttpResponseClientRefresh()
     sales = sales_history(request.tenant.today(), [signal.case.about]).get(signal.case.about, [])
+    options = Options(signal.case.about)
     context |= {
         "today": request.tenant.today(),
         "rhythm": rhythm_of(sales),
+        "custom": past_custom(signal.party, sales, request.tenant.today()),
+        "sides": list(_sides(options.motives)),
         "outcome": getattr(signal.case, "outcome", None),
         "choices": Choice.objects.filter(decision__case=signal.case_id, reversed_on=None)
         .select_related("made_by")
@@ -67,13 +73,27 @@ def one_case(request: FirmRequest, signal_id: int) -> HttpResponse:
         .last(),
     }
     if signal.state == Signal.State.HELD_OUT:
-        context["complaint"] = Options(signal.case.about).complaint
-    return render(request, "keep/case.html", context | (_advice(signal, decision) if decision else {}))
+        context["complaint"] = options.complaint
+    return render(request, "keep/case.html", context | (_advice(signal, decision, options) if decision else {}))
 
 
-def _advice(signal: Signal, decision: Decision) -> dict[str, Any]:
-    answer, options = Answer.model_validate(decision.with_memory), Options(signal.case.about)
+def _sides(motives: Motives) -> Iterator[dict[str, Any]]:
+    for side, why in (("came", motives.came), ("left", motives.left)):
+        offered = [each for each in Motive if side == "left" or each != Motive.LET_DOWN]
+        yield {
+            "kind": SIDES[side],
+            "side": side,
+            "why": why,
+            "told": why.main and told(side, why.main),
+            "offered": offered,
+        }
+
+
+def _advice(signal: Signal, decision: Decision, options: Options) -> dict[str, Any]:
+    answer = Answer.model_validate(decision.with_memory)
     play = signal.play or answer.play
+    if signal.state == Signal.State.CHOSEN:
+        play = options.as_it_stands(play)
     can_choose = not signal.case.closed_on and (signal.state != Signal.State.DONE or play.approach == "nothing")
     return {
         "answer": answer,
@@ -84,6 +104,7 @@ def _advice(signal: Signal, decision: Decision) -> dict[str, Any]:
         "draft": draft_of(play, signal.party),
         "refusal": can_choose and options.refusal(play.key),
         "can_choose": can_choose,
+        "unfit": signal.state == Signal.State.CHOSEN and unfit(play, options.motives),
         "others": [
             each
             for each in options.all_plays().values()
@@ -99,6 +120,15 @@ def raise_signal(request: FirmRequest, party_id: int) -> HttpResponse:
     with refusals_as_messages(request):
         return _back(request, actions.raise_signal(party=party, note=request.POST.get("note", "")))
     return back_to(request, party.pk)
+
+
+@firm_view(Role.MEMBER)
+@require_POST
+def set_motive(request: FirmRequest, signal_id: int) -> HttpResponse:
+    signal = _signal(signal_id)
+    with refusals_as_messages(request):
+        MotiveForm(request.POST).save(signal.party)
+    return _back(request, signal)
 
 
 @firm_view(Role.MEMBER)

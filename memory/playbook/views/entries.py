@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from memory.playbook import actions
 from memory.playbook.forms import EntryForm
-from memory.playbook.library import FIXED_RULES, published
+from memory.playbook.library import FIXED_RULES, published, wording
 from memory.playbook.models import Entry, EntryVersion, Trial
 from memory.playbook.queries import in_use
 from tenants.access import FirmRequest, firm_view
@@ -34,12 +34,15 @@ def playbook(request: FirmRequest) -> HttpResponse:
 def one_entry(request: FirmRequest, entry_id: int) -> HttpResponse:
     entry = get_object_or_404(Entry, pk=entry_id)
     library = published().get(entry.key) if entry.edited else None
+    seen = library and library.entry.versions.filter(number=entry.library_version or 0).first()
     context = {
         "entry": entry,
         "findings": in_use().filter(kind=Entry.Kind.FINDING, key__in=entry.findings),
         "versions": entry.versions.select_related("made_by").order_by("-number")[:VERSIONS_SHOWN],
         "library": library,
-        "library_moved": library and library.number != entry.library_version,
+        "library_reworded": library
+        and seen
+        and wording(entry.key, library.content) != wording(entry.key, seen.content),
     }
     return render(request, "playbook/entry.html", context)
 
