@@ -24,6 +24,7 @@ class Purchase:
     currency: str
     amount: int | None
     ended_on: date | None = None  # Its last delivery, or its cancellation.
+    came_undated: bool = False  # Delivered on a day unknown, so it is neither open nor late nor on time.
     failed: bool = False  # Cancelled because of the vendor.
     withdrawn: bool = False  # Cancelled for our own reasons, so it says nothing about the vendor.
     delivered: float | None = None
@@ -69,6 +70,8 @@ class Purchase:
         said = []
         if self.failed or self.withdrawn:
             said.append("cancelled because of them" if self.failed else "cancelled by us")
+        elif self.came_undated:
+            said.append("delivered, on a day unknown")
         elif self.ended_on is None:
             said.append("still open")
             if self.last_came and self.promised_date and self.last_came > self.promised_date:
@@ -81,7 +84,8 @@ class Purchase:
         return ", ".join(said + [f"{share:.0%} {what}" for what, share in shares.items() if share])
 
     def is_overdue(self, as_of: date) -> bool:
-        return self.ended_on is None and self.promised_date is not None and self.promised_date < as_of
+        is_open = self.ended_on is None and not self.came_undated
+        return is_open and self.promised_date is not None and self.promised_date < as_of
 
     def as_line(self) -> Line:
         """A delay of our own making is not the vendor's, and an order that is cancelled or short counts as late."""

@@ -16,7 +16,7 @@ from memory.playbook.queries import guidance_for
 
 
 def as_lines(history: Sequence[Purchase]) -> list[Line]:
-    return [each.as_line() for each in history if not each.withdrawn]
+    return [each.as_line() for each in history if not (each.withdrawn or each.came_undated)]
 
 
 def decide(

@@ -4,6 +4,7 @@ from django.db.models import Q
 
 from ledger.actions.guards import lock_account, require_not_erased
 from ledger.changes import LedgerChange
+from ledger.intake.terms import follow_terms
 from ledger.models import Contact, Party, RemovedContact
 from ledger.models.base import TYPED
 from ledger.names import name_key
@@ -33,6 +34,7 @@ def add_vendor(*, name: str) -> Party:
 def update_party(*, party: Party, **values: Any) -> None:
     if changed := assign(party, values):
         record_change(LedgerChange.PARTY_CHANGED, _save_named(party), subject=party.pk, **changed)
+        follow_terms([party.pk] if "credit_days" in changed else [])
 
 
 def _save_named(party: Party) -> Party:

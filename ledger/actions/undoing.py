@@ -9,6 +9,7 @@ from ledger.actions.parties import PARTY_NAMES
 from ledger.bulk import update_all
 from ledger.changes import LedgerChange, PurchaseChange
 from ledger.intake.actions import withdraw
+from ledger.intake.terms import follow_terms
 from ledger.models import (
     Contact,
     CustomerEvent,
@@ -57,6 +58,7 @@ def undo_batch(*, batch: ImportBatch) -> None:
         if model is not Party:
             added[model].delete()
         _restore(model, table["changed"])
+    follow_terms([int(party) for party, changes in tables[Party]["changed"].items() if "credit_days" in changes])
     if report:
         withdraw(report)
         Review.objects.filter(kind=Review.Kind.SAME_CUSTOMER, party__in=added[Party], party__invoices=None).delete()

@@ -21,6 +21,9 @@ class PurchaseOrder(Sourced):
     promised_date = models.DateField(null=True, blank=True)
     currency = models.CharField(max_length=3, validators=[validate_currency])
     amount = models.BigIntegerField(null=True, blank=True, help_text="In minor units.")
+    came_undated = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="A file shows it as delivered, and gives no day."
+    )
 
     class Meta:
         constraints = [

@@ -17,7 +17,7 @@ _DELIVERY_FIELDS = ("order_id", "kind", "date", "quantity", "rejected", "cause",
 def purchase_history(as_of: date, parties: PartyIds = None) -> list[Purchase]:
     """Oldest first. Orders and deliveries are joined here, and not by the database: see `open_order_ids`."""
     orders = of_parties(PurchaseOrder.objects.filter(date__lte=as_of), parties)
-    rows = list(orders.order_by("date", "pk").values_list(*_ORDER_FIELDS, named=True))
+    rows = list(orders.order_by("date", "pk").values_list(*_ORDER_FIELDS, "came_undated", named=True))
     known = Delivery.objects.filter(standing(as_of)).order_by("date", "pk")
     deliveries = defaultdict(list)
     if parties is not None:
@@ -39,6 +39,7 @@ def _purchase(order: Any, deliveries: Sequence[Any]) -> Purchase:
         promised_date=order.promised_date,
         currency=order.currency,
         amount=order.amount,
+        came_undated=order.came_undated and all(each.kind == Kind.PART for each in deliveries),
     )
     if not deliveries:
         return purchase
@@ -69,5 +70,5 @@ def open_order_ids(parties: PartyIds = None) -> list[int]:
     the other. Two plain reads cost the same whatever it believes.
     """
     ended = set(Delivery.objects.filter(reversed_on=None).exclude(kind=Kind.PART).values_list("order", flat=True))
-    orders = of_parties(PurchaseOrder.objects.order_by("promised_date", "pk"), parties)
+    orders = of_parties(PurchaseOrder.objects.filter(came_undated=False).order_by("promised_date", "pk"), parties)
     return [order for order in orders.values_list("pk", flat=True) if order not in ended]

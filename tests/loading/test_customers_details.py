@@ -4,12 +4,14 @@ import pytest
 
 from ledger.actions.imports import load_batch, read_batch, upload_file
 from ledger.actions.merging import merge_parties
+from ledger.actions.parties import update_party
 from ledger.actions.undoing import undo_batch
 from ledger.models import Contact, Invoice, Party
 from ledger.models.base import EVER
 from ledger.queries.balances import ageing_by_party
 from tenants.context import tenant_context
 from tenants.errors import MunshiError
+from tests.importing.day_books import day_book, sale
 from tests.support.cast import day
 
 CODED, PLAIN = "Bill No,Party,Party Code,Date,Balance", "Bill No,Party,Date,Balance"
@@ -88,3 +90,43 @@ def test_bills_only_fill_in_details_and_a_sheet_of_customers_corrects_them():
     assert Party.objects.get().credit_days == 60
     undo_batch(batch=batch)
     assert Party.objects.get().credit_days == 30
+
+
+def test_credit_days_that_come_after_the_bills_move_only_the_assumed_due_dates():
+    bills = f"{PLAIN},Due Date", "1,Sai Agency,2026-03-02,900,", "2,Sai Agency,2026-03-02,400,2026-03-20"
+
+    def due():
+        return [str(each.due_date) for each in Invoice.objects.order_by("number")]
+
+    load(*bills)
+    at_first = due()
+    batch = load("Customer,Credit Days", "Sai Agency,90")
+    assert due() == ["2026-05-31", "2026-03-20"]
+    load(*bills)
+    assert due() == ["2026-05-31", "2026-03-20"]
+    undo_batch(batch=batch)
+    assert due() == at_first
+    update_party(party=Party.objects.get(), credit_days=10)
+    assert (due(), owed("name")) == (["2026-03-12", "2026-03-20"], {"Sai Agency": 1300})
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        "<PARTYGSTIN>33AAAAA0000A1Z5</PARTYGSTIN>{address}",
+        "<LEDGSTREGDETAILS.LIST><GSTIN>27AAAAA0000A1Z5</GSTIN></LEDGSTREGDETAILS.LIST>"
+        "<LEDGSTREGDETAILS.LIST><GSTIN>33AAAAA0000A1Z5</GSTIN></LEDGSTREGDETAILS.LIST>"
+        "<LEDMAILINGDETAILS.LIST>{address}</LEDMAILINGDETAILS.LIST>",
+    ],
+    ids=["older", "dated lists"],
+)
+def test_tallys_masters_give_a_customers_details(details):
+    address = "<ADDRESS.LIST><ADDRESS>4 Mill Road</ADDRESS><ADDRESS>Salem</ADDRESS></ADDRESS.LIST>"
+    terms = "<BILLCREDITPERIOD>45 Days</BILLCREDITPERIOD><CREDITLIMIT>-5000.00</CREDITLIMIT>"
+    load(day_book(sale("S/1", 900)))
+    master = f"<PARENT>Sundry Debtors</PARENT>{terms}{details.format(address=address)}"
+    load(day_book(f'<LEDGER NAME="Kaveri">{master}</LEDGER>'))
+    party = Party.objects.get()
+    assert (party.credit_days, party.credit_limit) == (45, 500_000)
+    assert (party.tax_number, party.address) == ("33AAAAA0000A1Z5", "4 Mill Road, Salem")
+    assert Invoice.objects.get().due_date == date(2026, 5, 16)

@@ -5,6 +5,7 @@ from config.cli import main
 from ledger.actions.purchases import record_delivery, record_order, withdraw_delivery
 from ledger.importing.errors import BadFile
 from ledger.models import Delivery, Party, PurchaseOrder
+from ledger.queries.purchases import open_order_ids, purchase_history
 from tenants.context import tenant_context
 from tenants.models import AuditEntry
 from tests.support.cast import day
@@ -121,3 +122,14 @@ def test_the_command_loads_orders(acme, tmp_path, capsys):
     (path := tmp_path / "orders.csv").write_bytes(as_csv(line(delivered=-18)))
     assert main(["import", str(path), "--tenant", "acme"]) == 0
     assert capsys.readouterr().out.splitlines() == ["New vendors: 1", "New orders: 1", "New deliveries: 1"]
+
+
+def test_an_order_delivered_on_an_unstated_day_is_loaded_and_is_neither_open_nor_late(firm):
+    load_lines(line("PO-1"))
+    lines = [line(number, status="Delivered") for number in ("PO-1", "PO-2")]
+    assert load_lines(*lines).counts == {"new orders": 1, "corrected orders": 1}
+    assert (load_lines(*lines).counts, open_order_ids()) == ({}, [])
+    history = purchase_history(day(0))
+    assert [(each.summary, each.delay(day(0))) for each in history] == [("delivered, on a day unknown", None)] * 2
+    load_lines(line("PO-2", delivered=-17))
+    assert purchase_history(day(0))[-1].summary == "3 days late"

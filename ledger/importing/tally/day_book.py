@@ -57,6 +57,7 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
         receipts=[each for each in receipts if each.amount],
         refunded=[each for each in receipts if not each.amount],
         contacts=list(masters.contacts(roles.customers)),
+        profiles=list(masters.profiles(roles.customers)),
         voided_ids=reader.voided_ids,
         voucher_ids=day_book.posted_ids,
         package="tally",
@@ -67,7 +68,7 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
         period_start=stated_day(root, "SVFROMDATE") or (vouchers[0].date if vouchers else None),
         as_of=stated_day(root, "SVTODATE"),
     )
-    if not (books.invoices or books.receipts or books.contacts or books.voided_ids):
+    if not (books.invoices or books.receipts or books.contacts or books.profiles or books.voided_ids):
         raise BadFile(findings.name, ["No voucher in it is a sale on credit, or a receipt from a customer."])
     return books
 

@@ -5,7 +5,8 @@ from xml.etree.ElementTree import Element
 
 from ledger.importing.entries import EMAIL, PHONE, contact_in
 from ledger.importing.limits import MAX_EMAIL_LENGTH, MAX_NAME_LENGTH, MAX_PHONE_LENGTH
-from ledger.importing.records import ContactRecord
+from ledger.importing.profiles import TAX_NUMBER, profile_of
+from ledger.importing.records import ContactRecord, ProfileRecord
 from ledger.importing.table import cell_text
 from ledger.importing.tally.markup import line_of, text_of
 from ledger.importing.words import meanings, word_key
@@ -36,6 +37,28 @@ class Masters:
             if key in parties and (phone or email):
                 person = text_of(master, "LEDGERCONTACT")[:MAX_NAME_LENGTH]
                 yield ContactRecord(line_of(master), name_of(master)[:MAX_NAME_LENGTH], person, phone, email)
+
+    def profiles(self, parties: set[str]) -> Iterator[ProfileRecord]:
+        for master in (master for key, master in self.ledgers.items() if key in parties):
+            if (profile := profile_in(master)).has_facts:
+                yield profile
+
+
+def profile_in(master: Element) -> ProfileRecord:
+    """TallyPrime 3 keeps addresses and registrations in dated lists, the latest last. Older releases keep one."""
+    mailing = [master, *master.findall("LEDMAILINGDETAILS.LIST")][-1]
+    registration = [master, *master.findall("LEDGSTREGDETAILS.LIST")][-1]
+    lines = [cell_text(line.text or "") for line in mailing.findall("ADDRESS.LIST/ADDRESS")]
+    tax_number = (text_of(registration, "GSTIN") or text_of(master, "PARTYGSTIN")).upper()
+    facts = {
+        "customer_id": "",
+        "tax_number": tax_number if TAX_NUMBER.fullmatch(tax_number) else "",
+        "credit_days": text_of(master, "BILLCREDITPERIOD"),
+        "credit_limit": text_of(master, "CREDITLIMIT"),
+        "address": ", ".join(filter(None, lines)),
+        "postcode": text_of(mailing, "PINCODE"),
+    }
+    return profile_of(name_of(master)[:MAX_NAME_LENGTH], facts)
 
 
 def name_of(master: Element) -> str:

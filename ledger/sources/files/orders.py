@@ -45,10 +45,7 @@ def load_orders(orders: Orders, batch: ImportBatch) -> tuple[Counter[str], list[
             findings.warn(
                 "delivered on a day that the file does not give, so it teaches nothing of lateness.", record.row
             )
-            if known and known.source != TYPED and known.promised_date and not history[known.pk]:
-                known.promised_date = None
-                corrected_orders.append(known)
-        elif known is None:
+        if known is None:
             new_orders.append(order)
         elif known.source != TYPED and correct_order(known, order, history[known.pk]):
             corrected_orders.append(known)
@@ -62,7 +59,7 @@ def load_orders(orders: Orders, batch: ImportBatch) -> tuple[Counter[str], list[
 
     insert_all(new_orders)
     note_named((record.vendor, order) for record, order in stated)
-    update_all(corrected_orders, [*ORDER_FACTS, "currency"])
+    update_all(corrected_orders, [*ORDER_FACTS, "currency", "came_undated"])
     update_all(replaced, ["reversed_on", "reversal_reason"])
     insert_all(deliveries)
     counts = {
@@ -103,6 +100,7 @@ def as_order(record: OrderRecord, party_id: int, origin: dict[str, Any]) -> Purc
         promised_date=record.promised_date,
         currency=record.currency,
         amount=record.amount,
+        came_undated=record.came_undated,
         external_id=sha256(identity.encode()).hexdigest() if record.line_id else "",
         **origin,
     )
@@ -150,6 +148,8 @@ def correct_order(known: PurchaseOrder, stated: PurchaseOrder, deliveries: list[
     changes = news(stated, known, ORDER_FACTS if stated.amount is None else (*ORDER_FACTS, "currency"))
     if any(each.date < stated.date and not each.reversed_on for each in deliveries):
         changes.pop("date", None)
+    if stated.came_undated and not known.came_undated:
+        changes["came_undated"] = True
     for name, value in changes.items():
         setattr(known, name, value)
     return bool(changes)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ledger.bulk import update_all
 from ledger.importing.records import ProfileRecord
+from ledger.intake.terms import follow_terms
 from ledger.models import Erasure, Party
 from ledger.money import to_minor
 from tenants.context import current_tenant
@@ -19,7 +20,7 @@ def load_profiles(profiles: Iterable[tuple[Party, ProfileRecord]], *, corrects: 
     """
     pairs = list(profiles)
     erased = set(Erasure.objects.values_list("party", flat=True)) if pairs else set()
-    changed = {}
+    changed, new_terms = {}, set()
     for party, profile in (pair for pair in pairs if pair[0].pk not in erased):
         facts: dict[str, Any] = {name: getattr(profile, name) for name in FACTS}
         facts["credit_limit"] = profile.credit_limit and to_minor(profile.credit_limit, current_tenant().currency)
@@ -29,5 +30,7 @@ def load_profiles(profiles: Iterable[tuple[Party, ProfileRecord]], *, corrects: 
             if value not in (None, "", getattr(party, name)) and (corrects or getattr(party, name) in (None, "")):
                 setattr(party, name, value)
                 changed[party.pk] = party
+                new_terms |= {party.pk} if name == "credit_days" else set()
     update_all(list(changed.values()), list(FACTS))
+    follow_terms(new_terms)
     return len(changed)
