@@ -162,7 +162,8 @@ def with_guesses(table: Table, header: Header) -> Header:
         field = is_filled and guess_field(column.heading, content_under(table, header.index, column.index), name)
         if field and (field not in columns or word_key(columns[field].heading) in vague):
             columns[field] = replace(column, is_guess=True)
-    if "due_date" in columns or mentions((each.heading for each in columns.values()), "columns", "whole_bill"):
+    has_terms = "due_date" in columns or ("issue_date" in columns and columns.keys() & {"credit_days", "balance"})
+    if has_terms or mentions((each.heading for each in columns.values()), "columns", "whole_bill"):
         columns = last_resorts(header, words.get("last_resorts", {})) | columns
     if "customer" not in columns and "customer_id" in columns:
         columns["customer"] = columns.pop("customer_id")

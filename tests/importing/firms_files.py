@@ -101,6 +101,7 @@ READ = {
         "Ageing Detail\nDate,Transaction Type,Num,Customer,Open Balance\n2026-05-14,Invoice,1,Ilango Mills,90\n2026-05-15,Credit Memo,2,Ilango Mills,20", 90, 20,
     ),
     "a supplier's bill among invoices": (bills("Balance,Type", "5000,Invoice", "800,Bill"), 5000, 0),
+    "adjustment that closes a bill": (bills("Amount,Paid,Adjusted", "5000,4950,50", "800,100,"), 700, 0),
     "ticks": (bills("Amount,Received", "5000,✔", "800,"), 800, 0),
     "due means overdue": (bills("Amount,Balance,Due", "5000,5000,Y", "800,800,N"), 5800, 0),
     "statuses under any heading": (bills("Amount,Stage", "5000,Refunded", "800,Chased", "70,Uncollectible"), 800, 0),
@@ -150,6 +151,8 @@ ASKED = {
     "lines with no item": (f"{BILL},Style,Amount\n{ONE},Plain,60\n{ONE},Twill,60", "lines", "line", 120),
     "unknown codes for types": (bills("Amount,Type", "5000,XA", "800,Inv"), "type:xa", "credit", 800),
     "yes under due": (bills("Amount,Payment Due", "5000,No", "800,Yes"), "column:paymentdue", "unpaid", 800),
+    "cheque numbers on some": (bills("Amount,Cheque No", "5000,4411", "800,"), "column:chequeno", "paid", 800),
+    "described as a credit": (bills("Balance,Description", "5000,Yarn", "800,Credit memo on 1"), "credit-descriptions", "credit", 5000),
     "typed as bills": (bills("Balance,Type", "900,Bill"), "direction", "receivable", 900),
     "supplier and customer": (
         "Supplier,Customer,Invoice,Date,Balance\nLohit,Ilango Mills,1,2026-05-14,900", "direction", "receivable", 900,
@@ -181,6 +184,7 @@ PAYMENTS = {
         500, 1,
     ),
     "titled after the firm": ("Anvaya: receipts register\nParty,Bill No,Date,Amount\nIlango Mills,7,2026-05-14,500", 500, 1),
+    "dated only by the payment": ("Invoice,Client,Paid On,Amount\n7,Ilango Mills,2026-05-14,500", 500, 1),
     "cheques": ("Received From,Cheque No,Cheque Date,Amount\nIlango Mills,4411,2026-05-14,500", 500, 1),
     "own words": ("Recd Dt,Recd From,Amt Collected,Agst Bill\n2026-05-14,Ilango Mills,500,7", 500, 1),
 }  # fmt: skip

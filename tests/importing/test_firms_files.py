@@ -147,6 +147,7 @@ def test_a_bare_code_beside_the_name_is_the_customers():
         ("PO No,Supplier,PO Date,Target Date,Rcvd Dt\n1,Girnar,2026-05-14,2026-05-20,2026-05-22", 20, 22),
         ("PO No,Supplier,Date,Delivery Date,Status\n1,Girnar,2026-05-14,2026-05-20,Approved", 20, None),
         ("Contact Name,PO No,Reference,Date,Amount,ETA\nGirnar,1,,2026-05-14,90,2026-05-20", 20, None),
+        ("Order Reference,Vendor,Date,Total,ETA\nLocked (1),,,90,\n1,Girnar,2026-05-14,90,2026-05-20", 20, None),
         ("Reference,Order Date,Vendor,Total,ETA\n1,2026-05-14,Girnar,90,2026-05-20", 20, None),
         (
             "name,partner_id,date_order,date_planned,state\n"

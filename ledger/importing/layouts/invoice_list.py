@@ -1,9 +1,6 @@
 """A plain list: a row of headings in a firm's own words, then its invoices in whatever shape it keeps them."""
 
-from functools import cache
-
 from ledger.importing.body import sort_rows
-from ledger.importing.direction import payables
 from ledger.importing.documents import number_the_unnumbered
 from ledger.importing.entries import Entries, Entry
 from ledger.importing.errors import quote
@@ -12,6 +9,7 @@ from ledger.importing.header import Header, find_header
 from ledger.importing.layouts.base import Layout, missing_columns, refuse
 from ledger.importing.plain.amounts import add_tax_at_its_rate, supply_amounts
 from ledger.importing.plain.columns import account_for_figures
+from ledger.importing.plain.credits import check_signs, find_credit_notes, find_described_credits
 from ledger.importing.plain.currencies import read_in_own_currency
 from ledger.importing.plain.lines import join_lines
 from ledger.importing.plain.remarks import account_for_words, apply_remarks, apply_sides
@@ -21,20 +19,13 @@ from ledger.importing.table import Table
 from ledger.importing.titles import title_lines
 from ledger.importing.words import meanings, mentions, word_key
 
-SERIES = str.maketrans("123456789", "0" * 9)  # Makes the numbers of one series alike.
 SIGNS_OF_PAYMENT = ("due_date", "credit_days", "paid_date", "paid", "balance", "deduction", "payment_status")
 WHAT_LIST = "list"  # The key of the question whether a list is of debts.
 BILLS_OR_SALES = {
     "unpaid": "Bills that are owed, until a payment says otherwise",
     "sales": "Past sales, on which nothing is owed",
 }
-ALL_NEGATIVE = {
-    "receivable": "Customers owe us these",
-    "credits": "They are credit notes or advances of our customers",
-    "payable": "We owe these to suppliers",
-}
 BLANK_BALANCE = {"paid": "Nothing is owed on such a bill", "unpaid": "All of such a bill is owed"}
-LIKE_A_CREDIT = {"credit": "A credit note, which lowers what they owe", "sale": "A bill that the customer owes"}
 
 
 class InvoiceList(Layout):
@@ -77,6 +68,7 @@ class InvoiceList(Layout):
                 entry.status = "paid"
         check_signs(grid, rows)
         find_credit_notes(grid, rows)
+        find_described_credits(grid, rows)
         if grid.has("balance"):
             number_the_unnumbered(grid, rows)
             settle_blank_balances(grid, rows)
@@ -94,43 +86,6 @@ def check_not_another_report(grid: Grid) -> None:
         if report := meanings("headings", "other_reports").get(word_key(column.heading)):
             place = f"Row {grid.header.index + 1}, column {quote(column.heading)}"
             refuse(grid, f"{place} belongs to {report}. Export the list of invoices instead.")
-
-
-def check_signs(grid: Grid, rows: list[Entry]) -> None:
-    """Bills that are all negative are payables, credits, or debts from books that sign a debit so."""
-    figures = [entry.amount or entry.balance or 0 for entry in rows]
-    if max(figures, default=0) > 0 or not any(figures):
-        return
-    is_marked = any(entry.kind == "credit" or mentions([entry.number], "values", "any_credit_number") for entry in rows)
-    if is_marked or not any(entry.number for entry in rows):
-        return
-    question = "Every amount in this list is negative. Are these bills receivable or payable?"
-    answer = grid.findings.ask("negative", question, ALL_NEGATIVE)
-    if answer == "payable":
-        raise payables(grid, "You have said so")
-    for entry in rows if answer == "receivable" else ():
-        entry.amount, entry.balance, entry.paid = (
-            each and abs(each) for each in (entry.amount, entry.balance, entry.paid)
-        )
-
-
-def find_credit_notes(grid: Grid, rows: list[Entry]) -> None:
-    """Where nothing else marks a credit, a number such as CN-4 does so among numbers such as INV-21."""
-    if any(entry.is_credit for entry in rows):
-        return
-    is_credit_series = cache(is_credit_number)
-    suspects = [each for each in rows if not each.kind and is_credit_series(each.number.translate(SERIES))]
-    others = {entry.number for entry in rows} - {entry.number for entry in suspects} if suspects else set()
-    if others and not all(mentions([number], "values", "invoice_number") for number in others):
-        question = f"What is a document with a number like {quote(suspects[0].number)}, in row {suspects[0].row}?"
-        others = others if grid.findings.ask("credit-numbers", question, LIKE_A_CREDIT) == "credit" else set()
-    for entry in suspects if others else ():
-        entry.kind = "credit"
-        grid.findings.warn("read as a credit note, by its number.", entry.row)
-
-
-def is_credit_number(number: str) -> bool:
-    return mentions([number], "values", "credit_number")
 
 
 def settle_blank_balances(grid: Grid, rows: list[Entry]) -> None:

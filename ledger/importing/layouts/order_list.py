@@ -47,6 +47,7 @@ STATUSES = {
     "not_placed": "It was never placed, or was cancelled",
 }
 TEXT_LIMITS = {"item": MAX_ITEM_LENGTH, "cause": MAX_NOTE_LENGTH, "note": MAX_NOTE_LENGTH}
+GROUP_HEADING = re.compile(r".+ \(\d+\)")
 WITH_UNIT = re.compile(r"(?P<figure>[\d.,' ]*\d) ?(?P<unit>[^\W\d_]{1,12})\.?")
 
 
@@ -109,10 +110,19 @@ class OrderList:
 
 def continue_orders(grid: Grid) -> None:
     """Give a row that has only an item and its figures to the order above it, as Odoo writes an order's lines."""
+    for row in grid.filled_rows():
+        if not (grid.text(row, "vendor") and grid.text(row, "order_date")) and is_group_heading(grid, row):
+            grid.pass_over(row)
     for above, row in pairwise(grid.filled_rows()):
         item = grid.text(row, "item")
         if item and not is_total_label(item) and not any(grid.text(row, field) for field in REQUIRED.values()):
             copy_down(grid, above, row, OF_THE_ORDER)
+
+
+def is_group_heading(grid: Grid, row: int) -> bool:
+    """Odoo heads each group of a grouped list with its name and its count, as "RFQ (3)"."""
+    first = next(filter(None, map(cell_text, grid.table.rows[row - 1])), "")
+    return bool(GROUP_HEADING.fullmatch(first)) and not grid.text(row, "item")
 
 
 def read_statuses(grid: Grid, rows: list[int]) -> dict[int, str]:

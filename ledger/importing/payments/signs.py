@@ -49,7 +49,7 @@ def lists_payments(table: Table, header: Header) -> bool:
         return True
     if words_under(grid, "kind", "mode", "payment_state") & set(keys("invoice_cells")):
         return False
-    if is_titled or (signs and "amount" not in theirs):
+    if is_titled or (signs and "amount" not in theirs) or ("issue_date" not in theirs and "paid_date" in theirs):
         return True
     invoice = ours.get("invoice_number")
     may_be_sales = invoice and (invoice.index < ours["customer"].index or grid.has("payment_state"))

@@ -19,6 +19,7 @@ FLAGS = {
     "paid": "The bill is paid",
     "unpaid": "The bill is owed, and a no that it is paid",
 }
+PROOFS = {"ignore": "No, it says nothing of that", "paid": "Yes, those bills are paid in full"}
 DATE_CHOICES = {"ignore": "Nothing that changes what is owed", "paid_date": "The day on which the bill was paid"}
 
 
@@ -29,6 +30,8 @@ def account_for_words(grid: Grid, rows: list[int]) -> Grid:
             continue
         if content_under(grid.table, grid.header.index, column.index) == "dates":
             role = role_of_dates(grid, rows, column)
+        elif proves_payment(grid, rows, column):
+            role = "proof"
         elif set(map(word_key, sample)) <= {"dr", "cr"} or mentions([column.heading], "columns", "side"):
             role = "side"
         elif holds_types(sample) and not any(map(kind_in, types_in(grid))):
@@ -66,6 +69,16 @@ def role_of_dates(grid: Grid, rows: list[int], column: Column) -> str:
         if grid.findings.ask(key_of("column", column.heading), question, DATE_CHOICES) == "paid_date"
         else ""
     )
+
+
+def proves_payment(grid: Grid, rows: list[int], column: Column) -> bool:
+    """A cheque number or a mode of payment that only some bills have may be all that shows them to be paid."""
+    if grid.has(*SHOW_PAYMENT, "proof") or not mentions([column.heading], "columns", "proof_of_payment"):
+        return False
+    if not 0 < len(filled := grid.texts(rows, column)) < len(rows):
+        return False
+    question = f"Only some bills have anything under {quote(column.heading)}, as in row {min(filled)}. Are they paid?"
+    return grid.findings.ask(key_of("column", column.heading), question, PROOFS) == "paid"
 
 
 def flag_of(grid: Grid, column: Column) -> str:
@@ -115,6 +128,8 @@ def apply_remarks(grid: Grid, entries: list[Entry]) -> None:
                 by_row[row].kind = said
             else:
                 by_row[row].status = stronger(by_row[row].status, said)
+    for row in grid.texts(by_row, grid.header.columns["proof"]) if grid.has("proof") else ():
+        by_row[row].status = stronger(by_row[row].status, "paid")
     unclear = Words()
     for field in grid.header.fields("remark"):
         column = grid.header.columns[field]

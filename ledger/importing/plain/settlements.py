@@ -28,7 +28,8 @@ def explain_the_rest(account: Account) -> None:
         take_off(account, each)
     add_tax(account)
     for each in account.left():
-        if each.sense in ("discount", "") and closes_bills(account, each):
+        may_settle = each.sense in ("discount", "") or mentions([each.column.heading], "columns", "may_settle")
+        if may_settle and closes_bills(account, each):
             account.give("deduction", each.column)
         elif was_paid_on_top(account, each):
             account.give("added", each.column)
