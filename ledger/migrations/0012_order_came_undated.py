@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("ledger", "0010_arrangements_and_tasks"),
+        ("ledger", "0011_event_motives"),
     ]
 
     operations = [
