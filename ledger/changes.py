@@ -71,3 +71,7 @@ class TidyingChange(Change):
     COLUMNS_MAPPED = auto()
     MAPPING_FORGOTTEN = auto()
     PARTIES_KEPT_APART = auto()
+    STATEMENT_ADDED = auto()
+    STATEMENT_REMOVED = auto()
+    BANK_LINE_DECIDED = auto()
+    BANK_LINE_UNDONE = auto()

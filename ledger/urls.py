@@ -1,5 +1,6 @@
 from django.urls import path
 
+from ledger.sources.bank import views as bank
 from ledger.views import ageing, imports, merging, money, notices, parties, reconciliation, reviews
 
 urlpatterns = [
@@ -9,6 +10,13 @@ urlpatterns = [
     path("imports/<int:batch_id>/", imports.one_import, name="import"),
     path("imports/<int:batch_id>/undo/", imports.undo_import, name="undo-import"),
     path("imports/mappings/<int:mapping_id>/forget/", imports.forget_mapping, name="forget-mapping"),
+    path("imports/bank/", bank.bank, name="bank"),
+    path("imports/bank/decide/", bank.decide, name="decide-bank-lines"),
+    path("imports/bank/excel/", bank.unbooked_in_excel, name="bank-excel"),
+    path("imports/bank/lines/<int:line_id>/", bank.one_line, name="bank-line"),
+    path("imports/bank/lines/<int:line_id>/return/", bank.return_payment, name="bank-return"),
+    path("imports/bank/lines/<int:line_id>/undo/", bank.undo_line, name="undo-bank-line"),
+    path("imports/bank/statements/<int:statement_id>/remove/", bank.remove_statement, name="remove-bank-statement"),
     path("reviews/", reviews.reviews, name="reviews"),
     path("reviews/answer/", reviews.answer, name="answer-review"),
     path("reports/reconciliation/", reconciliation.reconciliation, name="reconciliation"),

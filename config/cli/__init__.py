@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from config.cli import apikeys, backups, check, files, firms, people, predict, replies, servers
+from config.cli import apikeys, backups, bank, check, files, firms, people, predict, replies, servers
 from config.cli.terminal import plain_output
 from config.collector import collect_less_often
 from tenants.errors import MunshiError
@@ -23,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="munshi", description=about, epilog=EPILOGUE, allow_abbrev=False)
     parser.add_argument("--version", action="store_true", help="show the release and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (servers, check, backups, firms, apikeys, people, files, predict, replies):
+    for module in (servers, check, backups, firms, apikeys, people, files, bank, predict, replies):
         module.add_commands(commands)
     return parser
 

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 from django.db.models import Exists, F, Min, OuterRef, Q, Sum
 
+from ledger.intake.records import NOT_THE_BOOKS
 from ledger.models import Allocation, Credit, Party
-from ledger.models.base import TYPED
 from ledger.promises import Verdict
 from ledger.queries.balances import BUCKETS, ageing, receivables, unapplied_credits
 from ledger.queries.history import live_promises
@@ -96,7 +96,7 @@ def _has_paid_sales(as_of: date, currency: str) -> bool:
 
     An imported invoice that a later balance or a typed payment closed is no sign of that.
     """
-    was_caught = Q(credit__kind=Credit.Kind.INFERRED) | Q(credit__source=TYPED)
+    was_caught = Q(credit__kind=Credit.Kind.INFERRED) | Q(credit__source__in=NOT_THE_BOOKS)
     was_caught |= Q(invoice__batch__lists_all_unpaid=True, invoice__external_id="")  # Such as outstanding bills.
     later = Allocation.objects.filter(was_caught, invoice=OuterRef("pk")).exclude(credit__batch=F("invoice__batch"))
     settled = receivables(as_of).filter(currency=currency, implied=False, open_amount=0, amount__gt=0)

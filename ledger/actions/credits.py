@@ -6,7 +6,7 @@ from django.db import transaction
 from ledger.actions.guards import lock_account, require_not_future, require_positive, require_reason, require_standing
 from ledger.changes import LedgerChange
 from ledger.intake.actions import enter, new_key
-from ledger.intake.records import Kind, Money, Placement, Share, Void
+from ledger.intake.records import NOT_THE_BOOKS, Kind, Money, Placement, Share, Void
 from ledger.models import Allocation, Credit, Invoice, Party, Report
 from ledger.models.base import EVER, TYPED
 from ledger.money import format_money
@@ -161,7 +161,7 @@ def reverse_allocation(*, allocation: Allocation) -> None:
         raise MunshiError(f"{allocation} has already been reversed.")
     if not credit.stands_alone:
         raise MunshiError(f"{credit} belongs to its invoice. Reverse it instead.")
-    if credit.source != TYPED and not allocation.by_hand:
+    if credit.source not in NOT_THE_BOOKS and not allocation.by_hand:
         raise MunshiError("The books set this payment against this invoice. Correct it there, and import them again.")
     _place(credit, invoice, -allocation.amount)
     record_change(LedgerChange.ALLOCATION_REVERSED, credit, subject=credit.party_id, invoice=invoice.number)

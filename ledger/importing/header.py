@@ -28,7 +28,7 @@ DATE_FIELDS = ("issue_date", "due_date", "paid_date")
 
 # "Amount (INR)", "Amount in Rs." and "amount_inr", then "INR amount".
 WITH_CURRENCY = (
-    re.compile(r"(?P<words>.+?)[ _]*[(\[ _](?:in[ _])?(?P<sign>[^ _()\[\]]+)[)\]]?", re.IGNORECASE),
+    re.compile(r"(?P<words>.+?)[ _]*[(\[ _](?:in[ _])?(?P<sign>[^ _()\[\]]+) ?[)\]]?", re.IGNORECASE),
     re.compile(r"(?P<words>.+?)(?:In)?(?P<sign>[A-Z][A-Za-z]{2}|[^\w\s])"),
     re.compile(r"(?P<sign>[^ _]+)[ _](?P<words>.+)"),
 )

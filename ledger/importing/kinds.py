@@ -98,7 +98,7 @@ def refusal_of(source: Source, table: Table, reader: Reader | None) -> BadFile |
     header = reader.header(table) if reader else likely_header(table)
     grid = Grid(table, header, source.findings)
     if is_bank_statement(grid):
-        advice = "Import the payments received, from your books, instead."
+        advice = "Add it under Import, then Bank statement."
         return BadFile(source.findings.name, [f"This is a bank statement, with money both in and out. {advice}"])
     sign = sign_of_payables(grid)
     return payables(grid, sign) if sign else None

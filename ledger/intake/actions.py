@@ -40,6 +40,15 @@ def enter(party: int, **records: Any) -> Written:
     return submit(store.new_report(store.typed_view()), {party: Records(**records)})
 
 
+def enter_each(listings: list[Listing]) -> list[Report]:
+    """Store each listing as a report that can be withdrawn by itself, and settle each of their customers once."""
+    reports = Report.objects.bulk_create(store.new_report(store.typed_view()) for _ in listings)
+    for report, listing in zip(reports, listings, strict=True):
+        store.save_extracts(report.pk, listing)
+    resettle({party for listing in listings for party in listing})
+    return reports
+
+
 def submit(report: Report, listing: Listing, additions: Additions | None = None) -> Written:
     """Store the report, and settle every customer whom it names or covers.
 

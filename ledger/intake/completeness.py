@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import F, Q
 
 from ledger.intake import store
-from ledger.intake.records import TYPED, Channel, Kind, Listing, View
+from ledger.intake.records import NOT_THE_BOOKS, TYPED, Channel, Kind, Listing, View
 from ledger.models import Credit, Invoice, Party, Report, Review
 from ledger.models.base import SYNCED
 from ledger.names import number_key
@@ -90,7 +90,8 @@ def _held(view: View, listing: Listing, family: dict[int, int]) -> list[Held]:
             .values_list(*fields)
         )
     if Kind.RECEIPT in coverage.documents:
-        credits = Credit.objects.filter(reversed_on=None, date__range=(coverage.start, view.day)).exclude(source=TYPED)
+        credits = Credit.objects.filter(reversed_on=None, date__range=(coverage.start, view.day))
+        credits = credits.exclude(source__in=NOT_THE_BOOKS)
         if Kind.ISSUED not in coverage.documents:  # A list of payments says nothing against a stated balance.
             credits = credits.filter(kind=Kind.RECEIPT).exclude(external_id="")
         older = credits.filter(external_id="", allocations__invoice__issue_date__lt=coverage.start)

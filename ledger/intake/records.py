@@ -6,6 +6,8 @@ from enum import StrEnum
 from hashlib import blake2b
 
 TYPED = "munshi"  # The source of whatever a person enters on a page.
+BANK = "Bank statement"  # The source of a bank's credit that a person has confirmed. A sync's is in lower case.
+NOT_THE_BOOKS = (TYPED, BANK)
 CORRECTED = "Corrected by the books"  # Why the copy of a synced record as it was is void.
 ERASED_REFERENCE = "Erased reference "  # With a random number, it stands in for one.
 
@@ -80,6 +82,8 @@ class Money(Record):
     provisional: bool = False  # Typed while the firm's books come from elsewhere.
     doubted: bool = False  # Typed although the books already showed the same amount.
     is_another: bool = False  # Likewise, but a person has said that it is not that money.
+    booked_from: Day | None = None  # For a bank's credit: the first day on which the books may date the same money.
+    goes_with: int | None = None  # For what was deducted from a bank's credit: that credit's key.
 
     @property
     def is_on_account(self) -> bool:

@@ -1,3 +1,4 @@
+from ledger.models.bank import BankLine, BankMatch, BankStatement
 from ledger.models.conversations import Channel, Interaction, Promise, Reason, Tone
 from ledger.models.credits import Allocation, Credit
 from ledger.models.erasures import Erasure
@@ -12,6 +13,9 @@ from ledger.models.reviews import Review
 
 __all__ = [
     "Allocation",
+    "BankLine",
+    "BankMatch",
+    "BankStatement",
     "Channel",
     "ColumnMapping",
     "Contact",

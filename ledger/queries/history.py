@@ -14,6 +14,7 @@ from ledger.models.base import standing
 from ledger.positions import Billed
 from ledger.promises import LIVE, MISSED, Reduction, Status, Terms, Verdict, bearing_on, judge
 from ledger.queries.balances import PartyIds, of_parties
+from ledger.queries.bank import bank_cover, known_until
 from ledger.queries.books_dates import books_dates
 from tenants.context import current_tenant
 
@@ -140,8 +141,15 @@ def _judged(as_of: date, terms: dict[int, list[Terms]]) -> dict[int, list[Verdic
         return {}
     reductions = _reductions(as_of, list(terms), since=min(each.made_on for made in terms.values() for each in made))
     books_date, lagging = current_tenant().books_cover(as_of), books_dates(terms)
+    dates = {party: min(books_date, lagging.get(party, books_date)) for party in terms}
+    undecided = {
+        party: [each.made_on for each in made if dates[party] <= each.due_date < as_of] for party, made in terms.items()
+    }
+    cover = bank_cover(as_of) if any(undecided.values()) else None
     return {
-        party: judge(made, reductions[party], as_of=as_of, books_date=min(books_date, lagging.get(party, books_date)))
+        party: judge(
+            made, reductions[party], as_of=as_of, books_date=known_until(dates[party], cover, undecided[party])
+        )
         for party, made in terms.items()
     }
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from ledger.intake.records import BANK, NOT_THE_BOOKS
 from ledger.models import Allocation, Credit, Invoice, Party
 from ledger.models.base import TYPED
 from ledger.queries.balances import receivables, unapplied_credits
@@ -113,9 +114,15 @@ def _causes_on_invoices(day: date, there: Counter[Bill], here: Counter[Bill]) ->
             yield account, Cause(why, gap, number, invoice.pk)
 
 
+def _entered(credit: Credit) -> str:
+    return (
+        "In the bank, and not yet in the books" if credit.source == BANK else _ENTERED.get(Credit.Kind(credit.kind), "")
+    )
+
+
 def _why_entered(allocation: Allocation) -> str:
-    if allocation.credit.source == TYPED:
-        return _ENTERED.get(Credit.Kind(allocation.credit.kind), "")
+    if allocation.credit.source in NOT_THE_BOOKS:
+        return _entered(allocation.credit)
     return "Credit was set against it in Munshi, and not in the books" if allocation.by_hand else ""
 
 
@@ -135,10 +142,10 @@ def _why_else(invoice: Invoice, held: list[Allocation], day: date, *, is_listed:
 
 def _causes_in_credit(snapshot: Snapshot, line: Line, credits: list[Any]) -> Iterator[Cause]:
     gap = line.difference - sum(cause.amount for cause in line.causes)
-    for credit in (each for each in credits if each.source == TYPED):
+    for credit in (each for each in credits if each.source in NOT_THE_BOOKS):
         if share := max(min(gap, 0), -credit.unapplied):
             gap -= share
-            yield Cause(f"{_ENTERED[Credit.Kind(credit.kind)]}, unapplied", share)
+            yield Cause(f"{_entered(credit)}, unapplied", share)
     if gap > 0:
         yield Cause("Credit in this file that Munshi has allocated or reversed", gap)
     elif gap < 0:

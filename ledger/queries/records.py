@@ -4,8 +4,8 @@ from datetime import date
 
 from django.db.models import F, Min, Q, QuerySet, Sum
 
+from ledger.intake.records import NOT_THE_BOOKS
 from ledger.models import Allocation, Credit, ImportBatch, Invoice
-from ledger.models.base import TYPED
 from ledger.queries.snapshots import snapshots
 from tenants.context import current_tenant
 
@@ -43,7 +43,7 @@ def _lists_of_open_items() -> QuerySet[ImportBatch]:
     # showed. What was typed, or what another list implies, says nothing of this one.
     lists = list(snapshots().values_list("pk", flat=True))
     of_the_file = Q(credit__batch=F("invoice__batch"))
-    recorded = ~Q(credit__batch__in=lists) & ~Q(credit__source=TYPED)
+    recorded = ~Q(credit__batch__in=lists) & ~Q(credit__source__in=NOT_THE_BOOKS)
     by_then = Q(invoice__batch__in=lists, date__lte=F("invoice__batch__books_date"), reversed_on=None)
     allocations = Allocation.objects.filter(by_then, of_the_file | recorded)
     bills = allocations.values("invoice", "invoice__amount").annotate(settled=Sum("amount"))

@@ -34,6 +34,7 @@ COMMANDS = {
     "password link": "EMAIL",
     "secrets reencrypt": "",
     "inspect": f"FILE [--json] {READING}",
+    "match": f"FILE --books FILE {READING}",
     "predict payments": f"FILE --as-of DATE {READING}",
     "predict deliveries": f"FILE --as-of DATE {READING}",
     "predict churn": f"FILE --as-of DATE {READING}",

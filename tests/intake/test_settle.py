@@ -46,10 +46,10 @@ def check_ties(account):
     assert keys.total() == len(keys), "two documents share a key"
 
 
-def any_history(seed, *, typing=False):
+def any_history(seed, *, typing=False, banking=False):
     """Views of any kind, complete or not. Some are undone, and they arrive in any order."""
     chance = random.Random(seed)
-    firm, reports = Firm(chance), []
+    firm, reports, banked = Firm(chance), [], set()
     sources = Sources(firm)
     kinds = [
         *(partial(sources.snapshot, is_bare=each) for each in (True, False)),
@@ -64,6 +64,11 @@ def any_history(seed, *, typing=False):
             payment = firm.payments[-1]
             unpaid = [each for each in settled(reports, payment.customer).invoices if left(each)]
             reports.append(sources.typed(payment, unpaid))
+        for payment in (each for each in firm.payments if banking and each.is_cash and not each.cancelled):
+            if payment not in banked and chance.random() < 0.7:
+                banked.add(payment)
+                unpaid = [each for each in settled(reports, payment.customer).invoices if left(each)]
+                reports.append(sources.banked(payment, unpaid))
         reports.append(chance.choice(kinds)())
         if reports[-1][0].channel == Channel.FILE and chance.random() < 0.15:
             reports.pop()
@@ -92,10 +97,11 @@ def test_merged_customers_owe_together_what_they_owed_apart(seeds):
         assert balance(account) == firm.owed()[1] + firm.owed()[2], seed
 
 
+@pytest.mark.parametrize(("typing", "banking"), [(True, False), (False, True), (True, True)])
 @pytest.mark.parametrize("seeds", BATCHES[:4])
-def test_typed_money_is_replaced_or_put_to_review_and_never_changes_the_books_own(seeds):
+def test_typed_and_banked_money_is_replaced_or_put_to_review_and_never_changes_the_books_own(seeds, typing, banking):
     for seed in seeds:
-        firm, reports = any_history(seed, typing=True)
+        firm, reports = any_history(seed, typing=typing, banking=banking)
         for customer, owed in firm.owed().items():
             check_ties(account := settled(reports, customer))
             asked = {key for each in account.doubts if each.kind == "typed_credit" for key in each.keys}

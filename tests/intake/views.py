@@ -6,6 +6,7 @@ from datetime import timedelta
 from itertools import count
 
 from ledger.intake.records import (
+    BANK,
     EVERY_KIND,
     NOTHING,
     TYPED,
@@ -116,6 +117,14 @@ class Sources:
         paid = [each for each in self.firm.payments if each.stands and each.is_cash]
         listed = [self._money(each, "zoho") if is_placed else self._money(each, "sheet", shares=None) for each in paid]
         return self._report("zoho" if is_placed else "sheet", listed)
+
+    def banked(self, payment, invoices):
+        """A person confirms the bank's credit of a payment, and its return if it has bounced."""
+        view, listing = self.typed(payment, invoices)
+        records = listing[payment.customer]
+        records.credits[0] = money = replace(records.credits[0], booked_from=payment.date, origin=(BANK, None))
+        records.voids += [Void(keys=(money.key,), on=payment.bounced)] if payment.bounced else []
+        return view, listing
 
     def typed(self, payment, invoices):
         """A person types a payment, and sets it against the first of these settled invoices."""

@@ -44,3 +44,10 @@ def work_on_imports():
     for job in Job.objects.filter(handler__startswith="ledger.", state=Job.State.QUEUED):
         handlers[job.handler].work(job.tenant, job.subject)
         job.delete()
+
+
+def load_text(text, **options):
+    batch = upload_file(name="export", content=text.encode())
+    vars(batch).update(options)
+    load_batch(batch=batch, books=read_batch(batch))
+    return batch

@@ -12,6 +12,7 @@ from decisions.reports.position import promises_due
 from decisions.reports.work import has_customers, undecided
 from ledger.models import ImportBatch
 from ledger.queries.balances import has_invoices
+from ledger.queries.bank import waiting_lines
 from ledger.queries.reviews import open_reviews
 from ledger.queries.tasks import open_tasks
 from tenants.access import FirmRequest, firm_view
@@ -45,6 +46,7 @@ def home(request: FirmRequest) -> HttpResponse:
         "has_customers": has_customers(request.user),
         "undecided": undecided(),
         "to_review": open_reviews(today).count(),
+        "bank_lines": waiting_lines() if request.membership.can_edit else 0,
         "tasks": tasks[: None if "tasks" in request.GET else EARLIEST_TASKS],
         "more_tasks": 0 if "tasks" in request.GET else len(tasks[EARLIEST_TASKS:]),
         "cash": cash,

@@ -14,6 +14,8 @@ Feed = tuple[str, bool]  # A source, and whether it is a sync. Ids are comparabl
 
 NEVER = (date.min, 0)  # Before every view.
 BOOKED_LATE = timedelta(days=7)  # How long after its date an entry may reach the books, or be re-dated by.
+PAYMENT_BOOKED_WITHIN = timedelta(days=21)  # A cheque may wait to be banked. Next month's payment is another one.
+FOUND = "Replaced by the same money from the books"
 
 
 SHORTFALL = "shortfall"  # As the kind of a line: what the books lack of a typed payment.
@@ -204,6 +206,7 @@ class Account:
         self.shown_unapplied: dict[Credit, tuple[date, int]] = {}  # The last snapshot to list some of each.
         self.listed_as: set[tuple[int, Credit]] = set()  # The key of a listed remainder, and what it was taken for.
         self.voided_by_hand: set[AnyDocument] = set()
+        self.returned: dict[int, Credit] = {}  # The books' copy of each bank credit that went back, by its key.
         self.doubts: list[Doubt] = []
         self.serials: dict[int, int] = defaultdict(int)
 

@@ -4,10 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from ledger.intake.records import TYPED, Bill, Kind, Records, View, Void, derived_key
+from ledger.intake.records import NOT_THE_BOOKS, TYPED, Bill, Kind, Records, View, Void, derived_key
 from ledger.intake.settling import balances
 from ledger.intake.settling.account import (
     BOOKED_LATE,
+    FOUND,
+    PAYMENT_BOOKED_WITHIN,
     SHORTFALL,
     Account,
     AnyDocument,
@@ -19,10 +21,9 @@ from ledger.intake.settling.account import (
     total,
 )
 from ledger.intake.settling.allocating import bind, hold_to_allocations, place, room, settlement_keys
+from ledger.intake.settling.banked import Bank, end_returned_twins, may_be_misbooked
 
-PAYMENT_BOOKED_WITHIN = timedelta(days=21)  # A cheque may wait to be banked. Next month's payment is another one.
 NOTE_BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
-FOUND = "Replaced by the same money from the books"
 REMOVED = "Removed in review"
 
 Entry = tuple[View, int, Records]  # With the party that it was typed for.
@@ -44,6 +45,7 @@ class Typed:
     credit: Credit
     invoices: set[AnyDocument]
     near: list[Credit] = field(default_factory=list)  # The books' money that puts it in doubt.
+    deducted: int = 0  # From a bank's credit, which the books may record before deductions.
     explains: list[tuple[Invoice, int]] = field(default_factory=list)  # The balances that fell because of it.
 
 
@@ -66,6 +68,7 @@ def void_by_hand(account: Account, entries: list[Entry]) -> None:
         if invoice.origin.source == TYPED and invoice.stands and account.answer(invoice.keys[0]) is False:
             invoice.end(None, REMOVED)
             account.touch(invoice)
+    end_returned_twins(account, [records for _, _, records in entries])
     balances.refit(account)
 
 
@@ -90,15 +93,20 @@ def add_typed_money(account: Account, entries: list[Entry]) -> None:
     allowed_for = [each for each in account.credits if each.origin.source == TYPED]
     from_books = [each for each in account.credits if each.origin.source != TYPED]
     typed, placed = _read(account, entries)
-    waiting = [each for each in typed if each.credit.stands]
+    bank = Bank(account, [each.credit for each in typed], from_books)
+    for each in typed:
+        each.near, each.deducted = bank.give_way(each.credit), bank.deducted[each.credit]
+    waiting = [each for each in typed if each.credit.stands and each.credit.record.goes_with is None]
+    waiting.sort(key=lambda each: bank.distance(each.credit))
     if from_books:
-        taken: dict[Credit, int] = defaultdict(int)
+        taken: dict[Credit, int] = defaultdict(int, {each: each.amount for each in account.returned.values()})
         # Exact matches first, so that a near miss cannot take another payment's money.
         for each in [each for each in waiting if not _match_exactly(each, from_books, taken)]:
             _match_by_invoice(each, from_books, taken, account.answers.get(each.credit.record.key, (False, 0)))
     for each in waiting:
         if each.credit.stands and account.answer(each.credit.keys[0]) is False:
             each.credit.end(None, REMOVED)
+    bank.follow_credits()
     for each in (each for each in waiting if each.explains):
         placed = [word for word in placed if word.credit is not each.credit]
         for invoice, amount in each.explains:
@@ -139,7 +147,7 @@ def _read(account: Account, entries: list[Entry]) -> tuple[list[Typed], list[Pla
             placed += words
         for void in records.voids:
             found = account.named(void.keys)
-            if found and found.origin.source == TYPED and found.record.kind != Kind.ISSUED:
+            if found and found.origin.source in NOT_THE_BOOKS and found.record.kind != Kind.ISSUED:
                 found.end(void.on, void.reason)
         for each in records.placements:
             money, invoice = account.named(each.credit), account.named(each.invoice)
@@ -153,7 +161,9 @@ def _read(account: Account, entries: list[Entry]) -> tuple[list[Typed], list[Pla
 def _give_way(settlement: Credit, placed: list[Placed]) -> None:
     """A carried balance already allowed for typed money. It needs a settlement only for what has been withdrawn."""
     for part in settlement.allocations:
-        theirs = [word for word in placed if word.invoice is part.invoice and word.credit.origin.source == TYPED]
+        theirs = [
+            word for word in placed if word.invoice is part.invoice and word.credit.origin.source in NOT_THE_BOOKS
+        ]
         standing = total(word for word in theirs if word.credit.ended in (None, part.invoice.ended))
         settlement.amount = part.amount = max(part.amount - standing, 0)
         if not part.amount:
@@ -161,11 +171,14 @@ def _give_way(settlement: Credit, placed: list[Placed]) -> None:
 
 
 def _news(typed: Credit, from_books: list[Credit], taken: dict[Credit, int]) -> dict[Credit, int]:
-    """Return the money that the books have brought since this was typed, less what other typed records were."""
-    news = {}
+    """Return the money that the books have brought since this was typed, less what other typed records were.
+
+    A person who types a payment has seen the ledger. A bank's credit may be any money in it, whenever that came.
+    """
+    news, since = {}, 0 if typed.record.booked_from else typed.seen
     for credit in from_books:
         if credit.record.currency == typed.record.currency and not credit.is_gone:
-            before = [amount for report, amount in credit.amounts if report < typed.seen]
+            before = [amount for report, amount in credit.amounts if report < since]
             if (amount := credit.amount - (before[-1] if before else 0) - taken[credit]) > 0:
                 news[credit] = amount
     return news
@@ -179,7 +192,7 @@ def _could_be(typed: Credit, credit: Credit) -> bool:
         return False
     before, after = (BOOKED_LATE, PAYMENT_BOOKED_WITHIN) if is_cash else (NOTE_BOOKED_WITHIN, NOTE_BOOKED_WITHIN)
     earliest = ours.date if theirs.is_on_account else theirs.earliest or theirs.date
-    return (theirs.until or theirs.date) >= ours.date - before and earliest <= ours.date + after
+    return (theirs.until or theirs.date) >= (ours.booked_from or ours.date - before) and earliest <= ours.date + after
 
 
 def _match_exactly(typed: Typed, from_books: list[Credit], taken: dict[Credit, int]) -> bool:
@@ -196,7 +209,7 @@ def _match_exactly(typed: Typed, from_books: list[Credit], taken: dict[Credit, i
     gross = [paid + [each for each in notes if each.record.date == paid[0].record.date] for paid in days if paid]
     for group in [*([each] for each in fitting), *days, *(gross if ours.record.kind == Kind.RECEIPT else [])]:
         is_corrected_to_it = len(group) == 1 and group[0].amount == ours.amount and not taken[group[0]]
-        if is_corrected_to_it or sum(news[each] for each in group) == ours.amount:
+        if is_corrected_to_it or sum(news[each] for each in group) in (ours.amount, ours.amount + typed.deducted):
             for each in group:
                 taken[each] += ours.amount if is_corrected_to_it else news[each]
             is_only_a_balance = all(each.record.kind == Kind.INFERRED and each.stands for each in group)
@@ -247,19 +260,21 @@ def _match_by_invoice(
             typed.near.append(credit)
         elif amount == ours.amount and is_later:
             typed.near.append(credit)
+        elif ours.record.booked_from:
+            typed.near += [credit] if _could_be(ours, credit) and may_be_misbooked(ours, credit, amount) else []
         elif _could_be(ours, credit) and (is_cash or (record.kind != Kind.RECEIPT and amount > ours.amount)):
             typed.near += [credit] if is_cash or not typed.invoices or _paid_on(typed, credit) else []
     if left:
         ours.amount = left
     else:
         ours.end(None, FOUND)
-        ours.replaced_by = next(each for each in typed.near if _paid_on(typed, each))
+        ours.replaced_by = next(each for each in typed.near if each in taken and _paid_on(typed, each))
 
 
 def _review(account: Account, typed: Typed, meant: int, from_books: list[Credit]) -> None:
     """Ask about typed money that the books contradict or crowd out, or a payment that they have not shown in a week."""
     credit, record = typed.credit, typed.credit.record
-    if typed.explains or not credit.stands or not (from_books or record.provisional):
+    if typed.explains or not credit.stands or not (from_books or record.provisional or typed.near):
         return
     near = typed.near
     if credit.amount - room(credit) < min(meant, credit.amount):
@@ -267,7 +282,8 @@ def _review(account: Account, typed: Typed, meant: int, from_books: list[Credit]
     if answer := account.answers.get(record.key):  # Only new evidence asks again.
         near = [each for each in near if each.seen > answer[1] and each.amount == credit.amount]
     if near or (not answer and (record.doubted or record.provisional)):
-        opens_on = None if near or record.doubted else record.date + BOOKED_LATE
+        wait = PAYMENT_BOOKED_WITHIN if record.booked_from else BOOKED_LATE
+        opens_on = None if near or record.doubted else record.date + wait
         rest = [line_of(credit)._replace(kind=SHORTFALL, number="")] if credit.amount < record.amount else []
         lines = [line_of(credit, record.amount), *rest], list(map(line_of, near))
         account.doubts.append(Doubt("typed_credit", (record.key,), *lines, opens_on))

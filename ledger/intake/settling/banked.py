@@ -1,0 +1,107 @@
+"""Where a bank's credits stand: the books outrank them, and they outrank what was typed."""
+
+from collections import Counter
+from datetime import timedelta
+
+from ledger.intake.records import Kind, Money, Records
+from ledger.intake.settling.account import BOOKED_LATE, FOUND, PAYMENT_BOOKED_WITHIN, Account, Credit
+
+IN_THE_BANK = "Replaced by the same money from the bank"
+ABOUT_THE_SAME = 0.12  # Two amounts this close may be one payment, before and after tax was withheld.
+
+
+def end_returned_twins(account: Account, entries: list[Records]) -> None:
+    """A credit that the bank has taken back is gone from that day, even if the books still have it."""
+    returns = {key: void for records in entries for void in records.voids if void.on for key in void.keys}
+    for ours in (each for records in entries for each in records.credits if each.key in returns):
+        void = returns[ours.key]
+        twins = [
+            each
+            for each in account.credits
+            if ours.booked_from and void.on and ours.booked_from <= each.record.date <= void.on
+            if each.ever_counts and _is_alike(ours, each.record) and each not in account.returned.values()
+        ]
+        if twin := min(twins, key=lambda each: (each.stands, abs(each.record.date - ours.date)), default=None):
+            account.returned[ours.key] = twin
+            if twin.stands:
+                twin.end(void.on, void.reason)
+                account.voided_by_hand.add(twin)
+                account.touch(twin)
+
+
+def _is_alike(ours: Money, theirs: Money) -> bool:
+    return (ours.kind, ours.currency, ours.amount) == (theirs.kind, theirs.currency, theirs.amount)
+
+
+def may_be_misbooked(ours: Credit, theirs: Credit, amount: int) -> bool:
+    """Say whether money in the books that matches no bank credit may be this one, with another amount."""
+    is_news = (
+        theirs.seen > ours.seen and (theirs.record.earliest or theirs.record.date) <= ours.record.date + BOOKED_LATE
+    )
+    return is_news or abs(amount - ours.amount) <= ABOUT_THE_SAME * max(amount, ours.amount)
+
+
+class Bank:
+    """One customer's bank credits, among all that people have entered for them."""
+
+    def __init__(self, account: Account, entered: list[Credit], from_books: list[Credit]) -> None:
+        self.account, self.entered, self.from_books = account, entered, from_books
+        self.credits = {each.record.key: each for each in entered if each.record.booked_from}
+        self.deducted: Counter[Credit] = Counter()
+        for each in entered:
+            if credit := self.credits.get(each.record.goes_with or 0):
+                self.deducted[credit] += each.amount
+        # One that was removed as a mistake stands for nothing. One that went back still shows what was typed to be it.
+        self.unclaimed = [
+            each for each in self.credits.values() if each.ever_counts or each.record.key in account.returned
+        ]
+        self.twins = self._pair_off()
+
+    def _pair_off(self) -> dict[Credit, Credit]:
+        """Return the bank's credit for each typed payment that has one, nearest dates first."""
+        pairs = [
+            (typed, credit)
+            for typed in self.entered
+            for credit in self._around(typed)
+            if typed.amount in (credit.amount, credit.amount + self.deducted[credit])
+        ]
+        twins: dict[Credit, Credit] = {}
+        for typed, credit in sorted(pairs, key=lambda pair: abs(pair[0].record.date - pair[1].record.date)):
+            if typed not in twins and credit in self.unclaimed:
+                twins[typed] = credit
+                self.unclaimed.remove(credit)
+        return twins
+
+    def _around(self, typed: Credit) -> list[Credit]:
+        """Return the bank's credits that could be this typed payment, by their dates."""
+        ours = typed.record
+        if ours.kind != Kind.RECEIPT or ours.booked_from or not typed.stands:
+            return []
+        return [
+            each
+            for each in self.unclaimed
+            if each.record.currency == ours.currency and not (ours.is_another and each.seen < typed.seen)
+            if ours.date - BOOKED_LATE <= each.record.date <= ours.date + PAYMENT_BOOKED_WITHIN
+        ]
+
+    def give_way(self, entered: Credit) -> list[Credit]:
+        """End a record that a better one replaces. Return the bank's credits that put any other typed one in doubt."""
+        if twin := self.twins.get(entered) or self.account.returned.get(entered.record.key):
+            entered.end(None, IN_THE_BANK if entered in self.twins else FOUND)
+            entered.replaced_by = twin
+        return [each for each in self._around(entered) if each.stands and each.seen > entered.seen]
+
+    def distance(self, entered: Credit) -> timedelta:
+        """Return how far a bank's credit is from the books' nearest of that amount, so that the nearest pair first."""
+        if not entered.record.booked_from:
+            return timedelta.max
+        alike = (each for each in self.from_books if each.amount == entered.amount)
+        return min((abs(each.record.date - entered.record.date) for each in alike), default=PAYMENT_BOOKED_WITHIN)
+
+    def follow_credits(self) -> None:
+        """End each deduction with its credit, and lead each typed twin on to the books' own record."""
+        for each in self.entered:
+            if (credit := self.credits.get(each.record.goes_with or 0)) and credit.ended:
+                each.end(credit.ended, credit.end_reason)
+            if each in self.twins:
+                each.replaced_by = self.twins[each].replaced_by or self.twins[each]

@@ -1,0 +1,63 @@
+"""How far the bank's statements show every payment, which may be further than the books do."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef
+
+from ledger.models import BankLine, BankStatement
+
+ONE_DAY = timedelta(days=1)
+IN_USE_FOR = timedelta(days=90)  # An account that no customer has paid into for this long need not be covered.
+
+
+class Span(NamedTuple):
+    first: date
+    last: date
+
+
+def waiting_lines() -> int:
+    return BankLine.objects.filter(state=BankLine.State.WAITING).count()
+
+
+def bank_cover(as_of: date) -> Span | None:
+    """Return the latest unbroken run of days for which every account has a statement, with every line decided."""
+    paid_into = BankLine.objects.filter(statement=OuterRef("pk"), state=BankLine.State.MATCHED)
+    recent = BankStatement.objects.filter(last_day__gte=as_of - IN_USE_FOR, first_day__lte=as_of)
+    accounts = defaultdict(list)
+    for statement in recent.annotate(has_payers=Exists(paid_into)).order_by("first_day", "pk"):
+        accounts[statement.account].append(statement)
+    in_use = [own for own in accounts.values() if any(each.has_payers for each in own)] or list(accounts.values())
+    spans = list(filter(None, map(_latest_run, in_use)))
+    if not spans or len(spans) < len(in_use):
+        return None
+    first, last = max(span.first for span in spans), min(as_of, *(span.last for span in spans))
+    waiting = BankLine.objects.filter(state=BankLine.State.WAITING, date__range=(first, last)).order_by("date").first()
+    last = waiting.date - ONE_DAY if waiting else last
+    return Span(first, last) if first <= last else None
+
+
+def _latest_run(statements: Iterable[BankStatement]) -> Span | None:
+    """A statement follows another if it starts the next day, or from the same balance."""
+    run, closing = None, None
+    for each in statements:
+        if each.complete_to is None:
+            continue
+        if run and (each.first_day <= run.last + ONE_DAY or (closing is not None and each.opening_key == closing)):
+            run, closing = (
+                (Span(run.first, each.complete_to), each.closing_key)
+                if each.complete_to >= run.last
+                else (run, closing)
+            )
+        else:
+            run, closing = Span(each.first_day, each.complete_to), each.closing_key
+    return run
+
+
+def known_until(books_date: date, cover: Span | None, made_on: list[date]) -> date:
+    """Return the day before which every payment is known, for promises made on these days that the books leave open."""
+    if cover and made_on and cover.first <= max(books_date + ONE_DAY, min(made_on)):
+        return max(books_date, cover.last + ONE_DAY)
+    return books_date

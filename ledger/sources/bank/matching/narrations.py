@@ -1,0 +1,109 @@
+"""Takes a narration apart. Banks order its parts as they like, so each is known by its form and not its place."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, pairwise
+
+from ledger.importing.words import mentions, word_file
+
+HANDLE = re.compile(r"[a-z0-9][a-z0-9._]{1,60}@[a-z]{2,20}|\b[a-z]{2}\d\d[a-z0-9]{11,30}\b")  # A UPI id, or an IBAN.
+TITLE = re.compile(r"\bm/s\b\.?")
+PIECE = re.compile(r"[^\W_]+|[-/*:|,;@_]")
+DIGITS = re.compile(r"\d+")
+SHORTEST_REFERENCE = 5
+LONGEST_BILL_NUMBER = 10  # Digits. Anything longer is the bank's own reference.
+SHORTEST_SENDER = 5
+LIST_WORDS = ("no", "nos", "and", "n")  # They may stand between "INV" and a number, or between two numbers.
+
+
+@dataclass(frozen=True, slots=True)
+class Narration:
+    letters: str  # Its words run together, since a bank may drop or add spaces in a name.
+    words: tuple[int, ...]  # Where in `letters` each word starts.
+    starts: frozenset[int]  # Where a name may start: after a mark, a number or one of the bank's words.
+    ends: tuple[int, ...]  # Where one may stop, or have been cut, for the same reasons.
+    phrases: tuple[str, ...]  # The runs of words that may be a name.
+    handles: tuple[str, ...]
+    is_cheque: bool
+    numbers: tuple[tuple[str, str], ...]  # Each that may be a bill's, with the word that leads its list.
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    return frozenset(word_file("bank")["narrations"][name])
+
+
+def plain(text: str) -> str:
+    """Return the text in lower case, without the accents that banks drop."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("&", " and "))
+    return "".join(each for each in letters if not "\u0300" <= each <= "\u036f" and each != "'")
+
+
+def words_of(name: str) -> list[str]:
+    """Return a name's words, without a title or "and"."""
+    words = [each for each in PIECE.findall(TITLE.sub("", plain(name))) if each.isalnum() and each != "and"]
+    return words[1:] if len(words) > 1 and words[0] in listed("titles") else words
+
+
+def take_apart(text: str) -> Narration:
+    text = TITLE.sub("/", plain(text))
+    pieces = PIECE.findall(HANDLE.sub("/", text))
+    words: list[str] = []
+    breaks = {0}  # By the place of the word that follows.
+    for piece in (each for each in pieces if each != "and"):
+        is_apart = not piece.isalpha() or piece in listed("rails") or piece in listed("titles")
+        breaks |= {len(words)} if is_apart else set()
+        words += [piece] if piece.isalnum() else []
+        breaks |= {len(words)} if is_apart else set()
+    places = sorted(breaks | {len(words)})
+    offsets = [0, *accumulate(map(len, words))]
+    runs = (words[start:end] for start, end in pairwise(places))
+    phrases = ("".join(run) for run in runs if run[0].isalpha() and run[0] not in listed("rails"))
+    edges = tuple(offsets[place] for place in places)
+    return Narration(
+        "".join(words),
+        tuple(offsets[:-1]),
+        frozenset(edges),
+        edges,
+        tuple(phrases),
+        tuple(HANDLE.findall(text)),
+        mentions([text], "bank", "cheque"),
+        numbers_in(pieces),
+    )
+
+
+def numbers_in(pieces: list[str]) -> tuple[tuple[str, str], ...]:
+    numbers, lead = [], ""
+    for part in (part for piece in pieces for part in re.findall(r"\d+|[^\W\d]+", piece)):
+        if not part.isdecimal():
+            lead = lead if part in LIST_WORDS else part
+        elif len(part) > LONGEST_BILL_NUMBER:
+            lead = ""
+        else:
+            numbers.append((part.lstrip("0"), lead))
+    return tuple(numbers)
+
+
+def references_in(text: str) -> set[str]:
+    """Return what may be a UTR or a cheque's number, without leading zeros."""
+    pieces = (piece for piece in PIECE.findall(text.casefold()) if sum(map(str.isdecimal, piece)) >= SHORTEST_REFERENCE)
+    return {piece.lstrip("0") for piece in pieces} - {""}
+
+
+def senders_in(narration: Narration, own_name: str) -> list[str]:
+    """Return what a payer can be known by next time: a UPI id or IBAN, or else the longest name but the firm's.
+
+    A cheque or cash has no sender, since the only name beside it is often a bank's or a town's.
+    """
+    if narration.is_cheque:
+        return []
+    own = "".join(words_of(own_name))
+    names = [each for each in narration.phrases if len(each) >= SHORTEST_SENDER and not own.startswith(each)]
+    names = [
+        each
+        for each in names
+        if not each.endswith(("bank", "bankltd", "banklimited", "bankofindia")) and not (own and each.startswith(own))
+    ]
+    return list(narration.handles) or sorted(names, key=len, reverse=True)[:1]

@@ -1,0 +1,131 @@
+"""What the matcher needs to know of the ledger, and what it suggests for the lines that wait."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import date, timedelta
+
+from django.db.models import Exists, OuterRef, Q
+
+from ledger.intake.records import BANK, TYPED
+from ledger.intake.settling.account import BOOKED_LATE, PAYMENT_BOOKED_WITHIN
+from ledger.models import Allocation, BankLine, BankMatch, Credit, Invoice, Notice, Party, Promise
+from ledger.models.base import EVER
+from ledger.queries.balances import receivables
+from ledger.sources.bank.decisions import CHEQUE_CLEARS_WITHIN, booking_lead
+from ledger.sources.bank.matching import suggest
+from ledger.sources.bank.matching.narrations import references_in
+from ledger.sources.bank.matching.records import Bill, Expected, Lessons, Payer, Share, Suggestion
+from ledger.sources.bank.matching.sums import rate_of
+from ledger.sources.bank.reading.records import Line
+from tenants.context import current_tenant
+
+SAID_WITHIN = timedelta(days=45)  # How long before a credit its payer may have spoken of it.
+PROMISE_KEPT_WITHIN = timedelta(days=5)  # After its day.
+RATES_REMEMBERED = 3  # For each customer: the latest.
+
+
+def suggestions_for(lines: Sequence[BankLine]) -> dict[BankLine, Suggestion]:
+    """Return a suggestion for each of the lines that is a credit."""
+    credits = [line for line in lines if not line.is_return]
+    if not credits:
+        return {}
+    read = [
+        Line(each.pk, each.date, each.amount, each.currency, each.narration, each.reference, lead=booking_lead(each))
+        for each in credits
+    ]
+    payers = payers_since(min(line.date for line in credits))
+    return dict(zip(credits, suggest(read, list(payers.values()), _lessons(credits)), strict=True))
+
+
+def payers_since(first: date, parties: Collection[int] | None = None) -> dict[int, Payer]:
+    """Return everyone who has been billed, or just these parties, with all that bears on credits from that day on."""
+    named = Party.objects.filter(Exists(Invoice.objects.filter(party=OuterRef("pk"))))
+    named = named if parties is None else Party.objects.filter(pk__in=parties)
+    payers = {
+        pk: Payer(pk, [name, former])
+        for pk, name, former in named.order_by("pk").values_list("pk", "name", "books_key")
+    }
+    for into, name in Party.everyone.filter(merged_into__in=named).values_list("merged_into", "name"):
+        payers[into or 0].names.append(name)
+    _add_bills(payers, first, parties)
+    _add_recorded(payers, first)
+    _add_what_they_said(payers, first)
+    for match in BankMatch.objects.filter(is_tax=True).order_by("-pk"):
+        if (payer := payers.get(match.party_id)) and match.deducted and len(payer.rates) < RATES_REMEMBERED:
+            payer.rates.add(rate_of(sum(share + deducted for _, share, deducted in match.bills), match.deducted))
+    return payers
+
+
+def _add_bills(payers: dict[int, Payer], first: date, parties: Collection[int] | None) -> None:
+    """A bill that the books show settled on an unknown day may be what an earlier credit paid."""
+    fields = ("pk", "number", "issue_date", "due_date", "currency")
+    unpaid = receivables(EVER, parties).filter(open_amount__gt=0).values_list("party", *fields, "open_amount")
+    settled = Allocation.objects.filter(credit__kind=Credit.Kind.INFERRED, reversed_on=None, date__gte=first)
+    unexplained = settled.exclude(credit__replaces__source=BANK)
+    rows = unexplained.values_list("invoice__party", *(f"invoice__{name}" for name in fields), "amount", "date")
+    bills: dict[int, tuple[int, Bill]] = {row[1]: (row[0], Bill(*row[1:])) for row in unpaid}
+    for party, *facts in rows:
+        bills.setdefault(facts[0], (party, Bill(*facts)))
+    for party, bill in sorted(bills.values(), key=lambda pair: (pair[1].issued, pair[1].id)):
+        if party in payers:
+            payers[party].bills.append(bill)
+
+
+def _add_recorded(payers: dict[int, Payer], first: date) -> None:
+    """Add the payments that the books or a person have recorded, and that no bank line has been matched to."""
+    recent = Credit.objects.filter(reversed_on=None, date__gte=first - PAYMENT_BOOKED_WITHIN)
+    unseen = (
+        recent.filter(Q(kind=Credit.Kind.RECEIPT) | Q(kind=Credit.Kind.INFERRED))
+        .exclude(source=BANK)
+        .exclude(replaces__source=BANK)
+    )
+    shares = defaultdict(list)
+    placed = Allocation.objects.filter(credit__in=unseen, reversed_on=None)
+    for pk, invoice, number, amount in placed.values_list("credit", "invoice", "invoice__number", "amount"):
+        shares[pk].append(Share(invoice, number, amount))
+    by_day: defaultdict[tuple[int, str, date, bool], list[Expected]] = defaultdict(list)
+    for credit in (each for each in unseen if each.party_id in payers):
+        is_booked = credit.source != TYPED
+        if is_booked:
+            window = credit.earliest_date or credit.date - PAYMENT_BOOKED_WITHIN, credit.date
+        else:
+            window = credit.date - BOOKED_LATE, credit.date + PAYMENT_BOOKED_WITHIN
+        why = "It is already in the books" if is_booked else "It has been typed in"
+        recorded = Expected(credit.amount, credit.currency, *window, why, tuple(shares[credit.pk]), is_booked)
+        by_day[credit.party_id, credit.currency, credit.date, is_booked].append(recorded)
+        payers[credit.party_id].references |= references_in(credit.reference)
+    for (party, *_, is_booked), parts in by_day.items():
+        payers[party].expected += parts
+        if len(parts) > 1 and is_booked:  # The books may show one payment as a part on each of its bills.
+            together = tuple(share for part in parts for share in part.shares or ())
+            payers[party].expected.append(parts[0]._replace(amount=sum(part.amount for part in parts), shares=together))
+
+
+def _add_what_they_said(payers: dict[int, Payer], first: date) -> None:
+    told = Notice.objects.filter(kind__in=Notice.PAYMENTS, reversed_on=None)
+    for notice in told.filter(Q(date__gte=first - SAID_WITHIN) | Q(payable_on__gte=first - SAID_WITHIN)).select_related(
+        "interaction"
+    ):
+        if payer := payers.get(notice.party_id):
+            said = f"{notice.note} {notice.interaction.note if notice.interaction else ''}"
+            payer.references |= references_in(said) - {str((notice.amount or 0) // 100)}
+            day = notice.payable_on or notice.date
+            why = "You hold their cheque for it" if notice.payable_on else "They said that they had paid it"
+            if notice.amount:
+                payer.expected.append(
+                    Expected(notice.amount, notice.currency, day - BOOKED_LATE, day + CHEQUE_CLEARS_WITHIN, why)
+                )
+    for promise in Promise.objects.filter(reversed_on=None, due_date__gte=first - PROMISE_KEPT_WITHIN):
+        if payer := payers.get(promise.party_id):
+            window = promise.date, promise.due_date + PROMISE_KEPT_WITHIN
+            payer.expected.append(Expected(promise.amount, promise.currency, *window, "They promised this amount"))
+
+
+def _lessons(lines: Sequence[BankLine]) -> Lessons:
+    payers: defaultdict[str, set[int | None]] = defaultdict(set)
+    decided = BankLine.objects.exclude(state=BankLine.State.WAITING)
+    alike = decided.filter(senders__overlap=sorted({sender for line in lines for sender in line.senders}))
+    for senders, party in alike.values_list("senders", "matches__party").distinct():
+        for sender in senders:
+            payers[sender].add(party)
+    return Lessons(dict(payers), current_tenant().name)

@@ -1,0 +1,145 @@
+"""Adding a statement's lines, each once however many statements have it."""
+
+from collections import defaultdict
+from datetime import timedelta
+from decimal import Decimal
+
+from babel.dates import get_date_format
+from django.db import transaction
+
+from ledger.changes import TidyingChange
+from ledger.importing.errors import BadFile
+from ledger.importing.options import Options
+from ledger.importing.words import word_key
+from ledger.intake.records import key_of
+from ledger.models import BankLine, BankStatement
+from ledger.sources.bank.decisions import BANK_LINES, announce_promises, enter_returns
+from ledger.sources.bank.matching.narrations import references_in, senders_in, take_apart
+from ledger.sources.bank.reading import read_statements
+from ledger.sources.bank.reading.records import Line, Statement
+from tenants.changes import record_change
+from tenants.context import current_tenant, lock
+from tenants.errors import MunshiError
+
+RETURNED_WITHIN = timedelta(days=30)
+SHORTEST_UTR = 12
+
+
+@transaction.atomic
+def add_statements(*, name: str, content: bytes) -> tuple[int, list[str]]:
+    """Return the number of new lines, and any warnings. Only a matched cheque's return reaches the ledger."""
+    firm, name = current_tenant(), "".join(filter(str.isprintable, name))[-200:]
+    order = "mdy" if get_date_format("short", firm.locale).pattern.startswith("M") else "dmy"
+    statements = read_statements(content, name, Options(firm.currency), usual_order=order)
+    if late := next((line for each in statements for line in each.lines if line.day > firm.today()), None):
+        raise BadFile(name, [f"Row {late.row} is dated {late.day.day} {late.day:%B %Y}, which has not come yet."])
+    lock(BANK_LINES)
+    added = sum(_add(statement, name) for statement in statements)
+    _pair_returns()
+    announce_promises(enter_returns())
+    return added, list(dict.fromkeys(warning for each in statements for warning in each.warnings))
+
+
+def _add(statement: Statement, name: str) -> int:
+    firm = current_tenant()
+    # A statement downloaded today may lack what comes later in the day.
+    complete_to = None if statement.warnings else min(statement.last_day, firm.today() - timedelta(days=1))
+    facts = {"account": statement.account, "first_day": statement.first_day, "complete_to": complete_to}
+    lines = _new_lines(statement)
+    if not lines and BankStatement.objects.filter(**facts).exists():
+        return 0
+    stored = BankStatement.objects.create(
+        file_name=name,
+        format=statement.format,
+        last_day=min(statement.last_day, firm.today()),
+        opening_key=_balance_key(statement.opening),
+        closing_key=_balance_key(statement.closing),
+        **facts,
+    )
+    BankLine.objects.bulk_create(
+        BankLine(
+            statement=stored,
+            date=line.day,
+            amount=line.amount,
+            currency=line.currency,
+            narration=line.narration,
+            reference=line.reference,
+            is_return=line.is_return,
+            key=_key_of(line),
+            senders=[] if line.is_return else senders_in(take_apart(line.narration), firm.name),
+        )
+        for line in lines
+    )
+    record_change(TidyingChange.STATEMENT_ADDED, stored, lines=len(lines))
+    return len(lines)
+
+
+def _balance_key(balance: Decimal | None) -> int | None:
+    return None if balance is None else key_of(current_tenant().uid, f"{balance:.3f}")
+
+
+def _key_of(line: Line) -> int:
+    """The running balance is left out, since an entry dated earlier shifts it."""
+    return key_of(current_tenant().uid, word_key(line.narration), line.reference.lstrip("0"))
+
+
+def _new_lines(statement: Statement) -> list[Line]:
+    """Pair lines off one to one, so that two which look alike both stay.
+
+    A line is its stored copy if their words agree. Failing that, a UTR shows it, and so does another format, which
+    words every line in its own way.
+    """
+    stored = BankLine.objects.filter(date__range=(statement.first_day, statement.last_day)).select_related("statement")
+    if statement.account:
+        stored = stored.filter(statement__account__in=(statement.account, ""))
+    copies: defaultdict[tuple[object, ...], list[BankLine]] = defaultdict(list)
+    for each in stored:
+        copies[each.date, each.amount, each.currency, each.is_return].append(each)
+
+    def is_same(line: Line, copy: BankLine) -> bool:
+        return copy.key == _key_of(line)
+
+    def is_reworded(line: Line, copy: BankLine) -> bool:
+        shared = _references(line) & _references(copy)
+        return copy.statement.format != statement.format or any(len(each) >= SHORTEST_UTR for each in shared)
+
+    lines = statement.lines
+    for is_copy in (is_same, is_reworded):
+        left = []
+        for line in lines:
+            alike = copies[line.day, line.amount, line.currency, line.is_return]
+            if copy := next((each for each in alike if is_copy(line, each)), None):
+                alike.remove(copy)
+            else:
+                left.append(line)
+        lines = left
+    return lines
+
+
+def _references(line: Line | BankLine) -> set[str]:
+    return references_in(f"{line.narration} {line.reference}")
+
+
+def _pair_returns() -> None:
+    """Pair each return with its deposit, by the cheque's number and its amount."""
+    for line in BankLine.objects.filter(is_return=True, returns=None, state=BankLine.State.WAITING).order_by("date"):
+        deposits = BankLine.objects.filter(
+            is_return=False, returned_by=None, amount=line.amount, currency=line.currency
+        )
+        recent = deposits.filter(date__range=(line.date - RETURNED_WITHIN, line.date)).order_by("date", "pk")
+        if deposit := next((each for each in recent if _references(each) & _references(line)), None):
+            line.returns = deposit
+            line.save(update_fields=["returns"])
+
+
+@transaction.atomic
+def remove_statement(*, statement: BankStatement) -> None:
+    """A later statement may share its lines, so only the latest can go."""
+    lock(BANK_LINES)
+    if BankStatement.objects.filter(pk__gt=statement.pk).exists():
+        raise MunshiError("Only the latest statement can be removed.")
+    if statement.lines.filter(state=BankLine.State.MATCHED).exists():
+        raise MunshiError("Some of its lines have been matched. Undo those first.")
+    record_change(TidyingChange.STATEMENT_REMOVED, statement)
+    statement.delete()
+    announce_promises(set())
