@@ -92,9 +92,9 @@ class InteractionForm(_AboutParty):
         log_conversation(party=self.party, **self.cleaned_data)
 
 
-def earlier_field() -> forms.TypedChoiceField:
+def earlier_field() -> Any:
     choices = {Earlier.MOVE.value: "Instead of that", Earlier.KEEP.value: "As well as that"}
-    field = forms.TypedChoiceField(
+    field: Any = forms.TypedChoiceField(
         label="They have already promised",
         choices=choices,
         coerce=Earlier,

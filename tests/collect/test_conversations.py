@@ -115,6 +115,12 @@ def test_a_new_day_for_one_instalment_leaves_the_others_and_a_new_plan_moves_the
     assert [status for _, status in clerk.promises] == ["moved"] * 4 + ["open"] * 2
 
 
+def test_news_of_one_instalment_and_the_day_of_the_next_leave_the_plan_as_it_was(clerk):
+    clerk.hears(PLAN)
+    clerk.hears("Paid 20,000 today. Will pay again on 5 July")
+    assert clerk.promises == [(20000, "open"), (30000, "open"), (50000, "open")]
+
+
 def test_a_missed_instalment_that_is_promised_again_holds_them_and_can_be_kept(clerk):
     clerk.hears(PLAN)
     clerk.waits_until(5)

@@ -166,4 +166,4 @@ def test_a_promise_in_a_chat_leaves_out_what_an_earlier_message_disputed(acme, o
     chat = "15/06/2026, 10:00 - Ravi: 2,000 ka maal kharab hai\n16/06/2026, 10:00 - Ravi: Will pay Friday\n"
     address = f"{upload(bob, owing, chat)}?sender=Ravi"
     bob.post(address, {"keep": [each.key for each in bob.get(address).context["offered"]]})
-    assert reason(acme, owing) == "Promised ₹6,000.00 by 19 Jun 2026."
+    assert reason(acme, owing) == "Promised ₹6,000.00 by 19 Jun 2026. Some of their debt is in dispute."

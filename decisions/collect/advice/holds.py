@@ -80,6 +80,8 @@ def _promised(account: Account, firm: Firm) -> Hold | None:
         else f", then {counted(len(later), 'more instalment')}"
     )
     reason = f"Promised {first}{then if later else ''}."
+    if any(ask.disputed for ask in asks(account, firm)):
+        reason += " Some of their debt is in dispute."
     if live[0].status == Status.AWAITING_BOOKS:
         reason += f" {_books_stop(account, firm)}, so import newer ones to see if it came."
     return Hold(kind=HoldKind.PROMISE, reason=reason)

@@ -109,9 +109,11 @@ class Setting:
                 point = replace(point, amount=self.major(to_minor(min(point.amount, self.owed), self.currency)) or None)
             match point.kind:
                 case PointKind.PROMISE if point.date and self.day <= point.date <= self.day + FURTHEST_PROMISE and left:
-                    amount = None if point.is_part else min(point.amount or self._unstated(point.date), left)
-                    points.append(replace(point, amount=amount))
-                    left -= amount or 0
+                    is_instalment = point.is_implied and len(self.running) > 1
+                    amount = (not is_instalment and point.amount) or self._unstated(point.date)
+                    is_part = point.is_part and not is_instalment
+                    points.append(replace(point, amount=None if is_part else min(amount, left), is_part=is_part))
+                    left -= points[-1].amount or 0
                 case PointKind.PROMISE:
                     pass
                 case PointKind.DISPUTE if point.amount and point.amount > self._open_on(point.invoices):

@@ -57,6 +57,7 @@ class Point:
     reference: str = ""  # Of a payment or, for a contact, their phone number or e-mail address.
     name: str = ""  # Of a new contact.
     is_part: bool = False  # It is about some of the money, and the reply does not let us work out how much.
+    is_implied: bool = False  # They gave no amount or share at all, so any amount here is only what is left.
 
 
 @dataclass(frozen=True)

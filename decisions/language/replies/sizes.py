@@ -81,7 +81,7 @@ def work_out(claims: Sequence[Claim], owed: Decimal | None, bills: Mapping[str, 
     if owed and not takes_rest:
         _absorb_rounding(claims, amounts, owed)
     return [
-        Point(claim.kind, claim.day, amount, named, is_part=is_part)
+        Point(claim.kind, claim.day, amount, named, is_part=is_part, is_implied=claim.size is None and not named)
         for claim, amount, named, is_part in zip(claims, amounts, invoices, parts, strict=True)
     ]
 
