@@ -17,15 +17,19 @@ from tenants.models import Priority, Tenant
 GIVE_WAY_SECONDS = 5  # After each day replayed: enough for a queue of clicks, and little beside the day's own work.
 
 
+def give_way() -> None:
+    """Run more urgent jobs for a moment. A large ledger takes minutes to replay, and this may be the only worker."""
+    if due_jobs().filter(priority__lt=Priority.BACKFILL).exists():
+        run_due_jobs(seconds=GIVE_WAY_SECONDS)
+
+
 def run_backtest(tenant: Tenant) -> None:
     """Call it outside any transaction."""
 
     def after_each_day(done: int, days: int) -> None:
         with tenant_context(tenant):
             Backtest.objects.update(days_done=done, days=days)
-        # A large ledger takes minutes, and this may be the only worker.
-        if due_jobs().filter(priority__lt=Priority.BACKFILL).exists():
-            run_due_jobs(seconds=GIVE_WAY_SECONDS)
+        give_way()
 
     result = replay_firm(tenant, on_progress=after_each_day)
     findings = Findings(

@@ -1,5 +1,6 @@
 """Keeping the stored cash forecast in step with today's plan."""
 
+from collections import defaultdict
 from dataclasses import asdict
 from datetime import timedelta
 
@@ -7,22 +8,29 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from decisions.collect.models import Plan, PlanRow
-from decisions.reports.models import POSITIONS, CashForecast, ExpectedInvoice
+from decisions.forecasting.cash_trial import days_to_try, try_day, widening_from
+from decisions.forecasting.replays import MIN_PAYMENTS
+from decisions.reports.backtests import give_way
+from decisions.reports.models import POSITIONS, CashForecast, CashTrial, ExpectedInvoice
 from decisions.reports.position import positions
 from decisions.reports.receipts import forecast_receipts
 from ledger.models import Invoice
-from tenants.context import current_tenant
+from ledger.queries.history import billing_history
+from tenants.context import current_tenant, tenant_context
+from tenants.models import Tenant
 
 # Every logged call changes the plan. Beyond this many invoices a forecast takes seconds, and would keep a worker busy
 # all day, so the next one waits.
 QUICK_UP_TO_INVOICES = 1000
 REST = timedelta(minutes=1)
+TRIAL_LASTS = timedelta(days=7)
+TRIAL_OUTGROWN = 0.25  # It is also redone when the number of invoices has changed by this share, as after an import.
 
 
 def store_cash_forecast(plan: Plan) -> None:
     """From the plan's own rows, so that the weeks agree with the dates in them."""
     rows = plan.rows.exclude(standing=PlanRow.Standing.SETTLED).select_related("decision").order_by("party")
-    currencies, shares = forecast_receipts(rows, plan.as_of)
+    currencies, shares = forecast_receipts(rows, plan.as_of, (CashTrial.objects.first() or CashTrial()).widenings)
     currencies.sort(key=lambda each: each.currency != current_tenant().currency)
     stored = {
         "as_of": plan.as_of,
@@ -35,6 +43,28 @@ def store_cash_forecast(plan: Plan) -> None:
     known = set(Invoice.objects.filter(pk__in=[each.invoice_id for each in shares]).values_list("pk", flat=True))
     expected = (ExpectedInvoice(**asdict(each)) for each in shares if each.invoice_id in known)
     ExpectedInvoice.objects.bulk_create(expected, batch_size=1000)
+
+
+def trial_is_due() -> bool:
+    latest, invoices = CashTrial.objects.first(), Invoice.objects.count()
+    if latest is None:
+        return invoices >= MIN_PAYMENTS
+    is_old = current_tenant().today() - latest.day >= TRIAL_LASTS
+    return is_old or abs(invoices - latest.invoices) > TRIAL_OUTGROWN * max(latest.invoices, MIN_PAYMENTS)
+
+
+def try_on_the_past(tenant: Tenant) -> None:
+    """Find how far each currency's ranges must widen. Call it outside any transaction."""
+    with tenant_context(tenant):
+        history, invoices = billing_history(tenant.today()), Invoice.objects.count()
+    (days, known_to), trials = days_to_try(history), defaultdict(list)
+    for day in days:
+        for trial in try_day(history, day):
+            trials[trial.currency].append(trial)
+        give_way()
+    found = {currency: widening_from(own, known_to).model_dump() for currency, own in trials.items()}
+    with tenant_context(tenant):
+        CashTrial.objects.update_or_create(defaults={"day": tenant.today(), "invoices": invoices, "found": found})
 
 
 def rest_needed() -> timedelta:

@@ -2,7 +2,7 @@ from decisions.changes import PlanChange
 from decisions.collect.queries import todays_plan
 from decisions.reports import morning  # noqa: F401  Declares its jobs.
 from decisions.reports.backtests import run_backtest
-from decisions.reports.cash import rest_needed, store_cash_forecast
+from decisions.reports.cash import rest_needed, store_cash_forecast, trial_is_due, try_on_the_past
 from ledger.actions.assignments import release_customers
 from tenants.changes import FirmChange
 from tenants.context import tenant_context
@@ -17,6 +17,15 @@ def forecast_cash(tenant: Tenant, _: int) -> None:
             raise TryLater(rest)
         if plan := todays_plan():
             store_cash_forecast(plan)
+            if not try_cash.is_pending() and trial_is_due():
+                try_cash.queue(priority=Priority.BACKFILL)
+
+
+@job("reports.try_cash")
+def try_cash(tenant: Tenant, _: int) -> None:
+    try_on_the_past(tenant)
+    with tenant_context(tenant):
+        forecast_cash.queue(priority=Priority.BACKFILL)
 
 
 @job("reports.plan_updated", on=[PlanChange.TODAYS_PLAN_UPDATED])

@@ -6,6 +6,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from pydantic import TypeAdapter
 
+from decisions.forecasting.cash_trial import Widening
 from decisions.reports.findings import Findings, Followed
 from decisions.reports.position import Position
 from decisions.reports.receipts import Receipts
@@ -35,6 +36,24 @@ class CashForecast(TenantModel):
     @cached_property
     def positions(self) -> list[Position]:
         return POSITIONS.validate_python(self.owed)
+
+
+class CashTrial(TenantModel):
+    """What the latest trial of the cash forecast on the firm's past found."""
+
+    day = models.DateField()
+    invoices = models.PositiveIntegerField(help_text="How many the firm had then.")
+    found = models.JSONField(default=dict, help_text="By currency.")
+
+    class Meta:
+        constraints = [*isolated(), models.UniqueConstraint(fields=["tenant"], name="one_cash_trial")]
+
+    def __str__(self) -> str:
+        return f"Trial of the cash forecast on {self.day}"
+
+    @property
+    def widenings(self) -> dict[str, Widening]:
+        return {currency: Widening.model_validate(each) for currency, each in self.found.items()}
 
 
 class ExpectedInvoice(TenantModel):

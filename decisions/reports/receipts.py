@@ -1,7 +1,7 @@
 """From the day's advice to the money expected in each currency. Amounts are minor units."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from decisions.collect.advice.answers import Bill
 from decisions.collect.models import PlanRow
-from decisions.forecasting.cash import Amount, Receivable, Week, expected_receipts
+from decisions.forecasting.cash import Receivable, Week, expected_receipts
+from decisions.forecasting.cash_trial import Widening
 from decisions.forecasting.outlook import Basis
 
 MONTH_WEEKS = 4
@@ -27,6 +28,7 @@ class Receipts(BaseModel, frozen=True):
     withheld: int
     unapplied: int
     doubtful: int = 0  # Owed by customers who have spoken of insolvency or lawyers.
+    widening: Widening = Widening()
 
     @property
     def milestones(self) -> dict[int, Week]:
@@ -50,7 +52,9 @@ class _Line:
     doubtful: int
 
 
-def forecast_receipts(rows: Iterable[PlanRow], as_of: date) -> tuple[list[Receipts], list[Share]]:
+def forecast_receipts(
+    rows: Iterable[PlanRow], as_of: date, widenings: Mapping[str, Widening]
+) -> tuple[list[Receipts], list[Share]]:
     """Each invoice that adds to any week has a share."""
     lines = defaultdict(list)
     for row in rows:
@@ -61,11 +65,13 @@ def forecast_receipts(rows: Iterable[PlanRow], as_of: date) -> tuple[list[Receip
         counted = [line for line in own if line.receivable.amount]
         cash = expected_receipts([line.receivable for line in counted], as_of)
         shares += _by_invoice(counted, cash.shares.tolist())
+        widening, owed = widenings.get(currency, Widening()), sum(line.receivable.amount for line in own)
         currencies.append(
             Receipts(
                 currency=currency,
-                weeks=[_widened(week) for week in cash.weeks],
-                counted=sum(line.receivable.amount for line in own),
+                weeks=[widening.applied(week, owed) for week in cash.weeks],
+                widening=widening,
+                counted=owed,
                 later=cash.later,
                 guessed=sum(line.receivable.amount for line in own if line.guessed),
                 disputed=sum(line.bill.disputed for line in own),
@@ -88,16 +94,6 @@ def _net(row: PlanRow) -> Iterator[_Line]:
         doubtful = payable - covered if row.situation.is_doubtful else 0
         receivable = Receivable(payable - covered - doubtful, row.weekly_chances[index], row.party_id)
         yield _Line(bill, receivable, covered, guessed=bill.basis == Basis.GUESS and unmoved, doubtful=doubtful)
-
-
-def _widened(week: Week) -> Week:
-    """One large and unlikely invoice can put the mean outside its range, which a reader takes for a mistake."""
-
-    def around(amount: Amount) -> Amount:
-        low, high = min(amount.low, amount.expected), max(amount.high, amount.expected)
-        return Amount(expected=amount.expected, low=low, high=high)
-
-    return week.model_copy(update={"receipts": around(week.receipts), "cumulative": around(week.cumulative)})
 
 
 def _by_invoice(lines: Iterable[_Line], weekly: Iterable[list[float]]) -> list[Share]:

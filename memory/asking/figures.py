@@ -55,7 +55,7 @@ class Answer:
 
 def answer(question: Question, party: Party | None) -> Answer:
     find, sum_up = _TOPICS[question.topic]
-    facts, say = list(find(question, party and [party.pk])), _SAY[question.topic]
+    facts, say = list(find(question, [party.pk] if party else None)), _SAY[question.topic]
     by_party = defaultdict(list)
     for fact in facts if party is None else ():
         by_party[fact.party].append(fact)
@@ -138,8 +138,9 @@ def _promises(question: Question, parties: PartyIds) -> Iterable[Fact]:
 def _reasons(question: Question, parties: PartyIds) -> Iterable[Fact]:
     """A reason counts once a day, since a reply and the promises in it all carry it."""
     given: set[tuple[int, str, date]] = set()
-    for model in (Interaction, Promise):
-        rows = model.objects.filter(standing(question.period.last), date__gte=question.period.first, reversed_on=None)
+    said: list[QuerySet[Any]] = [Interaction.objects.all(), Promise.objects.all()]
+    for everything in said:
+        rows = everything.filter(standing(question.period.last), date__gte=question.period.first, reversed_on=None)
         wanted = rows.filter(reason=question.reason) if question.reason else rows.exclude(reason="")
         given.update(of_parties(wanted, parties).values_list("party", "reason", "date"))
     return (Fact(party, 1, reason, day=day) for party, reason, day in sorted(given))

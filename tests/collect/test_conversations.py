@@ -60,7 +60,7 @@ class Clerk:
 
     @property
     def cash(self):
-        return self(lambda _: forecast_receipts(build_plan(TODAY).rows.all(), TODAY)[0][0])
+        return self(lambda _: forecast_receipts(build_plan(TODAY).rows.all(), TODAY, {})[0][0])
 
 
 @pytest.fixture

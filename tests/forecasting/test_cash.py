@@ -1,7 +1,9 @@
 import numpy as np
 
-from decisions.forecasting.cash import Receivable, expected_receipts, weekly_chances
+from decisions.forecasting.cash import Amount, Receivable, expected_receipts, weekly_chances
+from decisions.forecasting.cash_trial import Trial, Widening, try_day, widening_from
 from decisions.forecasting.outlook import HORIZON, Outlook
+from ledger.positions import Billed
 from tests.forecasting.ledgers import day
 
 
@@ -30,3 +32,30 @@ def test_one_customers_invoices_give_a_wider_range_than_many_customers():
 
 def test_nothing_owed_gives_thirteen_empty_weeks():
     assert [week.cumulative.high for week in expected_receipts([], day(0)).weeks] == [0] * 13
+
+
+def trial(*came):
+    """Each week was forecast as 90 to 110, of 10,000 owed."""
+    weeks = expected_receipts([], day(0)).weeks[: len(came)]
+    said, so_far = Amount(expected=100, low=90, high=110), Amount(expected=0, low=0, high=10_000)
+    return Trial(
+        "INR", 10_000, [week.model_copy(update={"receipts": said, "cumulative": so_far}) for week in weeks], came
+    )
+
+
+def test_a_range_is_widened_until_four_in_five_past_weeks_hold_and_is_never_narrowed():
+    past = trial(*[100] * 5, 60, 140, 160, 160, 160, 900, 900)
+    widening = widening_from([past, trial(*[100] * 8)], day(91))
+    week = widening.applied(past.weeks[0], past.owed)
+    assert (week.receipts.low, week.receipts.expected, week.receipts.high) == (40, 100, 160)
+    assert widening.cumulative == 0
+
+
+def test_weeks_that_had_not_ended_teach_nothing():
+    assert widening_from([trial(*[900] * 13)], day(63)) == Widening()
+
+
+def test_a_trial_counts_each_part_payment_in_its_own_week():
+    invoice = Billed(1, day(-30), day(0), "INR", 1000, 0, day(8), 3, 1, part_payments=((day(0), 100), (day(7), 300)))
+    [found] = try_day([invoice], day(0))
+    assert (found.owed, found.came[:3]) == (900, [300, 600, 0])

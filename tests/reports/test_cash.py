@@ -4,7 +4,7 @@ import pytest
 
 from decisions.collect.planning import build_plan
 from decisions.reports import cash, handlers
-from decisions.reports.cash import invoices_behind, store_cash_forecast
+from decisions.reports.cash import invoices_behind, store_cash_forecast, trial_is_due
 from decisions.reports.models import CashForecast, ExpectedInvoice
 from ledger.actions.credits import record_receipt
 from ledger.actions.notices import record_dispute
@@ -115,3 +115,18 @@ def test_an_invoice_that_has_gone_since_the_plan_was_built_is_not_listed(in_acme
     gone.delete()
     store_cash_forecast(plan)
     assert [each.invoice for each in ExpectedInvoice.objects.all()] == [kept]
+
+
+def test_a_firm_whose_customers_all_slip_together_gets_a_wider_range(acme, vera):
+    with tenant_context(acme):
+        parties = [add_party(name=f"Buyer {letter}") for letter in "ABCDEF"]
+        for due, late in zip(range(-150, 10, 20), (0, 0, 0, 1, 18, 0, 19, 30), strict=True):
+            for party in parties:
+                invoice = bill(party, 1000, due=due)
+                if due + late < 0:
+                    pay(party, 1000, on=due + late, invoice=invoice)
+    work()
+    with tenant_context(acme):
+        assert CashForecast.objects.get().receipts[0].widening.weeks_tried
+        assert not trial_is_due()
+    assert "widened until they held" in vera.get("/t/acme/").text
