@@ -1,6 +1,7 @@
 """Times `sync/` over HTTP, on a new database: python -m benchmarks.sync_api [INVOICES]
 
-One firm is sent a tenth of the invoices, and another all of them. No worker runs.
+One firm is sent a tenth of the invoices, and another all of them. No worker runs. The file also runs, as it is, in a
+checkout of release 0.1.0.
 """
 
 import json
@@ -9,10 +10,13 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.request import Request, urlopen
 from wsgiref.simple_server import WSGIRequestHandler, make_server
+
+import psutil
 
 from benchmarks.stack import new_installation
 
@@ -20,6 +24,11 @@ INVOICES_A_BATCH = 2000
 INVOICES_A_CUSTOMER = 50
 PAID_SHARE = 0.8
 LAST_DAY = date(2024, 6, 30)
+
+
+class Taken(NamedTuple):
+    clock: float
+    processor: float
 
 
 def invent_batches(count: int, *, paid: bool) -> Iterator[bytes]:
@@ -54,13 +63,22 @@ def new_key(slug: str) -> str:
         return create_key(name="Benchmark", access=ApiKey.Access.READ_WRITE)[1]
 
 
-def send(address: str, key: str, batches: list[bytes]) -> float:
+def processor_seconds() -> float:
+    """Of this process and of PostgreSQL, which it started. Unlike the clock, a busy machine changes it little."""
+    seconds, this = 0.0, psutil.Process()
+    for process in (this, *this.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])  # Its own, and that of its children that have ended.
+    return seconds
+
+
+def send(address: str, key: str, batches: list[bytes]) -> Taken:
     headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
-    started = time.perf_counter()
+    started, used = time.perf_counter(), processor_seconds()
     for number, batch in enumerate(batches):
         with urlopen(Request(address, batch, headers | {"Idempotency-Key": f"{started}-{number}"})) as response:
             response.read()
-    return time.perf_counter() - started
+    return Taken(time.perf_counter() - started, processor_seconds() - used)
 
 
 def measure(count: int) -> None:
@@ -71,18 +89,20 @@ def measure(count: int) -> None:
         address = f"http://127.0.0.1:{server.server_port}/api/v1/sync/"
         send(address, new_key("warm-up"), list(invent_batches(100, paid=True)))
         for name, paid in (("Invoices alone", False), ("With a receipt for four in five", True)):
-            seconds = []
+            taken = []
             for size in (count // 10, count):
                 key, batches = new_key(f"firm-{size}-{int(paid)}"), list(invent_batches(size, paid=paid))
-                seconds.append(send(address, key, batches))
-                report(name, size, seconds[-1])
+                taken.append(send(address, key, batches))
+                report(name, size, taken[-1])
             report("  and the same again", count, send(address, key, batches))
-            print(f"  Ten times the rows took {seconds[1] / seconds[0]:.1f} times as long.", flush=True)
+            growth = taken[1].processor / taken[0].processor
+            print(f"  Ten times the rows took {growth:.1f} times the processor time.", flush=True)
         server.shutdown()
 
 
-def report(name: str, size: int, seconds: float) -> None:
-    print(f"{name:<34}{size:>9,} invoices{seconds:8.2f} s{size / seconds:9,.0f} a second", flush=True)
+def report(name: str, size: int, taken: Taken) -> None:
+    used = f"{taken.processor:8.2f} s of processor time{size / taken.processor:9,.0f} a second of that"
+    print(f"{name:<34}{size:>9,} invoices{taken.clock:8.2f} s{used}", flush=True)
 
 
 if __name__ == "__main__":
