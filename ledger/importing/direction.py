@@ -89,6 +89,9 @@ def hint_of_payables(grid: Grid) -> str:
     types = set(map(word_key, types_in(grid)))
     if "bill" in types and not any("invoice" in each for each in types):
         return 'Its type is "Bill", which most packages use for what a supplier sends'
+    numbers = values_of(grid, grid.header.columns["number"]) if grid.has("number") else []
+    if numbers and all(says([number], "bill_number") for number in numbers):
+        return f"Its numbers, such as {quote(numbers[0])}, are like those of suppliers' bills in Odoo"
     hints = columns_of(grid, "purchase_hint")
     return f"It has the column {quote(hints[0].heading)}, and none that names a customer" if hints else ""
 

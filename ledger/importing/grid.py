@@ -1,6 +1,6 @@
 """The cells under a header, by field, with each one's place at hand for messages."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -39,8 +39,19 @@ class Grid:
         """Return the cells of any column that are not empty, by row."""
         table, index = self.table.rows, column.index
         cells = {row: cell for row in rows if index < len(line := table[row - 1]) and (cell := line[index]) != ""}
-        texts = {cell: cell_text(cell) for cell in set(cells.values())}
-        return {row: text for row, cell in cells.items() if not is_blank((text := texts[cell]).strip(DASHES))}
+        texts = {cell: text for cell in set(cells.values()) if not is_blank((text := cell_text(cell)).strip(DASHES))}
+        return {row: texts[cell] for row, cell in cells.items() if cell in texts}
+
+    def distinct(self, column: Column) -> set[Cell]:
+        """Return each value under a heading once, so that a long column can be judged without a look at every row."""
+        index = column.index
+        return {cells[index] for cells in self.table.rows[self.header.index + 1 :] if index < len(cells)}
+
+    def rows_with(self, field: str, values: Container[Cell]) -> list[int]:
+        """Return the rows that are not empty and have one of these values in the field's column."""
+        index, first = self.header.columns[field].index, self.header.index + 2
+        rows = enumerate(self.table.rows[first - 1 :], first)
+        return [row for row, cells in rows if (cells[index] if index < len(cells) else "") in values and any(cells)]
 
     def with_header(self, header: Header) -> "Grid":
         return replace(self, header=header)

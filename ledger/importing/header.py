@@ -229,8 +229,9 @@ def read_header(table: Table, index: int, vocabulary: Vocabulary) -> Header:
 def spellings(heading: str) -> Iterator[tuple[str, str]]:
     """The heading's words and currency sign, in each way that it can be split."""
     for pattern in WITH_CURRENCY:
-        if (parts := pattern.fullmatch(heading)) and currencies_for(parts["sign"]):
-            yield parts["words"], parts["sign"]
+        if (parts := pattern.fullmatch(heading)) and currencies_for(sign := parts["sign"]):
+            is_word = parts.start("sign") == 0 and sign.casefold() in word_file("currencies")["also_words"]
+            yield from () if is_word else [(parts["words"], sign)]
     dated = DATE_FORMAT.fullmatch(heading)
     yield dated["words"] if dated else heading, ""
 

@@ -20,6 +20,7 @@ ADDRESS_FIELDS = ("address", "address_2", "city", "postcode")
 PROFILE_FIELDS = ("customer_id", "tax_number", "credit_days", "credit_limit", "salesperson", *ADDRESS_FIELDS)
 # A real one is long and has digits, unlike "Unregistered" or "URP".
 TAX_NUMBER = re.compile(rf"(?=(?:\D*\d){{4}})[A-Z\d]{{6,{MAX_CODE_LENGTH}}}")
+NEAR = 2  # Columns. Further from the name, an "Account No" is likelier to be of the general ledger.
 MAX_CREDIT_LIMIT = 10**13
 
 
@@ -52,13 +53,13 @@ def read_profiles(grid: Grid, names: Mapping[int, str], *, names_are_unique: boo
 
 
 def with_bare_code(grid: Grid, names: Mapping[int, str]) -> Grid:
-    """Read a bare "Code" or "Account No" as the customer's, if it is beside the name and no two share one."""
+    """Read a bare "Code" or "Account No" as the customer's, if it is near the name and no two share one."""
     party = grid.header.columns.get(grid.header.vocabulary.party_field)
     if not party or grid.has("customer_id") or grid.header.is_mapped:
         return grid
     headings = set(map(word_key, word_file("headings")["bare_codes"]))
     for column in grid.header.unread():
-        if abs(column.index - party.index) == 1 and word_key(column.heading) in headings:
+        if abs(column.index - party.index) <= NEAR and word_key(column.heading) in headings:
             pairs = {(code, names[row]) for row, code in grid.texts(names, column).items()}
             if len({(code, name_key(name)) for code, name in pairs}) == len(dict(pairs)):
                 return grid.with_header(grid.header.adding("customer_id", column))

@@ -89,6 +89,10 @@ READ = {
     "credit notes with balances": (
         "Credit Note No,Date,Customer,Invoice No,Amount,Balance\nC1,2026-05-14,Ilango Mills,7,90,30", 0, 30,
     ),
+    "credit notes after their invoices": ("Invoice No,CN No,Date,Customer,Amount,Balance\n7,1,2026-05-14,Ilango Mills,90,30", 0, 30),
+    "invoices that quote a credit note": (
+        "Invoice No,CN No,Date,Customer,Balance\n7,1,2026-05-14,Ilango Mills,30\n8,,2026-05-14,Ilango Mills,40", 70, 0,
+    ),
     "credit notes by their title": ("Credit Note Register\nDate,Particulars,Vch No.,Amount\n2026-05-14,Ilango Mills,3,90", 0, 90),
     "tip inside what was paid": (bills("Amount,Paid,Tip", "500,540,40", "800,0,0"), 800, 0),
     "short codes for types": (bills("Balance,Type", "5000,SI", "800,SC"), 5000, 800),
@@ -102,6 +106,9 @@ READ = {
     ),
     "a supplier's bill among invoices": (bills("Balance,Type", "5000,Invoice", "800,Bill"), 5000, 0),
     "adjustment that closes a bill": (bills("Amount,Paid,Adjusted", "5000,4950,50", "800,100,"), 700, 0),
+    "a heading that begins like a currency": (bills("Amount,Paid,Bad Debt", "900,700,200", "800,0,0"), 800, 0),
+    "advance and the rest": (bills("Total,Advance,Balance Paid", "900,200,700", "800,100,"), 700, 0),
+    "lines under particulars": (f"{BILL},Particulars,Amount\n{ONE},Yarn,60\n{ONE},Dye,60", 120, 0),
     "ticks": (bills("Amount,Received", "5000,✔", "800,"), 800, 0),
     "due means overdue": (bills("Amount,Balance,Due", "5000,5000,Y", "800,800,N"), 5800, 0),
     "statuses under any heading": (bills("Amount,Stage", "5000,Refunded", "800,Chased", "70,Uncollectible"), 800, 0),
@@ -153,6 +160,7 @@ ASKED = {
     "yes under due": (bills("Amount,Payment Due", "5000,No", "800,Yes"), "column:paymentdue", "unpaid", 800),
     "cheque numbers on some": (bills("Amount,Cheque No", "5000,4411", "800,"), "column:chequeno", "paid", 800),
     "described as a credit": (bills("Balance,Description", "5000,Yarn", "800,Credit memo on 1"), "credit-descriptions", "credit", 5000),
+    "numbered as bills": (f"{BILL},Balance\nBILL/2026/0007,Ilango Mills,2026-05-14,,900", "direction", "receivable", 900),
     "typed as bills": (bills("Balance,Type", "900,Bill"), "direction", "receivable", 900),
     "supplier and customer": (
         "Supplier,Customer,Invoice,Date,Balance\nLohit,Ilango Mills,1,2026-05-14,900", "direction", "receivable", 900,

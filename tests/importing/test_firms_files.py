@@ -128,6 +128,7 @@ def test_credit_days_give_the_due_date(terms):
         ("Party Code", ("007", "7"), ["Ilango Mills"] * 2),
         ("Outlet ID", ("K1", "K2"), ["Ilango Mills (K1)", "Ilango Mills (K2)"]),
         ("Client VAT Reg", ("GB111222", "GB333444"), ["Ilango Mills (GB111222)", "Ilango Mills (GB333444)"]),
+        ("Party GST", ("GB111222", "GB333444"), ["Ilango Mills (GB111222)", "Ilango Mills (GB333444)"]),
         ("Account No", ("4100", "4200"), ["Ilango Mills"] * 2),
     ],
 )

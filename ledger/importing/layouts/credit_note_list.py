@@ -42,7 +42,7 @@ class CreditNoteList(InvoiceList):
         return header
 
     def recognises(self, table: Table, header: Header) -> bool:
-        """A list of invoices may quote a credit note, but after its own number."""
+        """A list of invoices may quote a credit note, but after its own number, and not on every row."""
         if missing_columns(header):
             return False
         if any(
@@ -50,7 +50,13 @@ class CreditNoteList(InvoiceList):
         ):
             return True
         invoice = header.columns.get("invoice_number")
-        return any(map(header.names, OWN_NUMBER)) and not (invoice and invoice.index < header.columns["number"].index)
+        if not any(map(header.names, OWN_NUMBER)):
+            return False
+        if not invoice or invoice.index > header.columns["number"].index:
+            return True
+        grid = Grid(table, header, Findings(""))
+        lacks_a_note = any(grid.text(row, "invoice_number") for row in grid.rows_with("number", {""}))
+        return not (lacks_a_note or grid.has("due_date", "paid"))
 
     def adjust(self, grid: Grid, entries: Entries) -> None:
         apply_remarks(grid, entries.rows)

@@ -6,9 +6,8 @@ from ledger.importing.direction import payables
 from ledger.importing.entries import Entry
 from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
-from ledger.importing.words import mentions
+from ledger.importing.words import mentions, shape_of
 
-SERIES = str.maketrans("123456789", "0" * 9)  # Makes the numbers of one series alike.
 ALL_NEGATIVE = {
     "receivable": "Customers owe us these",
     "credits": "They are credit notes or advances of our customers",
@@ -40,7 +39,7 @@ def find_credit_notes(grid: Grid, rows: list[Entry]) -> None:
     if any(entry.is_credit for entry in rows):
         return
     is_credit_series = cache(is_credit_number)
-    suspects = [each for each in rows if not each.kind and is_credit_series(each.number.translate(SERIES))]
+    suspects = [each for each in rows if not each.kind and is_credit_series(shape_of(each.number))]
     others = {entry.number for entry in rows} - {entry.number for entry in suspects} if suspects else set()
     if others and not all(mentions([number], "values", "invoice_number") for number in others):
         question = f"What is a document with a number like {quote(suspects[0].number)}, in row {suspects[0].row}?"

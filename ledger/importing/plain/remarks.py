@@ -8,7 +8,7 @@ from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
 from ledger.importing.header import Column, content_under, sample_under
 from ledger.importing.statuses import STATUS_CHOICES, Words, ask_about, key_of, kind_in, status_in, stronger
-from ledger.importing.words import first_sense, meanings, mentions, word_key
+from ledger.importing.words import first_sense, meanings, mentions, shape_of, word_key
 
 YES, NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0"}
 ENDED = ("void", "draft", "written_off")
@@ -41,8 +41,11 @@ def account_for_words(grid: Grid, rows: list[int]) -> Grid:
         elif set(map(word_key, sample)) <= YES | NO:
             role = "flag" if flag_of(grid, column) else ""
         else:
-            texts = set(grid.texts(rows, column).values())
-            role = "remark" if any(remark_in(text, is_descriptive(column)) for text in texts) else ""
+            texts, only_exact = (
+                {shape_of(cell) for cell in grid.distinct(column) if isinstance(cell, str)},
+                is_descriptive(column),
+            )
+            role = "remark" if any(remark_in(text, only_exact) for text in texts) else ""
         if role:
             grid = grid.with_header(grid.header.adding(role, column))
     return grid
@@ -133,10 +136,10 @@ def apply_remarks(grid: Grid, entries: list[Entry]) -> None:
     unclear = Words()
     for field in grid.header.fields("remark"):
         column = grid.header.columns[field]
-        read = cache(remark_in)
+        read, only_exact = cache(remark_in), is_descriptive(column)
         for row, text in grid.texts(by_row, column).items():
             entry, answer = by_row[row], grid.findings.answers.get(key_of("remark", text), "")
-            said = answer if answer in STATUS_CHOICES else read(text, is_descriptive(column))
+            said = answer if answer in STATUS_CHOICES else read(text, only_exact)
             has_figures = entry.balance is not None or entry.paid is not None
             if not (said and entry.is_open) or (has_figures and not mentions([text], "values", "ends_the_debt")):
                 continue

@@ -14,13 +14,12 @@ def lift_statuses(grid: Grid) -> Grid:
     known = meanings("values", "statuses")
     lifted: dict[int, str] = {}
     for field in filter(grid.has, ("due_date", "paid_date", "amount", "paid", "balance", "customer")):
-        index, first = grid.header.columns[field].index, grid.header.index + 2
-        cells = {cells[index] for cells in grid.table.rows[first - 1 :] if index < len(cells)}
+        cells = grid.distinct(grid.header.columns[field])
         words = {cell for cell in cells if isinstance(cell, str) and cell[:1].isalpha() and len(cell) > len("yes")}
         words = {cell for cell in words if word_key(cell) in known and cell != grid.header.columns[field].heading}
         words = {cell for cell in words if field != "customer" or known[word_key(cell)] == "void"}
-        for row in grid.filled_rows() if words else ():
-            if grid.cell(row, field) in words and is_bill(grid, row):
+        for row in grid.rows_with(field, words) if words else ():
+            if is_bill(grid, row):
                 lifted[row] = max(grid.text(row, field), lifted.get(row, ""), key=lambda word: status_in(word) in ENDS)
                 grid.put(row, field, grid.cell(row, field) if field == "customer" else "")
     return with_statuses(grid, lifted)
@@ -42,7 +41,7 @@ def status_of_section(label: str) -> str:
 
 def mark_sections(grid: Grid) -> Grid:
     """Give each bill the status that heads its section or titles the list, if any says that bills are not owed."""
-    loose = [row for row in grid.filled_rows() if grid.cell(row, "issue_date") == "" or grid.cell(row, "number") == ""]
+    loose = grid.rows_with("issue_date", {""}) + grid.rows_with("number", {""})
     sections = {row: word for row in loose if (word := status_of_section(label_of(grid, row)[0]))}
     titles = [] if grid.has("balance", "paid", "paid_date", "status") else [grid.table.sheet, *title_lines(grid)]
     word = next(filter(None, map(status_of_section, reversed(titles))), "")

@@ -84,7 +84,7 @@ def closings(name: str) -> set[str]:
 
 def name_the_customers(grid: Grid) -> Grid:
     """Fill in the customer from the heading of each group, or from the row above where it is given only once."""
-    if grid.has("customer") and all(is_named(grid, row) for row in grid.filled_rows() if grid.cell(row, "issue_date")):
+    if grid.has("customer") and not any(grid.cell(row, "issue_date") for row in nameless_rows(grid)):
         return grid
     bills = [row for row in grid.filled_rows() if is_bill(grid, row)]
     if not any(is_named(grid, row) for row in bills) and (heads := heads_of_groups(grid)):
@@ -98,8 +98,17 @@ def name_the_customers(grid: Grid) -> Grid:
     return grid
 
 
+def nameless_rows(grid: Grid) -> list[int]:
+    cells = grid.distinct(grid.header.columns["customer"])
+    return grid.rows_with("customer", {"", *(cell for cell in cells if not is_name(cell_text(cell)))})
+
+
 def is_named(grid: Grid, row: int) -> bool:
-    return (name := grid.text(row, "customer")) != "" and name.casefold() not in word_file("values")["dittos"]
+    return is_name(grid.text(row, "customer"))
+
+
+def is_name(text: str) -> bool:
+    return text != "" and text.casefold() not in word_file("values")["dittos"]
 
 
 def clear_label(grid: Grid, row: int) -> None:
@@ -129,8 +138,15 @@ def carry_names_down(grid: Grid, bills: list[int]) -> None:
 
 def continue_invoices(grid: Grid) -> None:
     """Give a row that has only an item and its amount to the invoice above it."""
+    if not (
+        grid.has("item")
+        and any(
+            grid.rows_with(field, {""}) for field in filter(grid.has, ("number", "issue_date", "amount", "balance"))
+        )
+    ):
+        return
     above = 0
-    for row in grid.filled_rows() if grid.has("item") else ():
+    for row in grid.filled_rows():
         number, item = grid.text(row, "number"), grid.text(row, "item")
         if number and grid.cell(row, "issue_date") != "" and not is_line_of(grid, row, above):
             above = row

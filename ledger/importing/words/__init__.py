@@ -12,6 +12,7 @@ NOT_A_LETTER = re.compile(r"[\W_]+")
 SIGNS_AS_WORDS = str.maketrans(
     {"#": "no", "%": "percent"} | dict.fromkeys("✓✔☑✅√", "yes") | dict.fromkeys("✗✘☐❌", "no")
 )
+ONE_DIGIT = str.maketrans("123456789", "0" * 9)
 CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
 
 
@@ -26,6 +27,11 @@ def words_in(text: str) -> str:
     """Return the text's words, in lower case and one space apart: "AmountPaid (%)" is "amount paid percent"."""
     spaced = CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text)).replace("#", " no ").replace("%", " percent ")
     return NOT_A_LETTER.sub(" ", spaced.casefold()).strip()
+
+
+def shape_of(text: str) -> str:
+    """Return the text with every digit a zero, so that a series such as INV-21 and INV-22 is judged once."""
+    return text.translate(ONE_DIGIT)
 
 
 @cache
