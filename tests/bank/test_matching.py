@@ -140,3 +140,8 @@ def test_the_command_prints_each_credits_row_payer_and_bills(tmp_path, capsys):
     books.write_text(f"invoice_number,customer,issue_date,due_date,amount,currency\n{bills}")
     assert main(["match", str(statement), "--books", str(books)]) == 0
     assert capsys.readouterr().out == "row,customer,invoices\n3,Seher Foods,S/700;S/800\n5,,\n"
+
+
+def test_a_legal_form_that_the_books_leave_out_does_not_put_a_part_payment_in_doubt():
+    credit = ("NEFT-N123456789012-SEHER FOODS PVT LTD", 300)
+    assert matched([payer("Seher Foods", 900)], credit) == [("Seher Foods", (1, 300, 0))]

@@ -19,7 +19,7 @@ from ledger.sources.bank.matching.sums import ONE_BILL, Fit, best_fit, fit_of, p
 from ledger.sources.bank.reading.records import Line
 
 # How strongly each sign points to a payer, against 1 for a credit that points to nobody.
-NAMED = {Likeness.SAME: 1e6, Likeness.OTHER_FORM: 2e4, Likeness.INSIDE: 100.0}
+NAMED = {Likeness.SAME: 1e6, Likeness.OTHER_FORM: 1e5, Likeness.INSIDE: 100.0}
 GAVE_REFERENCE, SEEN_BEFORE, BILL_CALLED, BARE_NUMBER, EXPECTED = 1e9, 1e8, 1e3, 10.0, 30.0
 CHEQUE_NUMBER, LONGEST_CHEQUE_NUMBER = 1e5, 6  # So few digits may be anyone's.
 # In place of a fit's weight, for an amount that is part of what they owe, and for one that is more.
@@ -183,7 +183,7 @@ def bills_of(recorded: Expected, line: Line) -> tuple[Bill, ...]:
 def fit_in_words(fit: Fit) -> str:
     bills = "a bill" if len(fit.bills) == 1 else f"{len(fit.bills)} bills"
     less = {"tax": ", less tax withheld", "charges": ", less a small charge", "": ""}[fit.deduction]
-    return f"It comes to {bills}{less}"
+    return f"The amount fits {bills}{less}"
 
 
 def sentence(reasons: list[str]) -> str:
