@@ -74,7 +74,7 @@ class QuoteForm(forms.Form):
     NEW = "new"
 
     vendor = forms.CharField(max_length=200, widget=forms.TextInput({"list": "vendors", "autocomplete": "off"}))
-    meant = forms.ChoiceField(required=False, widget=forms.RadioSelect)
+    meant = forms.ChoiceField(required=False, widget=forms.RadioSelect({"autofocus": True}))
     rate = AmountField(required=False)
     tax_percent = AmountField(label="Tax %", required=False, allow_zero=True)
     freight = AmountField(required=False, allow_zero=True)

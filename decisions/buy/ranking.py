@@ -51,7 +51,7 @@ class Entrant:
 
 def rank(entrants: Sequence[Entrant]) -> tuple[list[Entrant], list[Entrant]]:
     """Return everyone, best first, and those of them who tie for the lead. The whole record orders a tie."""
-    ordered = sorted(entrants, key=lambda each: (each.tier, each.cost))
+    ordered = sorted(entrants, key=lambda each: (each.tier, each.cost, each.long_record))
     tied = [each for each in ordered if each.tier == ordered[0].tier and each.cost - ordered[0].cost < TOO_CLOSE]
     tied.sort(key=lambda each: each.long_record)
     return tied + ordered[len(tied) :], tied if len(tied) > 1 else []

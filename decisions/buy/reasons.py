@@ -31,7 +31,9 @@ def reasons(vendor: Vendor, need: Need, own: Entrant, ranking: Sequence[Entrant]
 def assessment(best: Entrant, said: Sequence[str], tied: Sequence[Entrant]) -> str:
     if best.card.price is None:
         ask = (
-            f"Their records are too close to call, so ask {VENDOR} and the others." if tied else f"Ask {VENDOR} first."
+            f"It is too close to call who would meet your date, so ask {VENDOR} and the others."
+            if tied
+            else f"Ask {VENDOR} first."
         )
         verdict = f"Nobody has quoted yet. {ask}"
     elif best.card.too_late:

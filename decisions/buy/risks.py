@@ -137,6 +137,8 @@ def scorecard(vendor: Vendor, need: Need) -> Scorecard:
     days_left = (need.need_by - vendor.as_of).days
     if terms.promised_date:
         slack = (need.need_by - terms.promised_date).days
+    elif terms.price is not None:  # The order would be promised for the very day on which it is needed.
+        slack = 0
     else:  # They would be asked to meet the date, so a long usual lead time only means that there is no slack.
         slack = max(days_left - round(median(leads)), 0) if leads else 0
     slack = min(slack, days_left)  # Nothing can come before today, whatever was quoted.

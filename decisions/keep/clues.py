@@ -12,7 +12,6 @@ from decisions.keep.motives.weighing import Clue, Tells, weigh
 from ledger.models import CustomerEvent, Interaction, Motive
 from ledger.models.base import standing
 from ledger.queries.buying import customer_events, sales_history
-from ledger.wording import counted
 from memory.journeys import RETURNS_WORTH_NOTING, speaks_of_origin
 
 Kind = CustomerEvent.Kind
@@ -66,7 +65,8 @@ def _browsing(views: Sequence[CustomerEvent]) -> Iterator[Clue]:
     for view in views:
         pages[view.about].append(view)
     for about, visits in sorted(pages.items(), key=lambda page: -len(page[1]))[:MOST_READ]:
-        text = f"Looked at {about} {counted(len(visits), 'time')} before their first order."
+        times = f" {len(visits)} times" if len(visits) > 1 else ""
+        text = f"Looked at {about}{times} before their first order."
         shows = read_note(about).given
         if len(visits) >= RETURNS_WORTH_NOTING:
             shows = shows + shows

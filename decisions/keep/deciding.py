@@ -116,7 +116,7 @@ class Deliberation:
             + (f", and {moved[key]:+.3f} for its results" if moved[key] else "")
             for key in sorted(recalled, key=lambda key: -recalled[key].score)
         ]
-        self._take("How like their story each play's examples are", lines)
+        self._take("Each play's resemblance to their story", lines)
         return replace(inputs, story=episodes, recalled=recalled)
 
     def _record(self, signal: Signal, options: Options, inputs: Inputs, *, awaits_memory: bool) -> None:

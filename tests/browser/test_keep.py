@@ -13,7 +13,7 @@ def test_a_note_changes_a_quiet_customers_play_and_their_order_settles_it(stack,
     sales = [("Tapti Mills", days) for days in range(90, 300, 30)] + [("Steady", days) for days in range(0, 300, 30)]
     rows = [f"{number},{name},{today - timedelta(days)},9000" for number, (name, days) in enumerate(sales)]
     (path := tmp_path / "sales.csv").write_text("\n".join(["invoice_number,customer,issue_date,amount", *rows]))
-    assert stack.run("import", str(path), "--tenant", "keeper").returncode == 0
+    assert stack.run("import", str(path), "--tenant", "keeper", "--answer", "list=sales").returncode == 0
 
     page.get_by_role("navigation").get_by_role("link", name="Keep").click()
     row = page.get_by_role("article", name="Tapti Mills")

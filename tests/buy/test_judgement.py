@@ -22,6 +22,7 @@ from tests.buy.vendors import answer, ask, order, vendor
 from tests.support.cast import TODAY, day, work
 
 Kind = Delivery.Kind
+UNDATED = Terms(price=1000)
 NEED = Need(item="Steel", quantity=100, unit="kg", need_by=day(200), currency="INR", budget=None, priority="normal")
 
 
@@ -111,7 +112,7 @@ def test_quotes_are_compared_by_landed_cost_and_the_order_is_for_what_is_payable
         assert approve(candidate=near).amount == 731_600_00
 
 
-def with_record(party, orders, late, terms=Terms(price=1000)):  # noqa: B008
+def with_record(party, orders, late, terms=UNDATED):
     past = [(number, day(-900 + 2 * number)) for number in range(orders)]
     lines = [
         Purchase(number, party, str(number), "Steel", 1, "", on, on, "INR", None, ended, last_came=ended)
@@ -121,13 +122,17 @@ def with_record(party, orders, late, terms=Terms(price=1000)):  # noqa: B008
     return Vendor(party, f"Vendor {party}", terms, 0.05, lines, TODAY)
 
 
-@pytest.mark.parametrize("terms", [Terms(), Terms(price=1000)])
+@pytest.mark.parametrize("terms", [Terms(), Terms(price=1000, promised_date=day(20))])
 def test_equal_chances_are_too_close_to_call_and_the_better_record_is_listed_first(terms):
     vendors = [with_record(1, 324, 43, terms), with_record(2, 147, 2, terms)]
     advice = evaluate(NEED, vendors, [line for each in vendors for line in each.purchases]).with_memory
     assert advice.tied == (2, 1)
     assert "too close to call" in advice.assessment
     assert [(risk.miss, risk.rejected) for risk in advice.ranking] == [(0.01, None)] * 2
+
+
+def test_a_quote_with_no_date_has_no_slack_since_its_order_is_promised_for_the_last_day():
+    assert evaluate(NEED, [with_record(1, 20, 5)], []).with_memory.ranking[0].miss == 0.05
 
 
 def test_either_of_two_tied_vendors_is_approved_without_a_reason(acme, bob):

@@ -107,7 +107,7 @@ def test_approval_gives_an_order_to_print_or_send(bob, steel, approved):
     assert all(text in page.text for text in ("Purchase order PO-1", "₹1,08,000.00", "₹7,10,000.00", "30 days"))
     mail = unquote(page.context["links"]["email"])
     assert mail.startswith("mailto:sales@mill.example?subject=Purchase order PO-1&body=Dear A & B Mill,")
-    assert "10,000 kg of Structural steel, at INR 60 per kg" in mail
+    assert "10,000 kg of Structural steel, at ₹60.00 per kg" in mail
 
 
 @pytest.mark.parametrize(("query", "found"), [("", 1), ("steel", 1), ("b mill", 1), ("po-1", 1), ("paper", 0)])

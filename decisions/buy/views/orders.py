@@ -1,3 +1,4 @@
+from babel.numbers import format_currency
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
@@ -26,7 +27,11 @@ def order(request: FirmRequest, request_id: int) -> HttpResponse:
         "wanted": wanted,
         "order": placed,
         "terms": quoted.terms if quoted else Terms(price=placed.amount),
-        "rate": quoted and quoted.rate and f"{quoted.rate.normalize():f}",
+        "rate": quoted
+        and quoted.rate
+        and format_currency(
+            quoted.rate.normalize(), placed.currency, locale=request.tenant.locale, decimal_quantization=False
+        ),
     }
     text, subject = render_to_string("buy/order.txt", context).strip(), f"Purchase order {placed.number}"
     links = {
