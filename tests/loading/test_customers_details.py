@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from django.urls import reverse
 
 from ledger.actions.imports import load_batch, read_batch, upload_file
 from ledger.actions.merging import merge_parties
@@ -130,3 +131,14 @@ def test_tallys_masters_give_a_customers_details(details):
     assert (party.credit_days, party.credit_limit) == (45, 500_000)
     assert (party.tax_number, party.address) == ("33AAAAA0000A1Z5", "4 Mill Road, Salem")
     assert Invoice.objects.get().due_date == date(2026, 5, 16)
+
+
+def test_a_customers_page_shows_the_details_that_a_file_brought(acme, bob):
+    load(
+        "Customer,Code,Credit Days,Credit Limit,GSTIN,Address,Salesman",
+        'Sai Agency,K14,45,250000,33AAAAA0000A1Z5,"4 <Mill> Road, Salem",Asha',
+    )
+    page = bob.get(reverse("customer", args=[acme.slug, Party.objects.get().pk])).text
+    assert all(
+        text in page for text in ("K14", "45 days", "2,50,000", "33AAAAA0000A1Z5", "4 &lt;Mill&gt; Road", "Asha")
+    )
