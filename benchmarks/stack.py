@@ -18,10 +18,10 @@ from config.stack.supervisor import Supervisor, python_module
 
 
 @contextmanager
-def new_installation(*, memory: bool = False) -> Iterator[None]:
-    for name in ("GROQ_API_KEY", "HINDSIGHT_URL", "REDIS_URL"):
+def new_installation(*, memory: bool = False, **settings: str) -> Iterator[None]:
+    for name in ("GROQ_API_KEY", "GROQ_BASE_URL", "HINDSIGHT_URL", "REDIS_URL"):
         os.environ.pop(name, None)
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # As the command line does.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", **settings)  # As the command line does.
     collect_less_often()
     with (
         tempfile.TemporaryDirectory() as folder,

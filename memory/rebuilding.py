@@ -1,8 +1,9 @@
 from memory import gateway
 from memory.actions import refresh_firm
-from memory.banks import ensure_banks, send_batch
+from memory.banks import ensure_banks, mark_all_unsent, send_batch
 from memory.handlers import retain
-from memory.models import Episode
+from memory.models import Episode, Search
+from memory.playbook.models import Entry
 from tenants.context import tenant_context
 from tenants.errors import MunshiError
 from tenants.models import Tenant
@@ -12,6 +13,7 @@ def rebuild(tenant: Tenant) -> int:
     """Delete the firm's banks and fill them again from the ledger. Returns how many episodes they hold."""
     try:
         gateway.delete_banks(tenant)
+        forget_embeddings(tenant)
         refresh_firm(tenant)
         ensure_banks(tenant)
         while send_batch(tenant):
@@ -23,3 +25,12 @@ def rebuild(tenant: Tenant) -> int:
             retain.queue()  # So that a worker finishes a rebuild that was interrupted.
     with tenant_context(tenant):
         return Episode.objects.count()
+
+
+def forget_embeddings(tenant: Tenant) -> None:
+    """Drop whatever was measured by similarity, and have the workers fill the banks again."""
+    mark_all_unsent(tenant)
+    with tenant_context(tenant):
+        Entry.objects.update(baseline=None)
+        Search.objects.all().delete()
+        retain.queue()

@@ -15,7 +15,7 @@ from ledger.queries.parties import names_by_id
 from memory import gateway, searching
 from memory.asking import figures, ranking
 from memory.asking.questions import named_party, read_question
-from memory.models import MAX_QUERY_LENGTH, Search
+from memory.models import MAX_QUERY_LENGTH, Episode, Search
 from tenants.access import FirmRequest, firm_view
 from tenants.forms import refusals_shown_on
 from tenants.models import Role
@@ -74,6 +74,7 @@ def _results(request: FirmRequest, search: Search) -> HttpResponse:
         "configured": gateway.is_configured(),
         "claims": search.standing_claims(),
         "fitting": ranking.fitting(search, episodes),
+        "is_filling": search.in_scope().filter(Episode.UNSENT).exists(),
         "closest": episodes[:CLOSEST_SHOWN],
     }
     return render(request, "memory/search.html", context)

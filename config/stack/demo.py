@@ -1,6 +1,7 @@
-"""Loads the sample firms. The embedded stack runs this as a module, so the supervisor itself never holds Django."""
+"""Loads the sample firms, or with `past` their advice. It runs as a module, so the supervisor never holds Django."""
 
 import os
+import sys
 from functools import partial
 
 import django
@@ -10,6 +11,11 @@ from config.collector import collect_less_often
 if __name__ == "__main__":
     collect_less_often()
     django.setup()
-    from config.samples import ensure_samples
+    from config.samples import ensure_samples, past
+    from tenants.models import Tenant
 
-    ensure_samples(os.environ["DEMO_EMAIL"], os.environ["DEMO_PASSWORD"], partial(print, flush=True))
+    if sys.argv[1:] != ["past"]:
+        ensure_samples(os.environ["DEMO_EMAIL"], os.environ["DEMO_PASSWORD"], partial(print, flush=True))
+    elif firm := Tenant.objects.filter(is_sample=True).order_by("pk").first():
+        past.wait_for_memory(firm)
+        past.advise_through_the_past(firm)

@@ -12,6 +12,7 @@ from config.stack.home import Home
 from config.stack.ports import LOOPBACK, answers, host_and_port, reserve_port
 from config.stack.postgres import Postgres
 from config.stack.supervisor import Service, StopRequestedError, Supervisor, python_module
+from tenants.errors import MunshiError
 
 DEMO_EMAIL = "owner@example.com"
 DEMO_PASSWORD_BYTES = 8  # Sixteen characters: still short enough to type.
@@ -58,6 +59,10 @@ def _start(supervisor: Supervisor, *, host: str, port: int, samples: bool) -> No
     postgres.start(supervisor)
 
     report("Starting memory in the background. The first time, it downloads a small model...")
+    has_new_model = preparation.has_new_embedding_model(home)
+    if has_new_model:
+        report("The embedding model has changed, so each firm's memory is being filled again from its ledger.")
+        postgres.empty_memory()
     hindsight = Hindsight(postgres.hindsight_url, home.secret("hindsight key"))
     supervisor.start(hindsight.service(inherited))
 
@@ -76,6 +81,9 @@ def _start(supervisor: Supervisor, *, host: str, port: int, samples: bool) -> No
         report("Preparing the database...")
         supervisor.run_once(Service("migrate", python_module("config.cli", "migrate"), environment | as_owner))
         preparation.note_migrated(postgres.owner_url)
+    if has_new_model:
+        supervisor.run_once(Service("refill", python_module("config.stack.refilling"), environment))
+    preparation.note_embedding_model(home)
     home.publish({name: environment.get(name, "") for name in variables.DEFAULTS} | as_owner)
 
     sign_in = {}
@@ -99,6 +107,11 @@ def _start(supervisor: Supervisor, *, host: str, port: int, samples: bool) -> No
 
     supervisor.wait_until(memory_is_ready)
     report("Memory is ready.")
+    if samples:
+        try:
+            supervisor.run_once(Service("past advice", python_module("config.stack.demo", "past"), environment))
+        except MunshiError as error:  # The demo is whole without it, and the next start goes on from there.
+            report(f"The sample firm's scoreboard may be incomplete, because {error}")
 
 
 def _welcome(address: str, sign_in: dict[str, str], *, on_every_address: bool) -> str:

@@ -62,6 +62,10 @@ class Home:
     def processes_file(self) -> Path:
         return self.path / "processes.json"
 
+    @property
+    def embedding_model_file(self) -> Path:
+        return self.path / "embedding-model"
+
     def log_file(self, name: str) -> Path:
         return self.path / "logs" / f"{name}.log"
 

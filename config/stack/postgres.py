@@ -82,6 +82,12 @@ class Postgres:
         supervisor.start(service, ready=self._accepts_connections)
         self._create_roles_and_databases()
 
+    def empty_memory(self) -> None:
+        """Start Hindsight's database afresh, while Hindsight is stopped. All that it holds is derived."""
+        with psycopg.connect(self.url(SUPERUSER, "postgres"), autocommit=True) as server:
+            server.execute("DROP DATABASE hindsight WITH (FORCE)")
+        self._create_roles_and_databases()
+
     def _password(self, role: str) -> str:
         return self.home.secret(f"database password of {role}")
 

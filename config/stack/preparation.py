@@ -10,8 +10,11 @@ from psycopg.sql import SQL, Identifier
 
 import config
 from config.logs import OWN_PACKAGES
+from config.stack.embedding_model import model_name
+from config.stack.home import Home, write_private
 
 CONFIG = Path(config.__file__).parent
+FIRST_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"  # The default in release 0.1.0.
 LIBRARIES_WITH_TABLES = ("django", "django-allauth", "kombu")
 # A note on the database itself, so that it is copied and deleted with the data that it describes.
 _NOTE = "SELECT shobj_description(oid, 'pg_database') FROM pg_database WHERE datname = current_database()"
@@ -26,6 +29,18 @@ def is_migrated(owner_url: str) -> bool:
 def note_migrated(owner_url: str) -> None:
     with psycopg.connect(owner_url) as owner:
         owner.execute(SQL("COMMENT ON DATABASE {} IS {}").format(Identifier(owner.info.dbname), _schema_digest(owner)))
+
+
+def has_new_embedding_model(home: Home) -> bool:
+    """Vectors from two models cannot be compared. A folder from before this was noted had the default, or may have."""
+    noted = home.embedding_model_file
+    if noted.exists():
+        return noted.read_text() != model_name()
+    return home.log_file("memory").exists() and model_name() != FIRST_EMBEDDING_MODEL
+
+
+def note_embedding_model(home: Home) -> None:
+    write_private(home.embedding_model_file, model_name())
 
 
 def has_samples(owner_url: str) -> bool:

@@ -100,6 +100,10 @@ def read_question(text: str, today: date, *, year_starts: int | None = None) -> 
     return None
 
 
+def asks_why(text: str) -> bool:
+    return _without(_DATA["why"], _spaced(text)) is not None
+
+
 def _spaced(text: str) -> str:
     return f" {' '.join(folded_words(text))} "
 

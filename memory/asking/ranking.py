@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from memory.asking.questions import is_filler
+from memory.asking.questions import asks_why, is_filler
 from memory.grounding.text import folded_words
 from memory.models import Episode, Search
 
@@ -15,6 +15,8 @@ STEM = 5  # Letters. Shorter words are mostly grammar.
 
 def ranked(search: Search) -> list[Episode]:
     current = search.in_scope().filter(document_id__in=search.found).select_related("party")
+    if asks_why(search.query):
+        current = current.exclude(kind=Episode.Kind.DIGEST)
     return sorted(current, key=lambda episode: -search.found[episode.document_id])
 
 

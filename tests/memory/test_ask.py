@@ -128,3 +128,15 @@ def test_erasing_a_party_removes_answers_about_the_whole_firm(acme, kaveri):
     work()
     with tenant_context(acme):
         assert not Search.objects.exists()
+
+
+def test_why_is_not_answered_with_summaries_and_unsent_records_are_owned_up_to(acme, books, kaveri, vera):
+    work()
+    with tenant_context(acme):
+        found = dict.fromkeys(kaveri.episodes.filter(kind="digest").values_list("document_id", flat=True), 0.9)
+        how, why = (
+            Search.objects.create(party=kaveri, query=query, state="answered", found=found)
+            for query in ("How was last autumn?", "Why were they late?")
+        )
+    assert "they paid 1 invoice late" in vera.get(f"/t/acme/searches/{how.pk}/").text
+    assert words_of(vera.get(f"/t/acme/searches/{why.pk}/")).startswith("Nothing found so far fits")

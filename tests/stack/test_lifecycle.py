@@ -112,3 +112,13 @@ def test_a_taken_port_says_what_to_do(tmp_path):
     assert refused.returncode == 2
     assert f"port {port} is already in use" in refused.stderr
     assert "--port" in refused.stderr
+
+
+def test_another_embedding_model_empties_memory_and_has_it_filled_again(up):
+    up.stop()
+    up.home.embedding_model_file.write_text("an/earlier-model")
+    up.start()
+
+    assert "The embedding model has changed" in up.output
+    assert up.home.embedding_model_file.read_text() != "an/earlier-model"
+    assert up.query("SELECT 1 FROM tenants_job WHERE handler = 'memory.retain' AND state <> 'done'")
