@@ -15,7 +15,7 @@ def lift_statuses(grid: Grid) -> Grid:
     lifted: dict[int, str] = {}
     for field in filter(grid.has, ("due_date", "paid_date", "amount", "paid", "balance", "customer")):
         cells = grid.distinct(grid.header.columns[field])
-        words = {cell for cell in cells if isinstance(cell, str) and cell[:1].isalpha() and len(cell) > len("yes")}
+        words = {cell for cell in cells if isinstance(cell, str) and cell[-1:].isalpha() and len(cell) > len("yes")}
         words = {cell for cell in words if word_key(cell) in known and cell != grid.header.columns[field].heading}
         words = {cell for cell in words if field != "customer" or known[word_key(cell)] == "void"}
         for row in grid.rows_with(field, words) if words else ():
