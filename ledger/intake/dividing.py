@@ -31,7 +31,7 @@ def divide(
             part = 0 if money.key in twins else min(used[money.key, True], money.amount)
             if money.key in theirs or (part and (part == money.amount or not used[money.key, False])):
                 theirs.add(money.key)
-                goes.add(money)
+                goes.add(replace(money, goes_with=parts.get(money.goes_with or 0, money.goes_with)))
             elif part:
                 parts[money.key] = derived_key(money.key, party)
                 stays.add(_cut(money, money.amount - part, theirs, is_theirs=False))
