@@ -135,7 +135,8 @@ def test_hindsight_forgets_them_even_if_it_was_down(acme, reflecting_hindsight, 
                 fact |= {"what": f"{fact['what']} {SAID}", "entities": [SAID]}
             else:  # An observation.
                 fact["new"] = [f"{each} {SAID}" for each in fact["new"]]
-        return json.dumps(answer).replace("It suits", f"{SAID} suits") if isinstance(answer, dict) else answer
+        text = json.dumps(answer) if isinstance(answer, dict) else answer
+        return text.replace("It suits", f"{SAID} suits") if isinstance(text, str) else text
 
     model.always(notices_the_word)
     with tenant_context(acme):
