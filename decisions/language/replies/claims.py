@@ -11,7 +11,7 @@ from decisions.language.replies.sizes import Claim, Size, Vague, bills_in, one_s
 
 
 def claims_paid(clause: str) -> bool:
-    if says("nothing_due", clause):
+    if says("nothing_due", clause) or says("asks_if_received", clause):
         return True
     if any(says(name, clause) for name in ("negation", "not_yet_paid", "others_paying", "condition", "obligation")):
         return False
@@ -63,7 +63,10 @@ def find_disputes(clauses: Sequence[str], others: Sequence[Claim], owed: Decimal
     free = Counter(sums_in(without("lawful_deduction", words))) - spoken_for
     named = [amount for found in pattern("disputed_sum").finditer(words) for amount in sums_in(found[0])[:1]]
     amounts = [amount for amount in dict.fromkeys(deductions(words) + named) if amount in free]
-    if not says("comparison", words):
+    admitted = [amount for found in pattern("admitted_sum").finditer(words) for amount in sums_in(found[0])]
+    if not amounts and admitted and owed and admitted[0] < owed:
+        amounts = [owed - admitted[0]]  # "We only owe you 90,000."
+    elif not says("comparison", words):
         possible = [amount for amount in sums_in(without("not_disputed_sum", words)) if amount in free]
         possible = [amount for amount in dict.fromkeys(possible) if amount != owed]
         beside_complaint = [

@@ -160,7 +160,10 @@ FORMS: tuple[tuple[str, Resolver], ...] = (
     (rf"{FROM}{DAY}(?:th (?!(?:time|reminder|instalment|week|floor|party) )|(?=ko |tak |se pehle ))", _day_of_month),
     (rf"(?:(?<= on )|(?<= by )|(?<= before )|(?<= till )){DAY}{NO_UNIT}", _day_of_month),
     (r"(?<= the )first (?=[.,]|$)", lambda _, received: in_month(received, 1, 1)),
-    (rf"{WEEKDAY}after next ", lambda parts, received: _day_of_week(parts, received) + timedelta(7)),
+    (
+        rf"{WEEKDAY}after (?:next |(?=[.,]|$))",
+        lambda parts, received: _day_of_week(parts, received) + timedelta(7),
+    ),
     (r"end of (?:this |the )?quarter |quarter end ", _quarter_end),
     (rf"{WHICH_WEEK}(?:by )?{OF}{WEEKDAY}", _day_of_week),
     (rf"{WEEKDAY}(?:of )?{WHICH_WEEK}", _day_of_week),

@@ -35,7 +35,7 @@ def find_paydays(statements: list[list[str]], *, claims_paid: bool) -> Iterator[
             continue
         days = []
         if undertakes(clause):
-            days = _days(clause) or _borrowed_days(clause, before)
+            days = _days(clause) or _borrowed_days(clause, before, after)
         elif says("asks_time", clause) and not says("negation", clause):
             days = named_days(clause)[:1] if undertaken else []
         elif is_bare(clause) and _bare_day_is_promise(clause, before, after, claims_paid=claims_paid):
@@ -52,6 +52,8 @@ def firm_clauses(statements: list[list[str]]) -> list[bool]:
 def undertakes(clause: str) -> bool:
     """Whether the buyer says here that they will pay, whatever the day."""
     if any(says(name, clause) for name in ("negation", "past_intention", "others_paying", "question", "obligation")):
+        return False
+    if says("priced_thing", clause) and not says("paying_word", clause):
         return False
     if says("will_pay", clause):
         return not says("talks_of_paying", clause)
@@ -78,7 +80,9 @@ def _firmness(statement: list[str]) -> list[bool]:
     if rest and says("names_part", "".join(statement[:rest])):
         first = _firmness(statement[:rest])
         return first + [is_firm and any(first) for is_firm in _firmness(statement[rest:])]
-    doubts = [says("doubt", clause) for clause in statement]
+    # In "can we pay half now and half in May?", the question mark reaches back to the first half.
+    asks = len(statement) > 1 and says("asks_leave", statement[0]) and says("question", statement[-1])
+    doubts = [says("doubt", clause) or (asks and not says("future", clause)) for clause in statement]
     # "On the 4th, once we reopen" names its day. "Within a week, once we reopen" does not.
     waits = any(says("awaited", clause) for clause in statement)
     covers_all = any(
@@ -120,7 +124,9 @@ def _days(clause: str) -> list[Day]:
     return today
 
 
-def _borrowed_days(clause: str, before: str) -> list[Day]:
+def _borrowed_days(clause: str, before: str, after: str) -> list[Day]:
+    if says("excepts", after) and not DAY.search(clause):
+        return named_days(after)[:1]  # "Will pay it all, except the late fee, on the 15th."
     if any(says(name, before) for name in ("negation", "doubt", "others_paying", "past_intention")):
         return []
     linked = says("same_time", clause) or says("visit", before)

@@ -11,7 +11,7 @@ from decisions.language.replies.dates import mark_dates
 from decisions.language.replies.instalments import find_instalments
 from decisions.language.replies.lexicon import pattern, phrase_lists, says, without
 from decisions.language.replies.numbers import mark_amounts, mark_shares, write_digits
-from decisions.language.replies.promises import undertakes
+from decisions.language.replies.promises import DAY, undertakes
 from decisions.language.replies.reaching import find_reaching
 from decisions.language.replies.reading import Kind, Point, PointKind, Reading, Reason, kind_of
 from decisions.language.replies.references import payment_references
@@ -33,7 +33,8 @@ def compile_rules() -> None:
 
 def marked_words(text: str, received: date, bills: Sequence[str] = ()) -> str:
     """Return their own words in standard spellings, with each day, share, sum and invoice as one marked word."""
-    return mark_amounts(mark_dates(mark_shares(write_digits(read_words(text, bills))), received))
+    words = mark_amounts(mark_dates(mark_shares(write_digits(read_words(text, bills))), received))
+    return pattern("paid_twice").sub(lambda found: DAY.sub("PAST", found[0]), words)
 
 
 def read_reply(
