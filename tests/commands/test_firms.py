@@ -11,7 +11,7 @@ from tenants.context import tenant_context
 from tenants.models import Tenant, User
 from tests.support.balances import owed
 from tests.support.banks import episodes, remembered
-from tests.support.cast import day
+from tests.support.cast import day, give_second_factor
 from tests.support.files import as_csv, row
 from tests.support.signing_in import give_password, is_signed_in, link_in, set_password, visitor
 
@@ -83,6 +83,7 @@ def test_staff_create_needs_an_address(munshi, email, status):
 
 def test_staff_remove_closes_the_admin_at_once_and_leaves_their_firms(munshi, alice):
     munshi("staff", "create", "alice@example.com")
+    give_second_factor(User.objects.get(email="alice@example.com"))
     assert alice.get("/admin/").status_code == 200
     assert [munshi("staff", "remove", name)[0] for name in ("Alice@example.com", "alice@example.com", "x")] == [0, 2, 2]
     assert [alice.get(page, follow=True).status_code for page in ("/admin/", "/t/acme/settings/")] == [403, 200]
