@@ -23,6 +23,7 @@ from ledger.importing.options import Options
 from ledger.importing.statuses import Words, read_kinds, read_statuses
 from ledger.importing.table import Cell, cell_text, check_calculated
 from ledger.importing.totals import check_totals
+from ledger.importing.units import in_whole_units
 from ledger.importing.words import word_file, word_key, words_in
 from ledger.money import to_minor
 from ledger.names import name_key
@@ -121,7 +122,7 @@ def read_entries(grid: Grid, options: Options, dialect: Dialect) -> Entries:
     for name in AMOUNT_FIELDS:
         written_amounts[name].update(grid.parse(body.totals, name, total_in))
     used = set(currencies.values())
-    amounts = settle_amounts(grid, written_amounts, used, ungrouped=dialect.ungrouped)
+    amounts = in_whole_units(grid, settle_amounts(grid, written_amounts, used, ungrouped=dialect.ungrouped))
     totals = {name: check_totals(grid, name, amounts[name], body.totals, currencies) for name in AMOUNT_FIELDS}
     minor = {field: in_minor_units(grid, field, values, currencies) for field, values in amounts.items()}
     grid.findings.raise_problems()

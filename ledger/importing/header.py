@@ -116,8 +116,19 @@ def role_of(field: str) -> str:
 
 def column_at(headings: Sequence[str], index: int) -> Column:
     """A currency is read only beside a word for money, since "KASAR" is not in Saudi riyals."""
-    signs = (sign for words, sign in spellings(headings[index]) if first_sense(words, "columns", "figures"))
-    return Column(index, headings[index], next(signs, ""))
+    heading = headings[index]
+    signs = (
+        sign
+        for words, sign in spellings(heading)
+        if first_sense(words, "columns", "figures") and not ends_a_word(heading, sign)
+    )
+    return Column(index, heading, next(signs, ""))
+
+
+def ends_a_word(heading: str, sign: str) -> bool:
+    """Say whether the sign is only the last letters of one of several words, as VED is in "BANK RECEIVED"."""
+    words = words_in(heading).split()
+    return len(words) > 1 and sign.casefold() not in words and words[-1].endswith(sign.casefold())
 
 
 # Every layout asks about the same table in turn.

@@ -58,6 +58,7 @@ KINDS = {
             "issue_date": "Date received",
             "amount": "Amount received",
             "deduction": "Tax withheld, or a discount",
+            "refunded": "Amount refunded",
             "invoice_number": "Invoice that it paid",
             "number": "Receipt number",
             "reference": "Cheque number or UTR",

@@ -9,8 +9,24 @@ def bills(headings, *cells):
     return "\n".join([f"{BILL},{headings}", *map(",".join, zip((ONE, TWO, THREE), cells, strict=False))])
 
 
+def receipts(headings, *cells):
+    rows = (f"R{number},Ilango Mills,2026-05-2{number},{row}" for number, row in enumerate(cells, 1))
+    return "\n".join([f"Receipt No,Customer,Date,{headings}", *rows])
+
+
 # Each has what is open, and what is unapplied.
 READ = {
+    "what is due, and then its total": (bills("Amount Due,Late Fee,Total Due", "5000,50,5050", "800,0,800"), 5850, 0),
+    "what is due before tax": (bills("Amount Due,VAT,Total", "1000,200,1200"), 1200, 0),
+    "a balance brought down": (bills("Outstanding,Received,Closing", "5000,1500,3500", "800,0,800"), 4300, 0),
+    "a balance, and the one before it": (bills("Opening Balance,Balance", "5000,3500", "800,800"), 4300, 0),
+    "a balance, and the part that is due": (bills("Balance,Due Now", "5000,0", "800,800"), 5800, 0),
+    "paid in the period": (bills("Amount,Paid in Period", "5000,1500", "800,0"), 4300, 0),
+    "a status with a longer heading": (bills("Amount,Client Payment Status", "5000,Paid", "800,Unpaid"), 800, 0),
+    "a status of the work": (bills("Amount,Balance,Status", "5000,700,Completed"), 700, 0),
+    "words that cannot matter": (bills("Amount,State,Urgent,Delivery Status", "5000,AP,Y,Pending", "800,TN,N,Done"), 5800, 0),
+    "a rate under the tax's name": (bills("Qty,Price,VAT", "10,100,5%"), 1050, 0),
+    "a total that its lines add up to": (f"{BILL},Item,Qty,Rate,Total\n{ONE},Yarn,2,30,100\n{ONE},Dye,1,40,100", 100, 0),
     "advance": (bills("Amount,Advance Recd", "5000,1500", "800,"), 4300, 0),
     "tax withheld": (bills("Amount,Received,TDS @2%", "5000,4900,100", "800,,"), 800, 0),
     "tax withheld inside what was paid": (bills("Amount,Received,TDS", "5000,5000,100", "800,400,8"), 400, 0),
@@ -139,6 +155,21 @@ READ = {
 
 # Each has the key of its question, an answer, and what is then open.
 ASKED = {
+    "both sides in one list": (bills("Balance,Flow", "5000,In", "800,Out"), "side:flow", "in", 5000),
+    "both kinds of party": (bills("Balance,Group", "5000,Supplier", "800,Customer"), "side:group", "customer", 800),
+    "a status by its heading": (bills("Amount,Stage", "5000,Shelved", "800,Invoiced"), "status:shelved", "void", 800),
+    "a status by its values": (bills("Amount,Position", "5000,OK", "800,Pending"), "status:ok", "paid", 800),
+    "cash or credit": (bills("Amount,Mode", "5000,Cash", "800,Unpaid"), "status:cash", "paid", 800),
+    "a yes that may matter": (bills("Amount,Live", "5000,No", "800,Yes"), "column:live", "issued", 800),
+    "a cancelled order": (bills("Balance,Order Status", "5000,Cancelled", "800,Shipped"), "remark:cancelled", "void", 800),
+    "receipts beside a bare status": (bills("Amount,Status,Receipt No", "5000,Issued,R7", "800,Issued,"), "column:receiptno", "paid", 800),
+    "two balances": (bills("Total Due,Remaining Now", "5000,1000", "800,800"), "column:remainingnow", "balance", 1800),
+    "a revised amount": (bills("Amount,Final Amount", "500,900", "800,800"), "column:finalamount", "amount", 1700),
+    "in cents": (bills("total_cents", "125050"), "unit:0.01", "scaled", 1250.5),
+    "in lakhs": ("Dues (Rs. in lakhs)\n" + bills("Balance", "1.5"), "unit:100000", "scaled", 150000),
+    "a share paid": (bills("Amount,% Paid", "5000,40%", "800,0%"), "column:percentpaid", "paid", 3800),
+    "a rate beside a bare amount": (bills("Amount,GST %", "1000,18"), "column:gstpercent", "added", 1180),
+    "a payment that repeats itself": (bills("Type,Total,Received", "Sale,900,400", "Payment,400,400"), "receipts", "counted", 500),
     "unknown column": (bills("Amount,Vasuli", "5000,1500", "800,"), "column:vasuli", "paid", 4300),
     "interest": (bills("Total,Interest", "5000,75"), "column:interest", "added", 5075),
     "tax at no known rate": (bills("Amount,Tax", "1000,137"), "column:tax", "ignore", 1000),
@@ -169,6 +200,11 @@ ASKED = {
 
 # Each has what was received, and the number of payments.
 PAYMENTS = {
+    "a flag of bouncing": (receipts("Amount,Bounced", "1000,N", "500,Y"), 1000, 1),
+    "a day of reversal": (receipts("Amount,Reversed On", "1000,", "500,2026-05-28"), 1000, 1),
+    "partly refunded": (receipts("Amount,Amount Refunded", "1000,300", "500,0"), 1200, 2),
+    "a discount inside the total": (receipts("Subtotal,Discount,Tax,Total", "1000,50,100,1050"), 1050, 1),
+    "fees that the customer did not pay": (receipts("Amount,Fee,Net", "1000,10,990"), 1000, 1),
     "tax withheld": ("Receipt No,Date,Customer,Invoice No,Amount Received,TDS\n1,2026-05-14,Ilango Mills,7,980,20", 980, 1),
     "gross and net": ("Payment Date,Customer,Amount,TDS,Banked\n2026-05-14,Ilango Mills,1000,20,980", 980, 1),
     "beside the bill's amount": (
@@ -195,6 +231,16 @@ PAYMENTS = {
     "dated only by the payment": ("Invoice,Client,Paid On,Amount\n7,Ilango Mills,2026-05-14,500", 500, 1),
     "cheques": ("Received From,Cheque No,Cheque Date,Amount\nIlango Mills,4411,2026-05-14,500", 500, 1),
     "own words": ("Recd Dt,Recd From,Amt Collected,Agst Bill\n2026-05-14,Ilango Mills,500,7", 500, 1),
+}  # fmt: skip
+
+# Each has the key of its question, an answer, and what was then received.
+PAYMENTS_ASKED = {
+    "a total with a late fee": (receipts("Paid Amount,Late Fee,Total", "1000,50,1050"), "column:total", "amount", 1050),
+    "money in two columns": (receipts("Cash Received,Bank Received", "700,300", "0,500"), "column:bankreceived", "added", 1500),
+    "not yet cleared": (receipts("Amount,Cleared", "1000,Y", "500,N"), "status:n", "void", 1000),
+    "a credit note as its mode": (receipts("Amount,Mode", "1000,Cash", "500,Credit Note"), "status:creditnote", "void", 1000),
+    "a refund by its category": (receipts("Amount,Category", "1000,Fees", "500,Refund"), "status:refund", "void", 1000),
+    "money both ways": (receipts("Amount,Direction", "1000,In", "500,Out"), "side:direction", "in", 1000),
 }  # fmt: skip
 
 # Each has a word of its refusal.

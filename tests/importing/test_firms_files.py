@@ -12,7 +12,7 @@ from ledger.importing.files import read_file
 from ledger.importing.options import Options
 from ledger.importing.records import CreditKind
 from ledger.importing.summary import summarise
-from tests.importing.firms_files import ASKED, BILL, ONE, PAYMENTS, READ, REFUSED, bills
+from tests.importing.firms_files import ASKED, BILL, ONE, PAYMENTS, PAYMENTS_ASKED, READ, REFUSED, bills
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -67,6 +67,25 @@ def test_a_list_of_payments_is_never_one_of_invoices(name):
     for way in WAYS:
         books = read(resaved(text, **way))
         assert (books.invoices, figure(books, "received"), summarise(books)["payments"]) == ([], received, count), way
+
+
+@pytest.mark.parametrize("name", PAYMENTS_ASKED)
+def test_a_doubt_about_payments_is_one_question_and_its_answer_gives_the_total(name):
+    text, key, answer, received = PAYMENTS_ASKED[name]
+    for way in WAYS:
+        with pytest.raises(OpenQuestions) as caught:
+            read(resaved(text, **way))
+        assert [doubt.key for doubt in caught.value.doubts] == [key], way
+        assert figure(read(resaved(text, **way), **{key: answer}), "received") == received, way
+
+
+@pytest.mark.parametrize(
+    ("heading", "stands", "withdrawn"),
+    [("Approval Status", "Approved", "Rejected"), ("Cancelled?", "N", "Y"), ("Cancelled On", "", "2026-05-16")],
+)
+def test_an_order_withdrawn_outside_its_status_is_left_out(heading, stands, withdrawn):
+    orders = read(f"PO No,Vendor,Date,{heading}\n1,Girnar,2026-05-14,{stands}\n2,Girnar,2026-05-15,{withdrawn}")
+    assert [order.number for order in orders.records] == ["1"]
 
 
 @pytest.mark.parametrize("name", REFUSED)

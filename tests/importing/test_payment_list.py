@@ -165,7 +165,7 @@ def test_a_doubtful_row_is_refused_by_name(row, cause):
 
 @pytest.mark.parametrize(
     ("heading", "cell", "cause"),
-    [("TDS", "5", '"TDS"'), ("Refunded", "20", '"Refunded"'), ("Remarks", "Chq bounced", "Row 2 speaks")],
+    [("TDS", "5", '"TDS"'), ("Debit", "20", '"Debit"'), ("Remarks", "Chq bounced", "Row 2 speaks")],
 )
 def test_an_unread_column_that_changes_the_money_is_refused(heading, cell, cause):
     assert cause in refusal(f"{HEADINGS},{heading}", f"R1,Kaveri,2026-11-10,50,1,,{cell}")

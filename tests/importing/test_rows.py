@@ -11,7 +11,7 @@ FIRST, SECOND = "1,Total Weld,2026-04-01,2026-05-01,700,INR,", "2,Total,2026-04-
 
 def test_the_best_of_several_fitting_headings_is_read():
     books = read(
-        "#,customerID,PARTY'S NAME,PaperlessDate,Bill No.,InvoiceDate,due-date (dd/mm/yyyy),Amount,Grand Total,Paid %",
+        "#,customerID,PARTY'S NAME,PaperlessDate,Bill No.,InvoiceDate,due-date (dd/mm/yyyy),Amount,Grand Total,Disc %",
         "1,C9,Kaveri,2020-01-01,S/1,2026-04-01,2026-05-01,100,118,50",
     )
     assert books.columns == {

@@ -18,6 +18,7 @@ from ledger.importing.repeats import Repeats, join_credits, join_invoices
 from ledger.importing.statuses import KIND_CHOICES, STATUS_CHOICES, ask_about
 from ledger.importing.table import Table
 from ledger.importing.titles import stated_day
+from ledger.importing.words import mentions
 
 # Our own headings for what a list needs, each with the fields that can supply it.
 REQUIRED = {
@@ -121,6 +122,10 @@ def ask_about_words(grid: Grid, entries: Entries) -> None:
     """Ask about unknown statuses and types on open rows. A type cannot matter in a file that signs its credits."""
     if entries.statuses.unknown or entries.kinds.unknown:
         open_rows = [entry.row for entry in entries.rows if entry.is_open]
+        stated = {entry.row for entry in entries.rows if entry.balance is not None}
+        for cells in entries.statuses.unknown.values():
+            for row in [row for row in stated & cells.keys() if mentions([cells[row]], "values", "of_the_work")]:
+                del cells[row]
         ask_about(grid, entries.statuses, open_rows, "status", STATUS_CHOICES)
         if all((entry.amount or entry.balance or 0) >= 0 for entry in entries.rows):
             ask_about(grid, entries.kinds, open_rows, "type", KIND_CHOICES)

@@ -7,14 +7,16 @@ from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
 from ledger.importing.header import Header, find_header
 from ledger.importing.layouts.base import Layout, missing_columns, refuse
-from ledger.importing.plain.amounts import add_tax_at_its_rate, supply_amounts
+from ledger.importing.plain.amounts import supply_amounts
 from ledger.importing.plain.columns import account_for_figures
-from ledger.importing.plain.credits import check_signs, find_credit_notes, find_described_credits
+from ledger.importing.plain.credits import check_signs, find_credit_notes, find_described_credits, settle_receipts
 from ledger.importing.plain.currencies import read_in_own_currency
 from ledger.importing.plain.lines import join_lines
+from ledger.importing.plain.rates import add_tax_at_its_rate, take_off_share_paid
 from ledger.importing.plain.remarks import account_for_words, apply_remarks, apply_sides
 from ledger.importing.plain.sections import lift_statuses, mark_sections
 from ledger.importing.plain.shapes import continue_invoices, name_the_customers
+from ledger.importing.plain.sides import keep_our_side
 from ledger.importing.table import Table
 from ledger.importing.titles import title_lines
 from ledger.importing.words import meanings, mentions, word_key
@@ -53,11 +55,13 @@ class InvoiceList(Layout):
         grid = lift_statuses(mark_sections(supply_amounts(grid)))
         continue_invoices(grid)
         grid = name_the_customers(grid)
+        keep_our_side(grid)
         is_history = grid.findings.answers.get(WHAT_LIST) == "sales" and not grid.has(*SIGNS_OF_PAYMENT)
         if grid.header.is_mapped or not grid.has("customer") or (is_history and grid.has("amount")):
             return grid
         rows = sort_rows(grid.with_findings_apart()).documents
-        return add_tax_at_its_rate(account_for_figures(account_for_words(grid, rows), rows), rows)
+        grid = account_for_figures(account_for_words(grid, rows), rows)
+        return take_off_share_paid(add_tax_at_its_rate(grid, rows), rows)
 
     def adjust(self, grid: Grid, entries: Entries) -> None:
         apply_sides(grid, entries.rows)
@@ -69,6 +73,7 @@ class InvoiceList(Layout):
         check_signs(grid, rows)
         find_credit_notes(grid, rows)
         find_described_credits(grid, rows)
+        settle_receipts(grid, rows)
         if grid.has("balance"):
             number_the_unnumbered(grid, rows)
             settle_blank_balances(grid, rows)

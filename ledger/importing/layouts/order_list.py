@@ -1,6 +1,7 @@
 """A list of purchase orders: one row of headings, then a row for each item ordered."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -26,12 +27,13 @@ from ledger.importing.header import Header, Vocabulary, find_header
 from ledger.importing.layouts.base import check_not_repeated, explain_missing
 from ledger.importing.limits import MAX_ITEM_LENGTH, MAX_NOTE_LENGTH, MAX_QUANTITY, MAX_UNIT_LENGTH, QUANTITY_DECIMALS
 from ledger.importing.options import Options
+from ledger.importing.plain.remarks import says_so
 from ledger.importing.plain.shapes import copy_down
 from ledger.importing.records import OrderRecord, Orders
 from ledger.importing.statuses import Words, ask_about, key_of
 from ledger.importing.table import Cell, Table, cell_text
 from ledger.importing.totals import check_totals
-from ledger.importing.words import meanings, word_file, word_key
+from ledger.importing.words import meanings, mentions, word_file, word_key
 
 NAME = "order_list"
 DATES = ("order_date", "promised_date", "delivered_date")
@@ -138,11 +140,24 @@ def read_statuses(grid: Grid, rows: list[int]) -> dict[int, str]:
                 words.unknown[field][row] = text
             elif statuses.get(row) != "not_placed":
                 statuses[row] = statuses.get(row, status) if status == "placed" else status
+    statuses |= dict.fromkeys(withdrawn_elsewhere(grid, rows), "not_placed")
     if grid.has("cancelled_quantity"):
         ordered, cancelled = (grid.parse(rows, field, quantity_in) for field in ("quantity", "cancelled_quantity"))
         statuses |= {row: "not_placed" for row, quantity in cancelled.items() if quantity == ordered.get(row)}
     ask_about(grid, words, (row for row in rows if not grid.text(row, "delivered_date")), "status", STATUSES)
     return statuses
+
+
+def withdrawn_elsewhere(grid: Grid, rows: list[int]) -> Iterator[int]:
+    """Yield the rows that a second status, or a yes or a day under "Cancelled", shows not to be orders."""
+    known = meanings("orders", "statuses")
+    for column in grid.header.unread():
+        if mentions([column.heading], "orders", "second_status"):
+            yield from (
+                row for row, text in grid.texts(rows, column).items() if known.get(word_key(text)) == "not_placed"
+            )
+        elif mentions([column.heading], "orders", "withdrawn"):
+            yield from (row for row, text in grid.texts(rows, column).items() if says_so(text))
 
 
 def check_headings(grid: Grid) -> None:

@@ -1,7 +1,6 @@
 """A plain list of money received: a row for each receipt, or for each invoice that a receipt paid."""
 
 from dataclasses import replace
-from itertools import permutations
 
 from ledger.importing.body import holds, is_total_label
 from ledger.importing.conventions import amount_in
@@ -15,11 +14,15 @@ from ledger.importing.header import (
     Header,
     Vocabulary,
     find_header,
+    role_of,
 )
 from ledger.importing.layouts.base import Layout, check_not_repeated, refuse
+from ledger.importing.payments.columns import account_for_figures, account_for_words
 from ledger.importing.payments.receipts import identify, receipts_of
 from ledger.importing.payments.signs import is_sign, kinds_in, lists_payments, mentions
-from ledger.importing.plain.figures import NONZERO, adds_up, sample_figures
+from ledger.importing.plain.figures import NONZERO
+from ledger.importing.plain.remarks import NO, says_so
+from ledger.importing.plain.sides import keep_our_side
 from ledger.importing.records import Books, Coverage
 from ledger.importing.statuses import Words, ask_about, key_of
 from ledger.importing.table import Table, cell_text
@@ -37,7 +40,11 @@ class PaymentList(Layout):
     title = "List of payments received"
     coverage = Coverage.MOVEMENTS
     vocabulary = Vocabulary(
-        "payment", "payments", "customer", (*DATE_FIELDS, "invoice_date"), (*AMOUNT_FIELDS, "applied", "unused")
+        "payment",
+        "payments",
+        "customer",
+        (*DATE_FIELDS, "invoice_date"),
+        (*AMOUNT_FIELDS, "applied", "unused", "refunded"),
     )
 
     def header(self, table: Table) -> Header:
@@ -48,6 +55,8 @@ class PaymentList(Layout):
 
     def tidy(self, grid: Grid) -> Grid:
         """Drops cancelled rows that were left empty, and keeps a payment with no date from passing for a total."""
+        keep_our_side(grid)
+        grid = account_for_words(grid)
         for row in grid.filled_rows():
             has_money = grid.text(row, "customer") and holds(grid, row, ("amount",), amount_in)
             is_bare = not (grid.text(row, "issue_date") or grid.text(row, "number"))
@@ -55,7 +64,7 @@ class PaymentList(Layout):
                 grid.pass_over(row)
             elif has_money and is_bare and not is_total_label(line_of(grid.table.rows[row - 1])):
                 grid.refuse_blank(row, "issue_date")
-        return grid if grid.header.is_mapped else with_deductions(grid)
+        return grid if grid.header.is_mapped else account_for_figures(grid)
 
     def check_headings(self, grid: Grid) -> None:
         for index in range(len(grid.header.headings)):
@@ -81,7 +90,7 @@ class PaymentList(Layout):
         is_gross = any(entry.deducted for entry in entries.rows) and includes_deductions(grid)
         for entry in entries.rows:
             entry.amount = abs(entry.amount or 0) if is_signed else entry.amount or 0
-            entry.amount -= entry.deducted if is_gross else 0
+            entry.amount -= (entry.deducted if is_gross else 0) + abs(entries.amounts["refunded"].get(entry.row, 0))
 
     def fill(self, grid: Grid, entries: Entries, books: Books) -> Books:
         for field in ("reference", "invoice_number"):
@@ -101,22 +110,6 @@ def has_figures(grid: Grid, column: Column) -> bool:
     return any(map(NONZERO.search, grid.texts(grid.filled_rows(), column).values()))
 
 
-def with_deductions(grid: Grid) -> Grid:
-    """Read the columns of tax withheld and discounts, and take as the amount any column that is net of them."""
-    header, rows = grid.header, [row for row in grid.filled_rows() if grid.text(row, "issue_date")]
-    _, figures = sample_figures(grid, rows, [header.columns["amount"], *header.unread()])
-    amount = figures.pop(header.columns["amount"].index, None)
-    deductions = [each for each in figures.values() if each.sense in ("deduction", "discount")]
-    for each in deductions:
-        header = header.adding("deduction", each.column)
-    others = [each for each in figures.values() if deductions and each not in deductions]
-    for net, gross in (pair for each in others if amount for pair in permutations((each, amount))):
-        if adds_up(net.values, gross.values, *(part.signed() for part in deductions)):
-            header = header.without("amount").adding("amount", net.column).adding("gross", gross.column)
-            break
-    return grid.with_header(header)
-
-
 def includes_deductions(grid: Grid) -> bool:
     """Say whether the amount is the figure before tax was withheld. Only a heading such as "Amount" leaves doubt."""
     heading = grid.header.columns["amount"].heading
@@ -126,17 +119,24 @@ def includes_deductions(grid: Grid) -> bool:
     return grid.findings.ask("amount", question, NET_OR_GROSS) == "gross"
 
 
-def state_of(grid: Grid, row: int) -> str | None:
-    """Return "received" or "void", or None if the row's status is not understood."""
-    status = grid.text(row, "payment_state")
-    if not word_key(status) or is_blank(status):
-        return "received"
-    answer = grid.findings.answers.get(key_of("status", status), "")
-    return answer if answer in STATES else meanings("payments", "statuses").get(word_key(status))
+def states_of(grid: Grid, row: int) -> dict[str, str | None]:
+    """Return by field "received" or "void", or None where what the row says is not understood."""
+    states: dict[str, str | None] = {}
+    for field in grid.header.columns:
+        if (role := role_of(field)) not in ("undone", "payment_state", "aside", "mode"):
+            continue
+        if not word_key(text := grid.text(row, field)) or is_blank(text):
+            continue
+        answer = grid.findings.answers.get(key_of("status", text), "")
+        if role == "undone" and (word_key(text) in NO or says_so(text)):
+            states[field] = "received" if word_key(text) in NO else "void"
+        elif role in ("undone", "payment_state") or mentions([text], "no_money"):
+            states[field] = answer if answer in STATES else meanings("payments", "statuses").get(word_key(text))
+    return states
 
 
 def is_void(grid: Grid, row: int) -> bool:
-    return state_of(grid, row) == "void"
+    return "void" in states_of(grid, row).values()
 
 
 def stands(grid: Grid, entry: Entry, has_receipts: bool, unknown: Words) -> bool:
@@ -151,8 +151,8 @@ def stands(grid: Grid, entry: Entry, has_receipts: bool, unknown: Words) -> bool
         grid.refuse(row, "amount", "is negative. Write money received as a positive amount, and leave out refunds")
     elif kind and (not meaning or (meaning == "payment" and has_receipts)):
         grid.refuse(row, "kind", "is not known to be money received. Write Receipt, or delete the row")
-    elif state_of(grid, row) is None:
-        unknown.unknown["payment_state"][row] = grid.text(row, "payment_state")
+    elif field := next((field for field, state in states_of(grid, row).items() if state is None), ""):
+        unknown.unknown[field][row] = grid.text(row, field)
     elif mentions((text for text in map(cell_text, grid.table.rows[row - 1]) if text != entry.customer), "void"):
         advice = 'Put Cancelled under "Status" if this one was, and otherwise reword it'
         grid.findings.refuse(row, f"Row {row} speaks of a payment that was cancelled or bounced. {advice}.")

@@ -83,7 +83,9 @@ class Account:
 
     def take(self, answer: str, figures: Figures) -> None:
         if answer in CHOICES and answer != "ignore":
-            self.give(answer, figures.column, alone=answer in ("amount", "balance"))
+            if alone := answer in ("amount", "balance"):
+                self.explained.update(self.header.columns[field].index for field in self.header.fields(answer))
+            self.give(answer, figures.column, alone=alone)
         self.set_aside(figures)
 
     def take_answers(self) -> None:

@@ -1,15 +1,12 @@
 """Gives a list its column of amounts where it has only debits, lines' totals, or quantities and prices."""
 
-import re
 from decimal import Decimal
 
 from ledger.importing.errors import BadFile, quote
 from ledger.importing.grid import Grid
 from ledger.importing.header import Column
 from ledger.importing.plain.figures import NONZERO, ZERO, amounts_in, is_near
-from ledger.importing.words import first_sense, mentions
-
-RATE = re.compile(r"(?P<figure>\d{1,2}(?:\.\d{1,4})?) ?(?P<sign>%?)")
+from ledger.importing.words import mentions
 
 
 def supply_amounts(grid: Grid) -> Grid:
@@ -46,34 +43,28 @@ def read_debits(grid: Grid) -> Grid:
     return grid.with_header(header.adding("paid", credit) if credit and credited else header)
 
 
-def add_tax_at_its_rate(grid: Grid, rows: list[int]) -> Grid:
-    """Work out the tax on an amount that is stated without it, where the list gives only its rate."""
-    column = column_headed(grid, "tax_rate")
-    if not column or grid.has("added", "balance") or not grid.has("amount"):
-        return grid
-    if first_sense(grid.header.columns["amount"].heading, "columns", "figures") != "net":
-        return grid
-    amounts, texts = amounts_in(grid, rows, grid.header.columns["amount"]), grid.texts(rows, column)
-    grid = grid.with_header(grid.header.adding("tax_rate", column)).with_new_column("added", "Tax, at its rate")
-    for row in amounts.keys() & texts.keys():
-        if (rate := RATE.fullmatch(texts[row])) and (amount := amounts[row].point) is not None:
-            percent = Decimal(rate["figure"])
-            grid.put(row, "added", float(amount * percent / (100 if rate["sign"] or percent >= 1 else 1)))
-        else:
-            grid.refuse(row, "tax_rate", "cannot be worked into the amount. Add a column with each bill's total")
-    return grid
-
-
-def is_quantity_by_price(grid: Grid, rows: list[int]) -> bool:
-    """Say whether the amount on each of these rows is its own quantity times its price."""
+def priced_lines(grid: Grid, rows: list[int]) -> list[tuple[Decimal, Decimal]]:
+    """Return each row's quantity times its price, and its amount. A list without those columns has none."""
     quantity, price = column_headed(grid, "quantity"), column_headed(grid, "unit_price")
     if not (quantity and price):
-        return False
+        return []
     columns = [amounts_in(grid, rows, each) for each in (quantity, price, grid.header.columns["amount"])]
     figures = (
         [each[row].point or each[row].comma or ZERO if row in each else ZERO for each in columns] for row in rows
     )
-    return all(is_near(count * rate, amount) for count, rate, amount in figures)
+    return [(count * rate, amount) for count, rate, amount in figures]
+
+
+def is_quantity_by_price(grid: Grid, rows: list[int]) -> bool:
+    """Say whether the amount on each of these rows is its own quantity times its price."""
+    lines = priced_lines(grid, rows)
+    return bool(lines) and all(is_near(*line) for line in lines)
+
+
+def is_sum_of_prices(grid: Grid, rows: list[int]) -> bool:
+    """Say whether the amount on each of these rows is what all of them come to."""
+    lines = priced_lines(grid, rows)
+    return bool(lines) and all(is_near(sum((priced for priced, _ in lines), ZERO), amount) for _, amount in lines)
 
 
 def multiply_prices(grid: Grid) -> Grid:

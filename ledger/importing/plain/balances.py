@@ -98,7 +98,11 @@ def check_balance(account: Account) -> None:
         amount, others = account.values("amount"), account.left("tax", "charge", "discount", *TAKEN_OFF)
         has_fallen = any(paid) and terms_of(figures.values, [amount, account.off("paid")], others, 0) is not None
         terms = None if has_fallen else terms_of(figures.values, [amount], others, 0)
-        if terms is not None and (any(paid) or (settled and all(settled) and not is_plain)):
+        taxes = account.left("tax")
+        if taxes and not (is_plain or any(paid)) and adds_up(amount, figures.values, *(each.values for each in taxes)):
+            account.header = account.header.without("balance")  # It is the amount before tax.
+            account.set_aside(figures, *taxes)
+        elif terms is not None and (any(paid) or (settled and all(settled) and not is_plain)):
             account.header = account.header.without("balance")
             account.set_aside(figures)
             for each in terms:

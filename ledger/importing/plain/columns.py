@@ -13,6 +13,7 @@ from ledger.importing.plain.balances import (
     explain_balance,
     find_amount,
 )
+from ledger.importing.plain.rivals import choose_balance
 from ledger.importing.plain.settlements import explain_the_rest
 from ledger.importing.words import first_sense
 
@@ -26,6 +27,7 @@ def account_for_figures(grid: Grid, rows: list[int]) -> Grid:
     drop_running_balance(account)
     add_up_age_bands(account)
     find_amount(account)
+    choose_balance(account)
     check_balance(account)
     if account.has("balance"):
         explain_balance(account)

@@ -3,6 +3,7 @@
 from functools import cache
 
 from ledger.importing.direction import payables
+from ledger.importing.documents import is_credit_note
 from ledger.importing.entries import Entry
 from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
@@ -14,6 +15,7 @@ ALL_NEGATIVE = {
     "payable": "We owe these to suppliers",
 }
 LIKE_A_CREDIT = {"credit": "A credit note, which lowers what they owe", "sale": "A bill that the customer owes"}
+RECEIPTS = {"counted": "Yes, the bills already show that money", "apart": "No, it is still to be set against bills"}
 
 
 def check_signs(grid: Grid, rows: list[Entry]) -> None:
@@ -59,6 +61,16 @@ def find_described_credits(grid: Grid, rows: list[Entry]) -> None:
         question = f"What is a document described as {quote(texts[suspects[0].row])}, in row {suspects[0].row}?"
         for entry in suspects if grid.findings.ask("credit-descriptions", question, LIKE_A_CREDIT) == "credit" else ():
             entry.kind = "credit"
+
+
+def settle_receipts(grid: Grid, rows: list[Entry]) -> None:
+    """On a payment's own row, an amount received may only repeat the payment, and not say that it has been used."""
+    credits = (entry for entry in rows if entry.kind == "credit" and entry.balance is None and entry.paid)
+    repeats = [entry for entry in credits if entry.paid == entry.amount and not is_credit_note(grid, entry)]
+    if repeats:
+        question = f"Row {repeats[0].row} is a payment. Is it counted in what the bills show as received?"
+        for entry in repeats if grid.findings.ask("receipts", question, RECEIPTS) == "apart" else ():
+            entry.paid = None
 
 
 def is_credit_number(number: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ledger.importing.entries import Entries, Entry
 from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
-from ledger.importing.plain.amounts import is_quantity_by_price
+from ledger.importing.plain.amounts import is_quantity_by_price, is_sum_of_prices
 from ledger.importing.repeats import grouped
 from ledger.importing.statuses import stronger
 from ledger.importing.table import Cell
@@ -56,6 +56,8 @@ def amounts_are_of_lines(grid: Grid, entries: Entries, several: list[list[Entry]
         return False
     if itemised and is_quantity_by_price(grid, [row.row for rows in itemised for row in rows]):
         return True
+    if itemised and all(is_sum_of_prices(grid, [row.row for row in rows]) for rows in itemised[:ENOUGH_INVOICES]):
+        return False
     may_be_total = mentions([heading], "columns", "final") or bool(entries.amounts["balance"])
     if len(itemised) >= ENOUGH_INVOICES and may_be_total:
         return False

@@ -6,18 +6,34 @@ from ledger.importing.direction import types_in
 from ledger.importing.entries import Entry
 from ledger.importing.errors import quote
 from ledger.importing.grid import Grid
-from ledger.importing.header import Column, content_under, sample_under
-from ledger.importing.statuses import STATUS_CHOICES, Words, ask_about, key_of, kind_in, status_in, stronger
+from ledger.importing.header import Column, content_of, content_under, role_of, sample_under
+from ledger.importing.statuses import (
+    MAX_VALUES_ASKED,
+    STATUS_CHOICES,
+    Words,
+    ask_about,
+    key_of,
+    kind_in,
+    status_in,
+    stronger,
+)
+from ledger.importing.table import cell_text
 from ledger.importing.words import first_sense, meanings, mentions, shape_of, word_key
 
 YES, NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0"}
 ENDED = ("void", "draft", "written_off")
 OPPOSITES = {"paid": "unpaid", "unpaid": "paid"}
-SHOW_PAYMENT = ("paid_date", "paid", "balance", "status", "payment_status")
+# What a no means, by what a yes does.
+NO_MEANS = OPPOSITES | {"issued": "void"}
+SIDES = ({"dr"}, {"cr"}, {"dr", "cr"})
+DEBIT_AND_CREDIT = {"d", "c"}
+MAX_STATUS_WORDS = 2
 FLAGS = {
     "ignore": "Nothing that changes what is owed",
     "paid": "The bill is paid",
     "unpaid": "The bill is owed, and a no that it is paid",
+    "void": "The bill was cancelled, or never issued",
+    "issued": "The bill stands, and a no that it does not",
 }
 PROOFS = {"ignore": "No, it says nothing of that", "paid": "Yes, those bills are paid in full"}
 DATE_CHOICES = {"ignore": "Nothing that changes what is owed", "paid_date": "The day on which the bill was paid"}
@@ -28,18 +44,20 @@ def account_for_words(grid: Grid, rows: list[int]) -> Grid:
     for column in grid.header.unread():
         if not (sample := sample_under(grid.table, grid.header.index, column.index)):
             continue
-        if content_under(grid.table, grid.header.index, column.index) == "dates":
+        if (content := content_under(grid.table, grid.header.index, column.index)) == "dates":
             role = role_of_dates(grid, rows, column)
         elif proves_payment(grid, rows, column):
             role = "proof"
-        elif set(map(word_key, sample)) <= {"dr", "cr"} or mentions([column.heading], "columns", "side"):
+        elif set(map(word_key, sample)) in SIDES or mentions([column.heading], "columns", "side"):
             role = "side"
         elif holds_types(sample) and not any(map(kind_in, types_in(grid))):
             grid, role = grid.with_header(grid.header.without("kind")), "kind"
-        elif mentions([column.heading], "columns", "other_subject"):
-            role = ""
+        elif is_of_another_subject(column):
+            role = "aside" if has_asides(grid, column) else ""
         elif set(map(word_key, sample)) <= YES | NO:
             role = "flag" if flag_of(grid, column) else ""
+        elif content == "words" and may_be_status(grid, column):
+            role = "status"
         else:
             texts, only_exact = (
                 {shape_of(cell) for cell in grid.distinct(column) if isinstance(cell, str)},
@@ -51,8 +69,47 @@ def account_for_words(grid: Grid, rows: list[int]) -> Grid:
     return grid
 
 
+def is_blind(grid: Grid) -> bool:
+    """Say whether nothing read so far tells a paid bill from an unpaid one, so that any other column might."""
+    if grid.has("paid_date", "paid", "balance", "payment_status", "proof"):
+        return False
+    columns = [grid.header.columns[field] for field in grid.header.fields("status")]
+    texts = (cell_text(cell) for column in columns for cell in grid.distinct(column))
+    return not any(status_in(text) in ("paid", "part_paid", "unpaid") for text in texts)
+
+
+def is_of_another_subject(column: Column) -> bool:
+    heading = [column.heading]
+    return mentions(heading, "columns", "other_subject") and not mentions(heading, "columns", "bills_fate")
+
+
+def has_asides(grid: Grid, column: Column) -> bool:
+    if is_descriptive(column) or not mentions([column.heading], "columns", "near_subject"):
+        return False
+    texts = {shape_of(cell) for cell in grid.distinct(column) if isinstance(cell, str)}
+    return any(aside_in(text, only_exact=False) for text in texts)
+
+
+def may_be_status(grid: Grid, column: Column) -> bool:
+    """In a blind list, a column of a few words is a status if its heading or any one of them is like a status's."""
+    texts = set(map(cell_text, grid.distinct(column))) - {""}
+    if (
+        not 0 < len(texts) <= MAX_VALUES_ASKED
+        or set(map(word_key, texts)) == {"credit"}
+        or is_descriptive(column)
+        or not is_blind(grid)
+    ):
+        return False
+    if mentions([column.heading], "columns", "fate"):
+        return True
+    are_brief = all(len(text.split()) <= MAX_STATUS_WORDS for text in texts)
+    return are_brief and mentions(texts, "values", "of_progress")
+
+
 def holds_types(sample: list[str]) -> bool:
     kinds = [meanings("values", "kinds").get(word_key(text)) for text in sample]
+    if set(map(word_key, sample)) == DEBIT_AND_CREDIT:
+        return True
     return 2 * sum(map(bool, kinds)) > len(kinds) and any(kind_in(text) == "sale" or " " in text for text in sample)
 
 
@@ -61,7 +118,7 @@ def role_of_dates(grid: Grid, rows: list[int], column: Column) -> str:
     sense = first_sense(column.heading, "columns", "dates")
     if sense in ENDED:
         return "flag"
-    if sense or grid.has(*SHOW_PAYMENT):
+    if sense or not is_blind(grid):
         return ""
     if not 0 < len(dated := grid.texts(rows, column)) < len(rows):
         return ""
@@ -76,7 +133,7 @@ def role_of_dates(grid: Grid, rows: list[int], column: Column) -> str:
 
 def proves_payment(grid: Grid, rows: list[int], column: Column) -> bool:
     """A cheque number or a mode of payment that only some bills have may be all that shows them to be paid."""
-    if grid.has(*SHOW_PAYMENT, "proof") or not mentions([column.heading], "columns", "proof_of_payment"):
+    if not (mentions([column.heading], "columns", "proof_of_payment") and is_blind(grid)):
         return False
     if not 0 < len(filled := grid.texts(rows, column)) < len(rows):
         return False
@@ -91,12 +148,19 @@ def flag_of(grid: Grid, column: Column) -> str:
     key = word_key(column.heading).removeprefix("is").removesuffix("yn").removesuffix("flag")
     if flag := meanings("values", "flags").get(key, ""):
         return flag
-    if first_sense(column.heading, "columns", "figures") not in ("paid", "balance") or grid.has(*SHOW_PAYMENT):
+    answers = {word_key(cell_text(cell)) for cell in grid.distinct(column)}
+    divides = answers & YES and answers & NO and first_sense(column.heading, "columns", "figures") != "other"
+    if not (divides or first_sense(column.heading, "columns", "figures") in ("paid", "balance")) or not is_blind(grid):
         return ""
     answer = grid.findings.ask(
         key_of("column", column.heading), f"What does a yes under {quote(column.heading)} mean?", FLAGS
     )
-    return answer if answer in OPPOSITES else ""
+    return "" if answer == "ignore" else answer
+
+
+def says_so(text: str) -> bool:
+    """Say whether a cell under a heading such as "Cancelled" is a yes, or the day on which it happened."""
+    return word_key(text) in YES or content_of(text) == "dates" or status_in(text) == "void"
 
 
 def is_descriptive(column: Column) -> bool:
@@ -113,6 +177,13 @@ def remark_in(text: str, only_exact: bool) -> str:
     return status if status in (*ENDED, *OPPOSITES) else "unclear"
 
 
+def aside_in(text: str, only_exact: bool) -> str:
+    """That an order was cancelled, or a job paid, may or may not be so of its bill."""
+    is_status = word_key(text) in meanings("values", "statuses") and status_in(text) in ("paid", *ENDED)
+    is_telling = (is_status and mentions([text], "values", "of_a_bill")) or mentions([text], "values", "ends_the_debt")
+    return "unclear" if is_telling and not only_exact else ""
+
+
 def apply_sides(grid: Grid, entries: list[Entry]) -> None:
     """Make negative the figures of each row that a column of its own marks Cr."""
     for entry in entries if grid.has("side") else ():
@@ -126,7 +197,7 @@ def apply_remarks(grid: Grid, entries: list[Entry]) -> None:
     for field in grid.header.fields("flag"):
         status, texts = flag_of(grid, grid.header.columns[field]), grid.texts(by_row, grid.header.columns[field])
         for row, text in texts.items():
-            said = OPPOSITES.get(status, "") if word_key(text) in NO else status
+            said = NO_MEANS.get(status, "") if word_key(text) in NO else status
             if said == "credit":
                 by_row[row].kind = said
             else:
@@ -134,9 +205,9 @@ def apply_remarks(grid: Grid, entries: list[Entry]) -> None:
     for row in grid.texts(by_row, grid.header.columns["proof"]) if grid.has("proof") else ():
         by_row[row].status = stronger(by_row[row].status, "paid")
     unclear = Words()
-    for field in grid.header.fields("remark"):
+    for field in (*grid.header.fields("remark"), *grid.header.fields("aside")):
         column = grid.header.columns[field]
-        read, only_exact = cache(remark_in), is_descriptive(column)
+        read, only_exact = cache(aside_in if role_of(field) == "aside" else remark_in), is_descriptive(column)
         for row, text in grid.texts(by_row, column).items():
             entry, answer = by_row[row], grid.findings.answers.get(key_of("remark", text), "")
             said = answer if answer in STATUS_CHOICES else read(text, only_exact)

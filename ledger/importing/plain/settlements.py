@@ -148,7 +148,9 @@ def could_matter(account: Account, figures: Figures) -> bool:
     ):
         return False
     pairs = [(abs(value), abs(whole)) for value, whole in zip(figures.values, amount, strict=True) if value]
-    if figures.sense not in ("", "amount"):
+    is_revised = figures.sense == "amount" and any(value == whole for value, whole in pairs)
+    is_revised = is_revised and not mentions([figures.column.heading], "columns", "earlier")
+    if is_revised or figures.sense not in ("", "amount"):
         return True
     is_count = all(value % 1 == 0 and value < min(LARGEST_COUNT, whole * TINY_SHARE) for value, whole in pairs)
     limit = 1 if is_whole else 1 + HIGHEST_RATE
