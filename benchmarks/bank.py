@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import product
 from random import Random
+from statistics import mean
 
 from ledger.importing.options import Options
+from ledger.importing.words import words_in
 from ledger.sources.bank.matching import suggest
 from ledger.sources.bank.matching.records import Bill, Lessons, Payer
 from ledger.sources.bank.reading import read_statements
@@ -109,6 +111,7 @@ def narrate(random: Random, bank: str, payer: Payer, bill: Bill | None) -> str:
 def run(trial: Trial) -> tuple[float, str]:
     """Return the seconds of processor time that reading and matching took, and the scores."""
     amounts = {bill.id: bill.open for payer in trial.payers for bill in payer.bills}
+    words_in.cache_clear()  # Or a small statement, which fits in it, would be quicker the second time.
     started = time.process_time()
     (statement,) = read_statements(trial.statement, "statement", Options("INR"))
     choices = [each.sure for each in suggest(statement.lines, trial.payers, Lessons())]
@@ -124,8 +127,11 @@ def run(trial: Trial) -> tuple[float, str]:
 def main() -> None:
     for bank in BANKS:
         print(f"{bank}, 500 credits and 1,000 bills: {run(invent(1000, 500, bank))[1]}")
-    times = [(run(invent(1000, 500, "HDFC")), run(invent(10_000, 5000, "HDFC"))) for _ in range(RUNS)]
-    (small, _), (large, scores) = min(pair[0] for pair in times), min(pair[1] for pair in times)
+    smalls, larges = [], []
+    for _ in range(RUNS):  # Ten small ones last as long as the large, so that a busy machine slows both alike.
+        smalls.append(mean(run(invent(1000, 500, "HDFC"))[0] for _ in range(10)))
+        larges.append(run(invent(10_000, 5000, "HDFC")))
+    small, (large, scores) = min(smalls), min(larges)
     print(
         f"5,000 credits and 10,000 bills: {large:.2f} s, which is {large / small:.1f} times a tenth of both. {scores}"
     )

@@ -80,7 +80,12 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[("waiting", "Waiting"), ("matched", "Matched"), ("set_aside", "Not from a customer")],
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("matched", "Matched"),
+                            ("set_aside", "Not from a customer"),
+                            ("booked", "Already in the books"),
+                        ],
                         default="waiting",
                         max_length=10,
                     ),

@@ -37,6 +37,7 @@ class BankLine(TenantModel):
         WAITING = "waiting"
         MATCHED = "matched"
         SET_ASIDE = "set_aside", "Not from a customer"
+        BOOKED = "booked", "Already in the books"  # Their balances allow for it, though they show no such payment.
 
     statement = models.ForeignKey(BankStatement, models.CASCADE, related_name="lines")
     date = models.DateField()

@@ -13,6 +13,7 @@ from ledger.handlers import load_file, preview_file, undo_file
 from ledger.importing.limits import MAX_FILE_BYTES, MAX_ROWS
 from ledger.models import ColumnMapping, ImportBatch
 from ledger.queries.reviews import open_reviews
+from ledger.sources.bank.reading import is_statement
 from ledger.sources.files.progress import Stage, stage_of
 from ledger.sources.files.questions import Topic
 from tenants.access import FirmRequest, firm_view
@@ -30,7 +31,9 @@ def imports(request: FirmRequest) -> HttpResponse:
     form = UploadForm(posted(request), request.FILES or None)
     if form.is_valid():
         file = form.cleaned_data["file"]
-        return _start(request, actions.upload_file(name=file.name, content=file.read()), State.READING)
+        if is_statement(content := file.read()):  # The browser sends the file on.
+            return redirect("bank", request.tenant.slug, preserve_request=True)
+        return _start(request, actions.upload_file(name=file.name, content=content), State.READING)
     context = {
         "form": form,
         "batches": ImportBatch.objects.defer(*ImportBatch.LARGE).order_by("-pk")[:RECENT_IMPORTS],

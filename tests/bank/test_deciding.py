@@ -185,3 +185,26 @@ def test_erasure_reaches_a_name_that_the_bank_cut_short(customer):
     erase_party(party=customer)
     assert "kaveri" not in str(list(BankLine.objects.values())).lower()
     assert add((-2, "UPI-KAVERI CAS-kc@okaxis-612345678901", 4371)) == 0
+
+
+def test_credits_from_before_the_first_list_of_balances_are_not_counted_again(customer):
+    assert (confirm((-25, NEFT, 3000), (-24, NEFT, 4371), (-13, NEFT, 500)), owed()) == (1, [11800, 4371])
+    states = BankLine.objects.order_by("date").values_list("state", flat=True)
+    assert list(states) == [BankLine.State.BOOKED, BankLine.State.WAITING, BankLine.State.WAITING]
+    assert (confirm((-2, NEFT, 800)), owed()) == (1, [11000, 4371])
+
+
+def test_a_cheque_that_is_presented_again_pays_its_bill_once(customer):
+    confirm((-8, CHEQUE, 4371), (-6, "OW RTN CLG: REJECT:412671", -4371), (-2, CHEQUE, 4371))
+    assert (owed(-7), owed(-5), owed(), unapplied()) == ([11800], [11800, 4371], [11800], 0)
+    check_ties()
+
+
+def test_rupees_from_a_customer_who_owes_dollars_are_asked_about(customer):
+    bill(add_party(name="Seher Foods"), 100, due=-3, currency="USD")
+    assert confirm((-2, "NEFT-N123456789012-SEHER FOODS", 8350)) == 0
+
+
+def test_a_line_is_known_by_its_utr_or_cheque_number_however_else_it_is_written():
+    assert add((-3, NEFT, 70), (-3, CHEQUE, 90)) == 2
+    assert add((-3, NEFT, 70), title=["Account No :,XXXX7777"]) == add((-3, "CLG 412671", 90)) == 0

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from config.cli import main
 from ledger.sources.bank.matching import suggest
+from ledger.sources.bank.matching.narrations import references_in, sender_of, take_apart
 from ledger.sources.bank.matching.records import Bill, Expected, Lessons, Payer
 from ledger.sources.bank.reading.records import Line
 from tests.bank.statements import hdfc, june
@@ -22,6 +23,15 @@ def payer(name, *amounts, first=1, **more):
         Bill(next(IDS), f"INV-{n:04}", june(1), due, "INR", round(each * 100)) for n, each in enumerate(amounts, first)
     ]
     return Payer(next(IDS), [name], bills, **more)
+
+
+def taught(*decided):
+    """What these narrations teach, each with the id of its payer."""
+    lessons = Lessons(own_name="Anvaya Steel Works")
+    for narration, pk in decided:
+        for key in sender_of(take_apart(narration), lessons.own_name).keys:
+            lessons.payers.setdefault(key, set()).add(pk)
+    return lessons
 
 
 def matched(payers, *credits, lessons=None):
@@ -46,6 +56,9 @@ def matched(payers, *credits, lessons=None):
         "BY TRANSFER-UPI/CR/612345678901/ILANGO D/HDFC/ilango@ok/Pay",
         "NEFT HDFCN52026061512 M/S ILANGO DYES AND MILLS P LTD",
         "BY TRANSFER-RTGS UTR NO: HDFCR5202606151234--ILANGODYESMILLS",
+        "NEFTCRN123456789012ILANGO DYES & MI",
+        "IMPS OF ILANGO DYES HDFC BANK ANVAYA STEEL",
+        "NEFT IN:N123456789012/ILANGODYESMILLSPVTL/HDFC",
         "GIRO 80532 AUFTRAGGEBER: ILANGO DYES & MILLS 10 1234",
     ],
 )
@@ -110,12 +123,57 @@ def test_a_bills_number_a_reference_or_a_cheque_in_hand_names_a_payer_who_is_not
 
 def test_what_a_firm_has_taught_is_used_unless_several_share_that_sender():
     seher = payer("Seher Foods", 10000, rates={35_000})
-    taught = {"rameshkumar": {seher.id}, "lohitfinance": {None}, "razorpay": {seher.id, 0}}
-    credits = [
-        (f"NEFT-N123456789012-{name}-ANVAYA STEEL", 9650) for name in ("RAZORPAY", "RAMESH KUMAR", "LOHIT FINANCE")
-    ]
-    found = matched([seher], *credits, ("INTEREST CREDIT", 9650), lessons=Lessons(taught, "Anvaya Steel Works"))
+    shared, ramesh, lohit = (
+        f"NEFT-N123456789012-{name}-ANVAYA STEEL" for name in ("KS GROUP", "RAMESH K", "LOHIT FIN")
+    )
+    lessons = taught((shared, seher.id), (shared, 0), (ramesh, seher.id), (lohit, None))
+    found = matched([seher], *((text, 9650) for text in (shared, ramesh, lohit, "INTEREST CREDIT")), lessons=lessons)
     assert found == [None, ("Seher Foods", (1, 9650, 350)), (None,), (None,)]
+
+
+@pytest.mark.parametrize(
+    "form", ["UPI/612345678901/{}/State Bank Of I", "NEFT-1-{}-MATERIAL PURCHASE", "{} RAZORPAY 1"]
+)
+@pytest.mark.parametrize("was_a_customer", [True, False])
+def test_words_that_anyones_line_may_have_teach_nothing_about_the_next(form, was_a_customer):
+    seher, tamra = payer("Seher Foods", 9000), payer("Tamra Works", 9000)
+    lessons = taught((form.format("R GUPTA /"), seher.id if was_a_customer else None))
+    credits = (form.format("TAMRA WORKS /"), 500), (form.format("S MEHTA /"), 500)
+    assert matched([seher, tamra], *credits, lessons=lessons) == [("Tamra Works", (1, 500, 0)), None]
+
+
+def test_a_customer_who_was_once_set_aside_is_asked_about():
+    line = "NEFT-N123456789012-SEHER FOODS"
+    assert matched([payer("Seher Foods", 900)], (line, 900), lessons=taught((line, None))) == [None]
+
+
+@pytest.mark.parametrize(
+    ("name", "narration"),
+    [
+        ("Seher Foods", "UPI/612345678901/rent/seherfoods24@okaxis/HDFC BANK"),
+        ("Om Sai Cables", "IMPS/P2A/612345678901/OM SAI C/HDFC"),
+        ("Coimbatore Pumps", "BY CLG INST 412671/01-06-26/SBI/COIMBATORE"),
+        ("Canara Bank Ltd", "NEFT/N123456789012/S MEHTA/CANARA BANK"),
+    ],
+)
+def test_a_mere_hint_of_a_name_is_sure_only_if_the_amount_fits(name, narration):
+    assert matched([payer(name, 4371)], (narration, 4371)) == [(name, (1, 4371, 0))]
+    assert matched([payer(name, 4371)], (narration, 300)) == [None]
+
+
+def test_a_name_is_not_found_in_the_end_of_another_customers():
+    payers = [payer("Seher Foods", 900), payer("New Seher Foods Traders", 900, first=7)]
+    assert matched(payers, ("NEFTCR/SBIN1/NEW SEHER FOODS T GOODS", 900)) == [("New Seher Foods Traders", (7, 900, 0))]
+
+
+def test_the_firms_own_name_is_not_a_customers_cut_short():
+    assert matched([payer("Anvaya Steel Tubes", 900)], ("NEFT-1-S MEHTA-ANVAYA STEEL", 900), lessons=taught()) == [None]
+
+
+def test_a_branchs_code_or_an_accounts_number_in_a_reply_is_no_reference():
+    seher = payer("Seher Foods", 9000, references=references_in("Paid to SBIN0001234, account 50200012345678"))
+    credits = [("NEFT-SBIN0001234-S MEHTA", 100), *((f"TRF TO 50200012345678 {n}", n) for n in (200, 300))]
+    assert matched([seher], *credits) == [None] * 3
 
 
 @settings(max_examples=150)

@@ -74,3 +74,16 @@ def test_a_bad_statement_is_refused_and_a_wrong_one_can_be_removed(acme, bob, ve
     with tenant_context(acme):
         statement = BankStatement.objects.get()
     assert "CASH DEP" not in bob.post(f"{BANK}statements/{statement.pk}/remove/", follow=True).text
+
+
+@pytest.mark.parametrize(
+    ("content", "is_sent_on"),
+    [
+        (hdfc((day(-1), "CASH DEP", 5)), True),
+        (b"<OFX></OFX>", True),
+        (b"Date,Customer,Particulars,Bank,Debit,Credit,Balance\n2026-06-01,A,Sale,,5,,5", False),
+    ],
+)
+def test_the_import_page_sends_a_statement_on_to_the_banks_page(bob, content, is_sent_on):
+    response = bob.post("/t/acme/imports/", {"file": SimpleUploadedFile("a.csv", content)})
+    assert ((response.status_code, response.url) == (307, BANK)) is is_sent_on

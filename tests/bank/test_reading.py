@@ -33,6 +33,15 @@ LAYOUTS = {
     "1,16-06-2026,C,,1200,CR,6500.50,CR\n2,15-06-2026,B,,700,DR,5300.50,CR\n3,15-06-2026,A,,5000.50,CR,6000.50,CR\n",
     "marked amounts": "Date,Particulars,Amount,Balance\n"
     "15-Jun-26,A,5000.50 Cr,1000.50 Cr\n15-Jun-26,B,700 Dr,300.50 Cr\n16-Jun-26,C,1200 Cr,1500.50 Cr\n",
+    "a side for the balance alone": "Date,Details,Amount,Balance,Dr/Cr\n"
+    "15/06/26,A,5000.50,6000.50,Cr\n15/06/26,B,-700,5300.50,Cr\n16/06/26,C,1200,6500.50,Cr\n",
+    "two sides": "Date,Details,Amount,Type,Balance,Dr/Cr\n"
+    "15/06/26,A,5000.50,Credit,6000.50,Cr\n15/06/26,B,700,Debit,5300.50,Cr\n16/06/26,C,1200,Credit,6500.50,Cr\n",
+    "headings of its own": "Date of Txn,Particular,Withdrawl,Amount Deposited (INR),Ledger Bal\n"
+    "15/06/26 (14/06/26),A,,5000.50,6000.50\n15/06/26,B,700,,5300.50\n16/06/26,CLOSING BALANCE PAID BY C,,1200,6500.50\n"
+    ",Total Amount,700,6200.50,\n17/06/26,Page 1 of 1\n",
+    "a web page": "<html><table><tr><th>Date<th>Narration<th>Amount<tr><td>15/06/26<td><b>A</b> &amp; Co</td><td>5000.50"
+    "<tr><td>15/06/26<td>B<td>-700<tr><td>16/06/26<td>C<td>1200</table>Thank you</html>",
     "signed": "Date;Name;Description;Amount\n2026-06-15;A;x;5000,50\n2026-06-15;B;y;-700,00\n2026-06-16;C;z;1200,00\n",
     "deposits only": "Date,Narration,Withdrawals,Deposits,Balance\n15/06/26,A,,5000.50,6000.50\n16/06/26,C,,1200,6500.50\n",
     "MT940": ":20:X\n:25:1234560042\n:28C:100001/1\n:60F:C260614INR1000,\n:61:2606150615C5000,50NTRFNONREF\n:86:A\n"
@@ -68,6 +77,19 @@ def test_a_workbook_gives_its_account_its_period_and_each_credits_row():
     statement = read(saved(workbook(A=[*rows, [june(15), "A", None, 50.5]])))
     assert (statement.account, statement.first_day, statement.last_day) == ("0042", june(1), june(20))
     assert [(line.row, line.amount) for line in statement.lines] == [(4, 5050)]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Account Statement from 01-06-26 to 20-06-26\nAccount No: 1234560042\n12 MG Road",
+        "Account Branch: PUNE 411001\nA/C No.,1234 5678 0042,01-06-2026",
+        "Statement of Account No - XXXXXX0042 for the period",
+        "Transactions List - ACME (INR) - 000405000042",
+    ],
+)
+def test_an_account_is_known_by_its_own_number_and_no_other_in_the_title(title):
+    assert read(hdfc((june(15), "A", 10), title=[title])).account == "0042"
 
 
 @pytest.mark.parametrize(("order", "day"), [("dmy", date(2026, 6, 5)), ("mdy", date(2026, 5, 6))])
@@ -110,6 +132,7 @@ def test_a_batch_in_camt_gives_each_payment():
         ("deposits only", "6500.50", "9500.50", "A line is missing"),
         ("signed", "-700", "700", "whether the money came in or went out"),
         ("signed", "Amount", "Colour", "does not look like a bank statement"),
+        ("Kotak, newest first", "Sl. No.", "Vch Type", "from your books"),
         ("MT940", "C1200,", "Clots", "damaged"),
         ("OFX", "<TRNAMT>1200", "<TRNAMT>null", 'Transaction 3: "null" is not an amount'),
         ("OFX", "</OFX>", "", "cut short"),

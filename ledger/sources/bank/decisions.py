@@ -14,7 +14,7 @@ from ledger.intake.actions import enter_each, withdraw
 from ledger.intake.records import BANK, Kind, Listing, Money, Records, Share, Void, derived_key, key_of
 from ledger.models import BankLine, BankMatch, Credit, Invoice, Promise, Report
 from ledger.sources.bank.matching import records as matching
-from ledger.sources.bank.matching.narrations import references_in, take_apart
+from ledger.sources.bank.matching.narrations import is_cheque, references_in
 from ledger.withholding import TDS_REASON
 from tenants.changes import record_change
 from tenants.context import current_tenant, lock
@@ -42,12 +42,13 @@ class Part:
 @dataclass(frozen=True, slots=True)
 class Decision:
     line: int
-    parts: tuple[Part, ...]  # With none, it is not from a customer.
+    parts: tuple[Part, ...]  # With none, nothing is entered.
     was_sure: bool = False
+    is_booked: bool = False  # It has no parts, since the books' balances already allow for it.
 
 
 def booking_lead(line: BankLine) -> timedelta:
-    return CHEQUE_CLEARS_WITHIN if take_apart(line.narration).is_cheque else TRANSFER_ARRIVES_WITHIN
+    return CHEQUE_CLEARS_WITHIN if is_cheque(line.narration) else TRANSFER_ARRIVES_WITHIN
 
 
 @transaction.atomic
@@ -69,6 +70,8 @@ def decide(decisions: Sequence[Decision]) -> int:
         for line, decision in fresh.items()
     }
     _enter(listings, sure={line for line, decision in fresh.items() if decision.was_sure})
+    booked = [line.pk for line, decision in fresh.items() if decision.is_booked]
+    BankLine.objects.filter(pk__in=booked, state=State.SET_ASIDE).update(state=State.BOOKED)
     BankMatch.objects.bulk_create(
         BankMatch(
             line=line,
@@ -95,10 +98,10 @@ def _check(line: BankLine, decision: Decision, invoices: dict[int, Invoice]) -> 
         if not 0 <= sum(share.amount for share in part.shares) <= part.amount > 0:
             raise MunshiError("A customer's bills cannot get more than their part of the credit.")
         for invoice in (invoices.get(share.bill) for share in part.shares):
-            if not invoice or (invoice.party_id, invoice.currency, invoice.reversed_on) != (
-                part.party,
-                line.currency,
-                None,
+            if (
+                not invoice
+                or invoice.reversed_on
+                or (invoice.party_id, invoice.currency) != (part.party, line.currency)
             ):
                 raise MunshiError("One of those bills has just changed. Look at the line again.")
 

@@ -31,7 +31,16 @@ class StatementForm(forms.Form):
 
 def decision_of(line: BankLine, choice: Choice, *, was_sure: bool = False) -> Decision:
     parts = (Part(choice.payer, line.amount, choice.shares, choice.deduction == "tax"),) if choice.payer else ()
-    return Decision(line.pk, parts, was_sure)
+    return Decision(line.pk, parts, was_sure, choice.is_booked)
+
+
+def dismissals(line: BankLine) -> list[tuple[str, str]]:
+    """Return the label and value of each button that decides the line and enters nothing."""
+    buttons = [("Not a customer's" if line.is_return else "Not from a customer", Decision(line.pk, ()))]
+    firm = current_tenant()
+    if line.date <= firm.books_cover(firm.today()):
+        buttons.append(("Already in the books", Decision(line.pk, (), is_booked=True)))
+    return [(label, sealed([decision])) for label, decision in buttons]
 
 
 def sealed(decisions: Iterable[Decision]) -> str:

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Min, OuterRef, Q
 
 from ledger.intake.records import BANK, TYPED
 from ledger.intake.settling.account import BOOKED_LATE, PAYMENT_BOOKED_WITHIN
-from ledger.models import Allocation, BankLine, BankMatch, Credit, Invoice, Notice, Party, Promise
+from ledger.models import Allocation, BankLine, BankMatch, Credit, Invoice, Notice, Party, Promise, Report
 from ledger.models.base import EVER
 from ledger.queries.balances import receivables
 from ledger.sources.bank.decisions import CHEQUE_CLEARS_WITHIN, booking_lead
 from ledger.sources.bank.matching import suggest
 from ledger.sources.bank.matching.narrations import references_in
-from ledger.sources.bank.matching.records import Bill, Expected, Lessons, Payer, Share, Suggestion
+from ledger.sources.bank.matching.records import Bill, BooksReach, Expected, Lessons, Payer, Share, Suggestion
 from ledger.sources.bank.matching.sums import rate_of
 from ledger.sources.bank.reading.records import Line
 from tenants.context import current_tenant
@@ -29,12 +29,15 @@ def suggestions_for(lines: Sequence[BankLine]) -> dict[BankLine, Suggestion]:
     credits = [line for line in lines if not line.is_return]
     if not credits:
         return {}
-    read = [
-        Line(each.pk, each.date, each.amount, each.currency, each.narration, each.reference, lead=booking_lead(each))
-        for each in credits
-    ]
+    returned = {line.returns_id for line in lines}
+    read = [_as_read(line, came_back=line.pk in returned) for line in credits]
     payers = payers_since(min(line.date for line in credits))
-    return dict(zip(credits, suggest(read, list(payers.values()), _lessons(credits)), strict=True))
+    return dict(zip(credits, suggest(read, list(payers.values()), _lessons(credits), _books_reach()), strict=True))
+
+
+def _as_read(line: BankLine, *, came_back: bool) -> Line:
+    facts = line.pk, line.date, line.amount, line.currency, line.narration, line.reference
+    return Line(*facts, lead=booking_lead(line), came_back=came_back)
 
 
 def payers_since(first: date, parties: Collection[int] | None = None) -> dict[int, Payer]:
@@ -50,6 +53,7 @@ def payers_since(first: date, parties: Collection[int] | None = None) -> dict[in
     _add_bills(payers, first, parties)
     _add_recorded(payers, first)
     _add_what_they_said(payers, first)
+    _add_returned_cheques(payers, first)
     for match in BankMatch.objects.filter(is_tax=True).order_by("-pk"):
         if (payer := payers.get(match.party_id)) and match.deducted and len(payer.rates) < RATES_REMEMBERED:
             payer.rates.add(rate_of(sum(share + deducted for _, share, deducted in match.bills), match.deducted))
@@ -121,9 +125,29 @@ def _add_what_they_said(payers: dict[int, Payer], first: date) -> None:
             payer.expected.append(Expected(promise.amount, promise.currency, *window, "They promised this amount"))
 
 
+def _add_returned_cheques(payers: dict[int, Payer], first: date) -> None:
+    """A cheque that came back is often presented again, under the same number."""
+    returns = BankMatch.objects.filter(line__is_return=True, line__date__gte=first - SAID_WITHIN)
+    for party, narration, reference in returns.values_list("party", "line__narration", "line__reference"):
+        if party in payers:
+            payers[party].references |= references_in(f"{narration} {reference}")
+
+
+def _books_reach() -> BooksReach:
+    """Books that began as a list of what was unpaid allow for earlier payments, and show none of them."""
+    began = Report.objects.filter(Report.FROM_BOOKS).aggregate(day=Min("day"))["day"]
+    if began is None:
+        return BooksReach()
+    paid = Allocation.objects.filter(invoice__in=receivables(began).filter(open_amount=0).values("pk"))
+    shown_from = paid.exclude(credit__source__in=(BANK, TYPED)).aggregate(day=Min("date"))["day"]
+    unseen_until = min(began, shown_from - timedelta(days=1)) if shown_from else began
+    entered_until = (current_tenant().books_date or began) - BOOKED_LATE
+    return BooksReach(max(unseen_until, entered_until), min(unseen_until, began - BOOKED_LATE))
+
+
 def _lessons(lines: Sequence[BankLine]) -> Lessons:
     payers: defaultdict[str, set[int | None]] = defaultdict(set)
-    decided = BankLine.objects.exclude(state=BankLine.State.WAITING)
+    decided = BankLine.objects.filter(state__in=(BankLine.State.MATCHED, BankLine.State.SET_ASIDE))
     alike = decided.filter(senders__overlap=sorted({sender for line in lines for sender in line.senders}))
     for senders, party in alike.values_list("senders", "matches__party").distinct():
         for sender in senders:

@@ -14,7 +14,7 @@ from ledger.importing.words import word_key
 from ledger.intake.records import key_of
 from ledger.models import BankLine, BankStatement
 from ledger.sources.bank.decisions import BANK_LINES, announce_promises, enter_returns
-from ledger.sources.bank.matching.narrations import references_in, senders_in, take_apart
+from ledger.sources.bank.matching.narrations import references_in, sender_of, take_apart
 from ledger.sources.bank.reading import read_statements
 from ledger.sources.bank.reading.records import Line, Statement
 from tenants.changes import record_change
@@ -66,7 +66,7 @@ def _add(statement: Statement, name: str) -> int:
             reference=line.reference,
             is_return=line.is_return,
             key=_key_of(line),
-            senders=[] if line.is_return else senders_in(take_apart(line.narration), firm.name),
+            senders=[] if line.is_return else sender_of(take_apart(line.narration), firm.name).keys,
         )
         for line in lines
     )
@@ -86,22 +86,27 @@ def _key_of(line: Line) -> int:
 def _new_lines(statement: Statement) -> list[Line]:
     """Pair lines off one to one, so that two which look alike both stay.
 
-    A line is its stored copy if their words agree. Failing that, a UTR shows it, and so does another format, which
-    words every line in its own way.
+    A line is its stored copy if their words agree. Failing that, a cheque's number shows it, and so does another
+    format, which words every line in its own way. A UTR shows it even if the account's number is written otherwise.
     """
     stored = BankLine.objects.filter(date__range=(statement.first_day, statement.last_day)).select_related("statement")
-    if statement.account:
-        stored = stored.filter(statement__account__in=(statement.account, ""))
     copies: defaultdict[tuple[object, ...], list[BankLine]] = defaultdict(list)
     for each in stored:
         copies[each.date, each.amount, each.currency, each.is_return].append(each)
 
+    def may_be_of_account(copy: BankLine) -> bool:
+        return not statement.account or copy.statement.account in (statement.account, "")
+
     def is_same(line: Line, copy: BankLine) -> bool:
-        return copy.key == _key_of(line)
+        return copy.key == _key_of(line) and may_be_of_account(copy)
 
     def is_reworded(line: Line, copy: BankLine) -> bool:
-        shared = _references(line) & _references(copy)
-        return copy.statement.format != statement.format or any(len(each) >= SHORTEST_UTR for each in shared)
+        ours, theirs = _references(line), _references(copy)
+        if any(len(each) >= SHORTEST_UTR for each in references_in(line.narration) & theirs):
+            return True
+        return may_be_of_account(copy) and (
+            copy.statement.format != statement.format or (bool(ours) and ours == theirs)
+        )
 
     lines = statement.lines
     for is_copy in (is_same, is_reworded):
@@ -126,8 +131,10 @@ def _pair_returns() -> None:
         deposits = BankLine.objects.filter(
             is_return=False, returned_by=None, amount=line.amount, currency=line.currency
         )
+        # A bank may drop the zeros that a number starts with.
+        numbers = _references(line) | {number for number, _ in take_apart(line.narration).numbers}
         recent = deposits.filter(date__range=(line.date - RETURNED_WITHIN, line.date)).order_by("date", "pk")
-        if deposit := next((each for each in recent if _references(each) & _references(line)), None):
+        if deposit := next((each for each in recent if _references(each) & numbers), None):
             line.returns = deposit
             line.save(update_fields=["returns"])
 

@@ -15,8 +15,8 @@ from ledger.importing.errors import BadFile
 from ledger.models import BankLine, BankStatement, Credit, Party
 from ledger.names import name_key
 from ledger.sources.bank import decisions, queries, statements
-from ledger.sources.bank.forms import SplitForm, StatementForm, decision_of, sealed, unsealed
-from ledger.sources.bank.matching.records import Choice, Suggestion
+from ledger.sources.bank.forms import SplitForm, StatementForm, decision_of, dismissals, sealed, unsealed
+from ledger.sources.bank.matching.records import Suggestion
 from ledger.sources.bank.payers import payers_since, suggestions_for
 from ledger.sources.bank.reading import MAX_STATEMENT_BYTES
 from ledger.wording import counted
@@ -25,7 +25,6 @@ from tenants.forms import posted, refusals_as_messages, refusals_shown_on
 from tenants.models import Role
 
 SURE_AT_ONCE, UNSURE_SHOWN, DECIDED_A_PAGE, STATEMENTS_SHOWN, FOUND_SHOWN = 200, 30, 20, 10, 8
-NOT_A_CUSTOMER = Choice(None, "")
 
 
 class Chosen(forms.Form):
@@ -66,8 +65,8 @@ def _waiting() -> dict[str, Any]:
     suggested = suggestions_for(lines)
     all_sure = [(line, each.sure) for line, each in suggested.items() if each.sure]
     sure, sure_lines = all_sure[:SURE_AT_ONCE], {line for line, _ in all_sure}
-    # A return that has found its deposit is entered with it.
-    unsure = [line for line in lines if line not in sure_lines and not line.returns_id]
+    waiting = {line.pk for line in lines}  # A return whose deposit is among these is entered with it.
+    unsure = [line for line in lines if line not in sure_lines and line.returns_id not in waiting]
     choices = {line: suggested.get(line, Suggestion()).choices for line in unsure[:UNSURE_SHOWN]}
     every_choice = (*(choice for _, choice in sure), *(choice for own in choices.values() for choice in own))
     names = Party.objects.in_bulk([choice.payer for choice in every_choice if choice.payer])
@@ -86,7 +85,7 @@ def _waiting() -> dict[str, Any]:
                 "returned": returned.get(line.pk),
                 "choices": [(each, names.get(each.payer or 0), sealed([decision_of(line, each)])) for each in own],
                 "payments": queries.payments_like(line) if line.is_return else [],
-                "set_aside": sealed([decision_of(line, NOT_A_CUSTOMER)]),
+                "dismissals": dismissals(line),
             }
             for line, own in choices.items()
         ],
@@ -124,7 +123,7 @@ def one_line(request: FirmRequest, line_id: int) -> HttpResponse:
         "parties": parties,
         "query": query,
         "found": found[:FOUND_SHOWN] if query else None,
-        "set_aside": sealed([decision_of(line, NOT_A_CUSTOMER)]),
+        "dismissals": dismissals(line),
     }
     return render(request, "ledger/bank/line.html", context)
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from ledger.sources.bank.matching.narrations import Narration, listed
 from ledger.sources.bank.matching.records import Bill, Payer
-from ledger.sources.bank.matching.sums import CHARGES, LIKELY_TAX, MILLION, rates
+from ledger.sources.bank.matching.sums import CHARGES, MILLION, is_tax, likely_rates
 from ledger.withholding import ROUNDING
 
 FINANCIAL_YEAR = re.compile(r"(?<!\d)(?:20)?(\d\d)[-/](?:20)?(\d\d)(?!\d)")
@@ -67,16 +67,17 @@ class Index:
 
     def owing(self, amount: int) -> dict[Payer, None]:
         """Return the payers with bills that come to the amount, perhaps before a likely deduction."""
-        grosses = [(amount + charge, 0) for charge in CHARGES] + [(amount, ROUNDING)]
-        grosses += [(gross_of(amount, rate), ROUNDING) for rate, weight in rates().items() if weight >= LIKELY_TAX]
-        found = {payer: None for gross, leeway in grosses for payer in self._around(gross, leeway)}
+        rounding = 0 if amount % ROUNDING else ROUNDING
+        places = [*self._around(amount, rounding), *(place for fee in CHARGES for place in self._around(amount + fee))]
+        places += (place for rate in likely_rates() for place in self._before_tax(amount, rate))
         for rate, payers in self.withholders.items():
-            found |= {payer: None for payer in self._around(gross_of(amount, rate), ROUNDING) if payer in payers}
-        return found
+            places += (place for place in self._before_tax(amount, rate) if self.owners[place] in payers)
+        return dict.fromkeys(self.owners[place] for place in places)
 
-    def _around(self, total: int, leeway: int) -> list[Payer]:
-        return self.owners[bisect_left(self.totals, total - leeway) : bisect_right(self.totals, total + leeway)]
+    def _around(self, total: int, leeway: int = 0) -> range:
+        return range(bisect_left(self.totals, total - leeway), bisect_right(self.totals, total + leeway))
 
-
-def gross_of(amount: int, rate: int) -> int:
-    return round(amount * MILLION / (MILLION - rate))
+    def _before_tax(self, amount: int, rate: int) -> Iterator[int]:
+        for place in self._around(round(amount * MILLION / (MILLION - rate)), ROUNDING):
+            if is_tax(self.totals[place], self.totals[place] - amount, rate, LONGEST_RUN):
+                yield place

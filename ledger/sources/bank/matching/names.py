@@ -1,26 +1,36 @@
 """Finds customers' names in a narration, where they may be cut short or have another legal form."""
 
-from bisect import bisect_left
+import re
+import sys
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cache
+from typing import NamedTuple
 
 from ledger.importing.words import word_file
-from ledger.sources.bank.matching.narrations import Narration, words_of
+from ledger.sources.bank.matching.narrations import Narration, is_go_between, letters_of, words_of
 from ledger.sources.bank.matching.records import Payer
 
-SHORTEST_CUT = 8  # Letters. No bank leaves fewer, though spaces count among them.
-SHORTEST_CUT_LETTERS = SHORTEST_CUT - 1
+SHORTEST_CUT = 6  # Letters. No bank leaves fewer than eight characters, and two of them may be spaces.
+SHORTEST_TELLING_CUT = 10
 SHORTEST_NAME = 3
-SHORTEST_INSIDE = 8  # A shorter name turns up by chance inside other words.
-LONGEST_NAME = 80
+SHORTEST_INSIDE = 8  # A shorter name turns up by chance among other words.
+LAST_LETTER = chr(sys.maxunicode)
+NOT_ITS_NAME = re.compile(r"@.*|[\d._]")  # In a UPI id.
 
 
 class Likeness(IntEnum):
-    INSIDE = 1  # It is among other words, which may make it another firm's.
+    HINT = 1  # It may be another's: it is among other words or in a UPI id, was cut very short, or is a bank's.
     OTHER_FORM = 2  # It has another legal form.
-    SAME = 3  # It is whole, or was cut short.
+    SAME = 3  # It is whole, or was cut late enough to tell.
+
+
+class Found(NamedTuple):
+    payer: Payer
+    likeness: Likeness
+    letters: str  # Those of the narration that fit.
 
 
 @cache
@@ -39,59 +49,86 @@ def split_form(name: str) -> tuple[str, tuple[str, ...]]:
 
 
 class Names:
-    def __init__(self, payers: Iterable[Payer]) -> None:
+    def __init__(self, payers: Iterable[Payer], own_name: str = "") -> None:
+        self.own = letters_of(own_name)
         self.payers: defaultdict[str, list[tuple[Payer, tuple[str, ...]]]] = defaultdict(list)
         for payer in payers:
             for letters, forms in set(map(split_form, payer.names)):
                 self.payers[letters].append((payer, forms))
         self.in_order = sorted(self.payers)
 
-    def find(self, narration: Narration) -> dict[Payer, tuple[Likeness, int]]:
-        """Return the payers whose names fit best, each with its likeness and the number of letters that fit."""
-        found: dict[Payer, tuple[Likeness, int]] = {}
-        for payer, likeness, length in self._all(narration):
-            found[payer] = max(found.get(payer, (likeness, length)), (likeness, length))
-        longest = max((length for likeness, length in found.values() if likeness == Likeness.SAME), default=0)
-        best = max((likeness for likeness, _ in found.values()), default=None)
-        # Two names in one narration both fit, unless one is only the start of the other.
-        return {
-            payer: fit
-            for payer, fit in found.items()
-            if fit[0] == best and (best != Likeness.SAME or 2 * fit[1] > longest)
-        }
+    def find(self, narration: Narration) -> dict[Payer, Likeness]:
+        """Return the payers whose names fit best. Two names both fit, unless one is only a part of the other."""
+        found = [*self._in_words(narration), *self._in_handles(narration)]
+        texts = {each.letters for each in found}
+        longest = {text for text in texts if not any(text in other for other in texts - {text})}
+        payers = {each.payer for each in found if each.letters in longest}
+        best = max((each.likeness for each in found if each.payer in payers), default=Likeness.HINT)
+        return {each.payer: best for each in found if each.payer in payers and each.likeness == best}
 
-    def _all(self, narration: Narration) -> Iterator[tuple[Payer, Likeness, int]]:
-        letters, stops = narration.letters, (*narration.words[1:], len(narration.letters))
-        for start in narration.words:
-            is_aligned = start in narration.starts
-            for stop in (stop for stop in stops if SHORTEST_NAME <= stop - start <= LONGEST_NAME):
-                name = letters[start:stop]
-                for payer, forms in self.payers.get(name, ()):
-                    rest = letters[stop : narration.ends[bisect_left(narration.ends, stop)]]
-                    likeness = _likeness(rest, forms) if is_aligned else Likeness.INSIDE
-                    if likeness != Likeness.INSIDE or len(name) >= SHORTEST_INSIDE:
-                        yield payer, likeness, len(name) + len(rest) * (likeness == Likeness.SAME)
-                if is_aligned and stop in narration.starts and len(name) >= SHORTEST_CUT_LETTERS:
-                    yield from ((payer, Likeness.SAME, len(name)) for payer in self._cut_to(name))
+    def _in_words(self, narration: Narration) -> Iterator[Found]:
+        stops = (*narration.words[1:], len(narration.letters))
+        for place, start in enumerate(narration.words):
+            yield from self._from(narration, start, stops[place:])
 
-    def _cut_to(self, start: str) -> Iterator[Payer]:
-        """A cut may fall inside "and", which names are kept without."""
-        for cut in {start, start.removesuffix("an"), start.removesuffix("a")}:
-            for place in range(bisect_left(self.in_order, cut), len(self.in_order)):
-                if len(cut) < SHORTEST_CUT_LETTERS or not self.in_order[place].startswith(cut):
-                    break
-                if cut == start or not self._has(start):
-                    yield from (payer for payer, _ in self.payers[self.in_order[place]])
+    def _from(self, narration: Narration, start: int, stops: tuple[int, ...]) -> Iterator[Found]:
+        """Read on, word by word, for as long as some name goes the same way. The longest cut is the one that counts."""
+        cut_names: list[str] = []
+        cut_likeness, cut_letters = Likeness.HINT, ""
+        for stop in stops:
+            letters = narration.letters[start:stop]
+            if name := self._name_starting(letters):
+                yield from self._whole(narration, start, start + len(name))
+            is_apart = start in narration.starts and stop in narration.starts
+            is_telling = stop != stops[0] and len(letters) >= SHORTEST_TELLING_CUT
+            if (is_apart or is_telling) and (names := self._cut_to(letters)):
+                is_same = is_apart and is_telling and not is_go_between(letters)
+                cut_names, cut_likeness, cut_letters = names, Likeness.SAME if is_same else Likeness.HINT, letters
+            if not self._begins_a_name(letters):
+                break
+        yield from self._found(cut_names, cut_likeness, cut_letters)
 
-    def _has(self, start: str) -> bool:
-        place = bisect_left(self.in_order, start)
-        return place < len(self.in_order) and self.in_order[place].startswith(start)
+    def _whole(self, narration: Narration, start: int, stop: int) -> Iterator[Found]:
+        name = narration.letters[start:stop]
+        rest = narration.letters[stop : narration.ends[bisect_left(narration.ends, stop)]]
+        for payer, forms in self.payers[name] if len(name) >= SHORTEST_NAME else ():
+            likeness = _likeness(rest, forms) if start in narration.starts else Likeness.HINT
+            if likeness != Likeness.HINT or len(name) >= SHORTEST_INSIDE:
+                letters = name + rest if likeness == Likeness.SAME else name
+                yield Found(payer, Likeness.HINT if is_go_between(name) else likeness, letters)
+
+    def _in_handles(self, narration: Narration) -> Iterator[Found]:
+        """A firm's UPI id is often the start of its name, and some banks show nothing else."""
+        for letters in (NOT_ITS_NAME.sub("", handle) for handle in narration.handles if "@" in handle):
+            yield from self._found(self._cut_to(letters), Likeness.HINT, letters)
+
+    def _found(self, names: list[str], likeness: Likeness, letters: str) -> list[Found]:
+        return [Found(payer, likeness, letters) for name in names for payer, _ in self.payers[name]]
+
+    def _cut_to(self, letters: str) -> list[str]:
+        """Return the names that start so. A cut may fall inside "and", which names are kept without."""
+        if letters in self.own:  # Many banks name the payee too.
+            return []
+        for cut in dict.fromkeys((letters, letters.removesuffix("an"), letters.removesuffix("a"))):
+            if len(cut) >= SHORTEST_CUT and self._begins_a_name(cut):
+                first, last = (bisect_left(self.in_order, bound) for bound in (cut, cut + LAST_LETTER))
+                return self.in_order[first:last]
+        return []
+
+    def _name_starting(self, letters: str) -> str:
+        """Return the name that the letters are, or start with, since its legal form may follow with no space."""
+        place = bisect_right(self.in_order, letters)
+        return self.in_order[place - 1] if place and letters.startswith(self.in_order[place - 1]) else ""
+
+    def _begins_a_name(self, letters: str) -> bool:
+        place = bisect_left(self.in_order, letters)
+        return place < len(self.in_order) and self.in_order[place].startswith(letters)
 
 
 def _likeness(rest: str, forms: tuple[str, ...]) -> Likeness:
     """Judge a whole name by what follows it."""
     if not rest or any(form.startswith(rest) for form in forms):
         return Likeness.SAME
-    if any(form.startswith(rest) for form in legal_forms()):
+    if any(form.startswith(rest) for form in legal_forms()) or rest.startswith(forms):
         return Likeness.OTHER_FORM
-    return Likeness.OTHER_FORM if any(rest.startswith(form) for form in forms) else Likeness.INSIDE
+    return Likeness.HINT

@@ -3,15 +3,18 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from ledger.importing.words import mentions, word_file
 
 HANDLE = re.compile(r"[a-z0-9][a-z0-9._]{1,60}@[a-z]{2,20}|\b[a-z]{2}\d\d[a-z0-9]{11,30}\b")  # A UPI id, or an IBAN.
 TITLE = re.compile(r"\bm/s\b\.?")
 PIECE = re.compile(r"[^\W_]+|[-/*:|,;@_]")
-DIGITS = re.compile(r"\d+")
+SHARED_CODE = re.compile(r"[a-z]{4}0[a-z\d]{6}|\d*x{2,}\d+")  # A branch's IFSC, or a masked account.
+# A reference, which a name may run into. A UTR starts with a letter, or with a bank's four and perhaps one more.
+LONG_NUMBER = re.compile(r"(?:\b(?:[a-z]|[a-z]{4}[a-z]?))?\d{9,}")
 SHORTEST_REFERENCE = 5
 LONGEST_BILL_NUMBER = 10  # Digits. Anything longer is the bank's own reference.
 SHORTEST_SENDER = 5
@@ -28,6 +31,18 @@ class Narration:
     handles: tuple[str, ...]
     is_cheque: bool
     numbers: tuple[tuple[str, str], ...]  # Each that may be a bill's, with the word that leads its list.
+
+
+class Sender(NamedTuple):
+    """What a credit's payer can be known by next time, the most telling first."""
+
+    wording: tuple[str, ...] = ()  # All the narration's words but the bank's, as one text.
+    accounts: tuple[str, ...] = ()  # UPI ids and IBANs.
+    names: tuple[str, ...] = ()  # Each phrase that may be the payer's name, or only their note.
+
+    @property
+    def keys(self) -> list[str]:
+        return [*self.wording, *self.accounts, *self.names]
 
 
 @cache
@@ -49,7 +64,7 @@ def words_of(name: str) -> list[str]:
 
 def take_apart(text: str) -> Narration:
     text = TITLE.sub("/", plain(text))
-    pieces = PIECE.findall(HANDLE.sub("/", text))
+    pieces = PIECE.findall(LONG_NUMBER.sub(r"/\g<0>/", HANDLE.sub("/", text)))
     words: list[str] = []
     breaks = {0}  # By the place of the word that follows.
     for piece in (each for each in pieces if each != "and"):
@@ -69,9 +84,13 @@ def take_apart(text: str) -> Narration:
         edges,
         tuple(phrases),
         tuple(HANDLE.findall(text)),
-        mentions([text], "bank", "cheque"),
+        is_cheque(text),
         numbers_in(pieces),
     )
+
+
+def is_cheque(narration: str) -> bool:
+    return mentions([narration], "bank", "cheque")
 
 
 def numbers_in(pieces: list[str]) -> tuple[tuple[str, str], ...]:
@@ -89,21 +108,34 @@ def numbers_in(pieces: list[str]) -> tuple[tuple[str, str], ...]:
 def references_in(text: str) -> set[str]:
     """Return what may be a UTR or a cheque's number, without leading zeros."""
     pieces = (piece for piece in PIECE.findall(text.casefold()) if sum(map(str.isdecimal, piece)) >= SHORTEST_REFERENCE)
-    return {piece.lstrip("0") for piece in pieces} - {""}
+    return {piece.lstrip("0") for piece in pieces if not SHARED_CODE.fullmatch(piece)} - {""}
 
 
-def senders_in(narration: Narration, own_name: str) -> list[str]:
-    """Return what a payer can be known by next time: a UPI id or IBAN, or else the longest name but the firm's.
+def sender_of(narration: Narration, own_name: str) -> Sender:
+    """Return what the narration says of its sender, leaving out the firm itself, banks and payment gateways.
 
     A cheque or cash has no sender, since the only name beside it is often a bank's or a town's.
     """
     if narration.is_cheque:
-        return []
-    own = "".join(words_of(own_name))
-    names = [each for each in narration.phrases if len(each) >= SHORTEST_SENDER and not own.startswith(each)]
-    names = [
-        each
-        for each in names
-        if not each.endswith(("bank", "bankltd", "banklimited", "bankofindia")) and not (own and each.startswith(own))
-    ]
-    return list(narration.handles) or sorted(names, key=len, reverse=True)[:1]
+        return Sender()
+    own = letters_of(own_name)
+    phrases = [each for each in narration.phrases if not (own and (own.startswith(each) or each.startswith(own)))]
+    names = tuple(each for each in phrases if len(each) >= SHORTEST_SENDER and not is_go_between(each))
+    if not (names or narration.handles):
+        return Sender()
+    return Sender(("/".join(["", *phrases, *narration.handles]),), narration.handles, names)
+
+
+def is_go_between(letters: str) -> bool:
+    """Say whether a name is a bank's or a gateway's, which stands in the narrations of many payers."""
+    return bool(go_betweens().search(letters))
+
+
+@cache
+def go_betweens() -> re.Pattern[str]:
+    return re.compile("|".join(listed("go_betweens")))
+
+
+@lru_cache(maxsize=16)
+def letters_of(name: str) -> str:
+    return "".join(words_of(name))

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from ledger.sources.bank.reading.records import Line
+
 
 @dataclass(eq=False, slots=True)
 class Bill:
@@ -14,6 +16,9 @@ class Bill:
     currency: str
     open: int  # The matcher lowers it as it places credits.
     settled_by: date = date.max  # The books show it settled by this day, and not when. An earlier credit may be why.
+
+    def may_be_paid_by(self, line: Line) -> bool:
+        return self.currency == line.currency and self.issued <= line.day <= self.settled_by
 
 
 class Share(NamedTuple):
@@ -36,6 +41,10 @@ class Expected(NamedTuple):
     shares: tuple[Share, ...] | None = None  # For a receipt on record: where it went.
     is_booked: bool = False  # The books have it, and may have dated it before the bank did.
 
+    def may_be(self, line: Line) -> bool:
+        last_day = self.last_day + line.lead if self.is_booked else self.last_day
+        return self.currency == line.currency and self.first_day <= line.day <= last_day
+
 
 @dataclass(eq=False, slots=True)
 class Payer:
@@ -49,10 +58,18 @@ class Payer:
 
 @dataclass(frozen=True, slots=True)
 class Lessons:
-    """What a firm's earlier decisions teach: who was behind each sender's name, account or UPI id."""
+    """What a firm's earlier decisions teach: who was behind each of a `Sender`'s keys."""
 
     payers: dict[str, set[int | None]] = field(default_factory=dict)  # None is someone who is not a customer.
     own_name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class BooksReach:
+    """How far the books may already allow for a credit, though no payment on record is like it."""
+
+    may_have_until: date = date.min
+    must_have_until: date = date.min  # They began later, with a list of what was still unpaid.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +78,7 @@ class Choice:
     why: str
     shares: tuple[Share, ...] = ()
     deduction: str = ""  # "tax" or "charges", if a share has something deducted.
+    is_booked: bool = False  # It has no payer, since the books' balances already allow for it.
 
 
 @dataclass(frozen=True, slots=True)

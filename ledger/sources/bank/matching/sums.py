@@ -1,5 +1,6 @@
 """Finds the bills that a credit pays: one or several, in full or less tax withheld or a bank's charge."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate, combinations, islice, pairwise
@@ -40,32 +41,46 @@ def rates() -> dict[int, float]:
     return {share: LIKELY_TAX if gst in LIKELY_GST else RARE_TAX for share, gst in shares}
 
 
+@cache
+def likely_rates() -> list[int]:
+    return [rate for rate, weight in rates().items() if weight >= LIKELY_TAX]
+
+
+@cache
+def rates_in_order() -> list[int]:
+    return sorted(rates())
+
+
 def rate_of(total: int, deducted: int) -> int:
     """Return the share of the total that was deducted: a usual rate of tax, if it is one but for rounding."""
-    usual = (rate for rate in rates() if is_tax(total, deducted, rate, 1))
-    return max(usual, key=rates().__getitem__, default=round(MILLION * deducted / total))
+    return max(rates_fitting(total, deducted, 1), key=rates().__getitem__, default=round(MILLION * deducted / total))
 
 
 def fit_of(bills: tuple[Bill, ...], amount: int, shape: float, usual: set[int]) -> Fit | None:
     """Say how the amount could be a payment of all these bills, if it could."""
     total = sum(bill.open for bill in bills)
     short = total - amount
-    if abs(short) < ROUNDING:
-        is_rounded = short != 0 and amount % ROUNDING == 0
-        return (
-            Fit(bills, short, "charges" if short > 0 else "", shape * (ROUNDED if is_rounded else 1))
-            if is_rounded or not short
-            else None
-        )
-    if short < 0:
+    if not short:
+        return Fit(bills, 0, "", shape)
+    if abs(short) < ROUNDING and amount % ROUNDING == 0:
+        return Fit(bills, short, "charges" if short > 0 else "", shape * ROUNDED)
+    if short < ROUNDING:
         return None
     if bills[0].currency != "INR":
         is_charge = short <= min(LARGEST_WIRE_CHARGE, total * WIRE_SHARE) and short % ROUNDING == 0
         return Fit(bills, short, "charges", shape * BANK_CHARGE) if is_charge else None
-    known = rates() | dict.fromkeys(usual, USUAL_TAX) if usual else rates()
-    if weight := max((weight for rate, weight in known.items() if is_tax(total, short, rate, len(bills))), default=0):
-        return Fit(bills, short, "tax", shape * weight)
+    if any(is_tax(total, short, rate, len(bills)) for rate in usual):
+        return Fit(bills, short, "tax", shape * USUAL_TAX)
+    if fitting := rates_fitting(total, short, len(bills)):
+        return Fit(bills, short, "tax", shape * max(map(rates().__getitem__, fitting)))
     return Fit(bills, short, "charges", shape * BANK_CHARGE) if short in CHARGES else None
+
+
+def rates_fitting(total: int, short: int, count: int) -> list[int]:
+    """Return the usual rates of tax that would leave so much of the total of `count` bills."""
+    known, leeway = rates_in_order(), ROUNDING * (1 + count) + total / MILLION
+    first, last = (bisect_left(known, MILLION * tax / total) for tax in (short - leeway, short + leeway))
+    return [rate for rate in known[first:last] if is_tax(total, short, rate, count)]
 
 
 def is_tax(total: int, short: int, rate: int, count: int) -> bool:

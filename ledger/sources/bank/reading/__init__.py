@@ -3,15 +3,18 @@
 from ledger.garbage import without_collecting
 from ledger.importing.delimited import read_text
 from ledger.importing.errors import BadFile
+from ledger.importing.findings import Findings
 from ledger.importing.options import Options
-from ledger.importing.source import open_source
+from ledger.importing.source import Source, open_source
 from ledger.importing.workbooks import is_workbook
-from ledger.sources.bank.reading import camt, mt940, ofx, tables
+from ledger.sources.bank.reading import camt, mt940, ofx, tables, web_page
 from ledger.sources.bank.reading.records import Statement
 
 # A year of a busy account. A statement is read while its page waits.
 MAX_STATEMENT_BYTES = 5 * 1024**2
 MAX_LINES = 20_000
+# The Import page looks inside a table up to this size, which takes a moment, to see whether it is a statement.
+LARGEST_GLANCED_AT = 200 * 1024
 STANDARDS = (ofx, camt, mt940)
 
 
@@ -28,6 +31,8 @@ def read_statements(content: bytes, name: str, options: Options, *, usual_order:
     text = "" if is_workbook(content) else read_text(content, name)
     if standard := next((each for each in STANDARDS if each.MARK.search(text)), None):
         statements: list[Statement] = standard.read(text, name, options)
+    elif text.lstrip().startswith("<") and web_page.MARK.search(text):
+        statements = [tables.read(Source(Findings(name), options, [web_page.table_in(text, name)]), usual_order)]
     else:
         statements = [tables.read(open_source(content, name, options), usual_order)]
     if not statements:
@@ -35,3 +40,15 @@ def read_statements(content: bytes, name: str, options: Options, *, usual_order:
     if sum(len(statement.lines) for statement in statements) > MAX_LINES:
         raise BadFile(name, [f"It has more than {MAX_LINES:,} credits. Download a shorter period."])
     return statements
+
+
+def is_statement(content: bytes) -> bool:
+    """Say whether a file that was chosen as an export of the books is plainly a bank's statement."""
+    if len(content) > LARGEST_GLANCED_AT:
+        return False
+    try:
+        text = "" if is_workbook(content) else read_text(content, "")
+        is_standard = any(standard.MARK.search(text) for standard in STANDARDS)
+        return is_standard or tables.is_from_a_bank(tables.grid_of(open_source(content, "", Options())))
+    except BadFile:
+        return False

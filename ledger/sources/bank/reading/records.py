@@ -42,6 +42,7 @@ class Line:
     reference: str = ""
     is_return: bool = False
     lead: timedelta = timedelta()  # How long before its day the books may have dated it.
+    came_back: bool = False  # It is a deposit that was later returned, and may be presented again.
 
 
 @dataclass(frozen=True, slots=True)
