@@ -165,6 +165,7 @@ ASKED = {
     "receipts beside a bare status": (bills("Amount,Status,Receipt No", "5000,Issued,R7", "800,Issued,"), "column:receiptno", "paid", 800),
     "two balances": (bills("Total Due,Remaining Now", "5000,1000", "800,800"), "column:remainingnow", "balance", 1800),
     "a revised amount": (bills("Amount,Final Amount", "500,900", "800,800"), "column:finalamount", "amount", 1700),
+    "a party of either side": (bills("Balance", "900").replace("Party", "Counterparty"), "direction", "receivable", 900),
     "in cents": (bills("total_cents", "125050"), "unit:0.01", "scaled", 1250.5),
     "in lakhs": ("Dues (Rs. in lakhs)\n" + bills("Balance", "1.5"), "unit:100000", "scaled", 150000),
     "a share paid": (bills("Amount,% Paid", "5000,40%", "800,0%"), "column:percentpaid", "paid", 3800),
@@ -247,6 +248,7 @@ PAYMENTS_ASKED = {
 REFUSED = {
     "payables by title": ("Aged Creditors\n" + bills("Balance", "900"), "payables"),
     "suppliers": (bills("Amount,Status", "900,Open").replace("Party", "Supplier Name"), "payables"),
+    "bills recharged to a customer": (bills("Balance,Vendor,AP Account", "900,Girnar Alloys,2100").replace("Party", "Customer"), "payables"),
     "purchases by type": (bills("Balance,Vch Type", "900,Purchase"), "payables"),
     "purchases by number": (f"{BILL},Balance\nPINV-00012,Girnar Alloys,2026-05-14,,900", "payables"),
     "bills that quote orders": ("Bill No,PO No,Vendor,Date,Amount,Balance\n9,P1,Girnar Alloys,2026-05-14,900,900", "payables"),
