@@ -15,6 +15,7 @@ def load(firm, columns, *rows, books_date=date(2026, 5, 31)):
     text = "\n".join([f"invoice_number,customer,issue_date,{columns}", *rows])
     with tenant_context(firm):
         batch = upload_file(name="invoices.csv", content=text.encode())
+        batch.reading = {"answers": {"list": "sales"}}
         batch.books_date = books_date
         load_batch(batch=batch, books=read_batch(batch))
 
