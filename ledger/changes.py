@@ -27,6 +27,7 @@ class LedgerChange(Change):
     DISPUTE_RESOLVED = auto()
     NOTICE_RECORDED = auto()
     NOTICE_ENDED = auto()
+    TASK_CHANGED = auto()
     BOOKS_IMPORTED = auto()
     CONTACTS_IMPORTED = auto()
     IMPORT_UNDONE = auto()

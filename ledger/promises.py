@@ -26,6 +26,7 @@ class Status(StrEnum):
 LIVE = (Status.OPEN, Status.AWAITING_BOOKS)
 MISSED = (Status.PART_KEPT, Status.BROKEN)
 EARLY_FOR_NEXT = timedelta(days=3)  # Money that comes this shortly before an instalment is meant for it.
+IN_TRANSIT = timedelta(days=3)  # How long money that they say has been sent may take to arrive.
 KEPT_SHARE = 0.8  # Of a promise that was met, this much must be money in time; the rest may be a discount or tax.
 
 
@@ -63,10 +64,12 @@ class Reduction:
     bounced_on: date | None = None  # From then on it counts for nothing.
 
     def follows(self, terms: Terms) -> bool:
-        # "Paid 3,000 today, the rest on Friday": the 3,000 is no part of Friday's promise.
         after = (self.latest, self.recorded_at) > (terms.made_on, terms.recorded_at)
-        was_sent = (self.latest, self.amount) == (terms.made_on, terms.sent_beside) and terms.due_date > terms.made_on
-        return after and not was_sent and self.currency == terms.currency
+        return after and self.currency == terms.currency
+
+    def may_be_sent_beside(self, terms: Terms) -> bool:
+        is_near = terms.made_on <= self.latest <= terms.made_on + IN_TRANSIT and self.latest < terms.due_date
+        return is_near and self.is_payment and (self.amount, self.currency) == (terms.sent_beside, terms.currency)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,8 +107,8 @@ def judge(
             successor = by_id.get(terms.moved_by or 0) or next(
                 (each for each in later if not each.is_with(terms)), None
             )
-            next_due = next((each.due_date for each in later if each.is_with(terms)), None)
-            arrangement.append(_verdict(terms, money, successor, next_due, as_of=as_of, books_date=books_date))
+            coming = next((each for each in later if each.is_with(terms)), None)
+            arrangement.append(_verdict(terms, money, successor, coming, as_of=as_of, books_date=books_date))
         for verdict in _caught_up(arrangement, money):
             terms = verdict.terms
             ended_on = verdict.paid_in_full_on or (terms.moved_on if verdict.status == Status.MOVED else None) or as_of
@@ -121,7 +124,9 @@ class _Money:
         self.known, self.unclaimed = known, [each.amount for each in known]
 
     def following(self, terms: Terms) -> Iterator[tuple[int, Reduction]]:
-        return ((index, each) for index, each in enumerate(self.known) if each.follows(terms))
+        # "Paid 3,000 today, the rest on Friday": the first 3,000 to come is no part of Friday's promise.
+        sent = terms.sent_beside and next((each for each in self.known if each.may_be_sent_beside(terms)), None)
+        return ((index, each) for index, each in enumerate(self.known) if each.follows(terms) and each is not sent)
 
     def take(self, indexes: Iterable[int], wanted: int) -> tuple[int, date | None]:
         """Claim up to that much. Return what there was, and the day on which it was enough, if it was."""
@@ -136,7 +141,7 @@ class _Money:
 
 
 def _verdict(
-    terms: Terms, money: _Money, successor: Terms | None, next_due: date | None, *, as_of: date, books_date: date
+    terms: Terms, money: _Money, successor: Terms | None, coming: Terms | None, *, as_of: date, books_date: date
 ) -> Verdict:
     moved_on = terms.moved_on if terms.moved_on and terms.moved_on <= min(as_of, terms.due_date) else None
     paid = cleared = 0
@@ -162,7 +167,7 @@ def _verdict(
     has_passed = books_date > terms.due_date and as_of > terms.due_date
     if has_passed and looks_like_tds(terms.amount, terms.amount - paid, terms.currency):
         return Verdict(terms, Status.KEPT, paid, met_on, terms.due_date)
-    late, whole_on = money.take(_too_early_for_next(terms, money, short, next_due), short) if next_due else (0, None)
+    late, whole_on = money.take(_late_money(terms, money, short, coming, as_of), short) if coming else (0, None)
     if has_passed:
         status = Status.PART_KEPT if paid else Status.BROKEN
         return Verdict(terms, status, paid, whole_on, whole_on or terms.due_date, cleared + late)
@@ -170,12 +175,19 @@ def _verdict(
     return Verdict(terms, status, paid, whole_on, met_on, cleared + late)
 
 
-def _too_early_for_next(terms: Terms, money: _Money, short: int, next_due: date) -> Iterator[int]:
-    """Yield the late money that is this instalment's: it came nearer to this date, or is just what was missing."""
-    for index, reduction in money.following(terms):
+def _late_money(terms: Terms, money: _Money, short: int, coming: Terms, as_of: date) -> Iterator[int]:
+    """Yield the money that came between this instalment's date and the next, and is this one's.
+
+    All of it is, so that nobody who has caught up is chased, unless the next has turned out to need it. Then this one
+    keeps only what came nearer to its own date, or is just what was missing.
+    """
+    next_due = coming.due_date
+    between = [(index, each) for index, each in money.following(terms) if terms.due_date < each.latest <= next_due]
+    can_spare = as_of <= next_due or sum(money.unclaimed[index] for index, _ in between) >= short + coming.amount
+    for index, reduction in between:
         is_nearer = reduction.latest - terms.due_date <= next_due - reduction.latest
-        is_its_own = is_nearer or (reduction.amount == short and reduction.latest < next_due - EARLY_FOR_NEXT)
-        if is_its_own and terms.due_date < reduction.latest < min(next_due, terms.moved_on or date.max):
+        fits = reduction.amount == short and reduction.latest < next_due - EARLY_FOR_NEXT
+        if (can_spare or is_nearer or fits) and reduction.latest < min(next_due, terms.moved_on or date.max):
             yield index
 
 

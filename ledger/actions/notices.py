@@ -93,6 +93,19 @@ def record_notice(
     return notice
 
 
+def change_task(*, record: Dispute | Notice, owner: User, due_on: date) -> None:
+    """Hand a dispute, a request or an alarm to somebody, and give it a day. A dispute is held until that day."""
+    lock_account(record.party_id)
+    require_standing(record)
+    day_field = "hold_until" if isinstance(record, Dispute) else "due_on"
+    if due_on != getattr(record, day_field):
+        _require_within_a_year(due_on, of=current_tenant().today())
+    record.owner = _owner(record.party, owner)
+    setattr(record, day_field, due_on)
+    record.save(update_fields=["owner", day_field])
+    record_change(LedgerChange.TASK_CHANGED, record, subject=record.party_id)
+
+
 def end_hold(*, record: Dispute | Notice, mistaken: bool = False) -> None:
     """From today or, if it was recorded by mistake, from the start."""
     lock_account(record.party_id)

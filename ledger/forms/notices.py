@@ -6,9 +6,9 @@ from django import forms
 from django.db.models import QuerySet
 
 from ledger.actions.assignments import assignees
-from ledger.actions.notices import record_dispute, record_notice
+from ledger.actions.notices import change_task, record_dispute, record_notice
 from ledger.forms.fields import MoneyForm, note_field
-from ledger.models import Invoice, Notice, Party
+from ledger.models import Dispute, Invoice, Notice, Party
 from ledger.models.base import EVER
 from ledger.models.conversations import MAX_NOTE_LENGTH
 from ledger.models.notices import DISPUTE_HOLDS_FOR
@@ -75,3 +75,20 @@ class NoticeForm(MoneyForm):
 
     def save(self) -> None:
         record_notice(party=self.party, day=current_tenant().today(), **self.cleaned_data)
+
+
+class TaskForm(forms.Form):
+    owner = forms.ModelChoiceField[User](None, label="Who will deal with it", empty_label=None)
+    due_on = DayField(label="By")
+
+    def __init__(self, *args: Any, record: Dispute | Notice, **kwargs: Any) -> None:
+        due_on = record.hold_until if isinstance(record, Dispute) else record.due_on
+        super().__init__(*args, initial={"owner": record.owner or current_actor(), "due_on": due_on}, **kwargs)
+        self.record = record
+        owner: Any = self.fields["owner"]
+        owner.queryset = assignees()
+        if isinstance(record, Dispute):
+            self.fields["due_on"].label = "Hold it until"
+
+    def save(self) -> None:
+        change_task(record=self.record, **self.cleaned_data)

@@ -11,9 +11,11 @@ from ledger.models import Allocation, Credit, Dispute, Invoice, Notice
 from ledger.models.base import standing
 from ledger.positions import OpenItem, Told
 from ledger.queries.history import daily_totals
+from ledger.withholding import TDS_REASON, looks_like_tds
 
 # Somebody who says "we have paid" may mean a payment of up to this long ago, which the books have yet to show.
 CLAIM_REACHES_BACK = timedelta(days=45)
+LOST_ON_THE_WAY = 0.01  # Of a payment that they speak of, this much may go in bank charges or rounding.
 
 
 @dataclass
@@ -31,6 +33,10 @@ class _Credited:
     @property
     def is_payment(self) -> bool:
         return self.kind in (Credit.Kind.RECEIPT, Credit.Kind.INFERRED)
+
+    def is_news_to(self, notice: Notice) -> bool:
+        """Say whether the firm could not have seen it when it recorded that notice."""
+        return self.day > notice.date or self.recorded_at > notice.recorded_at
 
     def take(self, wanted: int) -> int:
         taken = min(self.left, wanted)
@@ -135,32 +141,53 @@ def standing_notices(as_of: date, parties: Collection[int]) -> dict[int, list[To
     claims = [notice for notice in notices if notice.amount]
     since = min((claim.date for claim in claims), default=as_of) - CLAIM_REACHES_BACK
     credits = _credits(as_of, {claim.party_id for claim in claims}, since) if claims else {}
-    # "We paid 40,000", said twice before it shows, is one payment. So the later telling takes the earlier's place.
-    told: dict[object, tuple[int, Told]] = {}
+    told: dict[int, list[tuple[Notice, _Claim]]] = defaultdict(list)
     for notice in notices:
-        unseen, may_be_booked = _unseen(notice, credits.get(notice.party_id, []))
-        key = (notice.party_id, notice.amount, notice.payable_on, notice.note) if notice.amount else notice.pk
-        if unseen != 0:
-            told.pop(key, None)
-            owner = str(notice.owner or "")
-            details = (unseen, notice.currency, notice.note, owner, notice.due_on, may_be_booked)
-            told[key] = notice.party_id, Told(notice.kind, notice.date, notice.payable_on, *details)
+        theirs = told[notice.party_id]
+        # "We paid 40,000", said twice before it shows, is one payment. So the later telling takes the earlier's place.
+        earlier = next((pair for pair in theirs if _says_again(notice, *pair)), None)
+        if earlier:
+            theirs.remove(earlier)
+        theirs.append((notice, earlier[1] if earlier else _claim(notice, credits.get(notice.party_id, []))))
     found: dict[int, list[Told]] = defaultdict(list)
-    for party, each in told.values():
-        found[party].append(each)
+    for party, theirs in told.items():
+        for notice, claim in theirs:
+            if claim.unseen != 0:
+                details = (notice.currency, notice.note, str(notice.owner or ""), notice.due_on, claim.may_be_booked)
+                found[party].append(Told(notice.kind, notice.date, notice.payable_on, claim.unseen, *details))
     return found
 
 
-def _unseen(notice: Notice, credits: list[_Credited]) -> tuple[int | None, bool]:
-    """Return how much of a claimed payment has not shown since, and whether one like it was in the books before."""
-    unseen, may_be_booked = notice.amount, False
-    for credit in credits:
-        is_recent = credit.day >= notice.date - CLAIM_REACHES_BACK
-        if unseen and is_recent and credit.is_payment and credit.currency == notice.currency:
-            is_news = credit.day > notice.date or credit.recorded_at > notice.recorded_at
-            unseen -= credit.take(unseen) if is_news else 0
-            may_be_booked |= credit.amount == notice.amount
-    return unseen, may_be_booked
+class _Claim(NamedTuple):
+    """What the books say of a payment that a customer spoke of."""
+
+    unseen: int | None
+    shown_by: list[_Credited]
+    may_be_booked: bool  # One like it was in the books before.
+
+
+def _claim(notice: Notice, credits: list[_Credited]) -> _Claim:
+    if not (amount := notice.amount):
+        return _Claim(None, [], may_be_booked=False)
+    since = notice.date - CLAIM_REACHES_BACK
+    payments = [each for each in credits if each.is_payment and each.currency == notice.currency and each.day >= since]
+    unseen, shown_by = amount, []
+    for payment in payments:
+        # Other money that comes before a cheque's own date is not that cheque.
+        could_be_it = payment.amount == amount or payment.day >= (notice.payable_on or since)
+        if could_be_it and payment.is_news_to(notice) and (taken := payment.take(unseen)):
+            unseen -= taken
+            shown_by.append(payment)
+    has_come = unseen <= LOST_ON_THE_WAY * amount or looks_like_tds(amount, unseen, notice.currency)
+    return _Claim(0 if has_come else unseen, shown_by, any(each.amount == amount for each in payments))
+
+
+def _says_again(notice: Notice, earlier: Notice, claim: _Claim) -> bool:
+    """Say whether it is the same sum, with no other reference, and the books had not shown it in between."""
+    is_alike = all(getattr(notice, name) == getattr(earlier, name) for name in ("amount", "currency", "payable_on"))
+    is_another = bool(notice.note and earlier.note) and notice.note != earlier.note
+    was_unseen = bool(claim.unseen) or any(payment.is_news_to(notice) for payment in claim.shown_by)
+    return is_alike and was_unseen and not is_another
 
 
 def _credits(
@@ -172,7 +199,9 @@ def _credits(
     for credit_id, invoice_id, amount in allocations.values_list("credit", "invoice", "amount"):
         shares[credit_id][invoice_id] += amount
     theirs = Credit.objects.filter(standing(as_of), party__in=parties)
-    rows = (theirs.filter(date__gte=since) | theirs.filter(pk__in=shares)).order_by("date", "pk")
+    # Tax that they withheld answers neither a dispute nor their word of a payment.
+    answering = theirs.filter(date__gte=since).exclude(kind=Credit.Kind.WRITE_OFF, reason=TDS_REASON)
+    rows = (answering | theirs.filter(pk__in=shares)).order_by("date", "pk")
     credits = defaultdict(list)
     for pk, party, day, recorded_at, kind, currency, amount in rows.values_list(
         "pk", "party", "date", "recorded_at", "kind", "currency", "amount"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
-from ledger.models import Dispute, Notice
+from ledger.models import Dispute, Erasure, Notice
 from ledger.models.base import standing
 from ledger.queries.balances import open_items
 from ledger.queries.notices import unresolved_disputes
@@ -22,9 +22,10 @@ class Task(NamedTuple):
 def open_tasks(today: date) -> list[Task]:
     """Return the alarms, requests and disputes that nobody has closed, alarms first and then the earliest due.
 
-    A dispute has ended by itself once none of its money is owed.
+    A dispute has ended by itself once none of its money is owed. Nothing can be sent to somebody who was erased.
     """
     notices = Notice.objects.filter(standing(today), kind__in=Notice.TASKS).select_related("party", "owner")
+    notices = notices.exclude(kind=Notice.Kind.REQUEST, party__in=Erasure.objects.values("party"))
     disputes = list(Dispute.objects.filter(standing(today)).select_related("party", "owner", "invoice"))
     parties = {dispute.party_id for dispute in disputes}
     items = defaultdict(list)

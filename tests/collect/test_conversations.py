@@ -8,10 +8,13 @@ from decisions.collect.planning import build_plan
 from decisions.reports.receipts import forecast_receipts
 from decisions.sending.models import Message
 from ledger.actions.credits import record_credit_note
+from ledger.actions.erasing import erase_party
+from ledger.actions.notices import confirm_tds
 from ledger.actions.parties import add_contact
 from ledger.models import Dispute, Interaction, Notice, Promise
 from ledger.queries.history import promise_verdicts
 from ledger.queries.statements import statement
+from ledger.queries.tasks import open_tasks
 from memory import facts
 from memory.profiles import profile_lines
 from tenants.context import current_tenant, tenant_context
@@ -210,6 +213,71 @@ def test_a_payment_that_is_already_in_the_books_is_not_held_again(clerk):
     clerk.is_paid(40000, on=0)
     clerk.hears("Paid 40,000, rest on Friday")
     assert (clerk.promises, clerk(lambda party: party.notices.count())) == ([(60000, "open")], 0)
+
+
+def test_a_payment_of_last_week_that_the_books_have_is_not_taken_off_again(clerk):
+    clerk(pay, 40000, on=-6)
+    clerk.hears("We paid 40,000 last week, rest on Friday")
+    assert (clerk.promises, clerk(lambda party: party.notices.count())) == ([(60000, "open")], 0)
+
+
+def test_a_claimed_payment_that_arrives_next_day_is_no_part_of_the_promise_beside_it(clerk):
+    clerk.hears("Paid 50,000 today, rest on Monday")
+    clerk.is_paid(50000, on=1)
+    assert clerk.promises == [(50000, "open")]
+    clerk.is_paid(50000, on=2)
+    assert clerk.promises == [(50000, "kept")]
+
+
+@pytest.mark.parametrize(("arrives", "asked"), [(40000, "₹60,000.00"), (39975, "₹60,025.00")])
+def test_a_payment_that_is_reported_twice_is_held_once_and_shows_once(clerk, arrives, asked):
+    clerk.hears("Paid 40,000")
+    clerk.hears("Paid 40,000 vide UTR N123456789")
+    assert "Total: ₹60,000.00" in clerk.row.draft
+    clerk.is_paid(arrives, on=1)
+    assert f"Total: {asked}" in clerk.row.draft
+    clerk.waits_until(12)
+    assert "told us of a payment" not in clerk.row.draft
+
+
+def test_payments_with_different_references_add_up(clerk):
+    clerk.hears("Paid 40,000 vide UTR N123456789")
+    clerk.hears("Paid 40,000 vide UTR N987654321")
+    assert clerk.row.reason.startswith("₹20,000.00 is")
+
+
+def test_other_money_is_not_taken_for_a_post_dated_cheque(clerk):
+    clerk.hears("Cheque of 40,000 dated 15 July sent")
+    clerk.is_paid(20000, on=2)
+    assert clerk.row.reason.startswith("₹40,000.00 is")
+
+
+def test_confirmed_tds_does_not_wear_a_dispute_down(clerk):
+    clerk.hears("20,000 ka maal kharab hai")
+    invoice = clerk(lambda party: party.invoices.get(number="S/1"))
+    clerk(pay, 58800, invoice=invoice)
+    clerk(lambda _: confirm_tds(invoice=invoice))
+    assert [each.disputed for each in clerk.row.situation.bills] == [20000_00]
+
+
+@pytest.mark.parametrize(
+    ("text", "model", "path"), [("Please send the ledger", Notice, "notices"), ("Goods damaged", Dispute, "disputes")]
+)
+def test_a_task_can_be_given_another_owner_and_day(clerk, text, model, path):
+    clerk.hears(text)
+    address = f"/t/acme/{path}/{clerk(lambda _: model.objects.get().pk)}/change/"
+    assert address in clerk.client.get(f"/t/acme/customers/{clerk.party.pk}/").text
+    alice = clerk(lambda _: current_tenant().memberships.get(user__email="alice@example.com").user_id)
+    assert "within the coming year" in clerk.client.post(address, {"owner": alice, "due_on": day(-1)}).text
+    clerk.client.post(address, {"owner": alice, "due_on": day(9)})
+    (task,) = clerk(lambda _: open_tasks(TODAY))
+    assert (task.record.owner_id, task.due_on) == (alice, day(9))
+
+
+def test_nothing_is_left_to_send_to_somebody_who_was_erased(clerk):
+    clerk.hears("Please send the ledger")
+    clerk(lambda party: erase_party(party=party))
+    assert clerk(lambda _: open_tasks(TODAY)) == []
 
 
 def test_two_disputes_on_one_bill_add_up_unless_it_is_the_same_words(clerk):

@@ -16,14 +16,14 @@ AMOUNTS = st.lists(st.integers(1, 9).map(lambda lakhs: lakhs * 100000_00), min_s
 RECORDED = datetime(2026, 6, 17, tzinfo=UTC)
 
 
-def verdicts(amounts, payments):
+def verdicts(amounts, payments, as_of=200):
     plan = uuid4()
     instalments = [
         Terms(place, TODAY, day(14 * place), "INR", amount, RECORDED, arrangement=plan)
         for place, amount in enumerate(amounts, 1)
     ]
     paid = [Reduction(day(on), day(on), "INR", amount, True, RECORDED) for on, amount in payments]
-    return judge(instalments, paid, as_of=day(200), books_date=day(200))
+    return judge(instalments, paid, as_of=day(as_of), books_date=day(as_of))
 
 
 @QUICK
@@ -31,6 +31,23 @@ def verdicts(amounts, payments):
 def test_a_plan_paid_on_time_is_kept_throughout(amounts, early):
     payments = [(14 * place - early, amount) for place, amount in enumerate(amounts, 1)]
     assert {each.status for each in verdicts(amounts, payments)} == {Status.KEPT}
+
+
+@QUICK
+@given(AMOUNTS, st.integers(1, 13))
+def test_nobody_who_has_caught_up_has_an_instalment_unpaid(amounts, late):
+    first, *_ = verdicts(amounts, [(14 + late, amounts[0])], as_of=14 + late)
+    assert (first.status, first.paid_in_full_on) == (Status.BROKEN, day(14 + late))
+
+
+def test_an_instalment_that_was_skipped_does_not_break_the_next():
+    first, second = verdicts([500_00, 500_00], [(27, 500_00)])
+    assert (first.unpaid, second.status) == (500_00, Status.KEPT)
+
+
+def test_a_late_instalment_and_an_early_one_are_each_their_own():
+    _, second, third = verdicts([500_00] * 3, [(14, 500_00), (39, 500_00), (41, 500_00)])
+    assert (second.paid_in_full_on, third.status) == (day(39), Status.KEPT)
 
 
 @QUICK

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from decisions.language.replies.reading import Point, PointKind, Reading, kind_of
-from decisions.language.replies.rules import read_reply
+from decisions.language.replies.rules import looks_back, read_reply
 from decisions.sending.queries import last_address
 from ledger.actions.promises import FURTHEST_PROMISE, open_promises
 from ledger.importing.currencies import currencies_for
@@ -21,6 +21,7 @@ from ledger.queries.asking import usual_promise
 from ledger.queries.balances import open_items
 
 JUST_BOOKED = timedelta(days=3)  # A receipt of the same amount, this recent, is the payment that they speak of.
+BOOKED_EARLIER = timedelta(days=14)  # Or this recent, if they speak of a day gone by, such as last week.
 
 _SIGN = re.compile(r"[a-z]*\$|[a-z]+|रु|[^\w\s]", re.IGNORECASE)
 _ABOUT_MONEY = (PointKind.PROMISE, PointKind.PAID, PointKind.DISPUTE)
@@ -96,7 +97,8 @@ class Setting:
         if point.kind is not PointKind.PAID or point.amount is None or point.date:
             return False
         receipts = self.party.credits.filter(standing(self.day), kind=Credit.Kind.RECEIPT, currency=self.currency)
-        recent = receipts.filter(date__gte=self.day - JUST_BOOKED)
+        reach = BOOKED_EARLIER if looks_back(self.text, self.day) else JUST_BOOKED
+        recent = receipts.filter(date__gte=self.day - reach)
         return point.amount in [self.major(amount) for amount in recent.values_list("amount", flat=True)]
 
     def fitted(self, reading: Reading) -> Reading:

@@ -37,6 +37,13 @@ def marked_words(text: str, received: date, bills: Sequence[str] = ()) -> str:
     return pattern("paid_twice").sub(lambda found: DAY.sub("PAST", found[0]), words)
 
 
+def looks_back(text: str, received: date) -> bool:
+    """Say whether a reply dates something in the past, and nothing to today or yesterday."""
+    words = marked_words(text, received)
+    lately = says("just_now", words) or f"DATE:{received}" in words
+    return says("some_time_ago", words) and not lately
+
+
 def read_reply(
     text: str, received: date, owed: Decimal | None = None, bills: Mapping[str, Decimal] | None = None
 ) -> Reading:
