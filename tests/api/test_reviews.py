@@ -33,11 +33,11 @@ def test_a_review_has_a_one_line_message_both_versions_and_the_words_of_its_answ
     assert (found["id"], found["party"], found["kind"]) == (review.pk, kaveri.pk, "typed_credit")
     assert found["message"] == (
         "Kaveri Castings: Keep this entry, which your books do not show? "
-        "Typed into Munshi: Payment UTR1, 8 Jun 2026, ₹5,000.00. "
-        "Nearest in your books: Payment NEFT 7, 9 Jun 2026, ₹4,900.50, and 1 more."
+        "Entered in Munshi: Payment UTR1, 8 Jun 2026, ₹5,000.00. "
+        "Nearest in your books or bank: Payment NEFT 7, 9 Jun 2026, ₹4,900.50, and 1 more."
     )
     assert found["first"] == {
-        "heading": "Typed into Munshi",
+        "heading": "Entered in Munshi",
         "lines": [{"what": "Payment UTR1", "date": "2026-06-08", "amount": "5000.00", "currency": "INR"}],
     }
     assert found["second"]["lines"][1] == {"what": "Note", "date": None, "amount": None, "currency": ""}

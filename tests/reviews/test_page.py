@@ -66,8 +66,8 @@ def test_both_versions_are_shown_as_plain_text_and_an_empty_one_says_so(acme, ka
     with tenant_context(acme):
         ask(kaveri, first=[line("Payment <b>1</b>"), line("Write-off", 0, on=None, currency="USD")])
     text = words_of(cards(bob)[0])
-    assert "Typed into Munshi Payment <b>1</b> 8 Jun 2026 ₹5,000.00 Write-off $0.00" in text
-    assert "Nearest in your books Nothing like it" in text
+    assert "Entered in Munshi Payment <b>1</b> 8 Jun 2026 ₹5,000.00 Write-off $0.00" in text
+    assert "Nearest in your books or bank Nothing like it" in text
 
 
 @pytest.mark.parametrize("answer", ["yes", "no"])
