@@ -208,3 +208,39 @@ def test_rupees_from_a_customer_who_owes_dollars_are_asked_about(customer):
 def test_a_line_is_known_by_its_utr_or_cheque_number_however_else_it_is_written():
     assert add((-3, NEFT, 70), (-3, CHEQUE, 90)) == 2
     assert add((-3, NEFT, 70), title=["Account No :,XXXX7777"]) == add((-3, "CLG 412671", 90)) == 0
+
+
+def test_a_line_that_is_undone_finds_the_books_receipt_again(customer):
+    books_receipt(11800, -2)
+    confirm((-3, NEFT, 11600))
+    undo_line(line=BankLine.objects.get())
+    assert (confirm(), owed(), unapplied()) == (1, [4371], 0)
+
+
+@pytest.mark.parametrize("is_together", [True, False])
+def test_two_credits_may_be_one_fall_in_a_balance(customer, is_together):
+    load(row("S/1", 11800, balance=1800), row("S/2", 4371, balance=4371, issued=-50, due=-20), all_unpaid=True)
+    first, second = (-3, NEFT, 6000), (-2, NEFT.replace("345", "999"), 4000)
+    assert (confirm(first, second) if is_together else confirm(first) + confirm(second)) == 2
+    assert (owed(), unapplied(), in_review()) == ([1800, 4371], 0, [])
+
+
+def test_a_payment_that_was_typed_bill_by_bill_is_one_credit(customer):
+    pay(customer, 11800, on=-3)
+    pay(customer, 4371, on=-3)
+    assert (confirm((-2, NEFT, 16171)), owed(), unapplied(), in_review()) == (1, [], 0, [])
+
+
+def test_a_list_of_balances_from_before_a_return_does_not_close_its_bill_again(customer):
+    confirm((-8, CHEQUE, 4371), (-6, RETURN, -4371))
+    load(row("S/1", 11800, balance=11800), up_to=-7, all_unpaid=True)
+    assert (owed(), unapplied()) == ([11800, 4371], 0)
+    load(row("S/1", 11800, balance=11800), row("S/2", 4371, balance=4371, issued=-50, due=-20), all_unpaid=True)
+    assert (owed(), unapplied()) == ([11800, 4371], 0)
+    check_ties()
+
+
+def test_a_cheque_in_hand_names_the_payer_of_a_round_sum(customer):
+    held = {"day": day(-10), "payable_on": day(-4), "amount": 500_000, "currency": "INR"}
+    record_notice(party=customer, kind=Notice.Kind.CHEQUE, **held)
+    assert (confirm((-2, CHEQUE, 5000)), owed()) == (1, [6800, 4371])

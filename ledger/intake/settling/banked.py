@@ -1,9 +1,9 @@
 """Where a bank's credits stand: the books outrank them, and they outrank what was typed."""
 
-from collections import Counter
-from datetime import timedelta
+from collections import Counter, defaultdict
+from datetime import date, timedelta
 
-from ledger.intake.records import Kind, Money, Records
+from ledger.intake.records import Kind, Money, Records, Void
 from ledger.intake.settling.account import BOOKED_LATE, FOUND, PAYMENT_BOOKED_WITHIN, Account, Credit
 
 IN_THE_BANK = "Replaced by the same money from the bank"
@@ -27,6 +27,19 @@ def end_returned_twins(account: Account, entries: list[Records]) -> None:
                 twin.end(void.on, void.reason)
                 account.voided_by_hand.add(twin)
                 account.touch(twin)
+        else:
+            _end_fallen_balances(account, ours, void)
+
+
+def _end_fallen_balances(account: Account, ours: Money, void: Void) -> None:
+    """Reopen each bill that a list of balances showed as paid while the cheque was still in clearing."""
+    for share in ours.shares or ():
+        invoice = account.named(share.keys)
+        for each in invoice.adjustments if invoice else ():
+            is_meanwhile = ours.booked_from and void.on and ours.booked_from <= each.view.day <= void.on
+            if is_meanwhile and not each.ended and 0 <= each.amount - share.amount <= ABOUT_THE_SAME * each.amount:
+                each.ended, each.end_reason = void.on, void.reason
+                account.touch(invoice)
 
 
 def _is_alike(ours: Money, theirs: Money) -> bool:
@@ -63,14 +76,26 @@ class Bank:
             (typed, credit)
             for typed in self.entered
             for credit in self._around(typed)
-            if typed.amount in (credit.amount, credit.amount + self.deducted[credit])
+            if self._comes_to(credit, typed.amount)
         ]
         twins: dict[Credit, Credit] = {}
         for typed, credit in sorted(pairs, key=lambda pair: abs(pair[0].record.date - pair[1].record.date)):
             if typed not in twins and credit in self.unclaimed:
                 twins[typed] = credit
                 self.unclaimed.remove(credit)
+        days: defaultdict[tuple[Credit, date], list[Credit]] = defaultdict(list)
+        for typed in (each for each in self.entered if each not in twins):
+            for credit in self._around(typed):
+                days[credit, typed.record.date].append(typed)
+        for (credit, _), parts in days.items():  # One payment may have been typed bill by bill.
+            is_free = credit in self.unclaimed and twins.keys().isdisjoint(parts)
+            if is_free and self._comes_to(credit, sum(each.amount for each in parts)):
+                twins |= dict.fromkeys(parts, credit)
+                self.unclaimed.remove(credit)
         return twins
+
+    def _comes_to(self, credit: Credit, amount: int) -> bool:
+        return amount in (credit.amount, credit.amount + self.deducted[credit])
 
     def _around(self, typed: Credit) -> list[Credit]:
         """Return the bank's credits that could be this typed payment, by their dates."""

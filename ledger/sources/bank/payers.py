@@ -1,10 +1,10 @@
 """What the matcher needs to know of the ledger, and what it suggests for the lines that wait."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 
-from django.db.models import Exists, Min, OuterRef, Q
+from django.db.models import Min, Q
 
 from ledger.intake.records import BANK, TYPED
 from ledger.intake.settling.account import BOOKED_LATE, PAYMENT_BOOKED_WITHIN
@@ -42,16 +42,15 @@ def _as_read(line: BankLine, *, came_back: bool) -> Line:
 
 def payers_since(first: date, parties: Collection[int] | None = None) -> dict[int, Payer]:
     """Return everyone who has been billed, or just these parties, with all that bears on credits from that day on."""
-    named = Party.objects.filter(Exists(Invoice.objects.filter(party=OuterRef("pk"))))
-    named = named if parties is None else Party.objects.filter(pk__in=parties)
-    payers = {
-        pk: Payer(pk, [name, former])
-        for pk, name, former in named.order_by("pk").values_list("pk", "name", "books_key")
-    }
-    for into, name in Party.everyone.filter(merged_into__in=named).values_list("merged_into", "name"):
-        payers[into or 0].names.append(name)
-    _add_bills(payers, first, parties)
-    _add_recorded(payers, first)
+    wanted = set(Invoice.objects.values_list("party", flat=True).distinct() if parties is None else parties)
+    named = Party.objects.filter(pk__in=wanted).order_by("pk").values_list("pk", "name", "books_key")
+    payers = {pk: Payer(pk, [name, former]) for pk, name, former in named}
+    for into, name in Party.everyone.exclude(merged_into=None).values_list("merged_into", "name"):
+        if into in payers:
+            payers[into].names.append(name)
+    claimed = _claimed_since(first)
+    _add_bills(payers, first, parties, claimed)
+    _add_recorded(payers, first, claimed)
     _add_what_they_said(payers, first)
     _add_returned_cheques(payers, first)
     for match in BankMatch.objects.filter(is_tax=True).order_by("-pk"):
@@ -60,12 +59,23 @@ def payers_since(first: date, parties: Collection[int] | None = None) -> dict[in
     return payers
 
 
-def _add_bills(payers: dict[int, Payer], first: date, parties: Collection[int] | None) -> None:
+def _claimed_since(first: date) -> Counter[int]:
+    """Return how much of each of the books' payments is a bank line that has been matched, and not since undone."""
+    matches = BankMatch.objects.filter(line__is_return=False, line__date__gte=first - 2 * PAYMENT_BOOKED_WITHIN)
+    gross = {match.key: match.amount + match.deducted for match in matches}
+    claimed: Counter[int] = Counter()
+    replaced = Credit.objects.filter(source=BANK, replaced_by__date__gte=first - PAYMENT_BOOKED_WITHIN)
+    for pk, keys in replaced.values_list("replaced_by", "keys"):
+        claimed[pk] += sum(gross.get(key, 0) for key in keys)
+    return +claimed
+
+
+def _add_bills(payers: dict[int, Payer], first: date, parties: Collection[int] | None, claimed: Counter[int]) -> None:
     """A bill that the books show settled on an unknown day may be what an earlier credit paid."""
     fields = ("pk", "number", "issue_date", "due_date", "currency")
     unpaid = receivables(EVER, parties).filter(open_amount__gt=0).values_list("party", *fields, "open_amount")
     settled = Allocation.objects.filter(credit__kind=Credit.Kind.INFERRED, reversed_on=None, date__gte=first)
-    unexplained = settled.exclude(credit__replaces__source=BANK)
+    unexplained = settled.exclude(credit__in=list(claimed))
     rows = unexplained.values_list("invoice__party", *(f"invoice__{name}" for name in fields), "amount", "date")
     bills: dict[int, tuple[int, Bill]] = {row[1]: (row[0], Bill(*row[1:])) for row in unpaid}
     for party, *facts in rows:
@@ -75,20 +85,16 @@ def _add_bills(payers: dict[int, Payer], first: date, parties: Collection[int] |
             payers[party].bills.append(bill)
 
 
-def _add_recorded(payers: dict[int, Payer], first: date) -> None:
-    """Add the payments that the books or a person have recorded, and that no bank line has been matched to."""
+def _add_recorded(payers: dict[int, Payer], first: date, claimed: Counter[int]) -> None:
+    """Add the payments that the books or a person have recorded, less what bank lines have been matched to."""
     recent = Credit.objects.filter(reversed_on=None, date__gte=first - PAYMENT_BOOKED_WITHIN)
-    unseen = (
-        recent.filter(Q(kind=Credit.Kind.RECEIPT) | Q(kind=Credit.Kind.INFERRED))
-        .exclude(source=BANK)
-        .exclude(replaces__source=BANK)
-    )
+    unseen = recent.filter(kind__in=(Credit.Kind.RECEIPT, Credit.Kind.INFERRED)).exclude(source=BANK)
     shares = defaultdict(list)
     placed = Allocation.objects.filter(credit__in=unseen, reversed_on=None)
     for pk, invoice, number, amount in placed.values_list("credit", "invoice", "invoice__number", "amount"):
         shares[pk].append(Share(invoice, number, amount))
     by_day: defaultdict[tuple[int, str, date, bool], list[Expected]] = defaultdict(list)
-    for credit in (each for each in unseen if each.party_id in payers):
+    for credit in (each for each in unseen if each.party_id in payers and each.amount > claimed[each.pk]):
         is_booked = credit.source != TYPED
         if is_booked:
             window = credit.earliest_date or credit.date - PAYMENT_BOOKED_WITHIN, credit.date
@@ -96,11 +102,11 @@ def _add_recorded(payers: dict[int, Payer], first: date) -> None:
             window = credit.date - BOOKED_LATE, credit.date + PAYMENT_BOOKED_WITHIN
         why = "It is already in the books" if is_booked else "It has been typed in"
         recorded = Expected(credit.amount, credit.currency, *window, why, tuple(shares[credit.pk]), is_booked)
-        by_day[credit.party_id, credit.currency, credit.date, is_booked].append(recorded)
+        by_day[credit.party_id, credit.currency, credit.date, is_booked].append(recorded.less(claimed[credit.pk]))
         payers[credit.party_id].references |= references_in(credit.reference)
-    for (party, *_, is_booked), parts in by_day.items():
+    for (party, *_), parts in by_day.items():
         payers[party].expected += parts
-        if len(parts) > 1 and is_booked:  # The books may show one payment as a part on each of its bills.
+        if len(parts) > 1:  # One payment may be on record as a part on each of its bills.
             together = tuple(share for part in parts for share in part.shares or ())
             payers[party].expected.append(parts[0]._replace(amount=sum(part.amount for part in parts), shares=together))
 
@@ -116,9 +122,8 @@ def _add_what_they_said(payers: dict[int, Payer], first: date) -> None:
             day = notice.payable_on or notice.date
             why = "You hold their cheque for it" if notice.payable_on else "They said that they had paid it"
             if notice.amount:
-                payer.expected.append(
-                    Expected(notice.amount, notice.currency, day - BOOKED_LATE, day + CHEQUE_CLEARS_WITHIN, why)
-                )
+                window, is_cheque = (day - BOOKED_LATE, day + CHEQUE_CLEARS_WITHIN), bool(notice.payable_on)
+                payer.expected.append(Expected(notice.amount, notice.currency, *window, why, is_cheque=is_cheque))
     for promise in Promise.objects.filter(reversed_on=None, due_date__gte=first - PROMISE_KEPT_WITHIN):
         if payer := payers.get(promise.party_id):
             window = promise.date, promise.due_date + PROMISE_KEPT_WITHIN

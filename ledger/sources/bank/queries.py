@@ -48,23 +48,23 @@ def unbooked_payments() -> QuerySet[Credit]:
 
 def unbooked_sheet() -> Sheet:
     """Lay out what is in the bank and not yet in the books, for whoever keeps them."""
-    left = {key: amount for keys, amount in unbooked_payments().values_list("keys", "amount") for key in keys}
-    matches = BankMatch.objects.filter(key__in=left, line__is_return=False).select_related("line", "party")
+    payments = {key: credit for credit in unbooked_payments().select_related("party") for key in credit.keys}
+    matches = BankMatch.objects.filter(key__in=payments, line__is_return=False).select_related("line")
     money = dict.fromkeys(("Received", "Tax withheld", "Charges", "On account"), MONEY_WIDTH)
     return Sheet(
         name="Not in the books",
         title=f"{current_tenant()}: received in the bank, and not yet in the books",
         columns={"Date": 13, "Customer": 34, "Reference": 22, "Currency": 9, **money, "Bills": 44, "Narration": 60},
-        rows=[_row(match, left[match.key]) for match in matches.order_by("line__date", "pk")],
+        rows=[_row(match, payments[match.key]) for match in matches.order_by("line__date", "pk")],
     )
 
 
-def _row(match: BankMatch, unbooked: int) -> Row:
-    line, locale = match.line, current_tenant().locale
+def _row(match: BankMatch, payment: Credit) -> Row:
+    line, locale, unbooked = match.line, current_tenant().locale, payment.amount
     placed = sum(share for _, share, _ in match.bills)
     figures = match.amount, match.deducted * match.is_tax, match.deducted * (not match.is_tax), match.amount - placed
     bills = [f"{number}: {format_money(share, line.currency, locale)}" for number, share, _ in match.bills]
     if unbooked < match.amount:
         bills.append(f"The books already show {format_money(match.amount - unbooked, line.currency, locale)} of it")
     amounts = (Amount(figure, line.currency) for figure in figures)
-    return [line.date, match.party.name, line.reference, line.currency, *amounts, "; ".join(bills), line.narration]
+    return [line.date, payment.party.name, line.reference, line.currency, *amounts, "; ".join(bills), line.narration]

@@ -13,7 +13,7 @@ from ledger.garbage import without_collecting
 from ledger.importing.words import mentions
 from ledger.sources.bank.matching.index import Index
 from ledger.sources.bank.matching.names import Likeness, Names
-from ledger.sources.bank.matching.narrations import Narration, Sender, references_in, sender_of, take_apart
+from ledger.sources.bank.matching.narrations import Narration, Sender, is_cheque, references_in, sender_of, take_apart
 from ledger.sources.bank.matching.records import Bill, BooksReach, Choice, Expected, Lessons, Payer, Suggestion
 from ledger.sources.bank.matching.sums import ONE_BILL, Fit, best_fit, fit_of, part_shares, shares_of
 from ledger.sources.bank.reading.records import Line
@@ -169,7 +169,7 @@ class Matcher:
         if not (best and self._needs_no_asking(credit, best, parts=parts)):
             return Suggestion(choices)
         if not line.came_back:
-            use_up(best)
+            use_up(best, line.amount)
         return Suggestion(choices, is_sure=True)
 
     def _needs_no_asking(self, credit: Credit, best: Weighed, *, parts: bool) -> bool:
@@ -192,7 +192,9 @@ def weigh(line: Line, payer: Payer, signs: Signs) -> Weighed | None:
         reasons.append(expected.why)
     bills = [bill for bill in payer.bills if bill.open and bill.may_be_paid_by(line)]
     cited = [bill for bill in signs.cited if bill in bills]
-    if fit := best_fit(bills, cited, line.amount, payer.rates):
+    larger = next((each for each in near if each.is_booked and each.amount > line.amount), None)
+    fit = best_fit(bills, cited, line.amount, payer.rates)
+    if fit and not (larger and fit.deduction):  # Some rate of tax often fits by chance.
         is_cited = any(bill in cited for bill in fit.bills)
         reasons += [QUOTES_A_BILL, fit_in_words(fit)] if is_cited else [fit_in_words(fit)]
         choice = Choice(payer.id, sentence(reasons), shares_of(fit), fit.deduction)
@@ -200,6 +202,10 @@ def weigh(line: Line, payer: Payer, signs: Signs) -> Weighed | None:
         return Weighed(weight * fit.weight / (1 + lateness**2), payer, choice, True, expected)
     if weight == 1:  # Nothing points to them, and their bills do not fit.
         return None
+    if larger:
+        shares = tuple(share for share in part_shares(bills_of(larger, line), line.amount) if share.bill)
+        choice = Choice(payer.id, sentence([*reasons, "It is part of what the books show as paid"]), shares)
+        return Weighed(weight * PART_PAYMENT, payer, choice, False, larger)
     shares = part_shares([*cited, *(bill for bill in bills if bill not in cited)], line.amount)
     is_part = sum(share.amount for share in shares) == line.amount
     reasons += [QUOTES_A_BILL] if cited else []
@@ -209,7 +215,9 @@ def weigh(line: Line, payer: Payer, signs: Signs) -> Weighed | None:
         fitness, reason = EXCHANGED, "They owe in another currency"
     else:
         fitness, reason = ADVANCE, "It is more than they owe"
-    fitness, reasons = 1 / EXPECTED if expected else fitness, [*reasons, reason]
+    if expected:  # Many people promise the same round sum, but few cheques are in hand.
+        fitness = ONE_BILL if expected.is_cheque and is_cheque(line.narration) else 1 / EXPECTED
+    reasons.append(reason)
     return Weighed(weight * fitness, payer, Choice(payer.id, sentence(reasons), shares), False, expected)
 
 
@@ -242,10 +250,12 @@ def sentence(reasons: list[str]) -> str:
     return ", ".join([first, *others[:-1]]) + (f", and {others[-1]}" if others else "")
 
 
-def use_up(weighed: Weighed) -> None:
+def use_up(weighed: Weighed, amount: int) -> None:
     """Take what a sure match pays out of what later credits can be matched to."""
     if weighed.expected:
         weighed.payer.expected.remove(weighed.expected)
+        if weighed.is_recorded and not weighed.is_whole:
+            weighed.payer.expected.append(weighed.expected.less(amount))
     if not weighed.is_recorded:
         paid = {share.bill: share.amount + share.deducted for share in weighed.choice.shares}
         for bill in weighed.payer.bills:

@@ -40,6 +40,16 @@ class Expected(NamedTuple):
     why: str
     shares: tuple[Share, ...] | None = None  # For a receipt on record: where it went.
     is_booked: bool = False  # The books have it, and may have dated it before the bank did.
+    is_cheque: bool = False
+
+    def less(self, amount: int) -> "Expected":
+        """Return what is left of a receipt on record once a credit has been found to be this much of it."""
+        shares, left = [], amount
+        for share in self.shares or ():
+            if share.amount > left:
+                shares.append(share._replace(amount=share.amount - left))
+            left = max(left - share.amount, 0)
+        return self._replace(amount=self.amount - amount, shares=tuple(shares))
 
     def may_be(self, line: Line) -> bool:
         last_day = self.last_day + line.lead if self.is_booked else self.last_day
