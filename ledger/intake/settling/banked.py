@@ -34,8 +34,9 @@ def end_returned_twins(account: Account, entries: list[Records]) -> None:
 def _end_fallen_balances(account: Account, ours: Money, void: Void) -> None:
     """Reopen each bill that a list of balances showed as paid while the cheque was still in clearing."""
     for share in ours.shares or ():
-        invoice = account.named(share.keys)
-        for each in invoice.adjustments if invoice else ():
+        if (invoice := account.named(share.keys)) is None:
+            continue
+        for each in invoice.adjustments:
             is_meanwhile = ours.booked_from and void.on and ours.booked_from <= each.view.day <= void.on
             if is_meanwhile and not each.ended and 0 <= each.amount - share.amount <= ABOUT_THE_SAME * each.amount:
                 each.ended, each.end_reason = void.on, void.reason

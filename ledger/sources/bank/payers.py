@@ -66,7 +66,7 @@ def _claimed_since(first: date) -> Counter[int]:
     claimed: Counter[int] = Counter()
     replaced = Credit.objects.filter(source=BANK, replaced_by__date__gte=first - PAYMENT_BOOKED_WITHIN)
     for pk, keys in replaced.values_list("replaced_by", "keys"):
-        claimed[pk] += sum(gross.get(key, 0) for key in keys)
+        claimed[pk or 0] += sum(gross.get(key, 0) for key in keys)
     return +claimed
 
 
