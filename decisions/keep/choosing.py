@@ -10,7 +10,7 @@ from decisions.keep.answers import Answer, Concern, Motives, Play, Reflection, S
 from ledger.wording import counted
 from memory.playbook.scores import CLOSE_WITHIN, FITS_FROM
 
-METHOD = "keep-2"  # Stored with each decision. Change it whenever the same inputs would give other advice.
+METHOD = "keep-3"  # Stored with each decision. Change it whenever the same inputs would give other advice.
 CHECK_IN, CALL, RECOVERY, NOTHING = "check-in", "personal-call", "service-recovery", "do-nothing"
 # Results move a score slowly: a play's return rate counts as if it began with this many average cases, and a rate
 # ten points above average is then worth 0.01.
@@ -43,7 +43,7 @@ class Inputs:
 
 
 def standard_play(inputs: Inputs) -> Answer:
-    """Figures say only how much a customer is worth."""
+    """Choose from figures alone, which say only how much a customer is worth."""
     for key in (CALL, CHECK_IN) if inputs.valuable else (CHECK_IN, CALL):
         if key in inputs.plays and not inputs.plays[key].is_offer:
             worth = "one of your most valuable customers" if inputs.valuable else "a customer"
@@ -52,8 +52,9 @@ def standard_play(inputs: Inputs) -> Answer:
 
 
 def nudges(inputs: Inputs) -> dict[str, float]:
-    """What results add to each play's score."""
-    came_back, cases = (sum(each) for each in zip((0, 0), *inputs.results.values(), strict=True))
+    """Return what each play's results add to its score."""
+    came_back = sum(back for back, _ in inputs.results.values())
+    cases = sum(count for _, count in inputs.results.values())
     usual = came_back / cases if cases else 0
     moved = {
         key: RESULT_WEIGHT * (back - usual * count) / (count + PRIOR_CASES)
@@ -63,7 +64,7 @@ def nudges(inputs: Inputs) -> dict[str, float]:
 
 
 def ruled_out_by(play: Play, concerns: Sequence[Concern]) -> Concern | None:
-    """What rules that play out, if anything does. The concerns are in order of precedence."""
+    """Return the concern that rules the play out, if any does. The concerns are in order of precedence."""
     if play.approach == "nothing":
         return None
     for concern in concerns:
@@ -103,7 +104,8 @@ def _candidates(inputs: Inputs) -> list[_Candidate]:
     """List the plays that answer why they left, then why they came, and then those whose examples are like them."""
     sides = {"left": inputs.motives.left, "came": inputs.motives.came}
     wanted = [(motive, side) for side, why in sides.items() for motive in why.motives]
-    own_place = len(wanted) - inputs.motives.came.is_faint - 0.5
+    # A play that only resembles their story goes after every clear motive, and before a faint one, which is last.
+    place_by_resemblance = len(wanted) - inputs.motives.came.is_faint - 0.5
     found = []
     for key, play in inputs.plays.items():
         recalled = inputs.recalled.get(key)
@@ -115,14 +117,13 @@ def _candidates(inputs: Inputs) -> list[_Candidate]:
             )
         elif not play.motive and recalled and score >= FITS_FROM:
             story = "How they first came to buy" if recalled.is_origin else "What has been noted about them lately"
-            found.append(
-                _Candidate(play, own_place, score, "precedents", f"{story} fits this play.", recalled.evidence)
-            )
+            because = f"{story} fits this play."
+            found.append(_Candidate(play, place_by_resemblance, score, "precedents", because, recalled.evidence))
     return sorted(found, key=lambda each: (each.place, -each.score, each.play.key))
 
 
 def choose(inputs: Inputs) -> tuple[Answer, Answer, list[Adjustment]]:
-    """The answer from figures alone, the answer with memory, and what leads from one to the other."""
+    """Return the answer from figures alone, the answer with memory, and what leads from one to the other."""
     standard, motives = standard_play(inputs), inputs.motives
     path, fitting = _Path(standard), []
     for each in _candidates(inputs):
@@ -169,7 +170,10 @@ def _likeliest(inputs: Inputs, *, but: Play) -> Play | None:
 
 
 def _is_close(first: _Candidate, other: _Candidate, motives: Motives) -> bool:
-    """A play with no motive is the firm's own, so it is always worth showing beside one that has."""
+    """Tell whether the other play is worth showing beside the first.
+
+    A play with no motive is the firm's own, so it is always shown beside one that was chosen by its motive.
+    """
     if first.source != other.source:
         return first.source == "motive"
     if first.place == other.place:
@@ -179,6 +183,8 @@ def _is_close(first: _Candidate, other: _Candidate, motives: Motives) -> bool:
 
 
 class _Path:
+    """Holds the answer so far, and the adjustments that led to it."""
+
     def __init__(self, answer: Answer) -> None:
         self.answer = answer
         self.adjustments: list[Adjustment] = []
@@ -194,6 +200,7 @@ class _Path:
 
 
 def _by_results(inputs: Inputs, before: Play, after: Play) -> tuple[str, list[Evidence]]:
+    """Say why earlier results put one play in place of another, with the evidence."""
     if before.key in inputs.tried_in_vain:
         return f"“{before.title}” was tried on them before, and no order followed.", [inputs.tried_in_vain[before.key]]
     tallies = (inputs.results.get(play.key, (0, 0)) for play in (after, before))
@@ -202,6 +209,7 @@ def _by_results(inputs: Inputs, before: Play, after: Play) -> tuple[str, list[Ev
 
 
 def _heed(concern: Concern, path: _Path, inputs: Inputs, others: Sequence[Play]) -> None:
+    """Move to the first play that no concern rules out if this concern calls for it, or else note what it rules out."""
     preferred = [inputs.fixed[RECOVERY]] if concern.effect == "complaint" else []
     play = next(each for each in (*preferred, path.answer.play, *others) if not ruled_out_by(each, inputs.concerns))
     if play.key != path.answer.play.key and (preferred or ruled_out_by(path.answer.play, [concern])):

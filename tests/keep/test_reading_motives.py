@@ -23,6 +23,12 @@ NOTES = [line for path in sorted(Path(measure.__file__).parent.glob("*-[0-9].txt
         ("दाम के लिए नहीं, क्वालिटी के लिए आए", "proof-of-quality"),
         ("> now buying from a competitor who gives 90 days", "credit-terms"),
         ("> We could not give them credit", "credit-terms"),
+        ("We negotiated 60 days credit", "credit-terms"),
+        ("Competitor offered a discount, still came to us", "none"),
+        ("We were cheaper than the competitor", "loyalty-rate"),
+        ("Tired of cheap suppliers", "none"),
+        ("Never got a discount", "none"),
+        ("Squeezed in their order on a Sunday", "none"),
         ("", "none"),
     ],
 )
