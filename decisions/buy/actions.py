@@ -173,6 +173,7 @@ def approve(*, candidate: Candidate, reason: str = "") -> PurchaseOrder:
         raise MunshiError(f"{candidate.party} has not quoted. Enter their quote, so that the order has a price.")
     if not answer.advises(candidate.party_id) and not reason.strip():
         raise MunshiError("Say why you are choosing a vendor other than the recommended one.")
+    quoted_date = candidate.promised_date
     request.order = record_order(
         party=candidate.party,
         number=_unused_number(request),
@@ -181,7 +182,7 @@ def approve(*, candidate: Candidate, reason: str = "") -> PurchaseOrder:
         currency=request.currency,
         quantity=request.quantity,
         unit=request.unit,
-        promised_date=max(candidate.promised_date or request.need_by, today),
+        promised_date=quoted_date if quoted_date and quoted_date >= today else max(request.need_by, today),
         amount=candidate.terms.payable,
     )
     request.save(update_fields=["order"])

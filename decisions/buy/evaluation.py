@@ -12,7 +12,7 @@ from ledger.orders import Purchase
 from ledger.wording import counted
 from memory.playbook.rules import Guidance, in_force, tips, vendor_figures
 
-METHOD = "buy-4"  # Stored with each decision. Change it whenever the same inputs would give other advice.
+METHOD = "buy-5"  # Stored with each decision. Change it whenever the same inputs would give other advice.
 WORTH_SAYING = 0.02  # A smaller change in a chance or a share is not shown as an adjustment.
 ORDERS_CITED = 6
 PLACES = {"rank_first": (-1, "first, among quotes that are in time and in budget"), "rank_last": (1, "last")}

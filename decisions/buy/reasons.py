@@ -15,13 +15,16 @@ VENDOR = "[VENDOR]"  # Stands for the name in an assessment, which a language mo
 
 
 def reasons(vendor: Vendor, need: Need, own: Entrant, ranking: Sequence[Entrant], *, is_tied: bool) -> tuple[str, ...]:
-    """The leader is compared with the next vendor, and everyone else with the leader."""
+    """List a vendor's reasons. The leader is compared with the next vendor, and everyone else with the leader."""
     leads = own is ranking[0]
     factor, compared = None, []
     if len(ranking) > 1 and not is_tied:
         other = ranking[1 if leads else 0]
-        if factor := what_decided(own, other) if leads else what_decided(other, own):
-            compared = list(_comparison(factor, own, other, leads=leads))
+        factor = what_decided(own, other) if leads else what_decided(other, own)
+        if factor is None:
+            compared = list(_tier_comparison(own, other, leads=leads))
+        elif leads or not _record_explains(factor, vendor, own, other):
+            compared = [_comparison(factor, own, other, leads=leads)]
     deliveries, rejects = list(_deliveries(vendor)), list(_rejects(vendor))
     only_rejects = not any(order.fell_short for order in vendor.timed)
     record = rejects + deliveries if factor == Factor.REJECTS or only_rejects else deliveries + rejects
@@ -60,24 +63,52 @@ def _per_cent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
-def _comparison(factor: Factor, own: Entrant, other: Entrant, *, leads: bool) -> Iterator[str]:
-    """A vendor who is behind on their record needs no comparison: the record is the reason."""
+def _record_explains(factor: Factor, vendor: Vendor, own: Entrant, leader: Entrant) -> bool:
+    """Tell whether a vendor's own record shows why they are behind, so that no comparison is needed."""
+    if factor == Factor.REJECTS:
+        return any(_rejects(vendor))
+    has_failed = any(order.fell_short for order in vendor.timed)
+    return factor == Factor.DELIVERY and has_failed and own.card.slack >= leader.card.slack
+
+
+def _comparison(factor: Factor, own: Entrant, other: Entrant, *, leads: bool) -> str:
+    which = "the next" if leads else "the leading"
     if factor == Factor.PRICE and own.card.landed and other.card.landed:
         gap = _per_cent(abs(own.card.landed / other.card.landed - 1))
-        yield f"Their landed cost is {gap} {'below the next' if leads else 'above the leading'} quote."
-    elif factor == Factor.REJECTS and leads:
+        return f"Their landed cost is {gap} {'below' if leads else 'above'} {which} quote."
+    if factor == Factor.REJECTS:
         ours, theirs = own.risk.rejected or 0, other.risk.rejected or 0
-        yield f"Rejects decide it: expect about {ours:.0%} from them, against {theirs:.0%} from the next vendor."
-    elif leads:
-        chances = f"{own.risk.miss:.0%} chance of missing the date, against {other.risk.miss:.0%} for the next vendor"
-        yield f"Delivery decides it: {chances}."
+        return f"Rejects decide it: expect about {ours:.0%} from them, against {theirs:.0%} from {which} vendor."
+    if own.card.too_late and (days := abs(own.card.slack - other.card.slack)):
+        return f"Delivery decides it: {counted(days, 'day')} {'sooner' if leads else 'later'} than {which} vendor."
+    chances = f"{own.risk.miss:.0%} chance of missing the date, against {other.risk.miss:.0%} for {which} vendor"
+    return f"Delivery decides it: {chances}."
+
+
+def _tier_comparison(own: Entrant, other: Entrant, *, leads: bool) -> Iterator[str]:
+    """Say what keeps two vendors in different tiers, unless this vendor's own flags or want of a quote say it."""
+    ours, theirs = own.tier, other.tier
+    if ours.has_no_quote != theirs.has_no_quote:
+        return
+    if ours.is_ruled_last != theirs.is_ruled_last:
+        yield f"A rule of your playbook ranks {'the next vendor' if leads else 'them'} last."
+    elif ours.is_too_late != theirs.is_too_late:
+        if leads:
+            yield "The next quote comes after you need it."
+    elif ours.is_over_budget != theirs.is_over_budget:
+        if leads:
+            yield "The next quote is over the budget."
+    else:
+        yield f"A rule of your playbook ranks {'them' if leads else 'the leading vendor'} first."
 
 
 def _deliveries(vendor: Vendor) -> Iterator[str]:
     timed = vendor.timed
     if not timed:
-        lacking = "No order has yet been held to a promised date" if vendor.purchases else "No orders on record"
-        yield f"{lacking}, so they are unknown, and are taken to be like a usual vendor."
+        if vendor.purchases:
+            yield "No order has yet been held to a promised date, so their timing is taken to be a usual vendor's."
+        else:
+            yield "No orders on record, so they are unknown, and are taken to be like a usual vendor."
         return
     orders = counted(len(timed), "order")
     if short := [order.worst for order in timed if order.worst.short_share]:

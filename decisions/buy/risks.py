@@ -13,7 +13,8 @@ from ledger.orders import Purchase
 from memory.grounding.text import folded_words
 
 RECENCY = 0.7  # Each later order leaves an earlier one this much of its weight. Time alone takes nothing away.
-ASSUMED_DELAY = 7  # Days, for a late order at a firm that has had none.
+ASSUMED_DELAY = 7  # Days, for a late order at a firm that has had too few.
+FEWEST_DELAYS = 3  # Assumed ones make up the number, so that one short delay does not make any slack look safe.
 ASSUMED_REJECTED = 0.03
 ASSUMED_VENDORS = 2  # With that share. They keep one bad vendor from being taken for the usual kind.
 BADLY_REJECTED = 0.1  # From this share, an order let the firm down even if it came on time.
@@ -105,13 +106,14 @@ class Usual:
 
     @classmethod
     def among(cls, everyone: Sequence[Purchase]) -> "Usual":
-        delays = [line.days_late for line in everyone if line.days_late and line.cause != "ours"]
+        delays = [line.days_late for line in everyone if line.days_late and line.cause != "ours" and not line.failed]
+        delays += [ASSUMED_DELAY] * (FEWEST_DELAYS - len(delays))
         shares = defaultdict(list)
         for line in everyone:
             if line.rejected_share is not None:
                 shares[line.party_id].append(line.rejected_share)
         rejected = median([*map(fmean, shares.values()), *[ASSUMED_REJECTED] * ASSUMED_VENDORS]) if shares else None
-        return cls(median(delays or [ASSUMED_DELAY]), rejected)
+        return cls(median(delays), rejected)
 
 
 def item_words(item: str) -> set[str]:
@@ -135,9 +137,9 @@ def scorecard(vendor: Vendor, need: Need) -> Scorecard:
     timed, terms = vendor.timed, vendor.terms
     leads = [(each.promised_date - each.order_date).days for each in vendor.purchases if each.promised_date]
     days_left = (need.need_by - vendor.as_of).days
-    if terms.promised_date:
+    if terms.promised_date and terms.promised_date >= vendor.as_of:
         slack = (need.need_by - terms.promised_date).days
-    elif terms.price is not None:  # The order would be promised for the very day on which it is needed.
+    elif terms.price is not None:  # With no date that still stands, it would be promised for the need-by date.
         slack = 0
     else:  # They would be asked to meet the date, so a long usual lead time only means that there is no slack.
         slack = max(days_left - round(median(leads)), 0) if leads else 0

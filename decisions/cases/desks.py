@@ -65,6 +65,7 @@ class Sent(dict[str, Any]):
     """The checked values of a choice or an outcome that a program sent."""
 
     def needed(self, name: str) -> Any:
+        """Return the value, or refuse if it was left out."""
         if self.get(name) in (None, ""):
             raise FieldError(name, f"This is required for `{self['kind']}`.")
         return self[name]
@@ -75,6 +76,8 @@ Kind = TypeVar("Kind", bound="type[Desk]")
 
 
 class Desk(ABC):
+    """One kind of decision. A desk must supply `endings` and `score`, and every other method has a default."""
+
     name: ClassVar[str]  # Stored with each case.
     home: ClassVar[str]  # The name of its page's URL.
     position: ClassVar[int]  # Desks are listed, and locked, in this order.
@@ -114,6 +117,7 @@ class Desk(ABC):
     unit_explained: ClassVar[str] = ""
 
     def results(self) -> object:
+        """Return the figures that the `scoreboard` template shows."""
         from decisions.reports.scoreboard import score_desk
 
         return score_desk(self.name)
@@ -157,6 +161,7 @@ _registered: dict[str, Desk] = {}
 
 
 def register(kind: Kind) -> Kind:
+    """Make the desk known by its name. Use it as a class decorator."""
     _registered[kind.name] = kind()
     return kind
 

@@ -1,6 +1,7 @@
 """What a buyer would expect of the ranking, when an order goes wrong in one of the ordinary ways."""
 
 import random
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
@@ -9,7 +10,7 @@ import pytest
 from decisions.buy.actions import approve, set_quote
 from decisions.buy.answers import Need, Terms
 from decisions.buy.evaluation import evaluate
-from decisions.buy.risks import Vendor
+from decisions.buy.risks import Usual, Vendor
 from decisions.models import Outcome
 from ledger.actions.parties import add_party
 from ledger.actions.purchases import record_delivery
@@ -160,3 +161,47 @@ def test_no_vendor_is_ranked_above_a_quote_without_one_or_rises_by_asking_for_mo
         quote = Terms(price=draw.randrange(900, 1100), credit_days=draw.randrange(60))
         dearer = quote.model_copy(update={"freight": draw.randrange(30, 200)})
         assert place([with_record(0, 5, 2, quote), *rivals]) <= place([with_record(0, 5, 2, dearer), *rivals])
+
+
+def rejecting(vendor, share):
+    return replace(vendor, purchases=[replace(line, rejected_share=share) for line in vendor.purchases])
+
+
+def advised(vendors, **need):
+    everyone = [line for each in vendors for line in each.purchases]
+    return evaluate(NEED.model_copy(update=need), vendors, everyone).with_memory.ranking
+
+
+@pytest.mark.parametrize(
+    ("rejected", "leader", "reason"), [(0.45, 2, "Rejects decide it"), (0.04, 1, "The next quote is over the budget.")]
+)
+def test_a_quote_just_over_budget_leads_only_if_keeping_the_budget_is_a_high_risk(rejected, leader, reason):
+    within, over = rejecting(with_record(1, 5, 0), rejected), rejecting(with_record(2, 5, 0, Terms(price=1010)), 0)
+    first = advised([within, over], budget=1000)[0]
+    assert first.party_id == leader
+    assert reason in " ".join(first.reasons[:2])
+
+
+def test_of_two_quotes_that_are_too_late_a_small_saving_does_not_make_up_for_two_months():
+    soon, slow = Terms(price=1020, promised_date=day(201)), Terms(price=1000, promised_date=day(260))
+    first, _ = advised([with_record(1, 5, 0, soon), with_record(2, 5, 0, slow)])
+    assert (first.party_id, first.reasons[1]) == (1, "Delivery decides it: 59 days sooner than the next vendor.")
+
+
+def test_a_dearer_quote_that_leads_says_that_the_cheaper_is_too_late():
+    first, _ = advised([with_record(1, 5, 0), with_record(2, 5, 0, Terms(price=800, promised_date=day(210)))])
+    assert first.reasons[0] == "The next quote comes after you need it."
+
+
+def test_a_vendor_whose_record_looks_clean_is_told_what_put_them_behind():
+    _, second = advised([rejecting(with_record(1, 5, 0), 0), rejecting(with_record(2, 5, 0), 0.04)])
+    assert second.reasons[0] == "Rejects decide it: expect about 4% from them, against 1% from the leading vendor."
+    early = with_record(1, 5, 0, Terms(price=1000, promised_date=day(150)))
+    _, second = advised([early, with_record(2, 5, 0)], priority="high")
+    assert second.reasons[0].startswith("Delivery decides it: 5% chance of missing the date, against 1%")
+
+
+def test_neither_one_short_delay_nor_cancellations_set_the_usual_delay():
+    assert Usual.among(with_record(1, 5, 1).purchases).delay == 7
+    late = with_record(1, 5, 5).purchases
+    assert (Usual.among(late).delay, Usual.among([replace(line, failed=True) for line in late]).delay) == (3, 7)

@@ -63,7 +63,9 @@ def test_a_new_vendor_is_unknown_and_not_perfect(acme, prices, steel):
     with tenant_context(acme):
         newcomer = set_quote(request=steel, party=add_party(name="New"), price=960_000_00, promised_date=day(18)).party
     advice = answer(acme, steel)
-    assert "unknown" in advice.of(newcomer.pk).reasons[0]
+    decided, record = advice.of(newcomer.pk).reasons
+    assert decided.startswith("Delivery decides it")
+    assert "unknown" in record
     assert advice.of(newcomer.pk).miss > advice.ranking[0].miss
 
 

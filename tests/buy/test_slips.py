@@ -55,13 +55,14 @@ def test_nobody_is_low_risk_once_the_date_has_passed(acme, clock, quoted):
     assert (risk.miss, risk.reasons[0]) == (0.95, "You needed it 4 days ago.")
 
 
-def test_a_quoted_date_that_has_passed_leaves_only_the_days_that_remain(acme, clock):
+def test_a_quoted_date_that_has_passed_gives_no_slack_and_is_not_put_on_the_order(acme, clock):
     with tenant_context(acme):
         request = ask({vendor("Good", (0, 1)): 900}, slack=10)
     clock.shift(timedelta(days=26))
     assert "Their quoted date has passed, so ask for a new one." in answer(acme, request).ranking[0].reasons
     with tenant_context(acme):
-        assert request.decision().situation["vendors"][0]["slack"] == 2
+        assert request.decision().situation["vendors"][0]["slack"] == 0
+        assert approve(candidate=request.candidates.get()).promised_date == day(28)
 
 
 @pytest.mark.parametrize("change", ["date", "rival"])
