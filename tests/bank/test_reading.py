@@ -26,7 +26,7 @@ LAYOUTS = {
     "SBI": "Account Number\t:\t_00000031234567\nTxn Date\tValue Date\tDescription\tRef No./Cheque No.\tDebit\tCredit\tBalance\n"
     "15 Jun 2026\t15 Jun 2026\tBY TRANSFER-A\t\t \t5,000.50\t6,000.50\n15 Jun 2026\t15 Jun 2026\tTO B\t\t700.00\t \t5,300.50\n"
     "16 Jun 2026\t16 Jun 2026\tBY TRANSFER-C\t\t \t1,200.00\t6,500.50\n",
-    "Axis, overdrawn": "Tran Date,CHQNO,PARTICULARS,DR,CR,BAL,SOL\n,,OPENING BALANCE,,,9000.00,\n"
+    "Axis, overdrawn": "Scheme: Cash Credit\nTran Date,CHQNO,PARTICULARS,DR,CR,BAL,SOL\n,,OPENING BALANCE,,,9000.00,\n"
     "15-06-2026,-,A, ,5000.50,3999.50,12\n,-,B,700, ,4699.50,12\n16-06-2026,-,C, ,1200,3499.50,12\n"
     ",,TRANSACTION TOTAL,700,6200.50,,\n",
     "Kotak, newest first": "Sl. No.,Transaction Date,Description,Chq / Ref No.,Amount,Dr / Cr,Balance,Dr / Cr\n"
@@ -129,6 +129,8 @@ def test_a_batch_in_camt_gives_each_payment():
         ("ICICI", "0.00,1200.00", ",", "Row 5 has a date and a narration, but no amount"),
         ("ICICI", "16/06/2026,-", "31/06/2026,-", "not a day in the calendar"),
         ("ICICI", "16/06/2026,-", "soon,-", '"soon" is not a date'),
+        ("Axis, overdrawn", "Cash Credit", "Current", "debits may be headed as credits"),
+        ("marked amounts", "700 Dr", "700", "gone the other way"),
         ("deposits only", "6500.50", "9500.50", "A line is missing"),
         ("signed", "-700", "700", "whether the money came in or went out"),
         ("signed", "Amount", "Colour", "does not look like a bank statement"),

@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from ledger.importing.errors import BadFile
 from ledger.importing.grid import Grid
+from ledger.importing.titles import title_lines
+from ledger.importing.words import mentions
 from ledger.sources.bank.reading.records import Entry
 
 
@@ -23,8 +25,18 @@ def check_balances(
         after = Counter(sign * balances[entry.row] for entry in entries)
         before = Counter(sign * balances[entry.row] - entry.amount for entry in entries)
         if (before - after).total() <= 1:
+            if sign < 0:
+                require_overdraft(grid)
             return next(iter(before - after), None), next(iter(after - before), None)
     return check_in_order(grid, entries, balances)
+
+
+def require_overdraft(grid: Grid) -> None:
+    """A balance that falls with each deposit is an overdraft's, or else the two columns' headings are swapped."""
+    if not mentions(title_lines(grid), "bank", "overdraft"):
+        problem = "Its balance falls with each deposit, so its debits may be headed as credits."
+        advice = 'If so, swap those headings. If it is an overdraft, write "Overdraft" in a row above them.'
+        raise BadFile(grid.findings.name, [f"{problem} {advice}"])
 
 
 def check_in_order(grid: Grid, entries: list[Entry], balances: dict[int, Decimal]) -> tuple[None, None]:
@@ -42,5 +54,8 @@ def check_in_order(grid: Grid, entries: list[Entry], balances: dict[int, Decimal
     if broken := min(breaks, key=len):
         row, gap = broken[0]
         problem = f"{grid.describe(row, 'balance')} is {abs(gap):,f} away from what the lines before it leave."
-        raise BadFile(grid.findings.name, [f"{problem} A line is missing or has been changed. Download it again."])
+        cause = "A line is missing or has been changed. Download it again."
+        if any(entry.row == row and gap == -2 * entry.amount for entry in entries):
+            cause = "That money seems to have gone the other way. Download a statement that marks debits and credits."
+        raise BadFile(grid.findings.name, [f"{problem} {cause}"])
     return None, None
