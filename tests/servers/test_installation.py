@@ -58,7 +58,8 @@ def test_the_main_loop_runs_on_separate_servers(servers, clerks, mail_server, hi
     wait_for(lambda: mail_server.received, "the e-mail")
     assert "50,000" in clerk.page(re.search(r"/statement/\S+/", mail_server.texts[0])[0])
 
-    clerk.submit(clerk.paste_reply(f"Our client has not paid. Will pay in 5 days, {clerk.secret}"), kind="promise")
+    card = clerk.paste_reply(f"Our client has not paid. Will pay in 5 days, {clerk.secret}")
+    clerk.submit(card, **{"points-0-kind": "promise"})
     clerk.record_payment("first", 12_345)
     wait_for_jobs(servers)
     plan = json.loads(servers.run("plan", "--tenant", clerk.slug, "--json"))["items"]
