@@ -83,7 +83,8 @@ class TaskForm(forms.Form):
 
     def __init__(self, *args: Any, record: Dispute | Notice, **kwargs: Any) -> None:
         due_on = record.hold_until if isinstance(record, Dispute) else record.due_on
-        super().__init__(*args, initial={"owner": record.owner or current_actor(), "due_on": due_on}, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial = {"owner": record.owner or current_actor(), "due_on": due_on}
         self.record = record
         owner: Any = self.fields["owner"]
         owner.queryset = assignees()
