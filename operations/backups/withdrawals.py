@@ -14,7 +14,7 @@ from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
-from decisions.collect.schedule.changes import ScheduleChange
+from decisions.collect.schedule.actions import switch_off
 from decisions.collect.schedule.models import Schedule
 from ledger.erasure.mentions import firm_models
 from ledger.models import Erasure, Party
@@ -97,7 +97,7 @@ def uphold(standing: Standing) -> Counter[str]:
                 counts["removed or demoted members"] += _uphold_team(firm, standing.roles[firm.uid])
             counts["revoked keys and links"] += _uphold_tokens(firm, standing.tokens)
             if firm.uid not in standing.scheduling:
-                counts["schedules that had been switched off"] += _switch_off_schedule(firm)
+                counts["schedules that had been switched off"] += switch_off()
             counts["erased parties"] += sum(
                 _uphold_erasure(firm, party, digests) for uid, party, digests in standing.erasures if uid == firm.uid
             )
@@ -147,14 +147,6 @@ def _uphold_tokens(firm: Tenant, working: set[str]) -> int:
         revived = model._base_manager.filter(tenant=firm, revoked_at=None).exclude(digest__in=working)
         ended += revived.update(revoked_at=timezone.now())
     return ended
-
-
-def _switch_off_schedule(firm: Tenant) -> bool:
-    if schedule := Schedule.objects.filter(tenant=firm).exclude(started_on=None).first():
-        schedule.started_on = None
-        schedule.save(update_fields=["started_on"])
-        record_change(ScheduleChange.SCHEDULE_SWITCHED_OFF, schedule)
-    return schedule is not None
 
 
 def _uphold_erasure(firm: Tenant, party_id: int, digests: list[str]) -> bool:

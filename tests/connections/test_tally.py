@@ -1,22 +1,17 @@
-import gzip
-import json
 import subprocess
 import sys
 import threading
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
-from types import ModuleType
 from wsgiref.simple_server import make_server
 
 import pytest
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection as database
-from django.test import Client
 
 from ledger.models import ConnectedEntry, Credit, Delivery, Invoice, Party, PurchaseOrder, Review
 from ledger.rules.withholding import TDS_REASON
-from ledger.sources.tally import agent as source
-from ledger.sources.tally import exchange, listing
+from ledger.sources.tally import exchange
 from tenants.context import tenant_context
 from tests.connections.histories import (
     SEEDS,
@@ -27,41 +22,12 @@ from tests.connections.histories import (
     kill_a_worker,
     work,
 )
-from tests.connections.serving import Answer, StandIn
 from tests.connections.tally import CREDITORS, Company, Tally, Voucher, bought, sale
+from tests.connections.tally_agent import PAGE, download
 from tests.intake.test_histories import send
 from tests.support.commands import PATIENCE_SECONDS
 
-PAGE, ADDRESS, DAY = "/t/acme/connections/", "/agents/tally/acme/", date(2026, 3, 2)
-
-
-@pytest.fixture
-def tally(books, monkeypatch):
-    monkeypatch.setattr(listing, "INDEX_SPAN", 8)
-    monkeypatch.setattr(listing, "VOUCHERS_AT_ONCE", 3)
-    with Tally() as stand_in:
-        stand_in.follow(books)
-        yield stand_in
-
-
-def download(client, port):
-    return client.post(f"{PAGE}tally/agent/", {"port": port}).content
-
-
-def post(key, packed, address=ADDRESS):
-    visitor = Client(SERVER_NAME="localhost", enforce_csrf_checks=True, headers={"Authorization": f"Bearer {key}"})
-    return visitor.post(address, packed, "application/gzip")
-
-
-@pytest.fixture
-def agent(alice, tally):
-    """The download, run in this process. It reaches Munshi through the test client."""
-    module = ModuleType("agent")
-    exec(download(alice, tally.port), vars(module))
-    module.tell_munshi = lambda message: post(
-        module.SETTINGS["key"], gzip.compress(json.dumps(message).encode())
-    ).json()
-    return module
+DAY = date(2026, 3, 2)
 
 
 @pytest.fixture
@@ -382,56 +348,3 @@ def test_an_order_that_is_pre_closed_ends_unless_some_is_still_to_come(acme, tal
     with tenant_context(acme):
         ended = sorted(Delivery.objects.values_list("order__number", "kind", "date__day"))
         assert ended == [("all", "withdrawn", 9), ("rest", "complete", 2), ("some", "part", 2)]
-
-
-def test_the_key_opens_nothing_else_and_ends_with_the_next_download(acme, other, alice, tally, agent):
-    key, packed = agent.SETTINGS["key"], gzip.compress(b'{"trouble": "closed"}')
-    visitor = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {key}"})
-    assert [visitor.get(each).status_code for each in ("/api/v1/invoices/", PAGE)] == [401, 302]
-    assert [post(key, packed, f"/agents/tally/{slug}/").status_code for slug in ("acme", "other", "none")] == [
-        200,
-        401,
-        401,
-    ]
-    assert post("", packed).status_code == 401
-    assert key not in str(vars(connection_of(acme)))
-    download(alice, tally.port)
-    assert post(key, packed).status_code == 401
-
-
-@pytest.mark.parametrize(
-    ("packed", "said"),
-    [
-        (b"not packed", "cannot read"),
-        (gzip.compress(b"[]"), "cannot read"),
-        (gzip.compress(b"{}"), "cannot read"),
-        (gzip.compress(b" " * 2000), "larger than"),
-        (gzip.compress(b'{"answers": {"companies": "<!DOCTYPE a><ENVELOPE/>"}}'), "cut off or damaged"),
-    ],
-    ids=["not packed", "a list", "no answers", "too large", "a doctype"],
-)
-def test_a_bad_message_is_refused_in_words(agent, monkeypatch, packed, said):
-    monkeypatch.setattr(exchange, "MAX_UNPACKED_BYTES", 1000)
-    assert said in post(agent.SETTINGS["key"], packed).json()["message"]
-
-
-def test_the_agent_sends_only_its_own_requests_whatever_it_is_told(agent):
-    step = {"company": "</SVCURRENTCOMPANY><X>", "start": 20260401, "after": 0, "upto": 9}
-    assert "<X>" not in agent.request_for("vouchers", step)
-    with pytest.raises(KeyError):
-        agent.request_for("import", step)
-    with pytest.raises(ValueError, match="format code"):
-        agent.request_for("vouchers", step | {"upto": "9 OR $$Anything"})
-
-
-def test_the_agent_reports_an_answer_that_a_proxy_refuses_as_too_large(monkeypatch):
-    with StandIn() as munshi:
-        munshi.faults.extend([Answer(status=413), Answer({"step": {}})])
-        monkeypatch.setattr(source, "SETTINGS", {"address": munshi.url, "key": "a key"})
-        assert source.tell_munshi({"answers": {}}) == {"step": {}}
-    assert json.loads(gzip.decompress(munshi.requests[-1].body)) == {"trouble": "large"}
-
-
-def test_a_port_that_is_none_starts_nothing(alice):
-    assert "usually 9000" in alice.post(f"{PAGE}tally/agent/", {"port": "70000"}, follow=True).text
-    assert "Waiting for the agent" not in alice.get(PAGE).text

@@ -37,9 +37,15 @@ def switch_on(**values: Any) -> None:
         record_change(change, save_valid(schedule), **changed)
 
 
-def switch_off() -> None:
+def switch_off() -> bool:
+    """Stop the schedule and its waiting e-mails, and return whether it was on.
+
+    A restore calls this on a connection that sees every firm, so its queries name the firm.
+    """
     lock("schedule")
-    if (schedule := firms_schedule()).is_on:
-        schedule.started_on = None
-        record_change(ScheduleChange.SCHEDULE_SWITCHED_OFF, save_valid(schedule))
-        stop_scheduled(why="The schedule was switched off.")
+    if not (schedule := firms_schedule()).is_on:
+        return False
+    schedule.started_on = None
+    record_change(ScheduleChange.SCHEDULE_SWITCHED_OFF, save_valid(schedule))
+    stop_scheduled(why="The schedule was switched off.")
+    return True

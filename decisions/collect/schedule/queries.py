@@ -21,7 +21,7 @@ _MAY_HAVE_GONE = (State.SENDING, State.OPENED, State.UNKNOWN, State.SENT, State.
 
 
 def firms_schedule() -> Schedule:
-    return Schedule.objects.first() or Schedule()
+    return Schedule.objects.filter(tenant=current_tenant()).first() or Schedule()
 
 
 def routine_of(schedule: Schedule) -> Routine:

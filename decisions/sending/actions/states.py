@@ -39,7 +39,7 @@ def move(*, message: Message, to: State, why: str = "") -> None:
 
 
 def stop_scheduled(*, why: str, approved_before: datetime | None = None) -> None:
-    queued = Message.objects.filter(is_scheduled=True, state=State.QUEUED)
+    queued = Message.objects.filter(tenant=current_tenant(), is_scheduled=True, state=State.QUEUED)
     if approved_before:
         queued = queued.filter(approved_at__lt=approved_before)
     for message in queued.select_for_update(no_key=True).order_by("pk"):
