@@ -8,6 +8,7 @@ from hashlib import blake2b
 TYPED = "munshi"  # The source of whatever a person enters on a page.
 BANK = "Bank statement"  # The source of a bank's credit that a person has confirmed. A sync's is in lower case.
 NOT_THE_BOOKS = (TYPED, BANK)
+RETURNED = "Returned by the bank"  # Why a receipt is void that the books may still have.
 CORRECTED = "Corrected by the books"  # Why the copy of a synced record as it was is void.
 ERASED_REFERENCE = "Erased reference "  # With a digest, it stands in for an erased party's payment reference.
 

@@ -1,5 +1,6 @@
 import pytest
 
+from ledger.actions.credits import reverse_credit
 from ledger.actions.erasing import erase_party
 from ledger.actions.merging import merge_parties, undo_merge
 from ledger.actions.notices import record_notice
@@ -13,7 +14,7 @@ from ledger.sources.bank.payers import suggestions_for
 from ledger.sources.bank.statements import add_statements, remove_statement
 from tenants.errors import MunshiError
 from tests.bank.statements import hdfc
-from tests.support.balances import check_ties, in_review, owed, statuses, unapplied
+from tests.support.balances import answer, check_ties, in_review, owed, statuses, unapplied
 from tests.support.cast import bill, day, pay, promise
 from tests.support.files import load, load_text, row
 
@@ -54,6 +55,16 @@ def test_overlapping_statements_add_each_line_once_and_two_that_look_alike_both_
     as_ofx = f"<OFX><STMTRS><ACCTID>10042<STMTTRN><DTPOSTED>{day(-3):%Y%m%d}<TRNAMT>70<NAME>Kaveri</STMTRS></OFX>"
     assert add_statements(name="a.ofx", content=as_ofx.encode())[0] == 0
     assert "RENT" not in str(list(BankLine.objects.values()))
+
+
+def test_equal_credits_in_another_format_are_told_apart_by_their_utrs():
+    def add_ofx(*utrs):
+        lines = "".join(f"<STMTTRN><DTPOSTED>{day(-3):%Y%m%d}<TRNAMT>70<NAME>NEFT {utr}</STMTTRN>" for utr in utrs)
+        return add_statements(name="a.ofx", content=f"<OFX><STMTRS><ACCTID>10042{lines}</STMTRS></OFX>".encode())[0]
+
+    add((-3, NEFT, 70))
+    assert [add_ofx("N555566667777888", "N123456789012345"), add_ofx("N999900001111222")] == [1, 1]
+    assert sorted(line.narration[-4:] for line in BankLine.objects.all()) == ["1222", "2345", "7888"]
 
 
 def test_a_confirmed_credit_closes_its_bill_with_its_tax_and_can_be_undone(customer):
@@ -114,8 +125,41 @@ def test_a_returned_cheque_reopens_its_bills_even_if_the_books_still_have_it(cus
         books_receipt(4371, -7, invoice="S/2")
     assert (owed(-3), unapplied(-3), owed(), queries.waiting().count()) == ([11800], 0, [11800, 4371], 0)
     undo_line(line=BankLine.objects.get(is_return=True))
+    add((-1, NEFT, 70))
     assert owed() == [11800]
     check_ties()
+
+
+TAKEN_BACK = {
+    "with its deposit": lambda: confirm((-7, CHEQUE, 4371), (-4, RETURN, -4371)),
+    "alone": lambda: (
+        add((-4, RETURN, -4371)) and return_payment(line=BankLine.objects.get(), credit=Credit.objects.get())
+    ),
+    "by hand": lambda: reverse_credit(credit=Credit.objects.get(), day=day(-4), reason="Bounced"),
+}
+
+
+@pytest.mark.parametrize("is_a_sale", [True, False])
+@pytest.mark.parametrize("debit", [4371, 4371 + 350])
+@pytest.mark.parametrize("taken_back", TAKEN_BACK)
+def test_a_bounce_that_the_books_enter_as_a_new_debit_is_owed_once(customer, taken_back, debit, is_a_sale):
+    books_receipt(4371, -7, invoice="S/2")
+    TAKEN_BACK[taken_back]()
+    assert owed() == [11800, 4371]
+    load(row("CHQ RTN", debit, balance=debit, issued=-3, due=-3), up_to=-1)
+    assert (owed(), in_review()) == ([11800, debit], [("voided", 4371)])
+    answer(yes=is_a_sale)
+    assert (owed(), unapplied(), in_review()) == ([11800, *[4371] * is_a_sale, debit], 0, [])
+    check_ties()
+
+
+def test_a_cheque_that_was_split_between_two_who_are_then_merged_goes_back_whole(customer):
+    other = add_party(name="Kaveri Works")
+    add((-5, CHEQUE, 1000))
+    decide([Decision(BankLine.objects.get().pk, (Part(customer.pk, 600_00), Part(other.pk, 400_00)))])
+    merge_parties(party=other, into=customer)
+    add((-2, RETURN, -1000))
+    assert sum(owed()) - unapplied() == 16171
 
 
 def test_a_return_with_no_deposit_takes_back_the_payment_that_a_person_chooses(customer):

@@ -9,10 +9,13 @@ import pytest
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection as database
 
-from ledger.models import ConnectedEntry, Credit, Delivery, Invoice, Party, PurchaseOrder, Review
+from ledger.models import BankLine, ConnectedEntry, Credit, Delivery, Invoice, Party, PurchaseOrder, Review
 from ledger.rules.withholding import TDS_REASON
+from ledger.sources.bank.decisions import return_payment
+from ledger.sources.bank.statements import add_statements
 from ledger.sources.tally import exchange
 from tenants.context import tenant_context
+from tests.bank.statements import hdfc
 from tests.connections.histories import (
     SEEDS,
     check_against,
@@ -25,6 +28,7 @@ from tests.connections.histories import (
 from tests.connections.tally import CREDITORS, Company, Tally, Voucher, bought, sale
 from tests.connections.tally_agent import PAGE, download
 from tests.intake.test_histories import send
+from tests.support.balances import owed
 from tests.support.commands import PATIENCE_SECONDS
 
 DAY = date(2026, 3, 2)
@@ -291,6 +295,19 @@ def test_openings_terms_contacts_and_tax_come_and_ledgers_alike_stay_apart(acme,
         assert list(theirs) == [("OLD/9", 1200_00), ("Opening balance", 300_00)]
         assert sorted(Credit.objects.filter(reason=TDS_REASON).values_list("amount", flat=True)) == [1_00, 10_00]
         assert not Review.objects.filter(kind="tie_out")
+
+
+def test_a_cheque_that_only_the_bank_has_returned_is_no_difference_from_tally(acme, tally, sync):
+    tally.company.enter("x", sale(1, DAY, "X/1", 400))
+    tally.company.enter("y", Voucher("Receipt", DAY, "7", [(1, -400, ("X/1", "Agst Ref", -400)), ("bank", 400)]))
+    sync()
+    with tenant_context(acme):
+        add_statements(name="a.csv", content=hdfc((DAY + timedelta(2), "CHQ DEP RET-FUNDS INSUFFICIENT-412671", -400)))
+        return_payment(line=BankLine.objects.get(), credit=Credit.objects.get())
+    tally.company.enter("z", sale(1, DAY, "X/2", 90))
+    sync()
+    with tenant_context(acme):
+        assert (owed()[-2:], Review.objects.count()) == ([400, 90], 0)
 
 
 def test_a_vendor_owes_only_for_what_was_sold_to_them(acme, tally, sync):

@@ -1,7 +1,7 @@
 """Holds one customer's documents in memory while they are being settled."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -275,3 +275,9 @@ class Account:
     def answer(self, key: int) -> bool | None:
         """Return a person's answer to the review with this key, or None if there is none."""
         return self.answers[key][0] if key in self.answers else None
+
+    def void_stands(self, document: AnyDocument, news: Sequence[AnyDocument], key: int) -> bool:
+        """Say whether a void made in Munshi applies. If the books have `news` against it, a person must say so."""
+        if news and self.answer(key) is None:
+            self.doubts.append(Doubt("voided", (key,), [line_of(document)], list(map(line_of, news))))
+        return not news or bool(self.answer(key))

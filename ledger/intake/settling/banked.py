@@ -3,8 +3,15 @@
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 
-from ledger.intake.records import Kind, Money, Records, Void
-from ledger.intake.settling.account import BOOKED_LATE, PAYMENT_BOOKED_WITHIN, REPLACED_BY_BOOKS, Account, Credit
+from ledger.intake.records import TYPED, Kind, Money, Records, Void, key_of
+from ledger.intake.settling.account import (
+    BOOKED_LATE,
+    PAYMENT_BOOKED_WITHIN,
+    REPLACED_BY_BOOKS,
+    Account,
+    Credit,
+    Invoice,
+)
 
 IN_THE_BANK = "Replaced by the same money from the bank"
 ABOUT_THE_SAME = 0.12  # Two amounts this close may be one payment, before and after tax was withheld.
@@ -23,12 +30,29 @@ def end_returned_twins(account: Account, entries: list[Records]) -> None:
         ]
         if twin := min(twins, key=lambda credit: (credit.stands, abs(credit.record.date - ours.date)), default=None):
             account.returned[ours.key] = twin
-            if twin.stands:
+            if twin.stands and account.void_stands(twin, debits_like(account, twin, void), key_of("return", ours.key)):
                 twin.end(void.on, void.reason)
                 account.voided_by_hand.add(twin)
                 account.touch(twin)
         else:
             _end_fallen_balances(account, ours, void)
+
+
+def debits_like(account: Account, receipt: Credit, void: Void) -> list[Invoice]:
+    """Return the books' debits that may record this receipt's bounce, perhaps with the bank's fee added.
+
+    With both such a debit and the void, the money would be owed twice. But it may as well be a new sale.
+    """
+    if receipt.record.kind != Kind.RECEIPT or void.on is None:
+        return []
+    paid = {tie.invoice for tie in receipt.ties}
+    return [
+        debit
+        for debit in account.dated(max(receipt.record.date, void.on - BOOKED_LATE), void.on + BOOKED_LATE)
+        if debit.record.kind == Kind.ISSUED and debit.record.currency == receipt.record.currency
+        if debit.stands and debit.origin.source != TYPED and debit not in paid
+        if 0 <= debit.amount - receipt.amount <= ABOUT_THE_SAME * debit.amount
+    ]
 
 
 def _end_fallen_balances(account: Account, ours: Money, void: Void) -> None:

@@ -21,7 +21,7 @@ from ledger.intake.settling.account import (
     total,
 )
 from ledger.intake.settling.allocating import bind, hold_to_allocations, place, room, settlement_keys
-from ledger.intake.settling.banked import Bank, end_returned_twins, may_be_misbooked
+from ledger.intake.settling.banked import Bank, debits_like, end_returned_twins, may_be_misbooked
 
 NOTE_BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
 REMOVED = "Removed in review"
@@ -58,14 +58,11 @@ def void_by_hand(account: Account, entries: list[Entry]) -> None:
         if (document := account.named(void.keys)) is None:
             _end_settlement(account, void)
         elif not document.ended or (void.on or document.record.date) < document.ended:
-            news, key = _news_of(document, view), derived_key(void.keys[0], view.id)
-            if news and not document.ended and not account.answer(key):
-                if account.answer(key) is None:
-                    account.doubts.append(Doubt("voided", (key,), [line_of(document)], list(map(line_of, news))))
-                continue
-            document.end(void.on, void.reason)
-            account.voided_by_hand.add(document)
-            account.touch(document)
+            news = [] if document.ended else _news_of(document, view) or debits_like(account, document, void)
+            if account.void_stands(document, news, derived_key(void.keys[0], view.id)):
+                document.end(void.on, document.end_reason or void.reason)
+                account.voided_by_hand.add(document)
+                account.touch(document)
     for invoice in account.omitted:
         if invoice.origin.source == TYPED and invoice.stands and account.answer(invoice.keys[0]) is False:
             invoice.end(None, REMOVED)

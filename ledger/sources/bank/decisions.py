@@ -11,7 +11,7 @@ from ledger.actions.announcing import announce_for
 from ledger.actions.guards import lock_account
 from ledger.changes import TidyingChange
 from ledger.intake.actions import enter_each, withdraw
-from ledger.intake.records import BANK, Kind, Listing, Money, Records, Share, Void, derived_key, key_of
+from ledger.intake.records import BANK, RETURNED, Kind, Listing, Money, Records, Share, Void, derived_key, key_of
 from ledger.models import BankLine, BankMatch, Credit, Invoice, Promise
 from ledger.queries.books_dates import has_books
 from ledger.rules.promises import CHEQUE_CLEARS_WITHIN
@@ -24,7 +24,6 @@ from tenants.errors import MunshiError
 
 BANK_LINES = "bank lines"  # A lock, held by whatever adds or decides a line.
 CHARGES_REASON = "Bank charges or rounding"
-RETURNED = "Returned by the bank"
 # The books may date a cheque from when it was handed over, and a transfer from the night before it was credited.
 TRANSFER_ARRIVES_WITHIN = timedelta(days=1)
 
@@ -180,7 +179,11 @@ def return_payment(*, line: BankLine, credit: Credit) -> None:
 
 
 def _take_back(matches: dict[BankLine, list[BankMatch]], sure: Collection[BankLine]) -> set[int]:
-    _enter({line: {match.party_id: _voids(line, match) for match in own} for line, own in matches.items()}, sure)
+    listings: dict[BankLine, Listing] = {line: {} for line in matches}
+    for line, own in matches.items():
+        for match in own:  # After a merge, one customer may have two parts.
+            listings[line].setdefault(match.party_id, Records()).voids += _voids(line, match)
+    _enter(listings, sure)
     made = BankMatch.objects.bulk_create(
         BankMatch(line=line, party_id=match.party_id, amount=match.amount, key=match.key)
         for line, own in matches.items()
@@ -189,7 +192,7 @@ def _take_back(matches: dict[BankLine, list[BankMatch]], sure: Collection[BankLi
     return {match.party_id for match in made}
 
 
-def _voids(line: BankLine, match: BankMatch) -> Records:
+def _voids(line: BankLine, match: BankMatch) -> list[Void]:
     """Return the voids that take back a returned payment.
 
     Where the books show only a lower balance for the money, that settlement is taken back too.
@@ -198,7 +201,7 @@ def _voids(line: BankLine, match: BankMatch) -> Records:
     settled = credit.filter(replaced_by__amount__lte=match.amount + match.deducted).values_list(
         "replaced_by__keys", flat=True
     )
-    return Records(voids=[Void(keys=tuple(keys), on=line.date, reason=RETURNED) for keys in ([match.key], *settled)])
+    return [Void(keys=tuple(keys), on=line.date, reason=RETURNED) for keys in ([match.key], *settled)]
 
 
 @transaction.atomic

@@ -14,13 +14,13 @@ from ledger.intake.records import key_of
 from ledger.models import BankLine, BankStatement
 from ledger.sources.bank.decisions import BANK_LINES, announce_promises, enter_returns
 from ledger.sources.bank.matching.narrations import references_in, sender_of, take_apart
+from ledger.sources.bank.queries import RETURNED_WITHIN
 from ledger.sources.bank.reading import read_statements
 from ledger.sources.bank.reading.records import Line, Statement
 from tenants.changes import record_change
 from tenants.context import current_tenant, lock
 from tenants.errors import MunshiError
 
-RETURNED_WITHIN = timedelta(days=30)
 SHORTEST_UTR = 12
 
 
@@ -36,20 +36,20 @@ def add_statements(*, name: str, content: bytes) -> tuple[int, list[str]]:
     if late := next((line for statement in statements for line in statement.lines if line.day > firm.today()), None):
         raise BadFile(name, [f"Row {late.row} is dated {late.day.day} {late.day:%B %Y}, which has not come yet."])
     lock(BANK_LINES)
-    added = sum(_add(statement, name) for statement in statements)
-    _pair_returns()
+    added = {line for statement in statements for line in _add(statement, name)}
+    _pair_returns(added)
     announce_promises(enter_returns())
-    return added, list(dict.fromkeys(warning for statement in statements for warning in statement.warnings))
+    return len(added), list(dict.fromkeys(warning for statement in statements for warning in statement.warnings))
 
 
-def _add(statement: Statement, name: str) -> int:
+def _add(statement: Statement, name: str) -> list[BankLine]:
     firm = current_tenant()
     # A statement downloaded today may lack what comes later in the day.
     complete_to = None if statement.warnings else min(statement.last_day, firm.today() - timedelta(days=1))
     facts = {"account": statement.account, "first_day": statement.first_day, "complete_to": complete_to}
     lines = _new_lines(statement)
     if not lines and BankStatement.objects.filter(**facts).exists():
-        return 0
+        return []
     stored = BankStatement.objects.create(
         file_name=name,
         format=statement.format,
@@ -58,7 +58,7 @@ def _add(statement: Statement, name: str) -> int:
         closing_key=_balance_key(statement.closing),
         **facts,
     )
-    BankLine.objects.bulk_create(
+    added = BankLine.objects.bulk_create(
         BankLine(
             statement=stored,
             date=line.day,
@@ -73,7 +73,7 @@ def _add(statement: Statement, name: str) -> int:
         for line in lines
     )
     record_change(TidyingChange.STATEMENT_ADDED, stored, lines=len(lines))
-    return len(lines)
+    return added
 
 
 def _balance_key(balance: Decimal | None) -> int | None:
@@ -91,8 +91,8 @@ def _key_of(line: Line) -> int:
 def _new_lines(statement: Statement) -> list[Line]:
     """Return the lines that are not yet stored. They are paired off one to one, so two that look alike both stay.
 
-    A line is its stored copy if their words agree. Failing that, a cheque's number shows it, and so does another
-    format, which words every line in its own way. A UTR shows it even if the account's number is written otherwise.
+    A line is its stored copy if their words agree. Failing that, a cheque's number shows it, or a UTR even if the
+    account's number is written otherwise. Last, so does another format, which words every line in its own way.
     """
     stored = BankLine.objects.filter(date__range=(statement.first_day, statement.last_day)).select_related("statement")
     copies: defaultdict[tuple[object, ...], list[BankLine]] = defaultdict(list)
@@ -105,16 +105,18 @@ def _new_lines(statement: Statement) -> list[Line]:
     def is_same(line: Line, copy: BankLine) -> bool:
         return copy.key == _key_of(line) and may_be_of_account(copy)
 
-    def is_reworded(line: Line, copy: BankLine) -> bool:
+    def has_same_reference(line: Line, copy: BankLine) -> bool:
         ours, theirs = _references(line), _references(copy)
-        if any(len(reference) >= SHORTEST_UTR for reference in references_in(line.narration) & theirs):
-            return True
-        return may_be_of_account(copy) and (
-            copy.statement.format != statement.format or (bool(ours) and ours == theirs)
-        )
+        return bool(_utrs(line) & theirs) or (may_be_of_account(copy) and bool(ours) and ours == theirs)
+
+    def is_reworded(line: Line, copy: BankLine) -> bool:
+        # One format may cut a UTR short, or run it into the next word.
+        overlap = any(ours in theirs or theirs in ours for ours in _references(line) for theirs in _references(copy))
+        are_apart = _utrs(line) and _utrs(copy) and not overlap
+        return may_be_of_account(copy) and copy.statement.format != statement.format and not are_apart
 
     lines = statement.lines
-    for is_copy in (is_same, is_reworded):
+    for is_copy in (is_same, has_same_reference, is_reworded):
         left = []
         for line in lines:
             alike = copies[line.day, line.amount, line.currency, line.is_return]
@@ -130,8 +132,15 @@ def _references(line: Line | BankLine) -> set[str]:
     return references_in(f"{line.narration} {line.reference}")
 
 
-def _pair_returns() -> None:
-    """Pair each return with its deposit, by the cheque's number and its amount."""
+def _utrs(line: Line | BankLine) -> set[str]:
+    return {reference for reference in references_in(line.narration) if len(reference) >= SHORTEST_UTR}
+
+
+def _pair_returns(added: set[BankLine]) -> None:
+    """Pair each return with its deposit, by the cheque's number and its amount.
+
+    One of the two must be among the lines just `added`, so that a pair which a person has undone stays apart.
+    """
     for line in BankLine.objects.filter(is_return=True, returns=None, state=BankLine.State.WAITING).order_by("date"):
         deposits = BankLine.objects.filter(
             is_return=False, returned_by=None, amount=line.amount, currency=line.currency
@@ -139,7 +148,8 @@ def _pair_returns() -> None:
         # A bank may drop the zeros that a number starts with.
         numbers = _references(line) | {number for number, _ in take_apart(line.narration).numbers}
         recent = deposits.filter(date__range=(line.date - RETURNED_WITHIN, line.date)).order_by("date", "pk")
-        if deposit := next((credit for credit in recent if _references(credit) & numbers), None):
+        unseen = (credit for credit in recent if line in added or credit in added)
+        if deposit := next((credit for credit in unseen if _references(credit) & numbers), None):
             line.returns = deposit
             line.save(update_fields=["returns"])
 

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from ledger.actions.announcing import announce_for
 from ledger.bulk import update_all
-from ledger.intake.records import NOT_THE_BOOKS
+from ledger.intake.records import NOT_THE_BOOKS, RETURNED
 from ledger.models import ConnectedAccount, Connection, Credit, Invoice, Review
 from ledger.queries.balances import of_parties
 from ledger.sources.connections.packages import packages
@@ -73,8 +73,9 @@ def _books_balances(parties: Collection[int] | None) -> dict[int, Counter[str]]:
         (Invoice.objects.filter(kind=Invoice.Kind.ISSUED), 1),
         (Credit.objects.all(), -1),
     ]
+    in_the_books = Q(reversed_on=None) | Q(kind=Credit.Kind.RECEIPT, reversal_reason=RETURNED)
     for rows, sign in documents:
-        standing = of_parties(rows, parties).filter(reversed_on=None).exclude(source__in=NOT_THE_BOOKS)
+        standing = of_parties(rows, parties).filter(in_the_books).exclude(source__in=NOT_THE_BOOKS)
         for party, currency, total in standing.values_list("party", "currency").annotate(Sum("amount")):
             owed[party][currency] += sign * total
     return owed
