@@ -17,10 +17,11 @@ from decisions.forecasting.payments.forecast import PaymentModel
 from decisions.forecasting.payments.lateness import FirmLateness
 from decisions.forecasting.spells import spells_of
 from decisions.keep.queries import valuable_and_slipping
-from ledger.models import Credit, Invoice, Notice, Party
+from ledger.models import Credit, Notice, Party
 from ledger.models.base import standing
 from ledger.queries.balances import open_items, unapplied_credits
 from ledger.queries.books_dates import books_dates
+from ledger.queries.history import last_payment_days, real_bills
 from ledger.queries.notices import unresolved_disputes
 from ledger.queries.purchases import purchase_history
 from ledger.queries.reviews import held_parties
@@ -55,8 +56,7 @@ def check_order(party: Party, amount: int) -> Check:
 
 def _usual_bill(firm: Firm) -> int:
     """Return the median of the firm's latest bills in its own currency, or zero if it has none."""
-    bills = Invoice.objects.filter(standing(firm.as_of, "issue_date"), implied=False, currency=firm.currency)
-    latest = bills.exclude(kind=Invoice.Kind.DRAFT).order_by("-issue_date", "-pk")[:LATEST_BILLS]
+    latest = real_bills(firm.as_of).filter(currency=firm.currency).order_by("-issue_date", "-pk")[:LATEST_BILLS]
     return median_low(list(latest.values_list("amount", flat=True)) or [0])
 
 
@@ -74,7 +74,7 @@ def gather(parties: Sequence[Party]) -> dict[int, Account]:
     reviewed, syncing, slipping = held_parties(today, ids), syncing_parties(ids), valuable_and_slipping(today, ids)
     alarms = Notice.objects.filter(standing(today), kind=Notice.Kind.ALARM, party__in=ids)
     alarmed = set(alarms.values_list("party", flat=True))
-    accounts = {}
+    last_paid, accounts = last_payment_days(today, ids), {}
     for party in parties:
         theirs, own_date = known[party.pk], own_dates.get(party.pk)
         bills, covered_to = match_bills(released[party.pk], theirs.invoices), tenant.books_cover(today, own_date)
@@ -89,6 +89,7 @@ def gather(parties: Sequence[Party]) -> dict[int, Account]:
             advances=sum(min(order.advance, left) for order, left in unbilled.items()),
             disputes=disputes[party.pk],
             history=theirs.invoices,
+            last_paid=last_paid.get(party.pk),
             promises=theirs.promises,
             bounces=_losses(theirs.bounced),
             write_offs=_losses(theirs.write_offs),

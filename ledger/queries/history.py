@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet, Sum, Value
+from django.db.models import Max, QuerySet, Sum, Value
 from django.db.models.functions import Greatest
 
 from ledger.models import Allocation, Credit, Invoice
@@ -17,14 +17,17 @@ from ledger.rules.positions import Billed
 PAID_SHARE = 0.8
 
 
+def real_bills(as_of: date) -> QuerySet[Invoice]:
+    """Return the invoices that stood on that day, without drafts and those that only stand in for a balance."""
+    return Invoice.objects.filter(standing(as_of, "issue_date"), implied=False).exclude(kind=Invoice.Kind.DRAFT)
+
+
 def billing_history(as_of: date, parties: PartyIds = None, *, only: Collection[int] | None = None) -> list[Billed]:
     """Return each invoice and how it ended, oldest first.
 
     `only` narrows them to those ids. Sales history is included, as invoices that were never open.
     """
-    invoices = of_parties(
-        Invoice.objects.filter(standing(as_of, "issue_date"), implied=False).exclude(kind=Invoice.Kind.DRAFT), parties
-    )
+    invoices = of_parties(real_bills(as_of), parties)
     allocations = Allocation.objects.filter(standing(as_of))
     if parties is not None:
         allocations = allocations.filter(credit__party__in=parties)
@@ -67,6 +70,12 @@ def _billed(invoice: Any, credits: list[tuple[date, str, int]]) -> Billed:
         closed_on=credits[-1][0] if closed and not paid and not undated else None,
         paid_undated=undated,
     )
+
+
+def last_payment_days(as_of: date, parties: Collection[int]) -> dict[int, date]:
+    """Return the day of each party's latest payment, whether or not it was set against a bill."""
+    payments = Credit.objects.filter(standing(as_of), kind__in=[Credit.Kind.RECEIPT, Credit.Kind.INFERRED])
+    return dict(payments.filter(party__in=parties).values_list("party").annotate(Max("date")))
 
 
 def daily_totals(documents: QuerySet[Any], dated: str, since: date) -> dict[tuple[int, str], list[tuple[date, int]]]:

@@ -177,7 +177,13 @@ def test_a_hold_names_the_payment_that_would_lift_it(bills, more, payment):
 def test_no_date_is_given_for_someone_who_has_stopped_paying():
     firm, old = replace(FIRM, model=PaymentModel()), billed(10_000, due=-400)
     assert advise(100, account(old), firm).with_memory.expected is None
-    assert advise(100, account(old, *paid(0)), firm).with_memory.expected
+    assert advise(100, account(old, last_paid=day(-60)), firm).with_memory.expected
+
+
+def test_a_balance_that_the_books_only_state_counts_as_credit_that_they_have_had():
+    customer = account(billed(500_000, due=10), limit=None)
+    customer.history = []
+    assert answers(customer, 50_000, replace(FIRM, usual_bill=20_000_00)) == ("dispatch", "dispatch")
 
 
 def test_memory_turns_an_advance_into_a_hold_and_pushes_the_date_out():

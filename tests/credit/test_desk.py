@@ -12,7 +12,7 @@ from decisions.credit.advice.answers import Terms
 from decisions.credit.models import SalesOrder
 from decisions.credit.outcomes import endings
 from decisions.models import Case, Outcome
-from ledger.actions.credits import reverse_credit
+from ledger.actions.credits import record_receipt, reverse_credit
 from ledger.actions.merging import merge_parties
 from ledger.actions.notices import record_notice
 from ledger.actions.parties import add_party, update_party
@@ -52,6 +52,15 @@ def bounced(acme, limited):
         reverse_credit(credit=pay(limited, 8000, on=-60), day=day(-58), reason="Cheque bounced")
         pay(limited, 8000, on=-55)
     return limited
+
+
+def test_money_on_account_shows_that_they_have_not_stopped_paying(acme, limited, vera):
+    with tenant_context(acme):
+        bill(limited, 10000, due=-100)
+    assert "No payment of theirs" in vera.get(address()).text
+    with tenant_context(acme):
+        record_receipt(party=limited, day=day(-1), amount=4000_00, currency="INR")
+    assert "No payment of theirs" not in vera.get(address()).text
 
 
 def test_the_page_and_the_api_give_one_answer_and_asking_stores_nothing(acme, bounced, vera):

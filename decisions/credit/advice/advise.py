@@ -59,9 +59,9 @@ def advise(amount: int, account: Account, firm: Firm) -> Advice:
     rules = in_force(firm.guidance, figures)
     if rule := next((rules[effect] for effect in EFFECTS if effect in rules), None):
         working.follow(rule)
-    if position.has_stopped_paying():
+    if has_stopped := position.has_stopped_paying():
         reasons.append(f"No payment of theirs is on record for {STOPPED_DAYS} days, so no date can be given.")
-    expected = None if position.has_stopped_paying() else _expected(amount, account, firm)
+    expected = None if has_stopped else _expected(amount, account, firm)
     terms, is_held_by_rule = position.terms(working.stance), "hold_orders" in rules
     way_out = position.way_out_of_hold() if terms.verdict == Verdict.HOLD and not is_held_by_rule else ()
     informed = Answer(
@@ -90,7 +90,8 @@ class _Working:
         if account.limit is not None:
             return
         would_owe = position.committed + position.amount
-        if most := most_owed(account.history, firm.currency):
+        # A balance that the books only state has no bills in the history.
+        if most := max(most_owed(account.history, firm.currency), account.balance(firm.currency)):
             advance = would_owe - STRETCH * most
             because = f"They have no limit, and would owe over twice their highest balance, of {firm.money(most)}."
         else:

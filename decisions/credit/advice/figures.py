@@ -69,8 +69,8 @@ class Position:
         return max(ceil(self.amount * share) + min(self.committed, 0), 0)
 
     def has_stopped_paying(self) -> bool:
-        paid = (day for bill in self.account.history for day in (bill.paid_on, *dict(bill.part_payments)) if day)
-        return self.days_overdue > STOPPED_DAYS and all((self.firm.as_of - day).days > STOPPED_DAYS for day in paid)
+        paid = self.account.last_paid
+        return self.days_overdue > STOPPED_DAYS and (paid is None or (self.firm.as_of - paid).days > STOPPED_DAYS)
 
     def way_out_of_hold(self) -> tuple[str, ...]:
         """Say what payment would leave nothing overdue and bring them within their limit, unless none would help."""

@@ -43,6 +43,7 @@ class Account:
     advances: int = 0  # Asked for on those orders.
     disputes: list[Disputed] = field(default_factory=list)
     history: list[Billed] = field(default_factory=list)
+    last_paid: date | None = None  # Also on account, or against a balance, which `history` does not show.
     promises: list[Verdict] = field(default_factory=list)
     bounces: list[Loss] = field(default_factory=list)
     write_offs: list[Loss] = field(default_factory=list)
