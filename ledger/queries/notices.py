@@ -68,7 +68,7 @@ class _Movements(NamedTuple):
 def unresolved_disputes(as_of: date, parties: Collection[int]) -> dict[int, list[Disputed]]:
     """Return each party's disputes, oldest first, with those that have run out. One with nothing left is left out."""
     rows = Dispute.objects.filter(standing(as_of), party__in=parties).select_related("owner", "invoice")
-    disputes = _said_once(rows.order_by("date", "pk"))
+    disputes = said_once(rows.order_by("date", "pk"))
     found: dict[int, list[Disputed]] = defaultdict(list)
     if not disputes:
         return found
@@ -103,7 +103,7 @@ def held_in_dispute(as_of: date, party_id: int, items: list[OpenItem]) -> list[i
     return disputed_shares(holding(unresolved_disputes(as_of, [party_id])[party_id], as_of), items)
 
 
-def _said_once(disputes: Iterable[Dispute]) -> list[Dispute]:
+def said_once(disputes: Iterable[Dispute]) -> list[Dispute]:
     """Drop disputes that a later one repeats in words and money, unless one message made both."""
     latest: dict[object, Dispute] = {}
     places: Counter[object] = Counter()

@@ -5,11 +5,10 @@ from collections.abc import Collection
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Max
-
-from ledger.models import Credit, Dispute, Notice, Party
+from ledger.models import Dispute, Notice, Party
 from ledger.models.base import standing
 from ledger.queries.balances import PartyIds, of_parties, open_items
+from ledger.queries.history import last_payment_days
 from ledger.queries.notices import standing_notices, unresolved_disputes
 from ledger.queries.promises import promise_verdicts
 from ledger.rules.disputes import disputed_shares
@@ -24,7 +23,7 @@ class Promised(NamedTuple):
 
 class OpenDispute(NamedTuple):
     dispute: Dispute
-    amounts: dict[str, int]  # The unpaid money that it is over, by currency.
+    amounts: dict[str, int]  # The unpaid money that it is over and no earlier dispute is, by currency.
 
 
 class HeldCheque(NamedTuple):
@@ -54,12 +53,14 @@ def open_disputes(today: date, parties: PartyIds = None) -> list[OpenDispute]:
     items = _items_by_party(today, concerned)
     found = []
     for party, unresolved in unresolved_disputes(today, concerned).items():
-        for disputed in unresolved:
-            if disputed.is_over_any(items[party]):
-                amounts: Counter[str] = Counter()
-                for item, share in zip(items[party], disputed_shares([disputed], items[party]), strict=True):
-                    amounts[item.currency] += share
-                found.append(OpenDispute(disputes[disputed.id], dict(+amounts)))
+        live = [disputed for disputed in unresolved if disputed.is_over_any(items[party])]
+        before: Counter[str] = Counter()
+        for count, disputed in enumerate(live, start=1):
+            so_far: Counter[str] = Counter()
+            for item, share in zip(items[party], disputed_shares(live[:count], items[party]), strict=True):
+                so_far[item.currency] += share
+            found.append(OpenDispute(disputes[disputed.id], dict(so_far - before)))
+            before |= so_far
     return sorted(found, key=lambda row: (row.dispute.hold_until, row.dispute.pk))
 
 
@@ -71,8 +72,7 @@ def cheques_in_hand(today: date) -> list[HeldCheque]:
     holders = Notice.objects.filter(standing(today), kind=Notice.Kind.CHEQUE).values("party")
     parties = Party.objects.filter(pk__in=holders).in_bulk()
     owing = _items_by_party(today, parties)
-    payments = Credit.objects.filter(standing(today), kind__in=[Credit.Kind.RECEIPT, Credit.Kind.INFERRED])
-    last_paid = dict(payments.filter(party__in=parties).values_list("party").annotate(Max("date")))
+    last_paid = last_payment_days(today, parties)
     found = [
         (told.payable_on, HeldCheque(parties[party], told))
         for party, notices in standing_notices(today, parties).items()

@@ -143,6 +143,17 @@ def test_a_dispute_of_a_whole_account_shows_what_is_unpaid_and_is_settled_by_pay
     assert [(row[4], row[-1]) for row in (shown(before)[0], shown(after)[0])] == [("Open", "₹900"), ("Settled", "")]
 
 
+def test_money_that_is_disputed_twice_is_counted_once(in_acme, kaveri):
+    invoice = bill(kaveri, 900, due=-100)
+    bill(kaveri, 300, due=-90)
+    record_dispute(party=kaveri, day=day(-25), note="Damaged", invoice=invoice)
+    record_dispute(party=kaveri, day=day(-20), note="Still damaged", invoice=invoice)
+    record_dispute(party=kaveri, day=day(-9), note="All wrong")
+    *rows, total = shown(confirmations.confirmed_and_contested(Period(day(-30), TODAY))[1])
+    assert [row[3:5] + row[-1:] for row in rows] == [["Still damaged", "Open", "₹900"], ["All wrong", "Open", "₹300"]]
+    assert total[-2:] == ["₹900", "₹1,200"]
+
+
 def test_last_month_is_one_tap_away_even_in_january():
     assert Period.usual(date(2027, 1, 4))["Last month"] == Period(date(2026, 12, 1), date(2026, 12, 31))
 

@@ -10,6 +10,8 @@ from decisions.reports.month_end.periods import Period
 from ledger.exporting.sheets import MONEY_WIDTH
 from ledger.exporting.workbooks import Amount, Row, Sheet
 from ledger.models import Dispute
+from ledger.models.base import standing
+from ledger.queries.notices import said_once
 from ledger.queries.registers import open_disputes
 from tenants.context import current_tenant
 
@@ -69,12 +71,14 @@ def _balances_on(days: dict[Account, date], period: Period) -> Counter[Account]:
 
 def _contested(period: Period) -> Sheet:
     """List the disputes raised in the period, and the earlier ones that were open at its end."""
-    raised = Dispute.objects.filter(date__lte=period.end, interaction__reversed_on=None)
+    raised = Dispute.objects.filter(date__lte=period.end, interaction__reversed_on=None).order_by("date", "pk")
+    unresolved = raised.filter(standing(period.end))
+    repeated = set(unresolved) - set(said_once(unresolved))
     still_open = {dispute.pk: amounts for dispute, amounts in open_disputes(period.end)}
     disputes = [
         dispute
-        for dispute in raised.select_related("invoice").order_by("date", "pk")
-        if dispute.date in period or dispute.pk in still_open
+        for dispute in raised.select_related("invoice")
+        if (dispute.date in period and dispute not in repeated) or dispute.pk in still_open
     ]
     names = cells.customer_links(dispute.party_id for dispute in disputes)
     rows: list[Row] = [
