@@ -172,7 +172,9 @@ def _words(mail: Mail, answered: Message | None) -> str:
     if not mail.is_opened:
         return UNOPENED
     is_own_subject = not (answered or shows("answering_subject", mail.subject))
-    words = without_signature(own_words(mail.body, answering=answered.body if answered else ""))
+    words = without_signature(
+        own_words(mail.body, answering=answered.body if answered else ""), current_tenant().today()
+    )
     return words or (mail.subject if is_own_subject else "")
 
 

@@ -300,6 +300,7 @@ def test_erasure_reaches_their_mail_and_reading_the_mailbox_again_brings_none_ba
     to = forwarding(desk.firm)
     post(answer(reminder, "xylophonic"), letter("xylophonic", sender="ravi@home.example", to=to))
     post(letter("On Monday, ravi@home.example wrote:\n> xylophonic", sender="bob@example.com", to=to))
+    post(letter("Ask bhairavi@home.example", sender="bob@example.com", to=to))
     with desk.inside():
         add_contact(party=desk.party, email="Ravi@home.example")
         erase_party(party=desk.party)
@@ -307,6 +308,7 @@ def test_erasure_reaches_their_mail_and_reading_the_mailbox_again_brings_none_ba
     imap.renumber()
     post(answer(reminder, "xylophonic again"))
     assert columns_holding(postgres.owner_url, "xylophonic") == set()
+    assert "Ask bhairavi@home.example" in replies(desk.firm, "text")
 
 
 def test_a_mailbox_that_cannot_be_read_is_said_to_be_down_and_loses_nothing(desk, reminder, post, settings, clock):

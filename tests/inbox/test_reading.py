@@ -12,6 +12,7 @@ from decisions.inbox.reading.mail import read_mail
 from decisions.inbox.reading.mime import LONGEST_TEXT, MOST_BYTES, html_as_text
 from decisions.inbox.reading.quoting import own_words, without_signature
 from tests.inbox.letters import letter
+from tests.support.cast import TODAY
 
 OURS = "Please pay 5,000 by Friday."
 HISTORIES = [
@@ -58,14 +59,20 @@ def test_words_below_and_between_quotations_are_theirs_and_our_own_lines_never_a
 def test_a_gateways_banner_and_a_long_signature_are_left_out_but_a_postscript_is_not():
     banner = "CAUTION: This email originated from outside of the organization. Do not click links."
     signature = "Thanks & Regards,\nRavi, Accounts Payable\nKaveri Castings\nMob: 98450 12345"
-    assert without_signature(own_words(f"{banner}\n\nNoted\n\n{signature}")) == "Noted"
+    assert without_signature(own_words(f"{banner}\n\nNoted\n\n{signature}"), TODAY) == "Noted"
+    opening = "Dear Sir,\nWarm regards from all of us.\nThe goods came late."
+    assert without_signature(f"{opening}\n{signature}", TODAY) == opening
     for words in (
         f"Noted\n{signature}\nPS: call me",
         f"Noted\n{signature}\nPaid S/88",
+        f"Noted\n{signature}\nWill transfer 50,000 on Friday.",
+        "Dear Sir,\nWarm regards from all of us.\nDues will be cleared by 15 January.\nThanks\nRavi",
+        "Dear Sir,\nWarm regards.\nPlease do not send more reminders.\nThanks\nRavi",
+        "Dear Sir,\nRegards the goods, they were damaged.\nReturning them.\nThanks\nRavi",
         "Noted\nRegards\nRavi",
         signature,
     ):
-        assert without_signature(words) == words
+        assert without_signature(words, TODAY) == words
 
 
 def test_html_is_read_where_a_phone_has_run_the_plain_text_together():

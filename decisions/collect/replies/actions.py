@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from textwrap import shorten
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from decisions.collect.actions import call_back, note_reply
@@ -14,6 +13,7 @@ from decisions.collect.queries import todays_row
 from decisions.collect.replies.changes import ReplyChange
 from decisions.collect.replies.fitting import AccountOnDay
 from decisions.collect.replies.models import Origin, PendingChat, PendingReply, PlacedBy
+from decisions.inbox.reading.signs import addresses_in
 from decisions.language.replies.reading import Point, PointKind
 from ledger.actions.conversations import log_interaction
 from ledger.actions.guards import lock_account, require_not_erased
@@ -186,9 +186,10 @@ def forget_unconfirmed() -> None:
 
 def forget_unplaced(parties: list[int]) -> None:
     """Delete mail that was never given to a customer, if it is from or quotes an address of those being erased."""
-    theirs = [word.lower() for erasure in Erasure.objects.filter(party__in=parties) for word in erasure.words]
-    quoting = (Q(whole__icontains=word) for word in theirs if "@" in word)
-    PendingReply.objects.filter(Q(Q(sender__in=theirs), *quoting, _connector=Q.OR), party=None).delete()
+    theirs = {word.lower() for erasure in Erasure.objects.filter(party__in=parties) for word in erasure.words}
+    unplaced = PendingReply.objects.filter(party=None)
+    mail = unplaced.values_list("pk", "sender", "whole").iterator()
+    unplaced.filter(pk__in=[pk for pk, sender, whole in mail if theirs & {sender, *addresses_in(whole)}]).delete()
 
 
 def announce_reply(reply: PendingReply) -> None:

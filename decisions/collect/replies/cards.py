@@ -31,11 +31,6 @@ class Card:
         assert reply.party
         return AccountOnDay(reply.party, reply.received, reply.text, reply.channel, reply.currency)
 
-    @property
-    def owed(self) -> int:
-        """What the customer owed on the day of the reply, in minor units."""
-        return sum(item.open_amount for item in self.account.items)
-
     @cached_property
     def readings(self) -> Readings:
         if self.reply.stated is not None:

@@ -55,9 +55,13 @@ class AccountOnDay:
     def items(self) -> list[OpenItem]:
         return [item for item in self.all_items if item.currency == self.currency]
 
+    @property
+    def owed_minor(self) -> int:
+        return sum(item.open_amount for item in self.items)
+
     @cached_property
     def owed(self) -> Decimal:
-        return self.major(sum(item.open_amount for item in self.items))
+        return self.major(self.owed_minor)
 
     @cached_property
     def asked(self) -> Decimal:

@@ -188,7 +188,7 @@ class ConfirmForm(forms.Form):
             return
         promises = self.reading.of_kind(PointKind.PROMISE)
         dues = [Due(promise.date or account.day, self._minor(promise)) for promise in promises]
-        owed = to_minor(account.owed, account.currency)
+        owed = account.owed_minor
         self.initial["earlier"] = (
             likeliest_effect(dues, account.running, day=account.day, owed=owed).value if dues else "move"
         )
@@ -278,7 +278,7 @@ class ProposalForm(forms.Form):
             return self.cleaned_data
         values, account = self.cleaned_data, self.account
         if values["total"] > account.owed:
-            owed = format_money(to_minor(account.owed, account.currency), account.currency, current_tenant().locale)
+            owed = format_money(account.owed_minor, account.currency, current_tenant().locale)
             self.add_error("total", f"They owe only {owed}.")
         elif values["total"] < values["count"]:
             self.add_error("total", "That is too little to divide.")

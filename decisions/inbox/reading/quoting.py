@@ -2,9 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from itertools import dropwhile
 
 from decisions.inbox.reading.signs import ADDRESS, SIGNS, shows
+from decisions.language.replies.reading import PointKind
+from decisions.language.replies.rules import read_reply
 
 ATTRIBUTION_LINES = 3  # "On …, X wrote:" is wrapped over as many.
 LONGEST_ATTRIBUTION = 400
@@ -54,12 +57,15 @@ def own_words(text: str, *, answering: str = "") -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
 
 
-def without_signature(words: str) -> str:
-    """Cut off a sign-off with a long signature below it, unless anything there could be about money."""
-    sign_off = SIGNS["sign_off"].search(words, 1)
-    signature = words[sign_off.start() :] if sign_off else ""
-    is_long = sum(map(bool, signature.splitlines())) >= SHORTEST_SIGNATURE
-    return words.removesuffix(signature).rstrip() if is_long and not shows("postscript", signature) else words
+def without_signature(words: str, received: date) -> str:
+    """Cut off the last sign-off and a long signature below it, unless anything there could be meant to be read."""
+    start = max((sign_off.start() for sign_off in SIGNS["sign_off"].finditer(words, 1)), default=len(words))
+    signature = words[start:]
+    if sum(map(bool, signature.splitlines())) < SHORTEST_SIGNATURE or shows("postscript", signature):
+        return words
+    reading = read_reply(signature, received)
+    says_something = reading.reason or any(point.kind is not PointKind.NEW_CONTACT for point in reading.points)
+    return words if says_something else words[:start].rstrip()
 
 
 def first_quoted(text: str) -> Quoted | None:
@@ -72,8 +78,8 @@ def first_quoted(text: str) -> Quoted | None:
             rest = list(dropwhile(lambda line: not line or shows("forward_rule", line), lines[end:]))
             if lines[place].startswith(">") or all(line.startswith(">") for line in rest if line):
                 rest = [re.sub(r"^> ?", "", line) for line in rest]
-            date, subject = fields.get("date_label", ""), fields.get("subject_label", "")
-            return Quoted(fields["from_label"], date, subject, "\n".join(rest))
+            sent, subject = fields.get("date_label", ""), fields.get("subject_label", "")
+            return Quoted(fields["from_label"], sent, subject, "\n".join(rest))
     return None
 
 
