@@ -11,6 +11,7 @@ class DecisionChange(Change):
 
 
 class PlanChange(Change):
-    """This change queues jobs for the whole firm, and is not audited."""
+    """These changes queue jobs for the whole firm, and are not audited."""
 
     TODAYS_PLAN_UPDATED = auto()
+    TODAYS_LIST_CHANGED = auto()  # Who is on it, or their order.

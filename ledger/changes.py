@@ -39,6 +39,12 @@ class LedgerChange(Change):
     REVIEW_ANSWERED = auto()
 
 
+class ReminderChange(Change):
+    """This goes with `INTERACTION_LOGGED` when the interaction is a reminder. Its subject is the party's id."""
+
+    REMINDER_LOGGED = auto()
+
+
 class PurchaseChange(Change):
     """A change to orders or deliveries. Its subject is the vendor's id, but an import concerns the whole firm."""
 

@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from django.db.models import Model
 
 from tenants.context import current_actor, current_key, tenant_context
-from tenants.jobs.outbox import WHOLE_FIRM, handlers
+from tenants.jobs.outbox import WHOLE_FIRM, handlers, queue_all
 from tenants.models import AuditEntry, User
 from tenants.models.audit import API_KEY
 
@@ -57,6 +57,4 @@ def tell_their_firms(change: AccountChange, user: User, staff: User | None) -> N
 
 def announce(change: Change, *, subject: int = WHOLE_FIRM) -> None:
     """Queue the jobs alone, for a change that nobody made."""
-    for handler in handlers.values():
-        if change in handler.on:
-            handler.queue(subject)
+    queue_all([handler for handler in handlers.values() if change in handler.on], subject)

@@ -35,7 +35,7 @@ def update(tenant: Tenant, party_id: int) -> None:
             revisit(party_id)
 
 
-@job("collect.hurry_memory", on=[PlanChange.TODAYS_PLAN_UPDATED, *_BACKFILLS])
+@job("collect.hurry_memory", on=[PlanChange.TODAYS_LIST_CHANGED, *_BACKFILLS])
 def hurry_memory(tenant: Tenant, _: int) -> None:
     with tenant_context(tenant):
         if plan := todays_plan():

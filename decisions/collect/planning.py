@@ -39,7 +39,7 @@ ADVISED_FIELDS = (
 
 
 def find_or_start_plan(as_of: date) -> Plan:
-    return Plan.objects.defer("baseline").get_or_create(as_of=as_of, replay=as_of != current_tenant().today())[0]
+    return Plan.objects.get_or_create(as_of=as_of, replay=as_of != current_tenant().today())[0]
 
 
 @without_collecting()
@@ -58,6 +58,7 @@ def build_plan(as_of: date, *, model: PaymentModel | None = None) -> Plan:
     plan.baseline, plan.built_at = firm.baseline.model_dump(mode="json"), timezone.now()
     plan.save()
     if not plan.replay:
+        announce(PlanChange.TODAYS_LIST_CHANGED)
         announce(PlanChange.TODAYS_PLAN_UPDATED)
     return plan
 
@@ -92,7 +93,8 @@ def top_up(plan: Plan, *, extra: int | None = None) -> None:
     waiting = list(in_order(plan.rows.filter(SECTIONS["waiting"]))[: max(room, 0)])
     for position, row in enumerate(waiting, start=listed + 1):
         row.position = position
-    PlanRow.objects.bulk_update(waiting, ["position"])
+    if PlanRow.objects.bulk_update(waiting, ["position"]):
+        announce(PlanChange.TODAYS_LIST_CHANGED)
 
 
 def _write_rows(plan: Plan, firm: Firm, accounts: dict[int, Account], *, considered: PartyIds) -> dict[int, Advice]:

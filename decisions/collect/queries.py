@@ -28,9 +28,8 @@ SECTION_TITLES = {
 
 
 def todays_plan() -> Plan | None:
-    """Return today's plan if it has been built. Its baseline is large, and is read only when it is used."""
-    built = Plan.objects.filter(as_of=current_tenant().today(), replay=False, built_at__isnull=False)
-    return built.defer("baseline").first()
+    """Return today's plan if it has been built."""
+    return Plan.objects.filter(as_of=current_tenant().today(), replay=False, built_at__isnull=False).first()
 
 
 def rows_to_show() -> QuerySet[PlanRow]:

@@ -22,11 +22,11 @@ def ask_for_backtest() -> None:
 def hurry_cash_forecast() -> None:
     """Queue today's cash forecast for someone who is waiting. It needs today's plan first."""
     if todays_plan():
-        handlers.forecast_cash.queue()
+        handlers.forecast_cash.queue(priority=Priority.CLICK)
     elif not update_plan.is_pending(WHOLE_FIRM):
         update_plan.queue()
 
 
 def cash_is_behind() -> bool:
     """Say whether a change has yet to reach the plan or the stored cash forecast."""
-    return any_pending(update_plan, handlers.plan_updated, handlers.forecast_cash)
+    return any_pending(update_plan, handlers.forecast_cash)

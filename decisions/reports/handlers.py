@@ -10,29 +10,23 @@ from tenants.jobs.outbox import TryLater, job
 from tenants.models import Priority, Tenant
 
 
-@job("reports.cash")
+@job("reports.cash", on=[PlanChange.TODAYS_PLAN_UPDATED], priority=Priority.BACKFILL)
 def forecast_cash(tenant: Tenant, _: int) -> None:
+    """Store the cash forecast. It is not urgent, so that many changes to the plan share one forecast."""
     with tenant_context(tenant):
         if rest := rest_needed():
             raise TryLater(rest)
         if plan := todays_plan():
             store_cash_forecast(plan)
             if not try_cash.is_pending() and trial_is_due():
-                try_cash.queue(priority=Priority.BACKFILL)
+                try_cash.queue()
 
 
-@job("reports.try_cash")
+@job("reports.try_cash", priority=Priority.BACKFILL)
 def try_cash(tenant: Tenant, _: int) -> None:
     try_on_the_past(tenant)
     with tenant_context(tenant):
-        forecast_cash.queue(priority=Priority.BACKFILL)
-
-
-@job("reports.plan_updated", on=[PlanChange.TODAYS_PLAN_UPDATED])
-def plan_updated(tenant: Tenant, _: int) -> None:
-    """Queue the cash forecast without urgency, so that many changes to the plan share one forecast."""
-    with tenant_context(tenant):
-        forecast_cash.queue(priority=Priority.BACKFILL)
+        forecast_cash.queue()
 
 
 @job("reports.backtest")

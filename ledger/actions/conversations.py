@@ -5,9 +5,9 @@ from datetime import date
 from ledger.actions.guards import just_recorded, lock_account, require_not_future, require_standing
 from ledger.actions.notices import end_hold
 from ledger.actions.promises import MISTAKE, Due, Earlier, record_arrangement, withdraw_promise
-from ledger.changes import LedgerChange
+from ledger.changes import LedgerChange, ReminderChange
 from ledger.models import Channel, Interaction, Party, Promise
-from tenants.changes import record_change
+from tenants.changes import announce, record_change
 from tenants.context import current_actor
 from tenants.errors import MunshiError
 from tenants.saving import require_storable, save_valid
@@ -30,6 +30,8 @@ def log_interaction(
     interaction = Interaction(party=party, date=day, kind=kind, channel=channel, tone=tone, note=note.strip())
     interaction.reason, interaction.external_id, interaction.logged_by = reason, external_id, current_actor()
     record_change(LedgerChange.INTERACTION_LOGGED, save_valid(interaction), subject=party.pk)
+    if kind == Interaction.Kind.REMINDER:
+        announce(ReminderChange.REMINDER_LOGGED, subject=party.pk)
     return interaction
 
 

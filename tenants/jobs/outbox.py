@@ -1,7 +1,7 @@
 """Declaring jobs and queueing them. A job is a row, written in the transaction of the change that needs it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -18,7 +18,8 @@ WHOLE_FIRM = 0
 # Joining a waiting twin locks its row, so no worker can start it until this change is visible.
 _QUEUE = """
     INSERT INTO tenants_job (tenant_id, handler, subject, priority, state, attempts, failures, created_at, run_after)
-    VALUES (%(tenant)s, %(handler)s, %(subject)s, %(priority)s, 'queued', 0, 0, %(now)s, %(now)s)
+    SELECT %(tenant)s, handler, %(subject)s, priority, 'queued', 0, 0, %(now)s, %(now)s
+    FROM unnest(%(handlers)s::text[], %(priorities)s::smallint[]) AS wanted (handler, priority)
     ON CONFLICT (tenant_id, handler, subject) WHERE attempts = 0
     DO UPDATE SET priority = LEAST(tenants_job.priority, EXCLUDED.priority)
 """
@@ -46,20 +47,10 @@ class Handler:
     work: Work
     on: frozenset[str]
     runs_in: Queue = Queue.QUICK
+    priority: Priority | None = None
 
     def queue(self, subject: int = WHOLE_FIRM, *, priority: Priority | None = None) -> None:
-        if priority is None:
-            priority = Priority.CLICK if current_actor() else Priority.ROUTINE
-        values: dict[str, Any] = {
-            "tenant": current_tenant_id(),
-            "handler": self.name,
-            "subject": subject,
-            "priority": int(priority),
-        }
-        with connection.cursor() as cursor:
-            cursor.execute(_QUEUE, values | {"now": timezone.now()})
-        if not any(callback == self.runs_in.wake_worker for _, callback, *_ in connection.run_on_commit):
-            transaction.on_commit(self.runs_in.wake_worker)
+        queue_all([self if priority is None else replace(self, priority=priority)], subject)
 
     def cancel(self, subject: int) -> None:
         """Drop the waiting job, for a caller who is about to do its work. A later change queues it again."""
@@ -79,6 +70,25 @@ class Handler:
 handlers: dict[str, Handler] = {}
 
 
+def queue_all(these: Sequence[Handler], subject: int) -> None:
+    """Queue each of these jobs for one subject. One with no priority of its own is urgent if a person is acting."""
+    if not these:
+        return
+    usual = Priority.CLICK if current_actor() else Priority.ROUTINE
+    values: dict[str, Any] = {
+        "tenant": current_tenant_id(),
+        "subject": subject,
+        "handlers": [job.name for job in these],
+        "priorities": [int(usual if job.priority is None else job.priority) for job in these],
+        "now": timezone.now(),
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(_QUEUE, values)
+    for job in these:
+        if not any(callback == job.runs_in.wake_worker for _, callback, *_ in connection.run_on_commit):
+            transaction.on_commit(job.runs_in.wake_worker)
+
+
 def any_pending(*these: Handler, subject: int | None = None) -> bool:
     """Say whether any of these jobs is queued or running, for that subject or for any.
 
@@ -89,15 +99,18 @@ def any_pending(*these: Handler, subject: int | None = None) -> bool:
     return (jobs if subject is None else jobs.filter(subject=subject)).exists()
 
 
-def job(name: str, *, on: Iterable[str] = (), slow: bool = False) -> Callable[[Work], Handler]:
+def job(
+    name: str, *, on: Iterable[str] = (), slow: bool = False, priority: Priority | None = None
+) -> Callable[[Work], Handler]:
     """Declare a job, and the changes that queue it. `name` is stored in the outbox, so it must outlive releases.
 
     The function gets a firm and a subject's id, outside any transaction, and must be safe to run twice.
-    One that calls a language model, itself or through Hindsight, is `slow`.
+    One that calls a language model, itself or through Hindsight, is `slow`. One that is given a `priority` does not
+    take on the urgency of the change that queues it.
     """
 
     def register(work: Work) -> Handler:
-        handlers[name] = Handler(name, work, frozenset(on), Queue.SLOW if slow else Queue.QUICK)
+        handlers[name] = Handler(name, work, frozenset(on), Queue.SLOW if slow else Queue.QUICK, priority)
         return handlers[name]
 
     return register

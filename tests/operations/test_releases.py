@@ -1,5 +1,7 @@
 """A database or a backup that any release wrote opens whole in this one."""
 
+from importlib import import_module
+
 import psycopg
 import pytest
 from django.contrib.contenttypes.models import ContentType
@@ -82,7 +84,7 @@ def test_a_released_backup_has_every_row_and_its_firm_goes_on_working(backup, re
     for address in (address for route in FIRM_ROUTES for address in addresses(route, values)):
         assert alice.get(address).status_code in (200, 204, 302, 404, 405), address
 
-    assert set(Job.objects.values_list("handler", flat=True)) <= handlers.keys()
+    assert set(Job.objects.exclude(state="done").values_list("handler", flat=True)) <= handlers.keys()
     Job.objects.update(run_after=timezone.now())
     work()
     with tenant_context(acme):
@@ -97,3 +99,14 @@ def test_a_released_backup_has_every_row_and_its_firm_goes_on_working(backup, re
     with tenant_context(acme):
         load(row("Z/2", 5, customer="Zanzibar Quills"))
         assert not Party.objects.filter(name__contains="Zanzibar").exists()
+
+
+def test_a_job_that_was_waiting_under_an_earlier_name_is_still_done(acme):
+    work()
+    for name in ("reports.plan_updated", "reports.cash", "playbook.try_out"):
+        Job.objects.create(tenant=acme, handler=name, priority=1)
+    with connection.cursor() as cursor:
+        cursor.execute(import_module("tenants.migrations.0008_renamed_jobs").RENAME)
+    work()
+    assert set(Job.objects.values_list("state", flat=True)) == {"done"}
+    assert Job.objects.filter(handler="keep.try_out").exists()

@@ -35,6 +35,7 @@ from ledger.models import Channel, Promise
 from ledger.money import to_minor
 from tenants.context import current_tenant
 from tenants.jobs.outbox import WHOLE_FIRM
+from tenants.models import Priority
 
 _PAGING = [OpenApiParameter(each["name"], each["schema"]) for each in ByRank().get_schema_operation_parameters(None)]
 _LOGGED = inline_serializer(
@@ -83,7 +84,7 @@ class Advice(FirmViewSet):
             return Response(CashForecastSerializer(forecast).data)
         if not todays_plan():
             handlers.build.queue(find_or_start_plan(today).pk)
-        forecast_cash.queue()
+        forecast_cash.queue(priority=Priority.ROUTINE)
         return accepted(request, forecast_cash)
 
 
