@@ -1,15 +1,16 @@
 """This module pairs plan rows with what a page shows beside them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 
 from decisions.collect.advice.answers import Debt, HoldKind
 from decisions.collect.models import Plan, PlanRow
-from decisions.collect.queries import AWAITED, SECTIONS, choices_in_effect, choices_on
+from decisions.collect.queries import SECTIONS, choices_in_effect
 from decisions.models import Choice
 from ledger.models import Contact
 from ledger.rules.contacts import contact_for
@@ -31,11 +32,15 @@ def _figures(debts: Iterable[Debt], asked: Mapping[str, int]) -> list[Figure]:
 
 def total_of(rows: QuerySet[PlanRow]) -> dict[str, int]:
     """Add up the figures of those rows, by currency."""
+    owing = rows.exclude(standing=PlanRow.Standing.SETTLED).order_by().values_list("summary__debts", "summary__asked")
+    return added_up(_figures(map(Debt.model_validate, debts), asked or {}) for debts, asked in owing)
+
+
+def added_up(rows: Iterable[list[Figure]]) -> dict[str, int]:
+    """Add up the figures of several rows, by currency."""
     total: Counter[str] = Counter()
-    owing = rows.exclude(standing=PlanRow.Standing.SETTLED).order_by()
-    for debts, asked in owing.values_list("summary__debts", "summary__asked"):
-        for amount, debt in _figures(map(Debt.model_validate, debts), asked or {}):
-            total[debt.currency] += amount
+    for amount, debt in chain.from_iterable(rows):
+        total[debt.currency] += amount
     return dict(sorted(total.items()))
 
 
@@ -89,17 +94,19 @@ def held_for_stale_books(plan: Plan) -> int:
     return plan.rows.filter(standing=PlanRow.Standing.HELD, summary__hold=HoldKind.STALE_BOOKS).count()
 
 
-def _finished(plan: Plan) -> Q:
-    worked = Q(party__in=choices_on(plan.as_of).values("decision__case__party"))
-    return SECTIONS["today"] & (~Q(standing=PlanRow.Standing.CHASE) | worked) & ~AWAITED
+def section_sizes(plan: Plan) -> dict[str, int]:
+    # Counted by `standing`, so that an index alone answers for all the rows that are not on the list.
+    return plan.rows.aggregate(**{name: Count("standing", filter=rows) for name, rows in SECTIONS.items()})
 
 
-def left_to_do(plan: Plan) -> QuerySet[PlanRow]:
-    return plan.rows.filter(SECTIONS["today"]).exclude(_finished(plan))
+def days_list(plan: Plan) -> list[Entry]:
+    """Return the day's list, with only what is needed to count it and add it up."""
+    rows = plan.rows.filter(SECTIONS["today"]).only("plan", "party", "standing", "position", "summary")
+    choices = {} if plan.replay else choices_in_effect(plan.as_of, [row.party_id for row in rows])
+    return [Entry(row, plan, choices.get(row.party_id), None) for row in rows]
 
 
-def progress(plan: Plan) -> dict[str, int]:
-    """Count the rows in each section, and those of the day's list that are `finished`."""
-    # Counted apart and by `standing`, so that an index alone answers for all the rows that are not on the list.
-    counts = plan.rows.aggregate(**{name: Count("standing", filter=rows) for name, rows in SECTIONS.items()})
-    return counts | {"finished": plan.rows.filter(_finished(plan)).count()}
+def progress(listed: Sequence[Entry]) -> dict[str, int]:
+    """Count the entries on the day's list, and those that are `finished` and `left`."""
+    finished = sum(entry.is_finished for entry in listed)
+    return {"today": len(listed), "finished": finished, "left": len(listed) - finished}

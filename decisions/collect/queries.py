@@ -17,7 +17,6 @@ SECTIONS = {
     "held": Q(position=None, standing=PlanRow.Standing.HELD),
     "very_old": Q(position=None, standing=PlanRow.Standing.VERY_OLD),
 }
-AWAITED = Q(standing=PlanRow.Standing.HELD, summary__contains={"is_awaited": True})
 SECTION_TITLES = {
     "today": "Today",
     "waiting": "Up next",

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from decisions.cases.desks import desks
 from decisions.collect.models import Plan, PlanRow
-from decisions.collect.presenting import progress
+from decisions.collect.presenting import days_list, progress
 from decisions.collect.queries import SECTIONS, choices_on, in_order, todays_plan
 from ledger.models import Party
 from ledger.queries.balances import has_invoices
@@ -49,10 +49,10 @@ def undecided() -> dict[str, int]:
 
 def work_due(user: User) -> WorkDue:
     tenant, plan = current_tenant(), todays_plan()
-    today, counts = tenant.today(), progress(plan) if plan else None
+    today = tenant.today()
     return WorkDue(
         has_invoices=has_invoices(),
-        to_chase=counts["today"] - counts["finished"] if counts else None,
+        to_chase=progress(days_list(plan))["left"] if plan else None,
         own_to_chase=still_to_chase(plan, user).count() if plan and has_customers(user) else 0,
         undecided=undecided(),
         to_review=open_reviews(today).count(),

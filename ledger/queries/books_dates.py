@@ -27,12 +27,17 @@ def books_dates(parties: Collection[int] | None) -> dict[int, date]:
     if firms is None:
         return {}
     dated = Report.objects.filter(withdrawn=False, complete_to__isnull=False)
-    days = dated.aggregate(any=Max("complete_to"), all=Max("complete_to", filter=_FOR_EVERYONE))
-    everyones = days["all"] or date.min
-    if everyones >= firms or days["any"] is None or days["any"] < firms:  # The last two: a person has set the date.
+    feeds = dated.values("channel", "source").annotate(
+        first=Min("complete_to"), last=Max("complete_to"), all=Max("complete_to", filter=_FOR_EVERYONE)
+    )
+    if all(feed["last"] < firms for feed in feeds):  # A person has set the date.
         return {}
     # A sync speaks for every customer that its source has sent, and a group's snapshot for the whole group.
-    sources = dict(dated.filter(channel=Channel.SYNC).values_list("source").annotate(Max("complete_to")))
+    sources = {feed["source"]: feed["last"] for feed in feeds if feed["channel"] == Channel.SYNC}
+    everyones = max(feed["all"] or date.min for feed in feeds)
+    earliest = min(feed["last" if feed["channel"] == Channel.SYNC else "first"] for feed in feeds)
+    if (everyones if everyones > date.min else earliest) >= firms:  # No customer can be behind.
+        return {}
     extracts = Extract.objects.filter(report__withdrawn=False).exclude(report__channel=Channel.TYPED)
     if parties is not None:
         merged = Party.everyone.filter(merged_into__in=parties).values_list("pk", flat=True)

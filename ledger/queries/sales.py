@@ -8,6 +8,7 @@ from django.db.models import F, Max, Q, QuerySet, Sum
 from ledger.models import CustomerEvent, Invoice
 from ledger.models.base import TYPED, standing
 from ledger.queries.balances import PartyIds, of_parties
+from ledger.queries.history import real_bills
 from ledger.rules.positions import Sale
 from tenants.context import current_tenant
 
@@ -23,14 +24,10 @@ def open_complaints(as_of: date, parties: PartyIds = None) -> QuerySet[CustomerE
     return customer_events(as_of, parties).filter(unresolved, kind=CustomerEvent.Kind.COMPLAINT)
 
 
-def _invoices(as_of: date) -> QuerySet[Invoice]:
-    return Invoice.objects.filter(standing(as_of, "issue_date"), implied=False).exclude(kind=Invoice.Kind.DRAFT)
-
-
 def sales_history(as_of: date, parties: PartyIds = None) -> dict[int, list[Sale]]:
     """Return each party's sales, oldest first. An order that was logged as an event counts too, with no amount."""
     sales = defaultdict(list)
-    days = of_parties(_invoices(as_of), parties).values_list("party", "issue_date", "currency")
+    days = of_parties(real_bills(as_of), parties).values_list("party", "issue_date", "currency")
     for party, day, currency, amount in days.annotate(Sum("amount")):
         sales[party].append(Sale(day, currency, amount))
     orders = customer_events(as_of, parties).filter(kind=CustomerEvent.Kind.ORDER)

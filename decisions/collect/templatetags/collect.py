@@ -1,7 +1,9 @@
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from django import template
+from django.urls import reverse
 from django.utils.formats import date_format
 
 from decisions.collect.advice.answers import Expectation
@@ -23,6 +25,13 @@ from ledger.wording import counted
 register = template.Library()
 
 RANGE_DAYS = 90  # Every bar has this scale, so that rows can be compared at a glance.
+
+
+@register.simple_tag
+@lru_cache(maxsize=16_384)
+def row_url(name: str, *arguments: str | int) -> str:
+    """Do what `{% url %}` does, and remember it. A plan has hundreds of addresses, which took a sixth of its time."""
+    return reverse(name, args=arguments)
 
 
 @register.inclusion_tag("collect/range.svg")

@@ -9,7 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from decisions.collect import handlers
 from decisions.collect.models import Plan
 from decisions.collect.planning import find_or_start_plan, top_up
-from decisions.collect.presenting import held_for_stale_books, present, progress, total_of
+from decisions.collect.presenting import added_up, held_for_stale_books, present, progress, section_sizes, total_of
 from decisions.collect.queries import (
     SECTION_TITLES,
     last_change,
@@ -54,14 +54,18 @@ def plan(request: FirmRequest) -> HttpResponse:
 
     retain.queue_unless_recent(BANKS_CHECKED_EVERY)  # It notices a lost bank, whose precedents must then go.
     section = section_asked(request.GET)
-    counts = progress(plan)
+    counts = section_sizes(plan)
     size = ROWS_A_PAGE if section != "today" else max(counts["today"], 1)
     pages = Paginator(section_rows(plan, section), size)
     pages.count = counts[section]
     page = pages.get_page(request.GET.get("page"))
-    context |= {"section": section, "page": page, "entries": present(plan, page), "progress": counts}
+    entries = present(plan, page)
+    if section == "today":  # The whole list is on the page.
+        counts, total = counts | progress(entries), added_up(entry.figures for entry in entries)
+    else:
+        total = total_of(section_rows(plan, section))
+    context |= {"section": section, "page": page, "entries": entries, "progress": counts, "total": total}
     context |= {"to_review": 0 if plan.replay else open_reviews(as_of).count(), "sections": SECTION_TITLES}
-    context["total"] = total_of(section_rows(plan, section))
     context["stale"] = request.tenant.books_are_stale(as_of)
     context["left_behind"] = 0 if context["stale"] else held_for_stale_books(plan)
     return render(request, "collect/plan.html", context)

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
-from decisions.collect.presenting import left_to_do, progress, total_of
+from decisions.collect.presenting import added_up, days_list, progress
 from decisions.collect.queries import todays_plan
 from decisions.collect.replies.models import PendingReply
 from decisions.reports.actions import cash_is_behind, hurry_cash_forecast
@@ -41,12 +41,12 @@ def home(request: FirmRequest) -> HttpResponse:
     plan, promises = todays_plan(), promises_due(today, most=EARLIEST_PROMISES)
     tasks = open_tasks(today)
     due = [task for task in tasks if task.is_due(today)][:EARLIEST_TASKS]
-    counts = plan and progress(plan)
+    listed = days_list(plan) if plan else []
     context = {
         "today": today,
         "stale": request.tenant.books_are_stale(today),
-        "progress": counts and counts | {"left": counts["today"] - counts["finished"]},
-        "to_chase": total_of(left_to_do(plan)) if plan else {},
+        "progress": plan and progress(listed),
+        "to_chase": added_up(entry.figures for entry in listed if not entry.is_finished),
         "has_customers": has_customers(request.user),
         "undecided": undecided(),
         "to_review": open_reviews(today).count(),
