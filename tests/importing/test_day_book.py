@@ -144,6 +144,18 @@ def test_a_ledgers_master_gives_its_opening_bills_and_its_contact():
     assert (books.contacts, books.company) == ([ContactRecord(2, "Kaveri", "Asha", "", "ap@kaveri.example")], "Anvaya")
 
 
+@pytest.mark.parametrize(
+    ("opening", "left"), [(-5000, ({"INR": "6000.00"}, {})), (300, ({"INR": "1000.00"}, {"INR": "300.00"}))]
+)
+def test_an_opening_balance_that_is_in_no_bill_counts(opening, left):
+    master = f'<LEDGER NAME="Kaveri"><PARENT>Sundry Debtors</PARENT><OPENINGBALANCE>{opening}</OPENINGBALANCE></LEDGER>'
+    books = read_day_book(master, SALE)
+    assert owed(books) == left
+    assert min(*(each.issue_date for each in books.invoices), *(each.date for each in books.receipts)) == date(
+        2026, 3, 31
+    )
+
+
 def paid_back(name, amount):
     return voucher("Payment", 12, entry("Kaveri", -amount, share(name, "Agst Ref", -amount)), entry("HDFC", amount))
 

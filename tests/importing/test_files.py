@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ledger.importing import limits
-from ledger.importing.errors import BadFile
+from ledger.importing.errors import BadFile, OpenQuestions
 from ledger.importing.files import read_books, read_path
 from ledger.importing.records import InvoiceRecord
 from tests.importing.samples import HEADINGS, ROWS, as_text, opendocument, refusal, refusal_of, saved, workbook
@@ -83,9 +83,13 @@ def test_an_old_workbook_with_credits_only_in_its_formats_is_refused():
     assert "Save it as Excel (.xlsx)" in refusal_of(b'\xd0\xcf\x11\xe0""0.00" Cr"')
 
 
-def test_dates_that_excel_converted_only_up_to_the_twelfth_get_a_warning():
-    rows = [ROWS[0], ["1", "A", date(2026, 3, 4), "25/04/2026", 5, "INR"]]
-    assert "swapped" in read_books(saved(workbook(A=rows)), "list").warnings[0]
+@pytest.mark.parametrize(("answer", "issued"), [("swapped", date(2026, 4, 3)), ("right", date(2026, 3, 4))])
+def test_dates_that_excel_converted_only_up_to_the_twelfth_are_asked_about(answer, issued):
+    content = saved(workbook(A=[ROWS[0], ["1", "A", date(2026, 3, 4), "25/04/2026", 5, "INR"]]))
+    with pytest.raises(OpenQuestions, match="swapped"):
+        read_books(content, "list")
+    books = read_books(content, "list", answers={"excel-dates": answer})
+    assert books.invoices[0].issue_date == issued
 
 
 @pytest.mark.parametrize("far_away", ["XFD1048576", "A1048576", "XFD1", "CV900000"])

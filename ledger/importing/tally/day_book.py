@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
@@ -22,6 +22,7 @@ from ledger.money import to_minor
 from ledger.names import name_key
 
 BillKey = tuple[str, str]  # The ledger and the bill's name, each by `name_key`.
+APRIL = 4  # When Tally begins a company's books, unless it is told otherwise.
 DEBIT = "debit"  # In the id of a bill that no sale opened.
 
 
@@ -30,7 +31,7 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     reader = VoucherReader(masters, findings)
     vouchers = list(reader.vouchers(root))
     roles = find_roles(vouchers, masters, options.known_bills(), findings)
-    openings = list(reader.openings(roles.customers))
+    openings = list(reader.openings(roles.customers, eve_of_the_year(vouchers)))
     findings.raise_problems()
     if openings:
         findings.warn("The ledgers' opening bills were read. They are right only with every voucher since then.")
@@ -75,6 +76,12 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     if not (books.invoices or books.receipts or books.contacts or books.profiles or books.voided_ids):
         raise BadFile(findings.name, ["No voucher in it is a sale on credit, or a receipt from a customer."])
     return books
+
+
+def eve_of_the_year(vouchers: list[Voucher]) -> date | None:
+    """Return the 31 March before the first voucher, as a day for opening balances that is the same in each export."""
+    first = min((voucher.date for voucher in vouchers), default=None)
+    return first and date(first.year - (first.month < APRIL), APRIL, 1) - timedelta(1)
 
 
 def lacking(types: set[str]) -> tuple[str, ...]:

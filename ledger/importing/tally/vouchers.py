@@ -134,19 +134,21 @@ class VoucherReader:
             except UnreadableError as cause:
                 self.findings.refuse(line_of(element), f"The voucher at line {line_of(element)}, {cause}.")
 
-    def openings(self, parties: set[str]) -> Iterator[Voucher]:
+    def openings(self, parties: set[str], day: date | None) -> Iterator[Voucher]:
         """Yield a voucher for each bill from before the books began, which Tally keeps on the party's ledger."""
         for key, master in self.masters.ledgers.items():
             try:
                 if key in parties:
-                    yield from self.opening_bills(master)
+                    yield from self.opening_bills(master, day)
             except UnreadableError as cause:
                 self.findings.refuse(line_of(master), f"The ledger at line {line_of(master)}, {cause}.")
 
-    def opening_bills(self, master: Element) -> Iterator[Voucher]:
+    def opening_bills(self, master: Element, day: date | None) -> Iterator[Voucher]:
+        """Yield a ledger's opening bills, and one more, dated `day`, for what they leave of its opening balance."""
         line = line_of(master)
         ledger = name_of(master)[:MAX_NAME_LENGTH]
-        rest = figure_of(master, "OPENINGBALANCE").home
+        opening = figure_of(master, "OPENINGBALANCE")
+        rest = opening.home
         for bill in master.findall("BILLALLOCATIONS.LIST"):
             figure = figure_of(bill, "OPENINGBALANCE" if text_of(bill, "OPENINGBALANCE") else "AMOUNT")
             if figure.home:
@@ -155,8 +157,13 @@ class VoucherReader:
                 identity = self.distinct(digest(OPENING, posting.key, share.name))
                 yield Voucher(line, identity, "Opening", OPENING, share.name, share.issue_date, [posting])
                 rest -= figure.home
-        if rest and text_of(master, "OPENINGBALANCE"):
-            self.findings.warn("the ledger has an opening balance that is in no bill, and that was left out.", line)
+        if not (rest and text_of(master, "OPENINGBALANCE")):
+            return
+        if day is None:
+            self.findings.warn("its opening balance is in no bill. It loads only in a file that has vouchers.", line)
+            return
+        posting = Posting(ledger, name_key(ledger), True, opening if rest == opening.home else Figure(rest), [])
+        yield Voucher(line, digest(OPENING, posting.key, ""), "Opening", OPENING, "Opening balance", day, [posting])
 
     def voucher(self, element: Element) -> Voucher | None:
         line, guid = line_of(element), text_of(element, "GUID") or cell_text(element.get("REMOTEID", ""))

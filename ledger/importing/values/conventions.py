@@ -55,7 +55,9 @@ def settle_dates(grid: Grid, columns: dict[str, dict[int, Readings]], given: str
                 dates[field][row] = day
             else:
                 grid.refuse(row, field, f"is not a date with the {ORDER_NAMES[order]}, which is the order given")
-    warn_of_swapped_dates(grid, columns)
+    for row, field in swapped_by_excel(grid, columns):
+        day = dates[field][row]
+        dates[field][row] = day.replace(month=day.day, day=day.month)
     return dates
 
 
@@ -80,19 +82,23 @@ def date_order(grid: Grid, columns: dict[str, dict[int, Readings]]) -> str:
     return "dmy"
 
 
-def warn_of_swapped_dates(grid: Grid, columns: dict[str, dict[int, Readings]]) -> None:
-    """Warn if Excel may have swapped the day and month of some dates.
+def swapped_by_excel(grid: Grid, columns: dict[str, dict[int, Readings]]) -> list[Place]:
+    """Return the dates whose day and month Excel swapped, asking if it looks as if it did.
 
     Excel, set to the other order, turns 03/04 into the wrong date and leaves 13/04 as text.
     """
     if not grid.table.sheet or not first_place(columns, lambda readings: not all(readings)):
-        return
-    cells = (grid.cell(row, field) for field, rows in columns.items() for row in rows)
-    days = [cell.day for cell in cells if isinstance(cell, date)]
-    if days and max(days) <= MONTHS_IN_YEAR:
-        grid.findings.warn(
-            "Dates after the 12th are text, and others are Excel dates. Excel may have swapped day and month in those."
-        )
+        return []
+    cells = (((row, field), grid.cell(row, field)) for field, rows in columns.items() for row in rows)
+    converted = {place: cell for place, cell in cells if isinstance(cell, date)}
+    doubtful = {place: day for place, day in converted.items() if day.day != day.month}
+    if not doubtful or max(day.day for day in converted.values()) > MONTHS_IN_YEAR:
+        return []
+    (row, _), day = next(iter(doubtful.items()))
+    question = f"Excel may have swapped day and month in the dates up to the 12th. Which is right for row {row}?"
+    other = day.replace(month=day.day, day=day.month)
+    choices = {"swapped": f"{other.day} {other:%B %Y}", "right": f"{day.day} {day:%B %Y}"}
+    return list(doubtful) if grid.findings.ask("excel-dates", question, choices) == "swapped" else []
 
 
 def settle_amounts(

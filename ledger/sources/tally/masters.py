@@ -6,12 +6,9 @@ from decimal import Decimal
 from xml.etree.ElementTree import Element, SubElement
 
 from ledger.importing.findings import Findings
-from ledger.importing.tally.figures import Figure
 from ledger.importing.tally.markup import text_of
 from ledger.importing.tally.masters import Masters, built_in, name_of, profile_in
 from ledger.importing.tally.vouchers import (
-    OPENING,
-    Posting,
     UnreadableError,
     Voucher,
     VoucherReader,
@@ -95,13 +92,9 @@ def _balance(ledger: Element, currency: str) -> dict[str, Decimal]:
 def _openings(ledger: Element, guid: str, start: date) -> list[Voucher]:
     """Return the bills from before the books began, and one more for what they leave of the opening balance."""
     try:
-        bills = list(VoucherReader(masters_of([]), Findings("Tally")).opening_bills(ledger))
-        opening = figure_of(ledger, "OPENINGBALANCE")
+        bills = list(VoucherReader(masters_of([]), Findings("Tally")).opening_bills(ledger, start))
     except UnreadableError:
         return []  # The tie-out shows what is missing.
-    if rest := opening.home - sum(bill.postings[0].figure.home for bill in bills):
-        posting = Posting(guid, guid, True, Figure(rest) if bills else opening, [])
-        bills.append(Voucher(0, "", "Opening", OPENING, "Opening balance", start, [posting]))
     return [
         replace(bill, line=0, id=digest(bill.number), postings=[replace(bill.postings[0], ledger=guid, key=guid)])
         for bill in bills
