@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date
 from typing import Any
 
-from django.db.models import Max, QuerySet, Sum, Value
+from django.db.models import F, Q, QuerySet, Sum, Value
 from django.db.models.functions import Greatest
 
 from ledger.models import Allocation, Credit, Invoice
@@ -72,10 +72,15 @@ def _billed(invoice: Any, credits: list[tuple[date, str, int]]) -> Billed:
     )
 
 
-def last_payment_days(as_of: date, parties: Collection[int]) -> dict[int, date]:
-    """Return the day of each party's latest payment, whether or not it was set against a bill."""
-    payments = Credit.objects.filter(standing(as_of), kind__in=[Credit.Kind.RECEIPT, Credit.Kind.INFERRED])
-    return dict(payments.filter(party__in=parties).values_list("party").annotate(Max("date")))
+def payments(as_of: date, parties: Collection[int]) -> QuerySet[Credit]:
+    """Return the parties' receipts, whether or not they were set against a bill, and settlements with no known day."""
+    kinds = [Credit.Kind.RECEIPT, Credit.Kind.INFERRED]
+    return Credit.objects.filter(standing(as_of), party__in=parties, kind__in=kinds)
+
+
+def bounced_by(as_of: date) -> Q:
+    """Return a filter for the receipts that had bounced by then. One reversed on its own date was our mistake."""
+    return Q(kind=Credit.Kind.RECEIPT, reversed_on__gt=F("date"), reversed_on__lte=as_of)
 
 
 def daily_totals(documents: QuerySet[Any], dated: str, since: date) -> dict[tuple[int, str], list[tuple[date, int]]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ledger.models import Allocation, Credit, Dispute, Invoice, Notice
 from ledger.models.base import standing
-from ledger.queries.history import daily_totals
+from ledger.queries.history import bounced_by, daily_totals
 from ledger.rules.disputes import Disputed, disputed_shares, holding
 from ledger.rules.positions import OpenItem, Told
 from ledger.rules.withholding import TDS_REASON, looks_like_tds
@@ -200,12 +200,15 @@ def _says_again(notice: Notice, earlier: Notice, claim: _Claim) -> bool:
 def _credits(
     as_of: date, parties: Collection[int], since: date, *, or_settling: Collection[int] = ()
 ) -> dict[int, list[_Credited]]:
-    """Return each party's credits from that day on, and any earlier ones on those invoices, oldest first."""
+    """Return each party's credits from that day on, and any earlier ones on those invoices, oldest first.
+
+    A payment that bounced is among them, since it did come, and is no longer to be waited for.
+    """
     shares: dict[int, dict[int, int]] = defaultdict(Counter)
     allocations = Allocation.objects.filter(standing(as_of), invoice__in=or_settling)
     for credit_id, invoice_id, amount in allocations.values_list("credit", "invoice", "amount"):
         shares[credit_id][invoice_id] += amount
-    theirs = Credit.objects.filter(standing(as_of), party__in=parties)
+    theirs = Credit.objects.filter(standing(as_of) | bounced_by(as_of), party__in=parties)
     # Tax that they withheld answers neither a dispute nor their word of a payment.
     answering = theirs.filter(date__gte=since).exclude(kind=Credit.Kind.WRITE_OFF, reason=TDS_REASON)
     rows = (answering | theirs.filter(pk__in=shares)).order_by("date", "pk")

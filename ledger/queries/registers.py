@@ -5,10 +5,12 @@ from collections.abc import Collection
 from datetime import date
 from typing import NamedTuple
 
+from django.db.models import Max
+
 from ledger.models import Dispute, Notice, Party
 from ledger.models.base import standing
 from ledger.queries.balances import PartyIds, of_parties, open_items
-from ledger.queries.history import last_payment_days
+from ledger.queries.history import payments
 from ledger.queries.notices import standing_notices, unresolved_disputes
 from ledger.queries.promises import promise_verdicts
 from ledger.rules.disputes import disputed_shares
@@ -72,7 +74,7 @@ def cheques_in_hand(today: date) -> list[HeldCheque]:
     holders = Notice.objects.filter(standing(today), kind=Notice.Kind.CHEQUE).values("party")
     parties = Party.objects.filter(pk__in=holders).in_bulk()
     owing = _items_by_party(today, parties)
-    last_paid = last_payment_days(today, parties)
+    last_paid = dict(payments(today, parties).values_list("party").annotate(Max("date")))
     found = [
         (told.payable_on, HeldCheque(parties[party], told))
         for party, notices in standing_notices(today, parties).items()

@@ -45,6 +45,7 @@ class Unapplied:
     day: date
     currency: str
     amount: int
+    is_part: bool = False  # The rest has been set against bills.
 
 
 @dataclass(frozen=True, slots=True)

@@ -82,7 +82,7 @@ def reverse_credit(request: FirmRequest, credit_id: int) -> HttpResponse:
     credit = get_object_or_404(Credit, pk=credit_id)
     form = ReversalForm(posted(request), credit=credit)
     title = f"Reverse this {credit.get_kind_display().lower()}"
-    return form_page(request, form, title=title, done="Reversed.", party=credit.party)
+    return form_page(request, form, title=title, done="Recorded.", party=credit.party)
 
 
 @firm_view(Role.MEMBER)

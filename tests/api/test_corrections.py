@@ -8,10 +8,11 @@ from decimal import Decimal
 import pytest
 
 from ledger.actions.credits import allocate, write_off
+from ledger.actions.erasing import erase_party
 from ledger.actions.imports import load_batch, read_batch, upload_file
 from ledger.actions.parties import remove_contact
 from ledger.importing.records import AllocationRecord, Books, CreditKind, ReceiptRecord
-from ledger.models import Allocation, Contact, Credit, Invoice, InvoiceVersion, Party
+from ledger.models import Allocation, Contact, Credit, CustomerEvent, Interaction, Invoice, InvoiceVersion, Party
 from ledger.models.base import standing
 from tenants.context import tenant_context
 from tests.api.calls import KAVERI, invoice, problems, receipt, shares
@@ -50,6 +51,16 @@ def test_a_field_is_erased_only_by_naming_it_in_clear(api):
         contacts=[{"external_id": "c1", "clear": ["email"]}],
     )
     assert problems(refusal) == {("parties[0]", "credit_days"), ("parties[1]", "clear[0]"), ("contacts[0]", "phone")}
+
+
+def test_notes_and_events_of_an_erased_party_are_not_stored_again(acme, api):
+    api.sync(parties=[KAVERI])
+    with tenant_context(acme):
+        erase_party(party=Party.objects.get())
+    said = {"external_id": "n1", "party": "p1", "date": str(TODAY), "note": "Ravi is unwell"}
+    api.sync(interactions=[said | {"kind": "note", "channel": "note"}], customer_events=[said | {"kind": "complaint"}])
+    with tenant_context(acme):
+        assert (Interaction.objects.count(), CustomerEvent.objects.count()) == (0, 0)
 
 
 def test_a_missing_due_date_is_assumed_until_one_comes(api):

@@ -65,6 +65,7 @@ def test_equal_credits_in_another_format_are_told_apart_by_their_utrs():
     add((-3, NEFT, 70))
     assert [add_ofx("N555566667777888", "N123456789012345"), add_ofx("N999900001111222")] == [1, 1]
     assert sorted(line.narration[-4:] for line in BankLine.objects.all()) == ["1222", "2345", "7888"]
+    assert add_ofx("DE89370400440532013000") == 0
 
 
 def test_a_confirmed_credit_closes_its_bill_with_its_tax_and_can_be_undone(customer):
@@ -140,7 +141,7 @@ TAKEN_BACK = {
 
 
 @pytest.mark.parametrize("is_a_sale", [True, False])
-@pytest.mark.parametrize("debit", [4371, 4371 + 350])
+@pytest.mark.parametrize("debit", [4371, 4371 + 750])
 @pytest.mark.parametrize("taken_back", TAKEN_BACK)
 def test_a_bounce_that_the_books_enter_as_a_new_debit_is_owed_once(customer, taken_back, debit, is_a_sale):
     books_receipt(4371, -7, invoice="S/2")
@@ -151,6 +152,27 @@ def test_a_bounce_that_the_books_enter_as_a_new_debit_is_owed_once(customer, tak
     answer(yes=is_a_sale)
     assert (owed(), unapplied(), in_review()) == ([11800, *[4371] * is_a_sale, debit], 0, [])
     check_ties()
+
+
+def test_a_bounce_that_a_list_of_balances_shows_as_a_new_bill_is_owed_once(customer):
+    first = row("S/1", 11800, balance=11800)
+    confirm((-8, CHEQUE, 4371))
+    load(first, up_to=-7, all_unpaid=True)
+    add((-6, RETURN, -4371))
+    load(first, row("CHQ RTN", 4371, balance=4371, issued=-6, due=-6), up_to=-1, all_unpaid=True)
+    assert (owed(), unapplied(), in_review()) == ([11800, 4371], 0, [("voided", 4371)])
+    answer(yes=False)
+    assert (owed(), unapplied(), in_review()) == ([11800, 4371], 0, [])
+    check_ties()
+
+
+def test_keeping_a_void_beside_one_sale_says_nothing_of_a_later_debit(customer):
+    books_receipt(4371, -7, invoice="S/2")
+    TAKEN_BACK["by hand"]()
+    load(row("S/3", 4500, balance=4500, issued=-3, due=-3), up_to=-2)
+    answer(yes=True)
+    load(row("CHQ RTN", 4371, balance=4371, issued=-2, due=-2), up_to=-1)
+    assert (owed(), in_review()) == ([11800, 4500, 4371], [("voided", 4371)])
 
 
 def test_a_cheque_that_was_split_between_two_who_are_then_merged_goes_back_whole(customer):
@@ -250,6 +272,9 @@ def test_erasure_reaches_a_name_that_the_bank_cut_short(customer):
     erase_party(party=customer)
     assert "kaveri" not in str(list(BankLine.objects.values())).lower()
     assert add((-2, "UPI-KAVERI CAS-kc@okaxis-612345678901", 4371)) == 0
+    add((-1, "UPI-KAVERI CAS-kc@okaxis-612345678903", 90))
+    decide([Decision(BankLine.objects.get(amount=90_00).pk, (Part(customer.pk, 90_00),))])
+    assert "kaveri" not in str(list(BankLine.objects.values())).lower()
 
 
 def test_credits_from_before_the_first_list_of_balances_are_not_counted_again(customer):

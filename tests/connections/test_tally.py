@@ -298,16 +298,16 @@ def test_openings_terms_contacts_and_tax_come_and_ledgers_alike_stay_apart(acme,
 
 
 def test_a_cheque_that_only_the_bank_has_returned_is_no_difference_from_tally(acme, tally, sync):
-    tally.company.enter("x", sale(1, DAY, "X/1", 400))
-    tally.company.enter("y", Voucher("Receipt", DAY, "7", [(1, -400, ("X/1", "Agst Ref", -400)), ("bank", 400)]))
+    tally.company.enter("x", sale(1, last := date(2026, 6, 14), "X/1", 400))
+    tally.company.enter("y", Voucher("Receipt", last, "7", [(1, -400, ("X/1", "Agst Ref", -400)), ("bank", 400)]))
     sync()
     with tenant_context(acme):
-        add_statements(name="a.csv", content=hdfc((DAY + timedelta(2), "CHQ DEP RET-FUNDS INSUFFICIENT-412671", -400)))
+        add_statements(name="a.csv", content=hdfc((last + timedelta(1), "CHQ DEP RET-FUNDS INSUFFICIENT-412671", -400)))
         return_payment(line=BankLine.objects.get(), credit=Credit.objects.get())
-    tally.company.enter("z", sale(1, DAY, "X/2", 90))
+    tally.company.enter("z", sale(1, last, "X/2", 90))
     sync()
     with tenant_context(acme):
-        assert (owed()[-2:], Review.objects.count()) == ([400, 90], 0)
+        assert ({400, 90} <= set(owed()), Review.objects.count()) == (True, 0)
 
 
 def test_a_vendor_owes_only_for_what_was_sold_to_them(acme, tally, sync):

@@ -276,8 +276,13 @@ class Account:
         """Return a person's answer to the review with this key, or None if there is none."""
         return self.answers[key][0] if key in self.answers else None
 
-    def void_stands(self, document: AnyDocument, news: Sequence[AnyDocument], key: int) -> bool:
-        """Say whether a void made in Munshi applies. If the books have `news` against it, a person must say so."""
-        if news and self.answer(key) is None:
-            self.doubts.append(Doubt("voided", (key,), [line_of(document)], list(map(line_of, news))))
-        return not news or bool(self.answer(key))
+    def void_stands(self, voided: Line, news: Sequence[AnyDocument], key: int) -> bool:
+        """Say whether a void made in Munshi applies. If the books have `news` against it, a person must say so.
+
+        Their yes covers the documents that had come by then.
+        """
+        is_kept, answered_at = self.answers.get(key, (None, 0))
+        unseen = [document for document in news if not is_kept or document.first_report > answered_at]
+        if unseen and is_kept is not False and all(doubt.keys != (key,) for doubt in self.doubts):
+            self.doubts.append(Doubt("voided", (key,), [voided], list(map(line_of, unseen))))
+        return not unseen

@@ -10,11 +10,13 @@ from ledger.intake.settling.account import (
     REPLACED_BY_BOOKS,
     Account,
     Credit,
-    Invoice,
+    Line,
+    line_of,
 )
 
 IN_THE_BANK = "Replaced by the same money from the bank"
 ABOUT_THE_SAME = 0.12  # Two amounts this close may be one payment, before and after tax was withheld.
+LARGEST_FEE = 0.25  # Of a cheque, that the books may add to it when they debit its bounce.
 
 
 def end_returned_twins(account: Account, entries: list[Records]) -> None:
@@ -30,7 +32,7 @@ def end_returned_twins(account: Account, entries: list[Records]) -> None:
         ]
         if twin := min(twins, key=lambda credit: (credit.stands, abs(credit.record.date - ours.date)), default=None):
             account.returned[ours.key] = twin
-            if twin.stands and account.void_stands(twin, debits_like(account, twin, void), key_of("return", ours.key)):
+            if twin.stands and may_take_back(account, line_of(twin), void):
                 twin.end(void.on, void.reason)
                 account.voided_by_hand.add(twin)
                 account.touch(twin)
@@ -38,21 +40,23 @@ def end_returned_twins(account: Account, entries: list[Records]) -> None:
             _end_fallen_balances(account, ours, void)
 
 
-def debits_like(account: Account, receipt: Credit, void: Void) -> list[Invoice]:
-    """Return the books' debits that may record this receipt's bounce, perhaps with the bank's fee added.
+def may_take_back(account: Account, payment: Line, void: Void) -> bool:
+    """Say whether a void may take back the books' payment, and ask a person if the books seem to have done so too.
 
-    With both such a debit and the void, the money would be owed twice. But it may as well be a new sale.
+    Books often record a bounce as a new debit, perhaps with the bank's fee. With both that and the void, the money
+    would be owed twice. But the debit may as well be a sale.
     """
-    if receipt.record.kind != Kind.RECEIPT or void.on is None:
-        return []
-    paid = {tie.invoice for tie in receipt.ties}
-    return [
+    if void.on is None:
+        return True
+    first_day = max(min(payment.date + timedelta(1), void.on), void.on - BOOKED_LATE)
+    debits = [
         debit
-        for debit in account.dated(max(receipt.record.date, void.on - BOOKED_LATE), void.on + BOOKED_LATE)
-        if debit.record.kind == Kind.ISSUED and debit.record.currency == receipt.record.currency
-        if debit.stands and debit.origin.source != TYPED and debit not in paid
-        if 0 <= debit.amount - receipt.amount <= ABOUT_THE_SAME * debit.amount
+        for debit in account.dated(first_day, void.on + PAYMENT_BOOKED_WITHIN)
+        if debit.record.kind == Kind.ISSUED and debit.record.currency == payment.currency
+        if debit.stands and debit.origin.source != TYPED
+        if 0 <= debit.amount - payment.amount <= LARGEST_FEE * payment.amount
     ]
+    return account.void_stands(payment, debits, key_of("bounce", void.on, void.reason))
 
 
 def _end_fallen_balances(account: Account, ours: Money, void: Void) -> None:
@@ -66,6 +70,7 @@ def _end_fallen_balances(account: Account, ours: Money, void: Void) -> None:
                 is_meanwhile
                 and not adjustment.ended
                 and 0 <= adjustment.amount - share.amount <= ABOUT_THE_SAME * adjustment.amount
+                and may_take_back(account, Line(ours.kind, ours.number, ours.date, ours.amount, ours.currency), void)
             ):
                 adjustment.ended, adjustment.end_reason = void.on, void.reason
                 account.touch(invoice)

@@ -16,12 +16,13 @@ from ledger.intake.settling.account import (
     Credit,
     Doubt,
     Invoice,
+    Line,
     line_of,
     new_document,
     total,
 )
 from ledger.intake.settling.allocating import bind, hold_to_allocations, place, room, settlement_keys
-from ledger.intake.settling.banked import Bank, debits_like, end_returned_twins, may_be_misbooked
+from ledger.intake.settling.banked import Bank, end_returned_twins, may_be_misbooked, may_take_back
 
 NOTE_BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
 REMOVED = "Removed in review"
@@ -57,18 +58,24 @@ def void_by_hand(account: Account, entries: list[Entry]) -> None:
     for view, void in voids:
         if (document := account.named(void.keys)) is None:
             _end_settlement(account, void)
-        elif not document.ended or (void.on or document.record.date) < document.ended:
-            news = [] if document.ended else _news_of(document, view) or debits_like(account, document, void)
-            if account.void_stands(document, news, derived_key(void.keys[0], view.id)):
-                document.end(void.on, document.end_reason or void.reason)
-                account.voided_by_hand.add(document)
-                account.touch(document)
+        elif _may_void(account, document, void, view):
+            document.end(void.on, document.end_reason or void.reason)
+            account.voided_by_hand.add(document)
+            account.touch(document)
     for invoice in account.omitted:
         if invoice.origin.source == TYPED and invoice.stands and account.answer(invoice.keys[0]) is False:
             invoice.end(None, REMOVED)
             account.touch(invoice)
     end_returned_twins(account, [records for _, _, records in entries])
     balances.refit(account)
+
+
+def _may_void(account: Account, document: AnyDocument, void: Void, view: View) -> bool:
+    if document.ended:
+        return (void.on or document.record.date) < document.ended
+    if news := _news_of(document, view):
+        return account.void_stands(line_of(document), news, derived_key(void.keys[0], view.id))
+    return document.record.kind != Kind.RECEIPT or may_take_back(account, line_of(document), void)
 
 
 def _news_of(document: AnyDocument, since: View) -> list[AnyDocument]:
@@ -89,9 +96,11 @@ def _end_settlement(account: Account, void: Void) -> None:
     for invoice in account.invoices:
         for adjustment in invoice.adjustments:
             if adjustment.amount > 0 and not set(void.keys).isdisjoint(settlement_keys(invoice, adjustment)):
-                adjustment.ended = void.on or adjustment.paid_on or adjustment.view.day
-                adjustment.end_reason = void.reason
-                account.touch(invoice)
+                settled = Line(Kind.INFERRED, "", adjustment.earliest, adjustment.amount, invoice.record.currency)
+                if may_take_back(account, settled, void):
+                    adjustment.ended = void.on or adjustment.paid_on or adjustment.view.day
+                    adjustment.end_reason = void.reason
+                    account.touch(invoice)
 
 
 def add_typed_money(account: Account, entries: list[Entry]) -> None:

@@ -12,10 +12,12 @@ from ledger.actions.guards import lock_account
 from ledger.changes import TidyingChange
 from ledger.intake.actions import enter_each, withdraw
 from ledger.intake.records import BANK, RETURNED, Kind, Listing, Money, Records, Share, Void, derived_key, key_of
-from ledger.models import BankLine, BankMatch, Credit, Invoice, Promise
+from ledger.intake.redacting import ERASED
+from ledger.models import BankLine, BankMatch, Credit, Erasure, Invoice, Promise
 from ledger.queries.books_dates import has_books
 from ledger.rules.promises import CHEQUE_CLEARS_WITHIN
 from ledger.rules.withholding import TDS_REASON
+from ledger.sources.bank.erasing import blank_bank_lines
 from ledger.sources.bank.matching import records as matching
 from ledger.sources.bank.matching.narrations import is_cheque, references_in
 from tenants.changes import record_change
@@ -88,7 +90,10 @@ def decide(decisions: Sequence[Decision]) -> int:
         for line, decision in fresh.items()
         for part in decision.parts
     )
-    announce_promises(parties | enter_returns())
+    returned = enter_returns()
+    for party in Erasure.objects.filter(party__in=parties | returned).values_list("party", flat=True):
+        blank_bank_lines(party, (), ERASED)
+    announce_promises(parties | returned)
     return len(fresh)
 
 

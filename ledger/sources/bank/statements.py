@@ -112,7 +112,7 @@ def _new_lines(statement: Statement) -> list[Line]:
     def is_reworded(line: Line, copy: BankLine) -> bool:
         # One format may cut a UTR short, or run it into the next word.
         overlap = any(ours in theirs or theirs in ours for ours in _references(line) for theirs in _references(copy))
-        are_apart = _utrs(line) and _utrs(copy) and not overlap
+        are_apart = not overlap and set(map(_shape, _utrs(line))) & set(map(_shape, _utrs(copy)))
         return may_be_of_account(copy) and copy.statement.format != statement.format and not are_apart
 
     lines = statement.lines
@@ -134,6 +134,11 @@ def _references(line: Line | BankLine) -> set[str]:
 
 def _utrs(line: Line | BankLine) -> set[str]:
     return {reference for reference in references_in(line.narration) if len(reference) >= SHORTEST_UTR}
+
+
+def _shape(reference: str) -> tuple[bool, ...]:
+    """Return where a reference has digits. Two of different shapes, such as an IBAN and a UTR, cannot be compared."""
+    return tuple(map(str.isdecimal, reference))
 
 
 def _pair_returns(added: set[BankLine]) -> None:

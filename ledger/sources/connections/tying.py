@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Q, Sum
+from django.db.models import Exists, OuterRef, Q, Sum
 
 from ledger.actions.announcing import announce_for
 from ledger.bulk import update_all
@@ -69,13 +69,13 @@ def _mark(accounts: list[ConnectedAccount], **values: Any) -> None:
 def _books_balances(parties: Collection[int] | None) -> dict[int, Counter[str]]:
     """Return what each party owes, without what was typed or taken from the bank, which the books may not yet show."""
     owed: dict[int, Counter[str]] = defaultdict(Counter)
-    documents: list[tuple[Any, int]] = [
-        (Invoice.objects.filter(kind=Invoice.Kind.ISSUED), 1),
-        (Credit.objects.all(), -1),
-    ]
-    in_the_books = Q(reversed_on=None) | Q(kind=Credit.Kind.RECEIPT, reversal_reason=RETURNED)
+    bills = Invoice.objects.filter(kind=Invoice.Kind.ISSUED, reversed_on=None)
+    # The books still count a receipt that the bank returned. If they may have debited it since, a person should look.
+    debited = bills.filter(party=OuterRef("party"), issue_date__gt=OuterRef("date"), amount__gte=OuterRef("amount"))
+    returned = Q(~Exists(debited), kind=Credit.Kind.RECEIPT, reversal_reason=RETURNED)
+    documents: list[tuple[Any, int]] = [(bills, 1), (Credit.objects.filter(Q(reversed_on=None) | returned), -1)]
     for rows, sign in documents:
-        standing = of_parties(rows, parties).filter(in_the_books).exclude(source__in=NOT_THE_BOOKS)
+        standing = of_parties(rows, parties).exclude(source__in=NOT_THE_BOOKS)
         for party, currency, total in standing.values_list("party", "currency").annotate(Sum("amount")):
             owed[party][currency] += sign * total
     return owed

@@ -2,12 +2,26 @@
 
 from collections.abc import Iterator
 
-from ledger.models import CustomerEvent, Interaction
+from ledger.models import CustomerEvent, Erasure, Interaction
 from ledger.sources.sync.records import EventItem, InteractionItem
-from ledger.sources.sync.upserts import Fault, Section
+from ledger.sources.sync.upserts import Fault, Row, Section, Sent, Upserted
 
 
-class Interactions(Section[InteractionItem, Interaction]):
+class _Activity(Section[Sent, Row]):
+    def review(self, accepted: list[Upserted[Sent, Row]]) -> list[Upserted[Sent, Row]]:
+        """Skip what concerns a party who has been erased, since it would bring their words back."""
+        erased = set(Erasure.objects.values_list("party", flat=True))
+        kept = []
+        for each in accepted:
+            if vars(each.row)["party_id"] in erased:
+                self.sync.counts[self.name]["stale"] += 1
+                self.sync.warn((self.name, each.item.external_id), None, "Skipped, because the party has been erased.")
+            else:
+                kept.append(each)
+        return kept
+
+
+class Interactions(_Activity[InteractionItem, Interaction]):
     name, model = "interactions", Interaction
     required = ("party", "date", "kind", "channel")
     copied = ("date", "kind", "channel", "tone", "reason", "note")
@@ -18,7 +32,7 @@ class Interactions(Section[InteractionItem, Interaction]):
             yield "note", "Write down what was said."
 
 
-class Events(Section[EventItem, CustomerEvent]):
+class Events(_Activity[EventItem, CustomerEvent]):
     name, model = "customer_events", CustomerEvent
     required = ("party", "kind", "date")
     copied = ("kind", "date", "time", "about", "note", "resolved_on")
