@@ -6,6 +6,9 @@ from dataclasses import replace
 from statistics import median_low
 from typing import NamedTuple
 
+from django.db.models import Max
+from django.db.models.functions import Coalesce
+
 from decisions.collect.advice.inputs import Baseline
 from decisions.collect.models import Plan
 from decisions.credit.advice.advise import Advice, advise
@@ -21,7 +24,7 @@ from ledger.models import Credit, Notice, Party
 from ledger.models.base import standing
 from ledger.queries.balances import open_items, unapplied_credits
 from ledger.queries.books_dates import books_dates
-from ledger.queries.history import last_payment_days, real_bills
+from ledger.queries.history import payments, real_bills
 from ledger.queries.notices import unresolved_disputes
 from ledger.queries.purchases import purchase_history
 from ledger.queries.reviews import held_parties
@@ -74,7 +77,9 @@ def gather(parties: Sequence[Party]) -> dict[int, Account]:
     reviewed, syncing, slipping = held_parties(today, ids), syncing_parties(ids), valuable_and_slipping(today, ids)
     alarms = Notice.objects.filter(standing(today), kind=Notice.Kind.ALARM, party__in=ids)
     alarmed = set(alarms.values_list("party", flat=True))
-    last_paid, accounts = last_payment_days(today, ids), {}
+    surely_after = Coalesce("earliest_date", "date")  # A settlement with no known day may be as old as its bill.
+    last_paid = dict(payments(today, ids).values_list("party").annotate(day=Max(surely_after)))
+    accounts = {}
     for party in parties:
         theirs, own_date = known[party.pk], own_dates.get(party.pk)
         bills, covered_to = match_bills(released[party.pk], theirs.invoices), tenant.books_cover(today, own_date)

@@ -24,7 +24,7 @@ from memory.episodes.remarks import Remark
 from memory.playbook.rules import Guidance
 from tests.support.cast import TODAY, day
 
-STOPS = ("has_alarm", "is_under_review", "is_syncing")
+STOPS = ("has_alarm", "is_under_review", "is_syncing", "books_are_stale")
 FIRM = Firm("INR", "en_IN", TODAY, grace_days=3)
 _ids = count(1)
 

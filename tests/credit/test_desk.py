@@ -19,6 +19,7 @@ from ledger.actions.parties import add_party, update_party
 from tenants.context import tenant_context
 from tests.api.calls import Caller
 from tests.support.cast import TODAY, bill, day, pay, promise, work
+from tests.support.files import load, row
 from tests.support.furnished import contents
 
 DESK = "/t/acme/credit/"
@@ -56,7 +57,7 @@ def bounced(acme, limited):
 
 def test_money_on_account_shows_that_they_have_not_stopped_paying(acme, limited, vera):
     with tenant_context(acme):
-        bill(limited, 10000, due=-100)
+        load(row("S/1", 10000, balance=6000, issued=-430, due=-400))
     assert "No payment of theirs" in vera.get(address()).text
     with tenant_context(acme):
         record_receipt(party=limited, day=day(-1), amount=4000_00, currency="INR")

@@ -9,7 +9,7 @@ from decisions.sending.upi import qr_code, upi_address
 from ledger.actions.credits import write_off
 from ledger.actions.parties import add_party
 from ledger.exporting.sheets import statement_sheets
-from ledger.models import Invoice
+from ledger.models import Invoice, Review
 from ledger.queries.statements import statement
 from tenants.context import tenant_context
 from tenants.models import AuditEntry
@@ -59,6 +59,16 @@ def test_it_is_never_cached_indexed_or_named_to_another_site(link):
         assert "noindex" in response["X-Robots-Tag"]
         assert response["Referrer-Policy"] == "no-referrer"
         assert not response.cookies
+
+
+def test_a_customer_is_shown_no_balance_that_a_review_may_change(desk, link):
+    with desk.inside():
+        review = Review.objects.create(kind="twin", party=desk.party, opens_on=TODAY)
+    page = visit(link).text
+    assert ("being checked" in page, "₹" in page) == (True, False)
+    with desk.inside():
+        review.delete()
+    assert "₹5,000.00" in visit(link).text
 
 
 def test_a_link_lasts_thirty_days(link, clock):

@@ -111,7 +111,7 @@ class _Working:
             self._move(replace(self.stance, steps=self.stance.steps + sign.steps), sign)
 
     def follow(self, rule: Guidance) -> None:
-        """Apply a rule of the playbook. No rule lifts the limit, or a hold for an alarm, a review or a sync."""
+        """Apply a rule of the playbook. No rule lifts the limit, or a hold that no payment would."""
         stance = self.stance
         if rule.effect == "hold_orders":
             stance = replace(stance, must_hold=True)

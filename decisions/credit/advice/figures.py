@@ -117,6 +117,7 @@ def _stops(account: Account) -> list[str]:
         "An alarm of insolvency or a lawyer's notice is open.": account.has_alarm,
         "Their balance may be wrong until an open review is answered.": account.is_under_review,
         "Their account is still arriving from your books, so their balance may be wrong.": account.is_syncing,
+        "Your books are too old to show what they owe now. Import newer ones.": account.books_are_stale,
     }
     return [reason for reason, applies in stops.items() if applies]
 

@@ -19,9 +19,9 @@ from decisions.sending.queries import firms_sender, live_links
 from decisions.sending.upi import UPI_CURRENCY, UpiRequest
 from ledger.exporting.sheets import statement_sheets
 from ledger.exporting.workbooks import excel_response
-from ledger.models import Party
+from ledger.models import Party, Review
 from ledger.queries.books_dates import books_dates
-from ledger.queries.reviews import count_holding
+from ledger.queries.reviews import count_holding, holding, open_reviews
 from ledger.queries.statements import statement
 from tenants.access import FirmRequest, View, firm_view
 from tenants.context import current_tenant, tenant_context
@@ -78,7 +78,10 @@ def by_link(view: View) -> View:
         if firm := Tenant.objects.filter(slug=slug).first():
             with tenant_context(firm), timezone.override(firm.timezone):
                 if link := live_links().filter(digest=token_digest(token)).select_related("party").first():
-                    response = view(request, link, reverse("shared-statement", args=[slug, token]), **kwargs)
+                    if _is_in_doubt(link.party):
+                        response = render(request, "sending/being_checked.html", {"firm": firm.name})
+                    else:
+                        response = view(request, link, reverse("shared-statement", args=[slug, token]), **kwargs)
         response = response or render(request, "sending/shared_gone.html", status=404)
         for name, value in PRIVATE.items():
             response[name] = value
@@ -92,6 +95,12 @@ def by_link(view: View) -> View:
 def customers_copy(request: HttpRequest, link: StatementLink, _: str) -> HttpResponse:
     firm = current_tenant()
     return render(request, "sending/shared.html", _sheet(firm, link.party, firm.today()))
+
+
+def _is_in_doubt(party: Party) -> bool:
+    """Say whether a review may change their balance, other than by a typed payment, which a statement sets apart."""
+    reviews = open_reviews(current_tenant().today()).filter(holding(party.pk))
+    return reviews.exclude(kind=Review.Kind.TYPED_CREDIT).exists()
 
 
 def _links(party: Party) -> dict[str, Any]:
