@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
+from decisions.collect.advice.asking import payments_told
 from decisions.collect.advice.baseline import measure_baseline
 from decisions.collect.advice.inputs import Account, Approach, Baseline, Firm, Pause, Person, Routine, Wording
 from decisions.collect.schedule.planner import care_of
@@ -16,6 +17,7 @@ from ledger.models import Contact, Credit, Interaction, Party
 from ledger.models.base import standing
 from ledger.queries.balances import PartyIds, owed_on, unapplied_credits
 from ledger.queries.books_dates import books_dates
+from ledger.queries.history import bounced_by, payments
 from ledger.queries.notices import standing_notices, unresolved_disputes
 from ledger.queries.reviews import held_parties
 from ledger.rules.positions import Unapplied
@@ -103,8 +105,8 @@ def _debtors(firm: Firm, everyone: Accounts, parties: PartyIds) -> Accounts:
         debtors[item.party_id].items.append(item)
         debtors[item.party_id].forecasts.append(expected)
     for credit in unapplied_credits(firm.as_of, debtors.keys()):
-        is_receipt = credit.kind == Credit.Kind.RECEIPT
-        left = Unapplied(is_receipt, credit.reference, credit.date, credit.currency, credit.unapplied)
+        is_receipt, is_part = credit.kind == Credit.Kind.RECEIPT, credit.unapplied < credit.amount
+        left = Unapplied(is_receipt, credit.reference, credit.date, credit.currency, credit.unapplied, is_part)
         debtors[credit.party_id].credits.append(left)
     for contact in Contact.objects.filter(party__in=debtors).order_by("pk"):
         debtors[contact.party_id].contacts.append(
@@ -138,6 +140,10 @@ def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:
         accounts[party_id].is_syncing = True
     for party_id, notices in standing_notices(as_of, accounts).items():
         accounts[party_id].notices = notices
+    telling = [party_id for party_id, account in accounts.items() if payments_told(account)]
+    came = payments(as_of, telling) | Credit.objects.filter(bounced_by(as_of), party__in=telling)
+    for party_id, day, currency, amount in came.values_list("party", "date", "currency", "amount") if telling else ():
+        accounts[party_id].payments.append((day, currency, amount))
     for party_id, disputes in unresolved_disputes(as_of, accounts).items():
         accounts[party_id].disputes = disputes
     pauses = Choice.objects.filter(

@@ -9,7 +9,7 @@ from decisions.collect.queries import choices_on, todays_row
 from decisions.models import Choice
 from ledger.actions.conversations import log_interaction, withdraw_interaction
 from ledger.actions.guards import lock_account, require_reason, require_standing
-from ledger.actions.notices import end_hold
+from ledger.actions.notices import end_hold, record_notice
 from ledger.models import Channel, Interaction, Notice
 from tenants.changes import record_change
 from tenants.context import current_tenant
@@ -98,4 +98,22 @@ def undo_choice(*, choice: Choice) -> None:
     choice.mark_reversed(max(current_tenant().today(), choice.date), "Undone")
     if choice.interaction and not choice.interaction.reversed_on:
         withdraw_interaction(interaction=choice.interaction)
+    if choice.kind == Choice.Kind.DONE and (sent := choice.decision.situation.get("to_send")):
+        _ask_again(choice, sent)
     record_change(DecisionChange.CHOICE_UNDONE, choice, subject=party_id)
+
+
+def _ask_again(choice: Choice, sent: str) -> None:
+    """Record afresh the customer's requests that a choice had marked as done."""
+    requests = Notice.objects.filter(party=choice.decision.case.about, kind=Notice.Kind.REQUEST)
+    known = set(requests.filter(reversed_on=None).values_list("note", flat=True))
+    for request in requests.filter(reversed_on=choice.date).select_related("party").order_by("pk"):
+        if request.note in sent and request.note not in known:
+            known.add(request.note)
+            record_notice(
+                party=request.party,
+                kind=Notice.Kind.REQUEST,
+                day=request.date,
+                note=request.note,
+                interaction=request.interaction,
+            )

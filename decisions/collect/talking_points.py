@@ -53,6 +53,9 @@ def _about_debt(row: PlanRow, debt: Debt, locale: str) -> Iterator[Point]:
             yield Point(_SAY["disputed"].format(amount=money(bill.disputed), number=bill.number))
         if bill.withheld:
             yield Point(_SAY["withheld"].format(amount=money(bill.withheld), number=bill.number))
+    for part in ("claimed", "deferred"):
+        if amount := sum(getattr(bill, part) for bill in overdue):
+            yield Point(_SAY[part].format(amount=money(amount)))
     if debt.unapplied:
         yield Point(_SAY["unapplied"].format(amount=money(debt.unapplied)))
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from datetime import date
 from importlib.resources import files
 
-from django.db.models import F, Q
+from django.db.models import Q
 
 from ledger.models import Channel, Credit, CustomerEvent, Interaction
 from ledger.models.base import standing
 from ledger.queries.balances import PartyIds, of_parties
-from ledger.queries.history import billing_history
+from ledger.queries.history import billing_history, bounced_by
 from ledger.queries.promises import promise_verdicts
 from ledger.queries.purchases import purchase_history
 from ledger.queries.sales import customer_events
@@ -104,10 +104,8 @@ def gather(as_of: date, parties: PartyIds) -> dict[int, Facts]:
         facts[party].promises = verdicts
     for interaction in of_parties(Interaction.objects.filter(standing(as_of)), parties).order_by("date", "pk"):
         facts[interaction.party_id].interactions.append(interaction)
-    # A receipt reversed on its own date was our mistake, and says nothing about them.
-    bounced = Q(kind=Credit.Kind.RECEIPT, reversed_on__gt=F("date"), reversed_on__lte=as_of)
     written_off = Q(standing(as_of), ~Q(reason=TDS_REASON), kind=Credit.Kind.WRITE_OFF)
-    for credit in of_parties(Credit.objects.filter(bounced | written_off), parties):
+    for credit in of_parties(Credit.objects.filter(bounced_by(as_of) | written_off), parties):
         known = facts[credit.party_id]
         (known.write_offs if credit.kind == Credit.Kind.WRITE_OFF else known.bounced).append(credit)
     return facts

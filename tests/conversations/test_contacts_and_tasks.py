@@ -1,5 +1,7 @@
 import pytest
 
+from decisions.collect.actions import undo_choice
+from decisions.models import Choice
 from decisions.sending.models import Message
 from ledger.actions.erasing import erase_party
 from ledger.actions.parties import add_contact
@@ -107,3 +109,19 @@ def test_an_opened_message_with_a_statement_link_can_be_opened_again(clerk):
     clerk.sends(channel="whatsapp", phone="55500 00199", with_statement=True)
     again = clerk.client.post(f"/t/acme/outbox/{clerk(lambda _: Message.objects.get().pk)}/open/")
     assert "/statement/acme/" in again.context["text"]
+
+
+def test_undoing_done_brings_back_what_they_had_asked_for(clerk):
+    clerk.hears("Please send the ledger")
+    work()
+    clerk.post("done")
+    assert clerk(lambda _: open_tasks(TODAY)) == []
+    clerk(lambda _: undo_choice(choice=Choice.objects.get(kind="done")))
+    assert [task.record.note for task in clerk(lambda _: open_tasks(TODAY))] == ["Please send the ledger"]
+
+
+def test_nobody_is_greeted_by_name_if_another_channel_would_reach_somebody_else(clerk):
+    clerk(lambda party: add_contact(party=party, name="Ramesh", phone="+919845012345", role="owner"))
+    assert "Ramesh" in clerk.row.draft
+    clerk(lambda party: add_contact(party=party, name="Sunita", email="sunita@kaveri.example", role="accounts"))
+    assert clerk.row.draft.startswith("Dear Kaveri")

@@ -1,8 +1,10 @@
 import pytest
 
-from ledger.actions.credits import record_credit_note
-from ledger.actions.notices import confirm_tds
+from decisions.collect.talking_points import talking_points
+from ledger.actions.credits import record_credit_note, record_receipt, reverse_credit
+from ledger.actions.notices import confirm_tds, record_notice
 from ledger.queries.statements import statement
+from tests.collect.desk import row_of
 from tests.support.cast import TODAY, bill, day, pay
 
 
@@ -143,3 +145,35 @@ def test_not_now_means_try_later(clerk):
     assert clerk.row.reason == "Call back on 18 Jun 2026."
     clerk.waits_until(1)
     assert clerk.row.situation.hold is None
+
+
+def test_a_draft_does_not_deny_a_payment_that_is_on_account(clerk):
+    clerk.hears("Already paid")
+    clerk(lambda party: record_receipt(party=party, day=TODAY, amount=40000_00, currency="INR"))
+    clerk.waits_until(7)
+    assert "Less your payment" in clerk.row.draft
+    assert "you told us of a payment" not in clerk.row.draft
+
+
+def test_a_draft_says_when_only_part_of_a_payment_is_left(clerk):
+    def pay_in_part(party):
+        shares = {party.invoices.get(number="S/1"): 40000_00}
+        record_receipt(party=party, day=TODAY, amount=50000_00, currency="INR", shares=shares)
+
+    clerk(pay_in_part)
+    assert "Less what is left of your payment of 17 Jun 2026: ₹10,000.00" in clerk.row.draft
+
+
+@pytest.mark.parametrize("amount", [100000_00, None])
+def test_a_cheque_that_has_bounced_is_not_in_hand_again(clerk, amount):
+    cheque = {"kind": "cheque", "day": TODAY, "payable_on": day(1), "amount": amount, "currency": "INR"}
+    clerk(lambda party: record_notice(party=party, **cheque))
+    clerk.waits_until(3)
+    clerk(lambda party: reverse_credit(credit=pay(party, 100000, on=2), day=day(3), reason="Bounced"))
+    assert clerk.row.situation.hold is None
+
+
+def test_a_caller_is_told_not_to_ask_for_what_they_say_is_paid(clerk):
+    clerk.hears("Paid 60,000")
+    said = clerk(lambda party: str(talking_points(row_of(party), "en_IN")))
+    assert "Do not ask for the ₹60,000.00 that they say they have paid." in said

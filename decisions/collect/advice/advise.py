@@ -150,6 +150,8 @@ def _situation(account: Account, firm: Firm, hold: Hold | None, plays: tuple[str
             basis=forecast.basis,
             disputed=ask.disputed,
             withheld=ask.withheld,
+            claimed=ask.claimed,
+            deferred=ask.deferred,
         )
         for ask, forecast in zip(asks(account, firm), account.forecasts, strict=True)
     ]

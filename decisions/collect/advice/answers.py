@@ -44,6 +44,8 @@ class Bill(Stored):
     basis: Basis
     disputed: int = 0
     withheld: int = 0  # It looks like tax deducted at source.
+    claimed: int = 0  # They say that they have paid it.
+    deferred: int = 0  # It belongs to instalments whose days have not come.
 
 
 class Debt(Stored):

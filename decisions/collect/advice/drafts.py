@@ -23,9 +23,14 @@ MOST_LINES = 12  # About what a phone shows at once. Further invoices are summed
 
 
 def addressee(account: Account, channel: str, tone: Tone) -> str:
-    """Return the name of the contact to write to, if we know their role. Otherwise the firm itself is greeted."""
+    """Return the name of the contact to write to, if we know their role. Otherwise the firm itself is greeted.
+
+    So it is too if another channel would reach somebody else with a role, since a person may send the draft by any.
+    """
     contact = contact_for(account.contacts, channel, tone)
-    return contact.name if contact and contact.role else ""
+    reached = (contact_for(account.contacts, way, tone) for way in ("email", "whatsapp"))
+    names = {other.name for other in reached if other and other.role}
+    return contact.name if contact and contact.role and len(names) == 1 else ""
 
 
 def usual_body(language: str, occasion: str) -> str:
@@ -139,6 +144,8 @@ def _lines(account: Account, firm: Firm, currency: str, say: dict[str, Any]) -> 
         yield say["more_lines"].format(count=len(rest), amount=firm.money(sum(i.open_amount for i in rest), currency))
     for credit in account.credits:
         if credit.currency == currency:
-            line = say["receipt_line" if credit.is_receipt else "credit_note_line"]
+            line = say[
+                ("rest_of_" if credit.is_part else "") + ("receipt_line" if credit.is_receipt else "credit_note_line")
+            ]
             number = credit.reference or f"({firm.day(credit.day)})"
             yield line.format(number=number, day=firm.day(credit.day), amount=firm.money(credit.amount, currency))

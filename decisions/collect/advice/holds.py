@@ -148,10 +148,8 @@ def _has_come(account: Account, firm: Firm, since: date) -> bool:
 
 def paid_since(account: Account, since: date) -> Counter[str]:
     came: Counter[str] = Counter()
-    for invoice in account.history:
-        came[invoice.currency] += sum(amount for day, amount in invoice.part_payments if day >= since)
-        if invoice.paid_on and invoice.paid_on >= since:
-            came[invoice.currency] += invoice.amount - sum(amount for _, amount in invoice.part_payments)
+    for day, currency, amount in account.payments:
+        came[currency] += amount if day >= since else 0
     return came
 
 

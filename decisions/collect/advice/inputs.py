@@ -91,6 +91,7 @@ class Account:
     approaches: list[Approach] = field(default_factory=list)
     pauses: list[Pause] = field(default_factory=list)
     notices: list[Told] = field(default_factory=list)
+    payments: list[tuple[date, str, int]] = field(default_factory=list)  # Only if they have spoken of one.
     disputes: list[Disputed] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     recalls: dict[str, dict[str, float]] = field(default_factory=dict)  # What memory found for each remark.

@@ -89,6 +89,7 @@ def _ignored(account: Account) -> list[Tried]:
         *(remark.said_on for remark in account.remarks),
         *(verdict.terms.made_on for verdict in account.promises),
         *(approach.day for approach in account.approaches if approach.reached and approach.channel == "call"),
+        *(credit.day for credit in account.credits if credit.is_receipt),
         *(
             day
             for invoice in account.history
