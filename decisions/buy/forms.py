@@ -93,6 +93,8 @@ class QuoteForm(forms.Form):
         if candidate:
             del self.fields["vendor"]
             self.initial = _as_typed(candidate)
+            for field in self.fields.values():  # So that a row left as it was shown does not undo a colleague's quote.
+                field.show_hidden_initial = True
         elif (name := (self["vendor"].data or "").replace("\0", "").strip()[:200]) and not party_named(name):
             self.alike = parties_named_like(name)
             meant: Any = self.fields["meant"]

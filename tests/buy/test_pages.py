@@ -4,6 +4,7 @@ from decimal import Decimal
 from urllib.parse import unquote
 
 import pytest
+from bs4 import BeautifulSoup
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -26,10 +27,12 @@ def steel(acme):
         return ask({})
 
 
-def grid(client, request, **rows):
+def grid(client, request, *, meanwhile=lambda: None, **rows):
     """Send the grid as a browser would, with what was typed over the rows named."""
     address = f"/t/acme/buy/requests/{request.pk}/quotes/"
-    shown = {field.html_name: field.value() or "" for row in client.get(address).context["rows"] for field in row}
+    fields = BeautifulSoup(client.get(address).text, "html.parser").select(".quotes input")
+    shown = {field["name"]: field.get("value", "") for field in fields}
+    meanwhile()
     return client.post(
         address, shown | {f"{row}-{name}": text for row, typed in rows.items() for name, text in typed.items()}
     )
@@ -65,6 +68,16 @@ def test_one_bad_row_saves_none_and_keeps_what_was_typed(acme, bob, steel, wrong
     assert ('role="alert"' in page.text, 'value="Tamba"' in page.text) == (True, True)
     with tenant_context(acme):
         assert list(Party.objects.values_list("name", flat=True)) == ["SteelCore"]
+
+
+def test_an_older_page_of_quotes_leaves_a_colleagues_quote_alone(acme, bob, steel):
+    def quote(price):
+        with tenant_context(acme):
+            set_quote(request=steel, party=Party.objects.get(name="SteelCore"), price=price)
+
+    quote(None)
+    grid(bob, steel, meanwhile=lambda: quote(1000_00), new0={"vendor": "Tamba", "rate": "2"})
+    assert quotes(acme, steel)["SteelCore"] == 1000_00
 
 
 def test_a_lump_sum_survives_the_grid_but_only_a_rate_follows_the_quantity(acme, bob, steel):

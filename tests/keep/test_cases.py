@@ -266,6 +266,13 @@ def test_after_a_merge_one_order_settles_one_case(acme, tapti):
         assert Outcome.objects.filter(case__desk="keep").count() == 1
 
 
+def test_someone_who_has_spoken_of_insolvency_is_left_alone(acme, tapti):
+    with tenant_context(acme):
+        record_notice(party=tapti, kind="alarm", day=TODAY)
+    work()
+    assert advice(acme, tapti)[0].play.approach == "nothing"
+
+
 def test_someone_who_opted_out_is_left_alone_however_doing_nothing_was_edited(acme, tapti):
     with tenant_context(acme):
         edit_entry(entry=Entry.objects.get(key="do-nothing"), seen_version=1, approach="call")

@@ -40,7 +40,7 @@ def assessment(best: Entrant, said: Sequence[str], tied: Sequence[Entrant]) -> s
         )
         verdict = f"Nobody has quoted yet. {ask}"
     elif best.card.too_late:
-        verdict = f"No quote meets your date. Of those that you have, {VENDOR} comes first."
+        verdict = f"{VENDOR} comes first, though their quote misses your date."
     elif tied:
         verdict = f"It is too close to call between {counted(len(tied), 'quote')}, one of them from {VENDOR}."
     else:

@@ -125,7 +125,8 @@ def _last_order(vendor: Vendor, need: Need) -> LastOrder | None:
     """Find their latest priced order of the item that is most like this one."""
     wanted = item_words(need.item)
     shared = {item: len(wanted & item_words(item)) for item in {line.item for line in vendor.purchases}}
-    priced = [line for line in vendor.purchases if line.amount and line.quantity and shared[line.item]]
+    placed = (line for line in vendor.purchases if not (line.failed or line.withdrawn))
+    priced = [line for line in placed if line.amount and line.quantity and shared[line.item]]
     if not priced:
         return None
     last = max(priced, key=lambda line: (shared[line.item], line.order_date, line.id))

@@ -35,6 +35,7 @@ def concerns_about(figures: Figures, today: date) -> list[Concern]:
     ]
     return [
         *_opted_out(party_id, today),
+        *_alarmed(party_id, today),
         *_unresolved(party_id, items, today),
         *by_rule,
         *_broken_promises(party_id, items, today),
@@ -50,6 +51,12 @@ def _opted_out(party_id: int, today: date) -> Iterator[Concern]:
     for notice in Notice.objects.filter(standing(today), party=party_id, kind=Notice.Kind.OPT_OUT)[:1]:
         evidence = Evidence(record=f"notice-{notice.pk}", day=notice.date, text=f"{notice}.", words=notice.note)
         yield Concern(effect="opted_out", because="They asked not to be contacted.", evidence=(evidence,))
+
+
+def _alarmed(party_id: int, today: date) -> Iterator[Concern]:
+    for notice in Notice.objects.filter(standing(today), party=party_id, kind=Notice.Kind.ALARM)[:1]:
+        evidence = Evidence(record=f"notice-{notice.pk}", day=notice.date, text=f"{notice}.", words=notice.note)
+        yield Concern(effect="leave_alone", because="They have spoken of insolvency or lawyers.", evidence=(evidence,))
 
 
 def _unresolved(party_id: int, items: list[OpenItem], today: date) -> Iterator[Concern]:
