@@ -16,7 +16,7 @@ from psycopg import sql
 from config.stack import pg0
 from config.stack.home import Home
 from config.stack.ports import LOOPBACK, reserve_port
-from config.stack.provisioning import create_database, create_role, provision
+from config.stack.provisioning import QUIET_LOG, create_database, create_role, provision
 from config.stack.supervisor import Service, Supervisor
 from tenants.errors import MunshiError
 
@@ -29,9 +29,7 @@ SERVER_SETTINGS = {
     "timezone": "UTC",
     "jit": "off",  # Compiling costs more than these short queries take.
     "log_checkpoints": "off",
-    # A failed statement, and the details of its error, would quote a firm's records.
-    "log_min_error_statement": "panic",
-    "log_error_verbosity": "terse",
+    **QUIET_LOG,
 }
 # Built into PostgreSQL, so sorting and case do not depend on which locales the machine has.
 CLUSTER_OPTIONS = ("--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8")

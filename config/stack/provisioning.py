@@ -1,14 +1,18 @@
 """Creating the database and its two roles, as a superuser. Whatever is there already is left as it is."""
 
+from contextlib import suppress
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.errors import InsufficientPrivilege
 from psycopg.sql import SQL, Identifier
 
 from tenants.errors import MunshiError
 
 Server = psycopg.Connection[Any]
+# A failed statement, and the details of its error, would quote a firm's records in PostgreSQL's log.
+QUIET_LOG = {"log_min_error_statement": "panic", "log_error_verbosity": "terse"}
 
 
 def provision(server: Server, *, owner_url: str, runtime_url: str) -> None:
@@ -39,6 +43,9 @@ def create_database(server: Server, name: str, *, owner: str) -> None:
     create = SQL("CREATE DATABASE {} OWNER {} TEMPLATE template0 ENCODING 'UTF8'")
     server.execute(create.format(Identifier(name), Identifier(owner)))
     server.execute(SQL("REVOKE CONNECT ON DATABASE {} FROM PUBLIC").format(Identifier(name)))
+    with suppress(InsufficientPrivilege):  # A hosted server keeps these settings to itself.
+        for setting, value in QUIET_LOG.items():
+            server.execute(SQL("ALTER DATABASE {} SET {} = {}").format(Identifier(name), Identifier(setting), value))
 
 
 def _parts(variable: str, url: str) -> dict[str, str]:
