@@ -30,7 +30,9 @@ def match(arguments: argparse.Namespace) -> None:
     reading = {"currency": arguments.currency, "date_order": arguments.date_order, "answers": dict(arguments.answer)}
     books = read_books(read_path(arguments.books), str(arguments.books), **reading)
     usual = [currency for currency, _ in Counter(invoice.currency for invoice in books.invoices).most_common(1)]
-    options = Options(arguments.currency or next(iter(usual), None), arguments.date_order)
+    options = Options(
+        arguments.currency or next(iter(usual), None), arguments.date_order, answers=dict(arguments.answer)
+    )
     order = "mdy" if options.currency == "USD" else "dmy"
     statements = read_statements(read_path(arguments.file), str(arguments.file), options, usual_order=order)
     for warning in (warning for statement in statements for warning in statement.warnings):

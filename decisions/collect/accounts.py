@@ -17,7 +17,7 @@ from ledger.models import Contact, Credit, Interaction, Party
 from ledger.models.base import standing
 from ledger.queries.balances import PartyIds, owed_on, unapplied_credits
 from ledger.queries.books_dates import books_dates
-from ledger.queries.history import bounced_by, payments
+from ledger.queries.history import payments
 from ledger.queries.notices import standing_notices, unresolved_disputes
 from ledger.queries.reviews import held_parties
 from ledger.rules.positions import Unapplied
@@ -141,7 +141,7 @@ def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:
     for party_id, notices in standing_notices(as_of, accounts).items():
         accounts[party_id].notices = notices
     telling = [party_id for party_id, account in accounts.items() if payments_told(account)]
-    came = payments(as_of, telling) | Credit.objects.filter(bounced_by(as_of), party__in=telling)
+    came = payments(as_of, telling, or_bounced=True)
     for party_id, day, currency, amount in came.values_list("party", "date", "currency", "amount") if telling else ():
         accounts[party_id].payments.append((day, currency, amount))
     for party_id, disputes in unresolved_disputes(as_of, accounts).items():

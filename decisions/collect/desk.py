@@ -58,7 +58,7 @@ class Collect(Desk):
         "never_chase": lambda decision, sent: actions.never_chase(row=_row(decision), reason=sent.needed("note")),
     }
     outcomes = {"paid": _paid}
-    money_fields = ("open_amount", "overdue_amount", "unapplied", "disputed", "withheld")
+    money_fields = ("open_amount", "overdue_amount", "unapplied", "disputed", "withheld", "claimed", "deferred")
     reopens = False  # A debt that comes back gets a new case.
     endings, score = staticmethod(endings), staticmethod(score)
     scoreboard, unit = "collect/scored.html", "days"

@@ -72,10 +72,10 @@ def _billed(invoice: Any, credits: list[tuple[date, str, int]]) -> Billed:
     )
 
 
-def payments(as_of: date, parties: Collection[int]) -> QuerySet[Credit]:
+def payments(as_of: date, parties: Collection[int], *, or_bounced: bool = False) -> QuerySet[Credit]:
     """Return the parties' receipts, whether or not they were set against a bill, and settlements with no known day."""
-    kinds = [Credit.Kind.RECEIPT, Credit.Kind.INFERRED]
-    return Credit.objects.filter(standing(as_of), party__in=parties, kind__in=kinds)
+    counted = standing(as_of) | bounced_by(as_of) if or_bounced else standing(as_of)
+    return Credit.objects.filter(counted, party__in=parties, kind__in=[Credit.Kind.RECEIPT, Credit.Kind.INFERRED])
 
 
 def bounced_by(as_of: date) -> Q:

@@ -29,14 +29,16 @@ class _Credited:
     amount: int
     left: int
     invoices: dict[int, int]
+    reversed_on: date | None
 
     @property
     def is_payment(self) -> bool:
         return self.kind in (Credit.Kind.RECEIPT, Credit.Kind.INFERRED)
 
     def is_news_to(self, notice: Notice) -> bool:
-        """Say whether the firm could not have seen it when it recorded that notice."""
-        return self.day > notice.date or self.recorded_at > notice.recorded_at
+        """Say whether the firm could not have seen it when it recorded that notice, and it had not yet bounced."""
+        had_bounced = self.reversed_on is not None and self.reversed_on <= notice.date
+        return not had_bounced and (self.day > notice.date or self.recorded_at > notice.recorded_at)
 
     def take(self, wanted: int) -> int:
         taken = min(self.left, wanted)
@@ -213,8 +215,10 @@ def _credits(
     answering = theirs.filter(date__gte=since).exclude(kind=Credit.Kind.WRITE_OFF, reason=TDS_REASON)
     rows = (answering | theirs.filter(pk__in=shares)).order_by("date", "pk")
     credits = defaultdict(list)
-    for pk, party, day, recorded_at, kind, currency, amount in rows.values_list(
-        "pk", "party", "date", "recorded_at", "kind", "currency", "amount"
+    for pk, party, reversed_on, day, recorded_at, kind, currency, amount in rows.values_list(
+        "pk", "party", "reversed_on", "date", "recorded_at", "kind", "currency", "amount"
     ):
-        credits[party].append(_Credited(day, recorded_at, kind, currency, amount, amount, shares.get(pk, {})))
+        credits[party].append(
+            _Credited(day, recorded_at, kind, currency, amount, amount, shares.get(pk, {}), reversed_on)
+        )
     return credits

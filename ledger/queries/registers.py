@@ -74,7 +74,7 @@ def cheques_in_hand(today: date) -> list[HeldCheque]:
     holders = Notice.objects.filter(standing(today), kind=Notice.Kind.CHEQUE).values("party")
     parties = Party.objects.filter(pk__in=holders).in_bulk()
     owing = _items_by_party(today, parties)
-    last_paid = dict(payments(today, parties).values_list("party").annotate(Max("date")))
+    last_paid = dict(payments(today, parties, or_bounced=True).values_list("party").annotate(Max("date")))
     found = [
         (told.payable_on, HeldCheque(parties[party], told))
         for party, notices in standing_notices(today, parties).items()

@@ -166,6 +166,24 @@ def test_a_bounce_that_a_list_of_balances_shows_as_a_new_bill_is_owed_once(custo
     check_ties()
 
 
+def test_a_debited_bounce_of_a_cheque_for_two_bills_is_owed_once(customer):
+    other = row("S/3", 700, balance=700, issued=-9, due=20)
+    confirm((-8, CHEQUE, 16171))
+    load(other, up_to=-7, all_unpaid=True)
+    add((-6, RETURN, -16171))
+    load(other, row("CHQ RTN", 16171, balance=16171, issued=-6, due=-6), up_to=-1, all_unpaid=True)
+    assert (owed(), in_review()) == ([16171, 700], [("voided", 16171)])
+
+
+def test_two_bounces_of_one_day_are_asked_about_apart(customer):
+    books_receipt(4371, -7, invoice="S/2")
+    books_receipt(11800, -6)
+    for credit in Credit.objects.order_by("pk"):
+        reverse_credit(credit=credit, day=day(-4), reason="Bounced")
+    load(*(row(f"D/{each}", each, balance=each, issued=-3, due=-3) for each in (4500, 11800)), up_to=-1)
+    assert sorted(in_review()) == [("voided", 4371), ("voided", 11800)]
+
+
 def test_keeping_a_void_beside_one_sale_says_nothing_of_a_later_debit(customer):
     books_receipt(4371, -7, invoice="S/2")
     TAKEN_BACK["by hand"]()

@@ -1,5 +1,6 @@
 import io
 import re
+from datetime import date
 
 import openpyxl
 import pytest
@@ -10,6 +11,7 @@ from ledger.actions.parties import add_party
 from ledger.models import BankLine, BankStatement, Notice
 from tenants.context import tenant_context
 from tests.bank.statements import hdfc
+from tests.importing.samples import saved, workbook
 from tests.support.balances import owed, unapplied
 from tests.support.cast import bill, day, work
 
@@ -87,3 +89,19 @@ def test_a_bad_statement_is_refused_and_a_wrong_one_can_be_removed(acme, bob, ve
 def test_the_import_page_sends_a_statement_on_to_the_banks_page(bob, content, is_sent_on):
     response = bob.post("/t/acme/imports/", {"file": SimpleUploadedFile("a.csv", content)})
     assert ((response.status_code, response.url) == (307, BANK)) is is_sent_on
+
+
+def test_dates_that_excel_may_have_swapped_are_asked_about(acme, bob):
+    rows = [
+        ["Date", "Narration", "Withdrawal Amt.", "Deposit Amt.", "Closing Balance"],
+        [date(2026, 3, 4), "CASH DEP", None, 500, 1500],
+        ["25/04/2026", "CASH DEP", None, 700, 2200],
+    ]
+
+    def send(**answers):
+        return bob.post(BANK, {"file": SimpleUploadedFile("a.xlsx", saved(workbook(A=rows))), **answers}).text
+
+    assert all(text in send() for text in ('name="excel-dates"', "3 April 2026"))
+    send(**{"excel-dates": "swapped"})
+    with tenant_context(acme):
+        assert [line.date for line in BankLine.objects.order_by("date")] == [date(2026, 4, 3), date(2026, 4, 25)]

@@ -3,6 +3,7 @@ import pytest
 from decisions.collect.talking_points import talking_points
 from ledger.actions.credits import record_credit_note, record_receipt, reverse_credit
 from ledger.actions.notices import confirm_tds, record_notice
+from ledger.queries.registers import cheques_in_hand
 from ledger.queries.statements import statement
 from tests.collect.desk import row_of
 from tests.support.cast import TODAY, bill, day, pay
@@ -170,7 +171,13 @@ def test_a_cheque_that_has_bounced_is_not_in_hand_again(clerk, amount):
     clerk(lambda party: record_notice(party=party, **cheque))
     clerk.waits_until(3)
     clerk(lambda party: reverse_credit(credit=pay(party, 100000, on=2), day=day(3), reason="Bounced"))
-    assert clerk.row.situation.hold is None
+    assert (clerk.row.situation.hold, clerk(lambda _: cheques_in_hand(day(3)))) == (None, [])
+
+
+def test_a_cheque_that_had_bounced_is_not_the_transfer_that_replaces_it(clerk):
+    clerk.hears("Paid 1,00,000")
+    clerk(lambda party: reverse_credit(credit=pay(party, 100000, on=-5), day=day(-1), reason="Bounced"))
+    assert clerk.row.situation.hold.kind == "paid"
 
 
 def test_a_caller_is_told_not_to_ask_for_what_they_say_is_paid(clerk):

@@ -192,3 +192,11 @@ def test_a_journal_that_moved_an_advance_is_left_out_whole():
     load_vouchers(BILLED, tally.receipt("ADV", 300, kind="Advance", day=6), journal, other)
     load_vouchers(journal, other)
     assert (open_bills(), unapplied()) == ({"S/1": 700, "S/2": 7}, 0)
+
+
+def test_an_opening_balance_that_a_later_list_lacks_is_not_owed_again():
+    load_records(snapshot(-17, sale("S/1", 10000, balance=10000)))
+    opening = replace(sale("Opening balance", 50000, on=-78), amount_known=False)
+    load_records(day_book(opening, sale("S/2", 1000, on=-5), period_start=day(-16), as_of=TODAY))
+    assert owed() == [10000, 1000]
+    check_ties()

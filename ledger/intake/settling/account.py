@@ -163,6 +163,10 @@ class Line(NamedTuple):
     amount: int
     currency: str
 
+    @classmethod
+    def of(cls, record: Record) -> "Line":
+        return cls(record.kind, record.number, record.date, record.amount, record.currency)
+
     def as_shown(self) -> dict[str, Any]:
         what = f"{_WHAT[self.kind]} {self.number}".strip()
         return {"what": what, "date": self.date.isoformat(), "amount": self.amount, "currency": self.currency}
@@ -179,8 +183,7 @@ class Doubt(NamedTuple):
 
 
 def line_of(document: AnyDocument, amount: int | None = None) -> Line:
-    record = document.record
-    return Line(record.kind, record.number, record.date, amount or document.amount, record.currency)
+    return Line.of(document.record)._replace(amount=amount or document.amount)
 
 
 def total(parts: Iterable[Any]) -> int:

@@ -109,7 +109,7 @@ def adjust(account: Account, invoice: Invoice, view: View, amount: int, **said: 
 
 def state_listed(account: Account, invoice: Invoice, view: View, said: Bill, *, is_new: bool) -> None:
     """Make the invoice agree with whatever its line in the view shows of being open."""
-    if is_new and said.amount_known and not said.paid_on:
+    if is_new and (said.amount_known or said.balance is None) and not said.paid_on:
         _settle_by_snapshot(account, invoice, view)
     if invoice.is_repeated and invoice.left == said.balance and not invoice.ties:
         invoice.balance_stated_at = view.order

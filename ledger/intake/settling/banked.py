@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 
-from ledger.intake.records import TYPED, Kind, Money, Records, Void, key_of
+from ledger.intake.records import TYPED, Kind, Money, View, Void, key_of
 from ledger.intake.settling.account import (
     BOOKED_LATE,
     PAYMENT_BOOKED_WITHIN,
@@ -19,11 +19,11 @@ ABOUT_THE_SAME = 0.12  # Two amounts this close may be one payment, before and a
 LARGEST_FEE = 0.25  # Of a cheque, that the books may add to it when they debit its bounce.
 
 
-def end_returned_twins(account: Account, entries: list[Records]) -> None:
+def end_returned_twins(account: Account, entered: dict[int, Money], voids: list[tuple[View, Void]]) -> None:
     """End the books' copy of each credit that the bank has taken back, from the day of its return."""
-    returns = {key: void for records in entries for void in records.voids if void.on for key in void.keys}
-    for ours in (money for records in entries for money in records.credits if money.key in returns):
-        void = returns[ours.key]
+    returns = {key: (view, void) for view, void in voids if void.on for key in void.keys}
+    for ours in (money for money in entered.values() if money.key in returns):
+        view, void = returns[ours.key]
         twins = [
             credit
             for credit in account.credits
@@ -32,19 +32,19 @@ def end_returned_twins(account: Account, entries: list[Records]) -> None:
         ]
         if twin := min(twins, key=lambda credit: (credit.stands, abs(credit.record.date - ours.date)), default=None):
             account.returned[ours.key] = twin
-            if twin.stands and may_take_back(account, line_of(twin), void):
+            if twin.stands and may_take_back(account, line_of(twin), void, view):
                 twin.end(void.on, void.reason)
                 account.voided_by_hand.add(twin)
                 account.touch(twin)
         else:
-            _end_fallen_balances(account, ours, void)
+            _end_fallen_balances(account, ours, void, view)
 
 
-def may_take_back(account: Account, payment: Line, void: Void) -> bool:
+def may_take_back(account: Account, payment: Line, void: Void, view: View) -> bool:
     """Say whether a void may take back the books' payment, and ask a person if the books seem to have done so too.
 
     Books often record a bounce as a new debit, perhaps with the bank's fee. With both that and the void, the money
-    would be owed twice. But the debit may as well be a sale.
+    would be owed twice. But the debit may as well be a sale. `view` is the void's, and one answer serves all of it.
     """
     if void.on is None:
         return True
@@ -56,10 +56,10 @@ def may_take_back(account: Account, payment: Line, void: Void) -> bool:
         if debit.stands and debit.origin.source != TYPED
         if 0 <= debit.amount - payment.amount <= LARGEST_FEE * payment.amount
     ]
-    return account.void_stands(payment, debits, key_of("bounce", void.on, void.reason))
+    return account.void_stands(payment, debits, key_of("bounce", view.id))
 
 
-def _end_fallen_balances(account: Account, ours: Money, void: Void) -> None:
+def _end_fallen_balances(account: Account, ours: Money, void: Void, view: View) -> None:
     """Reopen each bill that a list of balances showed as paid while the cheque was still in clearing."""
     for share in ours.shares or ():
         if (invoice := account.named(share.keys)) is None:
@@ -70,7 +70,7 @@ def _end_fallen_balances(account: Account, ours: Money, void: Void) -> None:
                 is_meanwhile
                 and not adjustment.ended
                 and 0 <= adjustment.amount - share.amount <= ABOUT_THE_SAME * adjustment.amount
-                and may_take_back(account, Line(ours.kind, ours.number, ours.date, ours.amount, ours.currency), void)
+                and may_take_back(account, Line.of(ours), void, view)
             ):
                 adjustment.ended, adjustment.end_reason = void.on, void.reason
                 account.touch(invoice)

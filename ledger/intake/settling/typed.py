@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from ledger.intake.records import NOT_THE_BOOKS, TYPED, Bill, Kind, Records, View, Void, derived_key
+from ledger.intake.records import NOT_THE_BOOKS, TYPED, Bill, Kind, Money, Records, View, Void, derived_key
 from ledger.intake.settling import balances
 from ledger.intake.settling.account import (
     BOOKED_LATE,
@@ -55,9 +55,12 @@ class Typed:
 def void_by_hand(account: Account, entries: list[Entry]) -> None:
     """Apply the voids that people entered. If the books have since changed a voided document, ask again instead."""
     voids = [(view, void) for view, _, records in entries for void in records.voids]
+    entered = {money.key: money for _, _, records in entries for money in records.credits}
+    # A returned cheque may have settled several bills, and the books would debit it whole.
+    cheques = {view.id: entered[key] for view, void in voids for key in void.keys if key in entered}
     for view, void in voids:
         if (document := account.named(void.keys)) is None:
-            _end_settlement(account, void)
+            _end_settlement(account, void, view, cheques.get(view.id))
         elif _may_void(account, document, void, view):
             document.end(void.on, document.end_reason or void.reason)
             account.voided_by_hand.add(document)
@@ -66,7 +69,7 @@ def void_by_hand(account: Account, entries: list[Entry]) -> None:
         if invoice.origin.source == TYPED and invoice.stands and account.answer(invoice.keys[0]) is False:
             invoice.end(None, REMOVED)
             account.touch(invoice)
-    end_returned_twins(account, [records for _, _, records in entries])
+    end_returned_twins(account, entered, voids)
     balances.refit(account)
 
 
@@ -75,7 +78,7 @@ def _may_void(account: Account, document: AnyDocument, void: Void, view: View) -
         return (void.on or document.record.date) < document.ended
     if news := _news_of(document, view):
         return account.void_stands(line_of(document), news, derived_key(void.keys[0], view.id))
-    return document.record.kind != Kind.RECEIPT or may_take_back(account, line_of(document), void)
+    return document.record.kind != Kind.RECEIPT or may_take_back(account, line_of(document), void, view)
 
 
 def _news_of(document: AnyDocument, since: View) -> list[AnyDocument]:
@@ -91,13 +94,13 @@ def _news_of(document: AnyDocument, since: View) -> list[AnyDocument]:
     return paid or ([document] if is_changed or is_restated else [])
 
 
-def _end_settlement(account: Account, void: Void) -> None:
-    """End the inferred settlement that a void names."""
+def _end_settlement(account: Account, void: Void, view: View, cheque: Money | None) -> None:
+    """End the inferred settlement that a void names. `cheque` is the bank's credit that it stood for, if any."""
     for invoice in account.invoices:
         for adjustment in invoice.adjustments:
             if adjustment.amount > 0 and not set(void.keys).isdisjoint(settlement_keys(invoice, adjustment)):
                 settled = Line(Kind.INFERRED, "", adjustment.earliest, adjustment.amount, invoice.record.currency)
-                if may_take_back(account, settled, void):
+                if may_take_back(account, Line.of(cheque) if cheque else settled, void, view):
                     adjustment.ended = void.on or adjustment.paid_on or adjustment.view.day
                     adjustment.end_reason = void.reason
                     account.touch(invoice)

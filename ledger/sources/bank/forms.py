@@ -9,6 +9,7 @@ from django.http import QueryDict
 from pydantic import TypeAdapter
 
 from ledger.forms.fields import AmountField, typed_amount
+from ledger.importing.errors import Doubt
 from ledger.models import BankLine
 from ledger.money import format_money
 from ledger.sources.bank.decisions import Decision, Part
@@ -27,6 +28,13 @@ class StatementForm(forms.Form):
         label="Statement",
         widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.xml,.sta,.940,.mt940,.ofx,.qfx"}),
     )
+
+    def ask(self, doubts: Iterable[Doubt]) -> None:
+        """Add a field for each question about the file, named by the question's key."""
+        for doubt in doubts:
+            choices = list(doubt.choices.items())
+            self.fields[doubt.key] = forms.ChoiceField(label=doubt.question, choices=choices, widget=forms.RadioSelect)
+        self.add_error("file", "Answer below, and choose the file again.")
 
 
 def decision_of(line: BankLine, choice: Choice, *, was_sure: bool = False) -> Decision:

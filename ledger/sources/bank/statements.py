@@ -1,6 +1,7 @@
 """Adds a statement's lines, each once however many statements have it."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import timedelta
 from decimal import Decimal
 
@@ -25,14 +26,14 @@ SHORTEST_UTR = 12
 
 
 @transaction.atomic
-def add_statements(*, name: str, content: bytes) -> tuple[int, list[str]]:
+def add_statements(*, name: str, content: bytes, answers: Mapping[str, str] | None = None) -> tuple[int, list[str]]:
     """Store a file's new lines, and return their number and any warnings.
 
     Nothing reaches the ledger yet, except the return of a cheque that is already matched.
     """
     firm, name = current_tenant(), "".join(filter(str.isprintable, name))[-200:]
     order = "mdy" if firm.writes_month_first else "dmy"
-    statements = read_statements(content, name, Options(firm.currency), usual_order=order)
+    statements = read_statements(content, name, Options(firm.currency, answers=answers or {}), usual_order=order)
     if late := next((line for statement in statements for line in statement.lines if line.day > firm.today()), None):
         raise BadFile(name, [f"Row {late.row} is dated {late.day.day} {late.day:%B %Y}, which has not come yet."])
     lock(BANK_LINES)

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from ledger.exporting.workbooks import excel_response
-from ledger.importing.errors import BadFile
+from ledger.importing.errors import BadFile, OpenQuestions
 from ledger.models import BankLine, BankStatement, Credit, Party
 from ledger.names import name_key
 from ledger.sources.bank import decisions, queries, statements
@@ -42,7 +42,11 @@ def bank(request: FirmRequest) -> HttpResponse:
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
-            added, warnings = statements.add_statements(name=file.name, content=file.read(MAX_STATEMENT_BYTES + 1))
+            added, warnings = statements.add_statements(
+                name=file.name, content=file.read(MAX_STATEMENT_BYTES + 1), answers=request.POST.dict()
+            )
+        except OpenQuestions as questions:
+            form.ask(questions.doubts)
         except BadFile as error:
             for problem in error.problems[:3]:
                 form.add_error("file", problem)
