@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 
-from ledger.intake.records import TYPED, Kind, Money, View, Void, key_of
+from ledger.intake.records import RETURNED, TYPED, Kind, Money, View, Void, key_of
 from ledger.intake.settling.account import (
     BOOKED_LATE,
     PAYMENT_BOOKED_WITHIN,
@@ -46,7 +46,7 @@ def may_take_back(account: Account, payment: Line, void: Void, view: View) -> bo
     Books often record a bounce as a new debit, perhaps with the bank's fee. With both that and the void, the money
     would be owed twice. But the debit may as well be a sale. `view` is the void's, and one answer serves all of it.
     """
-    if void.on is None:
+    if void.on is None or (void.on <= payment.date and void.reason != RETURNED):  # It was a mistake, and no bounce.
         return True
     first_day = max(min(payment.date + timedelta(1), void.on), void.on - BOOKED_LATE)
     debits = [
