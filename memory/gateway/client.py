@@ -115,10 +115,10 @@ def call(request: Callable[[Any], Awaitable[Result]], seconds: float = TIMEOUT_S
     async def ask() -> Result:
         # A client for each call: one that is shared between threads, or made before a fork, fails every time.
         client = Hindsight(settings.HINDSIGHT_URL, settings.HINDSIGHT_API_KEY or None, seconds, max_attempts=1)
-        try:
+        async with aiohttp.ClientSession(trust_env=True) as session:
+            # The client's own session would read every trusted certificate afresh, which takes longer than most calls.
+            client._api_client.rest_client._pool_manager = session
             return await asyncio.wait_for(request(client), seconds)
-        finally:
-            await client.aclose()  # type: ignore[no-untyped-call]
 
     try:
         return asyncio.run(ask())

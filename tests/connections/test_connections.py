@@ -17,10 +17,11 @@ from ledger.actions.erasing import erase_party
 from ledger.actions.merging import merge_parties, undo_merge
 from ledger.actions.reviews import answer_review
 from ledger.bulk import FEW
-from ledger.models import ConnectedEntry, Delivery, Invoice, Merge, Party, Review
+from ledger.models import ConnectedEntry, Delivery, Invoice, Merge, Party, PurchaseOrder, Review
 from ledger.queries.reviews import held_parties
 from ledger.sources.connections.oauth import Session, reencrypt_tokens
 from ledger.sources.connections.queries import syncing_parties
+from ledger.sources.connections.syncing import sync_for
 from operations.exporting import write_export
 from tenants.context import tenant_context
 from tests.connections.histories import SEEDS, check_against, connection_of, consent, sync_on_schedule, work
@@ -116,6 +117,18 @@ def test_a_difference_is_a_review_which_holds_the_customer_until_it_is_mended(
     zoho.unexplained.clear()
     work(acme)
     check_against(acme, books)
+
+
+def test_a_sync_that_is_asked_for_during_another_is_not_lost_to_a_second_look(acme, alice, books, zoho, connected):
+    zoho.unexplained[4] = 500
+    alice.post(f"{PAGE}sync/")
+    while connection_of(acme).stage != "posting":
+        sync_for(acme, connection_of(acme).pk, seconds=0)
+    books.order()
+    alice.post(f"{PAGE}sync/")
+    work(acme)
+    with tenant_context(acme):
+        assert PurchaseOrder.objects.filter(number=books.purchases[-1].number).exists()
 
 
 def test_an_accepted_difference_is_asked_again_only_when_it_changes(acme, alice, clock, books, zoho, connected):

@@ -100,7 +100,7 @@ def test_a_typed_payment_that_the_books_show_as_less_is_kept_whole_or_removed(ac
     pay(customer(), 5000, on=-4)
     load_records(day_book(receipt("r1", 4900, on=-3, against=[("S/1", 4900)]), period_start=day(-9)))
     assert total() == 15000
-    assert "this statement may be wrong" in bob.get(f"/t/acme/customers/{customer().pk}/statement/").text
+    assert "this statement may change" in bob.get(f"/t/acme/customers/{customer().pk}/statement/").text
     answer(yes=is_other_money)
     assert (total(), kinds_in_review()) == (owed, [])
 

@@ -110,7 +110,7 @@ class Unattended:
             " FROM ledger_party AS party WHERE tenant_id = %s"
         )
         expected = {self.books.names[customer]: 100 * amount for customer, amount in self.books.owed().items()}
-        assert +Counter(dict(owed)) == +Counter(expected)
+        assert +Counter(dict(owed)) == +Counter(expected), (owed, expected)
         assert -Counter(dict(owed)) == -Counter(expected)
         reminded = Counter(mail["To"] for mail in self.reminders)
         assert set(reminded.values()) == {1}

@@ -21,3 +21,4 @@ from config.settings import *  # noqa: E402, F403
 
 LOGGING["root"]["handlers"] = []  # noqa: F405 (pytest shows a failing test's log itself)
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # Or every test's client would list all the static files.

@@ -66,7 +66,8 @@ def begin_listing(connection: Connection, suspects: Sequence[str] = ()) -> None:
     connection.is_full = bool(suspects) or not connection.read_fully_at or connection.read_fully_at < now - FULL_EVERY
     connection.stage, connection.run, connection.step = Stage.LISTING, connection.run + 1, 0
     connection.place, connection.suspects, connection.began_at = {}, list(suspects), now
-    connection.is_requested, connection.doing = False, "Reading again where balances differ" if suspects else ""
+    connection.doing = "Reading again where balances differ" if suspects else ""
+    connection.is_requested &= bool(suspects)  # A second look at a few accounts is not the sync that was asked for.
     connection.save()
     if suspects:  # One whom the package no longer lists owes it nothing.
         connection.accounts.filter(external_id__in=suspects).update(balance={})
