@@ -25,7 +25,7 @@ MOST_LINES = 12  # About what a phone shows at once. Further invoices are summed
 def addressee(account: Account, channel: str, tone: Tone) -> str:
     """Return the name of the contact to write to, if we know their role. Otherwise the firm itself is greeted.
 
-    So it is too if another channel would reach somebody else with a role, since a person may send the draft by any.
+    A person may send the draft by any channel, so nobody is named if another would reach a different contact.
     """
     contact = contact_for(account.contacts, channel, tone)
     reached = (contact_for(account.contacts, way, tone) for way in ("email", "whatsapp"))
@@ -144,8 +144,7 @@ def _lines(account: Account, firm: Firm, currency: str, say: dict[str, Any]) -> 
         yield say["more_lines"].format(count=len(rest), amount=firm.money(sum(i.open_amount for i in rest), currency))
     for credit in account.credits:
         if credit.currency == currency:
-            line = say[
-                ("rest_of_" if credit.is_part else "") + ("receipt_line" if credit.is_receipt else "credit_note_line")
-            ]
+            name = "receipt_line" if credit.is_receipt else "credit_note_line"
+            line = say[f"rest_of_{name}" if credit.is_part else name]
             number = credit.reference or f"({firm.day(credit.day)})"
             yield line.format(number=number, day=firm.day(credit.day), amount=firm.money(credit.amount, currency))

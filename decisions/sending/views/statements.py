@@ -78,7 +78,7 @@ def by_link(view: View) -> View:
         if firm := Tenant.objects.filter(slug=slug).first():
             with tenant_context(firm), timezone.override(firm.timezone):
                 if link := live_links().filter(digest=token_digest(token)).select_related("party").first():
-                    if _is_in_doubt(link.party):
+                    if request.method != "POST" and _is_in_doubt(link.party):  # An answer is never turned away.
                         response = render(request, "sending/being_checked.html", {"firm": firm.name})
                     else:
                         response = view(request, link, reverse("shared-statement", args=[slug, token]), **kwargs)

@@ -79,7 +79,7 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
 
 
 def eve_of_the_year(vouchers: list[Voucher]) -> date | None:
-    """Return the 31 March before the first voucher, as a day for opening balances that is the same in each export."""
+    """Return the 31 March before the first voucher, so that a year's exports all give opening balances one day."""
     first = min((voucher.date for voucher in vouchers), default=None)
     return first and date(first.year - (first.month < APRIL), APRIL, 1) - timedelta(1)
 
