@@ -17,7 +17,7 @@ from config.stack.ports import LOOPBACK, answers, reserve_port
 from config.stack.supervisor import Service, Supervisor, python_module
 from tests.support.commands import munshi, wait_for
 from tests.support.environment import clean_environment
-from tests.support.processes import family, kill
+from tests.support.processes import family, kill_family
 
 WORKERS = ("worker-1", "worker-2")
 PARTS = (*WORKERS, "beat", "web-1", "web-2")
@@ -108,7 +108,7 @@ class Installation:
         return family(pid_of(self.supervisor, name))
 
     def kill(self, name: str):
-        kill(self.processes(name))
+        kill_family(pid_of(self.supervisor, name))
 
     def log(self, name: str) -> str:
         return self.supervisor.home.log_file(name).read_text()

@@ -24,7 +24,7 @@ from tests.support.banks import remembered
 from tests.support.cast import TODAY
 from tests.support.commands import wait_for
 from tests.support.model import HANG_UP, KEY, Reply, failure
-from tests.support.processes import family, kill
+from tests.support.processes import kill_family
 
 SECONDS_BETWEEN_WRITES = 1.5  # In each firm.
 UNCLEAR_REPLY = "Let us see how things go"  # The rules make nothing of it, so the model is asked.
@@ -165,7 +165,7 @@ def kill_at_random(servers, supervisor, hindsight, chance):
     [part] = chance.choices(list(ODDS_OF_A_KILL), list(ODDS_OF_A_KILL.values()))
     keeper = supervisor if part == "memory" else servers.supervisor
     starts = servers.log(part).count("Starting the") if part in (*WORKERS, "beat") else None
-    kill(family(dead := pid_of(keeper, part)))
+    kill_family(dead := pid_of(keeper, part))
     others = {"memory": hindsight.is_ready, "redis": servers.redis_is_up, "postgres": servers.postgres_is_up}
 
     def is_back():
@@ -190,7 +190,7 @@ def test_nothing_is_lost_when_each_server_is_killed_in_turn_and_then_at_random(
         go_on(2)
         tend_until(servers.supervisor, lambda: servers.log(worker).count("Starting the worker") > 1, "a new worker")
 
-        kill(family(pid_of(supervisor, "memory")))
+        kill_family(pid_of(supervisor, "memory"))
         go_on(2)
         tend_until(supervisor, hindsight.is_ready, "Hindsight")
 

@@ -1,5 +1,6 @@
 """Looking at the processes that a test has started."""
 
+import time
 from contextlib import suppress
 
 import psutil
@@ -15,6 +16,15 @@ def kill(processes: list[psutil.Process]) -> None:
         for process in processes:
             with suppress(psutil.NoSuchProcess):
                 stop(process)
+
+
+def kill_family(pid: int) -> None:
+    """The parent is frozen before its children are listed, or one that it started meanwhile would live on."""
+    with suppress(psutil.NoSuchProcess):
+        (parent := psutil.Process(pid)).suspend()
+        while parent.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE):
+            time.sleep(0.01)
+        kill(family(pid))
 
 
 def living(processes: list[psutil.Process]) -> list[psutil.Process]:
