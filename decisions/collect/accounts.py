@@ -140,10 +140,10 @@ def _add_reasons_to_hold(accounts: Accounts, as_of: date) -> None:
         accounts[party_id].is_syncing = True
     for party_id, notices in standing_notices(as_of, accounts).items():
         accounts[party_id].notices = notices
-    telling = [party_id for party_id, account in accounts.items() if payments_told(account)]
-    came = payments(as_of, telling, or_bounced=True)
-    for party_id, day, currency, amount in came.values_list("party", "date", "currency", "amount") if telling else ():
-        accounts[party_id].payments.append((day, currency, amount))
+    if telling := [party_id for party_id, account in accounts.items() if payments_told(account)]:
+        came = payments(as_of, telling, or_bounced=True)
+        for party_id, day, currency, amount in came.values_list("party", "date", "currency", "amount"):
+            accounts[party_id].payments.append((day, currency, amount))
     for party_id, disputes in unresolved_disputes(as_of, accounts).items():
         accounts[party_id].disputes = disputes
     pauses = Choice.objects.filter(

@@ -27,7 +27,7 @@ def redact_stored(parties: Collection[int]) -> None:
 
 def redact_arriving(listing: Listing, family: dict[int, int]) -> Listing:
     """Return a new report's listing with each erased party's records redacted, and redact a sync's links to them."""
-    erased = set(Erasure.objects.values_list("party", flat=True))
+    erased = Erasure.party_ids()
     members = [party for party, remaining in family.items() if remaining in erased]
     arriving = {
         party: store.RECORDS.dump_python(listing[party], mode="json", exclude_defaults=True)

@@ -86,7 +86,7 @@ def _sharing_bills(view: View, listing: Listing) -> Iterator[tuple[Party, Party,
     paid = {share.number: party for party, share in shares if share.number}
     if not (bills or paid):
         return
-    named = {*store.families(listing).values(), *Erasure.objects.values_list("party", flat=True)}
+    named = {*store.families(listing).values(), *Erasure.party_ids()}
     theirs = Invoice.objects.filter(Q(issue_date__in={day for _, day in bills}) | Q(number__in=paid), reversed_on=None)
     if view.channel == Channel.SYNC:
         theirs = theirs.exclude(party__source=view.source, party__batch=None)

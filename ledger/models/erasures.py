@@ -25,6 +25,10 @@ class Erasure(TenantModel):
     def __str__(self) -> str:
         return f"Erasure of party #{self.party_id}"
 
+    @classmethod
+    def party_ids(cls) -> set[int]:
+        return set(cls.objects.values_list("party", flat=True))
+
     @staticmethod
     def digest_of(name_key: str) -> str:
         return salted_hmac("erased name", name_key, str(current_tenant().uid), algorithm="sha256").hexdigest()

@@ -85,6 +85,7 @@ def test_a_released_backup_has_every_row_and_its_firm_goes_on_working(backup, re
         assert alice.get(address).status_code in (200, 204, 302, 404, 405), address
 
     assert set(Job.objects.exclude(state="done").values_list("handler", flat=True)) <= handlers.keys()
+    assert set(Job.objects.values_list("handler", flat=True)) <= {*handlers, "reports.plan_updated"}
     Job.objects.update(run_after=timezone.now())
     work()
     with tenant_context(acme):

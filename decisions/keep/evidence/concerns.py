@@ -22,6 +22,10 @@ from tenants.context import current_tenant
 
 SERIOUSLY_OVERDUE_DAYS = 60
 PROMISE_COUNTS_FOR = timedelta(days=180)  # Once the money has come. Until then, a broken promise always counts.
+_ON_NOTICE = {
+    Notice.Kind.OPT_OUT: Concern(effect="opted_out", because="They asked not to be contacted."),
+    Notice.Kind.ALARM: Concern(effect="leave_alone", because="They have spoken of insolvency or lawyers."),
+}
 
 
 def concerns_about(figures: Figures, today: date) -> list[Concern]:
@@ -34,8 +38,7 @@ def concerns_about(figures: Figures, today: date) -> list[Concern]:
         if effect in rules
     ]
     return [
-        *_opted_out(party_id, today),
-        *_alarmed(party_id, today),
+        *_told(party_id, today),
         *_unresolved(party_id, items, today),
         *by_rule,
         *_broken_promises(party_id, items, today),
@@ -47,16 +50,13 @@ def _day(day: date) -> str:
     return format_day(day, current_tenant().locale)
 
 
-def _opted_out(party_id: int, today: date) -> Iterator[Concern]:
-    for notice in Notice.objects.filter(standing(today), party=party_id, kind=Notice.Kind.OPT_OUT)[:1]:
-        evidence = Evidence(record=f"notice-{notice.pk}", day=notice.date, text=f"{notice}.", words=notice.note)
-        yield Concern(effect="opted_out", because="They asked not to be contacted.", evidence=(evidence,))
-
-
-def _alarmed(party_id: int, today: date) -> Iterator[Concern]:
-    for notice in Notice.objects.filter(standing(today), party=party_id, kind=Notice.Kind.ALARM)[:1]:
-        evidence = Evidence(record=f"notice-{notice.pk}", day=notice.date, text=f"{notice}.", words=notice.note)
-        yield Concern(effect="leave_alone", because="They have spoken of insolvency or lawyers.", evidence=(evidence,))
+def _told(party_id: int, today: date) -> Iterator[Concern]:
+    """Yield a concern if the customer has opted out, and another if they have raised an alarm."""
+    notices = {notice.kind: notice for notice in Notice.objects.filter(standing(today), party=party_id).order_by("-pk")}
+    for kind, concern in _ON_NOTICE.items():
+        if notice := notices.get(kind):
+            evidence = Evidence(record=f"notice-{notice.pk}", day=notice.date, text=f"{notice}.", words=notice.note)
+            yield concern.model_copy(update={"evidence": (evidence,)})
 
 
 def _unresolved(party_id: int, items: list[OpenItem], today: date) -> Iterator[Concern]:

@@ -109,7 +109,7 @@ class _Directory:
         self.origin = {"source": source, "batch_id": batch.pk}
         self.new: list[tuple[str, Contact]] = []  # Each with the name that the file gave.
         self.removed = set(RemovedContact.objects.values_list("party", "digest"))
-        self.erased = set(Erasure.objects.values_list("party", flat=True))
+        self.erased = Erasure.party_ids()
         held = Contact.objects.values_list("party", "phone", "email")
         self.held = {(party, address.lower()) for party, *addresses in held for address in addresses}
 

@@ -25,7 +25,7 @@ def load_events(events: Events, batch: ImportBatch) -> tuple[Counter[str], list[
     refuse_future_dates(events.records, batch.file_name, date="has the date", resolved_on="has the date")
     origin = {"source": events.layout, "batch_id": batch.pk}
     parties, new_parties = match_parties([record.customer for record in events.records], origin)
-    erased = set(Erasure.objects.values_list("party", flat=True))
+    erased = Erasure.party_ids()
     stated: dict[Hashable, CustomerEvent] = {}
     merged, arrivals = separable_names(), []
     for record in events.records:

@@ -19,7 +19,7 @@ def load_profiles(profiles: Iterable[tuple[Party, ProfileRecord]], *, corrects: 
     A package's own ids are no codes that the firm's lists would use, so they are kept only to mark a namesake.
     """
     pairs = list(profiles)
-    erased = set(Erasure.objects.values_list("party", flat=True)) if pairs else set()
+    erased = Erasure.party_ids() if pairs else set()
     changed, new_terms = {}, set()
     for party, profile in (pair for pair in pairs if pair[0].pk not in erased):
         facts: dict[str, Any] = {name: getattr(profile, name) for name in FACTS}

@@ -10,12 +10,11 @@ from ledger.sources.sync.upserts import Fault, Row, Section, Sent, Upserted
 class _Activity(Section[Sent, Row]):
     def review(self, accepted: list[Upserted[Sent, Row]]) -> list[Upserted[Sent, Row]]:
         """Skip what concerns a party who has been erased, since it would bring their words back."""
-        erased = set(Erasure.objects.values_list("party", flat=True))
+        erased = Erasure.party_ids()
         kept = []
         for each in accepted:
             if vars(each.row)["party_id"] in erased:
-                self.sync.counts[self.name]["stale"] += 1
-                self.sync.warn((self.name, each.item.external_id), None, "Skipped, because the party has been erased.")
+                self.skip(each, "the party has been erased")
             else:
                 kept.append(each)
         return kept

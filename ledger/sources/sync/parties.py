@@ -103,7 +103,7 @@ class Contacts(Section[ContactItem, Contact]):
         return RemovedContact.digest_of(fingerprint([self.sync.batch.source, item.external_id]))
 
     def review(self, accepted: list[Upserted[ContactItem, Contact]]) -> list[Upserted[ContactItem, Contact]]:
-        erased = set(Erasure.objects.values_list("party", flat=True))
+        erased = Erasure.party_ids()
         removed = set(RemovedContact.objects.values_list("party", "digest"))
         kept = []
         for each in accepted:
@@ -111,8 +111,7 @@ class Contacts(Section[ContactItem, Contact]):
             if each.row.party_id in erased or any(
                 (each.row.party_id, RemovedContact.digest_of(way)) in removed for way in ways
             ):
-                self.sync.counts[self.name]["stale"] += 1
-                self.sync.warn((self.name, each.item.external_id), None, "Skipped, because a person has removed it.")
+                self.skip(each, "a person has removed it")
             else:
                 kept.append(each)
         return kept

@@ -141,6 +141,11 @@ class Section(Items, Generic[Sent, Row]):
         """Make the checks that need other records, and return the items to go on with."""
         return accepted
 
+    def skip(self, upserted: Upserted[Sent, Row], because: str) -> None:
+        """Count an item that `review` leaves out as stale, and warn of it."""
+        self.sync.counts[self.name]["stale"] += 1
+        self.sync.warn((self.name, upserted.item.external_id), None, f"Skipped, because {because}.")
+
     def after_saving(self, saved: list[Upserted[Sent, Row]]) -> None:
         pass
 
