@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 
 from config import variables
+from config.database_tls import with_tls
 from config.stack.home import Home
-from config.stack.ports import is_local
 from tenants.errors import MunshiError
 
 CONNECT_SECONDS = 10  # Without a limit, a host that drops packets hangs the command for minutes.
@@ -85,7 +85,7 @@ def create_database() -> None:
 
 
 def _address(variable: str) -> str:
-    """Return the database address in that variable. A public host must encrypt, unless its `sslmode` says otherwise.
+    """Return the database address in that variable, secured if its host is public.
 
     A malformed address is refused here, since the driver's own complaint would quote its password.
     """
@@ -93,11 +93,9 @@ def _address(variable: str) -> str:
     from psycopg.conninfo import conninfo_to_dict
 
     url = variables.text(variable)
-    with suppress(ProgrammingError):
-        if url.startswith(("postgres://", "postgresql://")) and (parts := conninfo_to_dict(url)):
-            if not all(map(is_local, str(parts.get("host", "")).split(","))):
-                os.environ.setdefault("PGSSLMODE", "require")
-            return url
+    with suppress(ProgrammingError, ValueError):
+        if url.startswith(("postgres://", "postgresql://")) and conninfo_to_dict(url):
+            return with_tls(url)
     raise MunshiError(f"{variable} must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.")
 
 
@@ -123,4 +121,9 @@ def _connect(variable: str) -> None:
 
 def _unreachable(variable: str, error: Exception) -> MunshiError:
     cause = str(error).partition("\n")[0]
+    if "certificate" in cause:
+        return MunshiError(
+            f"the database's certificate was not accepted ({cause}). Use the host name that is on it, and set "
+            "PGSSLROOTCERT to the file of its authority, which your provider publishes."
+        )
     return MunshiError(f"cannot reach the database ({cause}). Check that it is running, and that {variable} is right.")

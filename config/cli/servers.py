@@ -67,13 +67,14 @@ def run_embedded(arguments: argparse.Namespace, *, samples: bool) -> None:
 
 def run_hindsight(arguments: argparse.Namespace) -> None:
     from config import variables
+    from config.database_tls import with_tls
     from config.stack.hindsight import Hindsight
 
     database_url, key = variables.text("HINDSIGHT_DATABASE_URL"), variables.text("HINDSIGHT_API_KEY")
     if not (database_url and key):
         raise MunshiError("set HINDSIGHT_DATABASE_URL to a database that has pgvector, and choose a HINDSIGHT_API_KEY.")
     require_embedded_extra()
-    service = Hindsight(database_url, key, arguments.port, arguments.host).service(os.environ)
+    service = Hindsight(with_tls(database_url), key, arguments.port, arguments.host).service(os.environ)
     os.execve(service.command[0], list(service.command), service.environment)
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
+from config.database_tls import with_tls
 from config.variables import text
 from decisions.inbox.account import PORTS, Account
 from tenants.errors import MunshiError
@@ -47,7 +48,7 @@ def base_url() -> str:
 
 def database() -> dict[str, Any]:
     with _explained("DATABASE_URL"):
-        return dict(Env.db_url_config(text("DATABASE_URL") or "postgresql:///munshi"))
+        return dict(Env.db_url_config(with_tls(text("DATABASE_URL") or "postgresql:///munshi")))
 
 
 def mail() -> dict[str, Any]:

@@ -3,11 +3,13 @@ import runpy
 import secrets
 import subprocess
 
+import certifi
 import pytest
+from psycopg.conninfo import conninfo_to_dict
 
 from config.checks import unsafe_settings
 from config.cli import environment
-from config.settings import accounts, base
+from config.settings import accounts, addresses, base
 from config.stack.supervisor import python_module
 from config.variables import DEFAULTS
 from tenants.errors import MunshiError
@@ -48,13 +50,28 @@ def test_an_unsafe_setting_is_named(settings, name, safe, unsafe):
         assert problem.startswith(name.split("_")[0])
 
 
+CHECKED = {"sslmode": "verify-full", "sslrootcert": certifi.where()}
+
+
 @pytest.mark.parametrize(
-    ("host", "mode"), [("db.example.com", "require"), ("db", None), ("10.0.0.7", None), ("%2Frun%2Fpg.d", None)]
+    ("rest", "variables", "options"),
+    [
+        ("db.example.com/munshi", {}, CHECKED),
+        ("db:5432,db.example.com:5432/munshi?connect_timeout=3", {}, CHECKED),
+        ("/munshi?host=db.example.com", {}, CHECKED),
+        ("/munshi", {"PGHOST": "db.example.com"}, CHECKED),
+        ("db.example.com/munshi?sslmode=verify-full", {}, CHECKED),
+        ("db.example.com/munshi", {"PGSSLROOTCERT": "/ca.pem"}, {"sslmode": "verify-full"}),
+        ("db.example.com/munshi?sslmode=require", {}, {"sslmode": "require"}),
+        ("db.example.com/munshi", {"PGSSLMODE": "disable"}, {}),
+        *((f"{host}/munshi", {}, {}) for host in ("db", "10.0.0.7", "[::1]:5432", "%2Frun%2Fpg.d")),
+    ],
 )
-def test_a_database_on_a_public_host_must_encrypt(monkeypatch, host, mode):
-    monkeypatch.setattr(os, "environ", {"DATABASE_URL": f"postgresql://app:secret@{host}/munshi"})
-    environment._address("DATABASE_URL")
-    assert os.environ.get("PGSSLMODE") == mode
+def test_a_database_on_a_public_host_must_prove_who_it_is(monkeypatch, tmp_path, rest, variables, options):
+    url = f"postgresql://app:secret@{rest}"
+    monkeypatch.setattr(os, "environ", {"DATABASE_URL": url, "HOME": str(tmp_path), **variables})
+    for told in (conninfo_to_dict(environment._address("DATABASE_URL")), addresses.database().get("OPTIONS", {})):
+        assert {name: value for name, value in told.items() if name.startswith("ssl")} == options
 
 
 def settings_from(monkeypatch, **variables):
