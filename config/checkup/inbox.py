@@ -2,7 +2,6 @@
 
 import ssl
 from collections.abc import Iterator
-from email.utils import parseaddr
 from imaplib import IMAP4
 
 from django.conf import settings
@@ -10,7 +9,7 @@ from imapclient.exceptions import CapabilityError, LoginError
 
 from config.checkup.findings import Finding, failed, off, ok, warning
 from decisions.inbox.polling import MAILBOX_ERRORS, opened
-from decisions.inbox.queries import mailbox_is_down
+from decisions.inbox.queries import mailbox_is_down, sending_address
 
 
 def check_inbox() -> Iterator[Finding]:
@@ -28,7 +27,7 @@ def check_inbox() -> Iterator[Finding]:
     yield ok(f"It opens. Mail to {account.tagged('anything')} must arrive in {account.folder}.")
     if mailbox_is_down():
         yield warning("No worker has read it lately, so scheduled reminders wait. Give the workers INBOX_URL too.")
-    sender = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].lower()
+    sender = sending_address()
     if settings.MAIL_CONFIGURED and sender != account.address:
         yield warning(f"Bounces go to {sender}. Have its mail delivered to {account.address}, or change EMAIL_FROM.")
 

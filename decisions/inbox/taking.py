@@ -2,9 +2,7 @@
 
 import logging
 from datetime import date, datetime, timedelta
-from email.utils import parseaddr
 
-from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.db.models import F
 
@@ -12,16 +10,17 @@ from decisions.collect.replies.handlers import receive_reply
 from decisions.collect.replies.models import LONGEST_SUBJECT, Origin, PlacedBy
 from decisions.inbox.addresses import keys_by_firm
 from decisions.inbox.models import ReplyAddress, TakenMail
+from decisions.inbox.queries import day_of, is_from_the_firm, party_of
 from decisions.inbox.reading.bounces import Bounce, Fate
 from decisions.inbox.reading.mail import Author, Mail, read_mail
 from decisions.inbox.reading.mime import LONGEST_TEXT
 from decisions.inbox.reading.quoting import own_words, without_signature
 from decisions.inbox.reading.signs import shows
+from decisions.inbox.strays import tell_of_stray
 from decisions.language.replies.reading import MAX_REPLY_LENGTH
 from decisions.sending.actions.links import without_links
 from decisions.sending.actions.states import record_bounce
 from decisions.sending.models import Message
-from decisions.sending.queries import firms_sender
 from ledger.actions.parties import mark_bounced
 from ledger.models import Channel, Contact, Party
 from tenants.context import current_tenant, lock, tenant_context
@@ -55,18 +54,20 @@ def take(raw: bytes, *, arrived: datetime) -> None:
 def _take(mail: Mail, arrived: datetime) -> None:
     """Give the mail to each firm whose address it has. A bounce has none, so the Reply-To that it quotes is used."""
     claims = keys_by_firm(mail.recipients) or keys_by_firm(mail.bounce.reply_to if mail.bounce else ())
+    if not claims:
+        tell_of_stray(mail, arrived)
     for firm in Tenant.objects.filter(pk__in=claims):
         with tenant_context(firm):
             addresses = ReplyAddress.objects.filter(key__in=claims[firm.pk]).select_related("message")
             if address := addresses.order_by(F("message").desc(nulls_last=True)).first():
-                _take_for_firm(mail, address.message, min(arrived.astimezone(firm.now().tzinfo).date(), firm.today()))
+                _take_for_firm(mail, address.message, day_of(arrived))
 
 
 def _take_for_firm(mail: Mail, addressed: Message | None, day: date) -> None:
     layers = _layers_to_the_customer(mail, addressed)
     mail = layers[-1]
     # Read as the customer's, a colleague's "please pay by Friday" would be a promise.
-    is_colleagues = mail.author is Author.PERSON and _is_from_the_firm(mail.sender, addressed)
+    is_colleagues = mail.author is Author.PERSON and is_from_the_firm(mail.sender, addressed)
     if is_colleagues and addressed:
         return  # They replied to all.
     if len(layers) > 1 and mail.written_on and day - OLDEST_FORWARD < mail.written_on < day:
@@ -78,7 +79,7 @@ def _take_for_firm(mail: Mail, addressed: Message | None, day: date) -> None:
     answered = threaded or addressed
     if mail.bounce:
         answered = addressed or threaded
-        party = _party_of(answered) or party
+        party = party_of(answered) or party
         origin, text = _note_bounce(mail.bounce, answered)
     else:
         origin = Origin.MAIL if mail.author is Author.PERSON else Origin.AUTOMATIC
@@ -106,7 +107,7 @@ def _layers_to_the_customer(mail: Mail, addressed: Message | None) -> list[Mail]
     layers = []
     for layer in mail.chain:
         layers.append(layer)
-        if _is_from_the_firm(layer.sender, addressed):
+        if is_from_the_firm(layer.sender, addressed):
             passes_it_on = layer.is_forward or not addressed
         else:
             passes_it_on = layer.is_forward and not (addressed or _parties_at(layer.sender))
@@ -135,22 +136,9 @@ def _mark_taken(mail: Mail, day: date) -> bool:
     return True
 
 
-def _is_from_the_firm(sender: str, addressed: Message | None) -> bool:
-    """Say whether the sender is the firm or one of its members. A member who was the addressee is a customer."""
-    if addressed and sender == addressed.to.lower():
-        return False
-    own = (firms_sender().reply_to.lower(), parseaddr(settings.DEFAULT_FROM_EMAIL)[1].lower())
-    return bool(sender) and (sender in own or current_tenant().memberships.filter(user__email__iexact=sender).exists())
-
-
 def _message_in(thread: tuple[str, ...]) -> Message | None:
     ours = {message.mail_id: message for message in Message.objects.filter(mail_id__in=thread)}
     return next((ours[mail_id] for mail_id in thread if mail_id in ours), None)
-
-
-def _party_of(message: Message | None) -> Party | None:
-    party = message.party if message else None
-    return (party.merged_into or party) if party else None
 
 
 def _parties_at(address: str) -> list[Party]:
@@ -160,9 +148,9 @@ def _parties_at(address: str) -> list[Party]:
 
 def _customer(mail: Mail, threaded: Message | None, addressed: Message | None) -> tuple[Party | None, str]:
     """Suggest the customer: by the thread, then by the sender's address, then by whom the plus-address was given to."""
-    if party := _party_of(threaded):
+    if party := party_of(threaded):
         return party, PlacedBy.THREAD
-    party = _party_of(addressed)
+    party = party_of(addressed)
     if len(known := _parties_at(mail.sender)) == 1 and known != [party]:
         return known[0], PlacedBy.SENDER
     return party, PlacedBy.THREAD if party else ""
@@ -187,7 +175,7 @@ def _note_bounce(bounce: Bounce, message: Message | None) -> tuple[Origin, str]:
             said.append(_WHY[fate].format(address))
             if address == message.to:
                 record_bounce(message=message, why=said[-1])
-            if fate is Fate.NO_SUCH_ADDRESS and (party := _party_of(message)):
+            if fate is Fate.NO_SUCH_ADDRESS and (party := party_of(message)):
                 mark_bounced(party=party, address=address)
     if said:
         return Origin.BOUNCE, "\n".join(said)

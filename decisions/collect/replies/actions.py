@@ -194,7 +194,7 @@ def forget_unplaced(parties: list[int]) -> None:
 
 def announce_reply(reply: PendingReply) -> None:
     """Have their row and their schedule looked at again, since either may wait on an unread reply."""
-    if reply.party_id and reply.origin in (Origin.MAIL, Origin.PAGE):
+    if reply.party_id and reply.origin in (Origin.MAIL, Origin.PAGE, Origin.STRAY):
         announce(LedgerChange.PARTY_CHANGED, subject=reply.party_id)
 
 

@@ -20,6 +20,7 @@ class Origin(models.TextChoices):
     PAGE = "page", "Their statement's page"
     AUTOMATIC = "automatic"
     BOUNCE = "bounce"
+    STRAY = "stray", "Word that they wrote to the shared address"
 
 
 class PlacedBy(models.TextChoices):
@@ -30,7 +31,7 @@ class PlacedBy(models.TextChoices):
     PERSON = "person"
 
 
-UNREAD = Q(origin__in=[Origin.MAIL, Origin.PAGE, Origin.BOUNCE], interaction=None, dismissed_at=None)
+UNREAD = Q(origin__in=[Origin.MAIL, Origin.PAGE, Origin.BOUNCE, Origin.STRAY], interaction=None, dismissed_at=None)
 
 
 class PendingReplies(models.QuerySet["PendingReply"]):
@@ -80,7 +81,7 @@ class PendingReply(TenantModel):
 
     @property
     def can_be_confirmed(self) -> bool:
-        is_theirs = self.party_id is not None and self.origin not in (Origin.AUTOMATIC, Origin.BOUNCE)
+        is_theirs = self.party_id is not None and self.origin not in (Origin.AUTOMATIC, Origin.BOUNCE, Origin.STRAY)
         return is_theirs and self.interaction_id is None and self.dismissed_at is None
 
 

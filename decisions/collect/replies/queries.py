@@ -17,7 +17,7 @@ SECTIONS = {
 
 def paused_by_reply(parties: Collection[int]) -> set[int]:
     """Return those whose schedule waits until somebody has read what they wrote."""
-    pausing = Q(origin=Origin.MAIL) | Q(pauses_until__gt=current_tenant().today())
+    pausing = Q(origin__in=[Origin.MAIL, Origin.STRAY]) | Q(pauses_until__gt=current_tenant().today())
     unread = PendingReply.objects.unread().filter(pausing)
     # An address that several customers share places its mail with none of them, so all of them wait.
     unplaced = unread.filter(party=None).exclude(sender="").values("sender")
