@@ -14,6 +14,7 @@ from ledger.actions.imports import refuse_batch
 from ledger.actions.parties import PARTY_NAMES
 from ledger.changes import ErasureChange
 from ledger.erasure.mentions import Mentions, firm_models, rewrite
+from ledger.erasure.names import digests_of
 from ledger.erasure.sealing import seal_ids
 from ledger.intake.actions import erase_texts
 from ledger.intake.redacting import ERASED
@@ -61,11 +62,12 @@ def erase_party(*, party: Party) -> None:
     erasure, is_new = Erasure.objects.get_or_create(party=party)
     if not (is_new or erasure.finished_at):
         raise MunshiError("Their data is already being erased.")
-    party.name = f"Erased party {party.pk}"
+    party.name = erasure.stand_in
     parties = with_merged(party.pk)
     names = {name for name in _names(parties) if name_key(name) != name_key(party.name)}
     erasure.words = sorted(names | {" ".join(name_words(name)) for name in names} | set(_addresses(party)))
-    erasure.digests = sorted({*erasure.digests, *(Erasure.digest_of(name_key(name)) for name in names)})
+    whole_names = (Erasure.digest_of(name_key(name)) for name in names)
+    erasure.digests = sorted({*erasure.digests, *whole_names, *digests_of(erasure.words)})
     erasure.party, erasure.advanced_at, erasure.finished_at = party, timezone.now(), None
     erasure.save()
 

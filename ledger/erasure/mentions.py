@@ -11,7 +11,8 @@ from django.db import connection, models
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Cast
 
-from ledger.models import Contact, Erasure, Party
+from ledger.models import Contact, Erasure, Invoice, Party
+from ledger.names import number_key
 from tenants.context import current_tenant
 from tenants.models import Invitation, TenantModel
 
@@ -21,29 +22,22 @@ _KEYS = {"document_id", "external_id", "key", "operation", "replaces", "tags"}  
 _KEPT_IDS = {"external_id", "origin"}  # A report's JSON finds its records by these.
 _LEFT_ALONE = (Party, Contact, Invitation, Erasure)  # Other parties' own details, and the words to erase.
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")  # Not \w, which leaves out the vowel signs of Indian scripts.
-_LETTER = r"[^\W_]|[\u0900-\u0963\u0966-\u0dff]"  # Any letter, or one of those vowel signs.
+LETTER = r"[^\W_]|[\u0900-\u0963\u0966-\u0dff]"  # Any letter, or one of those vowel signs.
 _PHONE = re.compile(r"\+?\d{7,}")
 _BETWEEN_DIGITS = "[ ().-]{0,2}"
 _CODE = re.compile(r"[a-z_]+|\d{4}-\d\d-\d\d[\d:.TZ+-]*")  # In JSON: a choice or a date.
 
 
-class Mentions:
-    """Replaces mentions of one erased party. Another party's name or address is spared, even if it contains theirs."""
+class Redactor:
+    """Replaces names in a text or in JSON, where it leaves ids, choices, dates and currencies alone."""
 
-    def __init__(self, erasure: Erasure) -> None:
-        self.stand_in = erasure.party.name
-        self.words = [word for word in erasure.words if len("".join(_WORD.findall(word))) >= SHORTEST]
-        theirs = re.compile(_any_of(self.words), re.IGNORECASE)
-        contacts = Contact.objects.values_list("name", "phone", "email")
-        others = [current_tenant().name, *Party.everyone.values_list("name", flat=True)]
-        others += [text for contact in contacts for text in contact]
-        spared = _any_of(other for other in others if theirs.search(other))
-        self._pattern = re.compile(f"(?P<spared>{spared})|{theirs.pattern}", re.IGNORECASE)
+    def replace(self, text: str) -> str:
+        raise NotImplementedError
 
     def redact(self, value: Any) -> Any:
         """Return the text, or the JSON, with each mention replaced by the party's neutral name."""
         if isinstance(value, str):
-            return self._pattern.sub(lambda found: found["spared"] or self.stand_in, value)
+            return self.replace(value)
         if isinstance(value, dict):
             return {
                 self._redact_unless_code(key): self.redact(item)
@@ -59,6 +53,31 @@ class Mentions:
         is_code = isinstance(value, str) and (_CODE.fullmatch(value) or is_currency(value))
         return value if is_code else self.redact(value)
 
+
+class Mentions(Redactor):
+    """Replaces mentions of one erased party. Another party's name or address is spared, even if it contains theirs.
+
+    So is the number of another party's invoice, by which later books find it, unless it is the name and no more.
+    """
+
+    def __init__(self, erasure: Erasure) -> None:
+        self.stand_in = erasure.stand_in
+        self.words = [word for word in erasure.words if len("".join(_WORD.findall(word))) >= SHORTEST]
+        theirs = re.compile(_any_of(self.words), re.IGNORECASE)
+        contacts = Contact.objects.values_list("name", "phone", "email")
+        others = [current_tenant().name, *Party.everyone.values_list("name", flat=True)]
+        others += [text for contact in contacts for text in contact]
+        spared = _any_of(other for other in others if theirs.search(other))
+        self._pattern = re.compile(f"(?P<spared>{spared})|{theirs.pattern}", re.IGNORECASE)
+        family = Q(party=erasure.party_id) | Q(party__merged_into=erasure.party_id) | Q(party__dropped=True)
+        numbers = self._likely(Invoice.objects.exclude(family), ["number"]).values_list("number", flat=True)
+        self._numbers = {number_key(number) for number in numbers if not theirs.fullmatch(number)}
+
+    def replace(self, text: str) -> str:
+        if self._numbers and number_key(text) in self._numbers:
+            return text
+        return self._pattern.sub(lambda found: found["spared"] or self.stand_in, text)
+
     def redact_package(self, package: str) -> None:
         """Redact every table of a package, such as "memory". They are found from the models, so none is forgotten."""
         for model in firm_models():
@@ -66,23 +85,27 @@ class Mentions:
                 self.redact_rows(model._base_manager.all())
 
     def redact_rows(self, rows: QuerySet[Any]) -> None:
-        """Redact the prose in these rows. The database first narrows them to those that have a word of a mention."""
+        """Redact the prose in these rows."""
         fields = list(filter(_holds_prose, rows.model._meta.concrete_fields))
-        if not (fields and self.words):
-            return
-        texts = {f"{field.name}_as_text": Cast(field.name, models.TextField()) for field in fields}
-        phones = set(filter(_PHONE.fullmatch, self.words))
-        clues = {max(_WORD.findall(word), key=len) for word in self.words if word not in phones}
-        clues |= {spell(clue) for clue in clues if not clue.isascii() for spell in (str.lower, str.upper)}
-        tests = [*(("icontains", clue) for clue in clues), *(("regex", _spelling(phone)) for phone in phones)]
-        likely = Q(*((f"{text}__{lookup}", clue) for text in texts for lookup, clue in tests), _connector=Q.OR)
-        for row in rows.alias(**texts).filter(likely):
+        for row in self._likely(rows, [field.name for field in fields]):
             changes = {}
             for field in fields:
                 if (new := self.redact(old := getattr(row, field.name))) != old:
                     changes[field.name] = new[: field.max_length] if isinstance(new, str) else new
             if changes:
                 rewrite(row, **changes)
+
+    def _likely(self, rows: QuerySet[Any], fields: list[str]) -> QuerySet[Any]:
+        """Narrow the rows to those that have a word of a mention in one of the fields."""
+        if not (fields and self.words):
+            return rows.none()
+        texts = {f"{field}_as_text": Cast(field, models.TextField()) for field in fields}
+        phones = set(filter(_PHONE.fullmatch, self.words))
+        clues = {max(_WORD.findall(word), key=len) for word in self.words if word not in phones}
+        clues |= {spell(clue) for clue in clues if not clue.isascii() for spell in (str.lower, str.upper)}
+        tests = [*(("icontains", clue) for clue in clues), *(("regex", _spelling(phone)) for phone in phones)]
+        likely = Q(*((f"{text}__{lookup}", clue) for text in texts for lookup, clue in tests), _connector=Q.OR)
+        return rows.alias(**texts).filter(likely)
 
 
 def firm_models() -> list[Any]:
@@ -116,7 +139,7 @@ def _holds_prose(field: Any) -> bool:
 def _any_of(texts: Iterable[str]) -> str:
     """Return a pattern that matches any of the texts as whole words, however they are spaced and punctuated."""
     longest_first = "|".join(sorted(set(map(_spelling, texts)) - {""}, key=len, reverse=True)) or "(?!)"
-    return f"(?<!{_LETTER})(?:{longest_first})(?!{_LETTER})"
+    return f"(?<!{LETTER})(?:{longest_first})(?!{LETTER})"
 
 
 def _spelling(text: str) -> str:

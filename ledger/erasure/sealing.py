@@ -1,10 +1,13 @@
 """Replaces sync ids that hold an erased party's name with digests, by which a later sync still finds the records."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.db.models import QuerySet
 
+from ledger.bulk import by_external_id
 from ledger.erasure.mentions import SHORTEST, firm_models
+from ledger.erasure.names import ErasedNames
 from ledger.models import Delivery, Erasure, Extract, Link, Party
 from ledger.models.base import SYNCED, Sourced
 from ledger.names import name_words
@@ -18,6 +21,20 @@ def sealed(external_id: str) -> str:
 
 def is_sealed(external_id: str) -> bool:
     return external_id.startswith(_SEALED)
+
+
+def sealed_if_named(external_id: str, names: ErasedNames) -> str:
+    """Return the id of a record that arrives after an erasure, sealed if one of the names is in it."""
+    return external_id if is_sealed(external_id) or names.replace(external_id) == external_id else sealed(external_id)
+
+
+def by_sent_id(model: Any, source: str, external_ids: Collection[str], columns: str = "*") -> dict[str, Any]:
+    """Return a source's rows by the ids that it sends, including those that have been sealed."""
+    found = by_external_id(model, source, external_ids, columns)
+    if (unknown := set(external_ids) - found.keys()) and Erasure.objects.exists():
+        sent_as = {sealed(external_id): external_id for external_id in unknown}
+        found |= {sent_as[key]: row for key, row in by_external_id(model, source, sent_as, columns).items()}
+    return found
 
 
 def seal_ids(parties: QuerySet[Party], words: list[str]) -> None:

@@ -60,7 +60,7 @@ def submit(report: Report, listing: Listing, additions: Additions | None = None)
         return Written()
     family = _lock_accounts(covered_by(report) | listing.keys())
     if report.channel != Channel.TYPED:
-        listing = redact_arriving(listing, family)
+        listing = redact_arriving(listing)
     alone = store.known_only_to(report, family) if additions else set()
     apart = {party: paid for party, paid in (additions or {}).items() if party in alone and party in listing}
     archive = store.Archive({party: now for party, now in family.items() if party not in apart})

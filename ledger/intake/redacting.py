@@ -1,11 +1,14 @@
-"""Removes what people wrote, and payments' references, from what sources say about an erased party.
+"""Removes names, what people wrote, and payments' references from what sources say about an erased party.
 
 Records are matched by their references, so each reference gives way to a digest of itself, and no total changes.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
+from ledger.erasure.names import ErasedNames
+from ledger.erasure.sealing import sealed_if_named
+from ledger.importing.limits import MAX_NUMBER_LENGTH
 from ledger.intake import store
 from ledger.intake.records import ERASED_REFERENCE, Kind, Listing
 from ledger.models import Erasure, Extract, Link
@@ -18,29 +21,30 @@ Stored = dict[str, Any]  # A record, or one customer's `Records`, as JSON.
 def redact_stored(parties: Collection[int]) -> None:
     """Redact every stored report and link of these parties."""
     extracts, links = list(Extract.objects.filter(party__in=parties)), list(Link.objects.filter(party__in=parties))
-    tokens = _tokens([extract.records for extract in extracts], links)
+    tokens, erased = _tokens([extract.records for extract in extracts], links), ErasedNames.by_party()
     for extract in extracts:
-        extract.records = _redact_all(extract.records, tokens)
+        extract.records = _redact_all(extract.records, tokens, erased.get(extract.party_id))
     Extract.objects.bulk_update(extracts, ["records"])
-    _redact_links(links, tokens)
+    _redact_links(links, tokens, erased)
 
 
-def redact_arriving(listing: Listing, family: dict[int, int]) -> Listing:
+def redact_arriving(listing: Listing) -> Listing:
     """Return a new report's listing with each erased party's records redacted, and redact a sync's links to them."""
-    erased = Erasure.party_ids()
-    members = [party for party, remaining in family.items() if remaining in erased]
+    erased = ErasedNames.by_party()
     arriving = {
         party: store.RECORDS.dump_python(listing[party], mode="json", exclude_defaults=True)
-        for party in members
-        if party in listing
+        for party in erased.keys() & listing.keys()
     }
     if not arriving:
         return listing
+    members = store.families(arriving)
     links = list(Link.objects.filter(party__in=members))
     earlier = Extract.objects.filter(party__in=members).values_list("records", flat=True)
     tokens = _tokens([*earlier, *arriving.values()], links)
-    _redact_links(links, tokens)
-    return listing | {party: store.RECORDS.validate_python(_redact_all(own, tokens)) for party, own in arriving.items()}
+    _redact_links(links, tokens, erased)
+    return listing | {
+        party: store.RECORDS.validate_python(_redact_all(own, tokens, erased[party])) for party, own in arriving.items()
+    }
 
 
 def _token(reference: str) -> str:
@@ -55,18 +59,38 @@ def _tokens(listed: Iterable[Stored], links: list[Link]) -> set[str]:
     return {_token(record["number"]) for record in records if record["kind"] == Kind.RECEIPT and record.get("number")}
 
 
-def _redact_links(links: list[Link], tokens: set[str]) -> None:
+def _redact_links(links: list[Link], tokens: set[str], erased: dict[int, ErasedNames]) -> None:
+    changed = []
     for link in links:
-        link.record = _redact(link.record, tokens)
-    Link.objects.bulk_update(links, ["record"])
+        if (record := _redact(link.record, tokens, erased.get(link.party_id))) != link.record:
+            link.record = record
+            changed.append(link)
+    Link.objects.bulk_update(changed, ["record"])
 
 
-def _redact_all(records: Stored, tokens: set[str]) -> Stored:
+def _redact_all(records: Stored, tokens: set[str], names: ErasedNames | None) -> Stored:
     sections = ("bills", "credits", "voids")
-    return records | {name: [_redact(record, tokens) for record in records.get(name, ())] for name in sections}
+    return records | {part: [_redact(record, tokens, names) for record in records.get(part, ())] for part in sections}
 
 
-def _redact(record: Stored, tokens: set[str]) -> Stored:
+def _without_names(record: Stored, names: ErasedNames) -> Stored:
+    """Replace the names in each document's number that the record gives, and seal its id if that has one."""
+
+    def bare(number: str) -> str:
+        return names.replace(number)[:MAX_NUMBER_LENGTH]
+
+    changes: dict[str, Callable[[Any], Any]] = {
+        "number": bare,
+        "against": bare,
+        "names": lambda numbers: list(map(bare, numbers)),
+        "draws": lambda draws: [[bare(number), part] for number, part in draws],
+        "shares": lambda shares: [_without_names(share, names) for share in shares],
+        "external_id": lambda external_id: sealed_if_named(external_id, names),
+    }
+    return record | {field: change(record[field]) for field, change in changes.items() if record.get(field)}
+
+
+def _redact(record: Stored, tokens: set[str], names: ErasedNames | None) -> Stored:
     def hidden(name: str) -> str:
         return token if (token := _token(name)) in tokens else name
 
@@ -78,4 +102,4 @@ def _redact(record: Stored, tokens: set[str]) -> Stored:
         texts["names"] = list(map(hidden, record["names"]))
     if "draws" in record:
         texts["draws"] = [[hidden(name), part] for name, part in record["draws"]]
-    return record | texts
+    return _without_names(record | texts, names) if names else record | texts

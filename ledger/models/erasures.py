@@ -25,6 +25,11 @@ class Erasure(TenantModel):
     def __str__(self) -> str:
         return f"Erasure of party #{self.party_id}"
 
+    @property
+    def stand_in(self) -> str:
+        """The neutral name that takes the place of theirs."""
+        return f"Erased party {self.party_id}"
+
     @classmethod
     def party_ids(cls) -> set[int]:
         return set(cls.objects.values_list("party", flat=True))

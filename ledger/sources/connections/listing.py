@@ -9,8 +9,9 @@ from functools import partial
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from ledger.bulk import by_external_id, insert_all, update_all
+from ledger.bulk import insert_all, update_all
 from ledger.changes import LedgerChange
+from ledger.erasure.sealing import by_sent_id
 from ledger.models import ConnectedAccount, ConnectedEntry, Connection, Party
 from ledger.money import to_minor
 from ledger.relations import note_arrivals, separable_parties
@@ -142,7 +143,7 @@ def save_profiles(connection: Connection, listed: Sequence[Profile]) -> None:
                 account.balance, changed[profile.id] = balance, account
     send(connection.source, items)
     new = [each.external_id for each in changed.values() if each.party_id is None]
-    parties = by_external_id(Party, connection.source, new, "id, external_id, merged_into_id")
+    parties = by_sent_id(Party, connection.source, new, "id, external_id, merged_into_id")
     for external_id, party in parties.items():
         accounts[external_id].party_id = party.merged_into_id or party.pk
     update_all(changed.values(), ["profile", "people", "terms", "balance", "party"])
@@ -151,7 +152,7 @@ def save_profiles(connection: Connection, listed: Sequence[Profile]) -> None:
         note_arrivals((separable.get(party.pk), accounts[external_id]) for external_id, party in parties.items())
         vendors = [party.pk for external_id, party in parties.items() if profiles[external_id].is_vendor]
         Party.everyone.filter(pk__in=vendors).update(added_as_vendor=True)
-        for erased in erased_accounts(connection).intersection(parties):
+        for erased in erased_accounts(connection).keys() & parties.keys():
             blank_entries(parties[erased].merged_into_id or parties[erased].pk)
 
 
@@ -159,11 +160,11 @@ def save_entries(connection: Connection, listed: Sequence[Entry], *, are_complet
     entries = {(each.kind, each.id): each for each in listed}
     rows = connection.entries.filter(external_id__in={each.id for each in listed})
     stored = {(row.kind, row.external_id): row for row in rows}
-    erased = erased_accounts(connection) if entries else set()
+    erased = erased_accounts(connection) if entries else {}
     new, changed, seen, touched = [], [], [], []
     for name, entry in entries.items():
-        if erased.intersection(entry.accounts):
-            entry = replace(entry, facts=impersonal(entry.facts))
+        for account in erased.keys() & entry.accounts:
+            entry = replace(entry, facts=impersonal(entry.facts, erased[account]))
         row = stored.get(name)
         if row and not are_completed and (row.stamp == entry.stamp if entry.stamp else entry_of(row) == entry):
             if connection.is_full or row.is_missing:

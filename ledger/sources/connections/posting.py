@@ -7,8 +7,9 @@ from datetime import date
 from django.db.models import Max, Q
 
 from ledger.actions.announcing import announce_for
-from ledger.bulk import by_external_id, update_all
+from ledger.bulk import update_all
 from ledger.changes import PurchaseChange
+from ledger.erasure.sealing import by_sent_id
 from ledger.intake import store
 from ledger.intake.records import Channel
 from ledger.models import ConnectedAccount, ConnectedEntry, Connection, PurchaseOrder, Report
@@ -100,7 +101,7 @@ def _documents(connection: Connection, account: ConnectedAccount, rows: list[Con
 
 
 def _note_undated(connection: Connection, orders: list[Order]) -> None:
-    rows = by_external_id(PurchaseOrder, connection.source, [each.id for each in orders])
+    rows = by_sent_id(PurchaseOrder, connection.source, [each.id for each in orders])
     changed = [row for each in orders if (row := rows.get(each.id)) and row.came_undated != each.came_undated]
     for row in changed:
         row.came_undated = not row.came_undated

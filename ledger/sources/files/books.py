@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from ledger.erasure.names import ErasedNames
 from ledger.importing.records import Books, InvoiceRecord, ReceiptRecord, Standing
 from ledger.intake import store
 from ledger.intake.actions import submit
@@ -10,6 +11,7 @@ from ledger.intake.completeness import Claim, is_in_review, report_of, review_cl
 from ledger.intake.records import (
     Listing,
 )
+from ledger.intake.redacting import redact_arriving
 from ledger.intake.renames import follow_renames
 from ledger.models import ImportBatch, Party, Report
 from ledger.names import name_key
@@ -70,7 +72,7 @@ def prepare(books: Books, batch: ImportBatch) -> Prepared:
     parties = {name: known[key] for name in spellings if (key := name_key(name)) in known}
     named = ((party, profile) for profile in books.profiles if (party := known.get(name_key(profile.customer))))
     detailed = load_profiles(named, corrects=False, has_codes=not books.package)
-    listing = listing_of(books, view, parties)
+    listing = redact_arriving(listing_of(books, view, parties))  # So that its numbers compare with the ledger's.
     renamed = follow_renames(view, listing)
     survivors = Party.objects.in_bulk(renamed.values())
     parties = {name: survivors.get(renamed.get(party.pk), party) for name, party in parties.items()}
@@ -133,8 +135,9 @@ def _balances(books: Books, parties: dict[str, Party]) -> list[tuple[int, str, s
     owed += [
         (credit.customer, credit.currency, credit.number, credit.date, -credit.unapplied) for credit in books.credits
     ]
+    erased, nobody = ErasedNames.by_party(), ErasedNames(())
     return [
-        (parties[name].pk, currency, number, day.isoformat(), amount)
+        (parties[name].pk, currency, erased.get(parties[name].pk, nobody).replace(number), day.isoformat(), amount)
         for name, currency, number, day, amount in owed
         if amount
     ]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from hashlib import sha256
@@ -10,11 +11,13 @@ from typing import Any
 from django.db.models import Model
 
 from ledger.bulk import insert_all, update_all
+from ledger.erasure.names import ErasedNames
 from ledger.importing.errors import BadFile
 from ledger.importing.findings import Findings
+from ledger.importing.limits import MAX_ITEM_LENGTH, MAX_NUMBER_LENGTH
 from ledger.importing.records import OrderRecord, Orders
 from ledger.intake.settling.matching import REDATED_WITHIN
-from ledger.models import Delivery, ImportBatch, PurchaseOrder
+from ledger.models import Delivery, Erasure, ImportBatch, PurchaseOrder
 from ledger.models.base import TYPED
 from ledger.names import name_key
 from ledger.relations import note_named
@@ -31,6 +34,8 @@ def load_orders(orders: Orders, batch: ImportBatch) -> tuple[Counter[str], list[
     origin = {"source": orders.layout, "batch_id": batch.pk}
     parties, new_parties = match_parties([record.vendor for record in orders.records], origin)
     stated = [(record, as_order(record, parties[name_key(record.vendor)].pk, origin)) for record in orders.records]
+    if erased := ErasedNames.by_party():
+        stated = [without_names(record, order, erased.get(order.party_id)) for record, order in stated]
     history: dict[int, list[Delivery]] = defaultdict(list)
     for delivery in Delivery.objects.order_by("pk").iterator():
         history[delivery.order_id].append(delivery)
@@ -106,16 +111,33 @@ def as_order(record: OrderRecord, party_id: int, origin: dict[str, Any]) -> Purc
     )
 
 
+def without_names(
+    record: OrderRecord, order: PurchaseOrder, names: ErasedNames | None
+) -> tuple[OrderRecord, PurchaseOrder]:
+    """Take an erased vendor's names out of their order, and drop its note."""
+    if names is None:
+        return record, order
+    order.number = names.replace(order.number)[:MAX_NUMBER_LENGTH]
+    order.item = names.replace(order.item)[:MAX_ITEM_LENGTH]
+    order.item_key = name_key(order.item)
+    return replace(record, note=""), order
+
+
 def match_orders(
     stated: list[tuple[OrderRecord, PurchaseOrder]], history: dict[int, list[Delivery]]
 ) -> dict[int, PurchaseOrder]:
     """Return the ledger's order for each row that has one.
 
-    An item may be on an order twice, so the closest matches are paired first.
+    An item may be on an order twice, so the closest matches are paired first. An erased party's name may have been
+    replaced in any vendor's order, so orders are compared without such names.
     """
     unlisted = {order.pk: order for order in PurchaseOrder.objects.order_by("pk").iterator()}
     delivered = {order_id: deliveries[-1].date for order_id, deliveries in history.items()}
     matches: dict[int, PurchaseOrder] = {}
+    names = ErasedNames(Erasure.objects.all())
+
+    def line_of(order: PurchaseOrder) -> Hashable:
+        return order.party_id, names.replace(order.number), names.replace(order.item_key).casefold()
 
     def pair_off(
         likeness: Callable[[PurchaseOrder, date | None], Hashable],
@@ -123,10 +145,10 @@ def match_orders(
     ) -> None:
         alike: dict[Hashable, deque[PurchaseOrder]] = defaultdict(deque)
         for saved in unlisted.values():
-            alike[saved.party_id, saved.number, saved.item_key, likeness(saved, delivered.get(saved.pk))].append(saved)
+            alike[line_of(saved), likeness(saved, delivered.get(saved.pk))].append(saved)
         for record, order in stated:
             if record.row not in matches:
-                candidates = alike[order.party_id, order.number, order.item_key, likeness(order, record.delivered_date)]
+                candidates = alike[line_of(order), likeness(order, record.delivered_date)]
                 if known := next((saved for saved in candidates if allowed(saved, order)), None):
                     candidates.remove(known)
                     matches[record.row] = unlisted.pop(known.pk)

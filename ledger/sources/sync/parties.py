@@ -6,8 +6,9 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db.models import F, Q
 
+from ledger.erasure.sealing import seal_ids
 from ledger.intake.terms import follow_terms
-from ledger.models import Contact, Erasure, Party, RemovedContact
+from ledger.models import Contact, Erasure, Merge, Party, RemovedContact
 from ledger.models.base import SYNCED
 from ledger.names import name_key
 from ledger.phones import normal_phone
@@ -16,6 +17,8 @@ from ledger.sources.sync.records import ContactItem, PartyItem
 from ledger.sources.sync.upserts import Fault, Section, Upserted, minor
 from tenants.digests import fingerprint
 from tenants.errors import MunshiError
+
+JOINED = "A party of this name was erased, so this one is merged into {}. If it is another, undo that on their page."
 
 
 class Parties(Section[PartyItem, Party]):
@@ -46,12 +49,32 @@ class Parties(Section[PartyItem, Party]):
         named = Party.everyone.filter(~SYNCED, Q(name_key__in=keys) | Q(books_key__in=keys), dropped=False)
         named = named.order_by(F("merged_into").asc(nulls_last=True), "-pk")  # The last of a name is the one kept.
         found = {(party.name_key if party.name_key in keys else party.books_key,): [party] for party in named}
-        unsynced = (each for each in self.erasures.values() if not each.party.is_synced)
-        if erased := {digest: each.party for each in unsynced for digest in each.digests}:
-            return {(key,): [party] for key in keys if (party := erased.get(Erasure.digest_of(key)))} | found
-        return found
+        erased = {key: party for key in keys if (party := self._erased_as(key)) and not party.is_synced}
+        return {(key,): [party] for key, party in erased.items()} | found
+
+    @cached_property
+    def _erased_by_digest(self) -> dict[str, Party]:
+        return {digest: erasure.party for erasure in self.erasures.values() for digest in erasure.digests}
+
+    def _erased_as(self, key: str) -> Party | None:
+        """Return the erased party that had the name with this `name_key`, if any."""
+        return self._erased_by_digest.get(Erasure.digest_of(key)) if self.erasures else None
+
+    def review(self, accepted: list[Upserted[PartyItem, Party]]) -> list[Upserted[PartyItem, Party]]:
+        """Merge into an erased party any new one of their name, so that a second id does not bring them back."""
+        for each in accepted:
+            if each.is_new and (erased := self._erased_as(each.row.name_key)):
+                each.row.merged_into, each.row.name = erased, erased.name
+                each.row.name_key = each.row.books_key = erased.name_key
+                self.sync.warn((self.name, each.item.external_id), "name", JOINED.format(erased))
+        return accepted
 
     def after_saving(self, saved: list[Upserted[PartyItem, Party]]) -> None:
+        joined = [each for each in saved if each.is_new and each.row.merged_into_id]
+        Merge.objects.bulk_create(Merge(party=each.row, into_id=each.row.merged_into_id) for each in joined)
+        adopted = [each for each in saved if each.row.pk in self.erasures and "external_id" in each.changes]
+        for each in (*joined, *adopted):
+            seal_ids(Party.everyone.filter(pk=each.row.pk), [each.item.name or ""])
         follow_terms([each.row.pk for each in saved if "credit_days" in each.changes])
 
     def parties_of(self, each: Upserted[PartyItem, Party]) -> list[int]:

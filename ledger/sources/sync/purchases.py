@@ -5,13 +5,20 @@ from decimal import Decimal
 from typing import Any
 
 from ledger.bulk import by_key, insert_all
+from ledger.erasure.sealing import is_sealed, sealed_if_named
+from ledger.importing.limits import MAX_ITEM_LENGTH, MAX_NUMBER_LENGTH
 from ledger.intake.records import CORRECTED
 from ledger.models import Delivery, Party, PurchaseOrder
+from ledger.models.base import Sourced
 from ledger.names import name_key
 from ledger.sources.sync.records import DeliveryItem, OrderItem
 from ledger.sources.sync.upserts import Fault, Section, Upserted, money_of
 
 Kind = Delivery.Kind
+
+
+def _kept_id(item: OrderItem | DeliveryItem, row: Sourced) -> str:
+    return row.external_id if is_sealed(row.external_id) else item.external_id
 
 
 class Orders(Section[OrderItem, PurchaseOrder]):
@@ -22,7 +29,12 @@ class Orders(Section[OrderItem, PurchaseOrder]):
 
     def values(self, item: OrderItem, row: PurchaseOrder, parent: Party | None) -> dict[str, Any]:
         currency, amount = money_of(item, row)
-        return {"currency": currency, "amount": amount, "item_key": item.item and name_key(item.item)}
+        values: dict[str, Any] = {"currency": currency, "amount": amount, "item": item.item}
+        if names := self.sync.erased.get(parent.pk if parent else row.party_id):
+            values["number"] = item.number and names.replace(item.number)[:MAX_NUMBER_LENGTH]
+            values["item"] = item.item and names.replace(item.item)[:MAX_ITEM_LENGTH]
+            values["external_id"] = sealed_if_named(_kept_id(item, row), names)
+        return values | {"item_key": values["item"] and name_key(values["item"])}
 
     def faults(self, item: OrderItem, row: PurchaseOrder) -> Iterator[Fault]:
         if row.quantity == 0:
@@ -41,7 +53,10 @@ class Deliveries(Section[DeliveryItem, Delivery]):
     likeness = ("order_id",)
 
     def values(self, item: DeliveryItem, row: Delivery, parent: PurchaseOrder | None) -> dict[str, Any]:
-        return {"kind": item.kind or row.kind or Kind.COMPLETE.value}
+        values = {"kind": item.kind or row.kind or Kind.COMPLETE.value}
+        if self.sync.erased and (names := self.sync.erased.get((parent or row.order).party_id)):
+            values |= {"note": "", "external_id": sealed_if_named(_kept_id(item, row), names)}
+        return values
 
     def faults(self, item: DeliveryItem, row: Delivery) -> Iterator[Fault]:
         if row.kind == Kind.PART and not row.quantity:

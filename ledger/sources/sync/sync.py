@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ledger.bulk import by_external_id
-from ledger.erasure.sealing import sealed
-from ledger.models import Connection, Erasure, ImportBatch, Party, PurchaseOrder
+from ledger.erasure.names import ErasedNames
+from ledger.erasure.sealing import by_sent_id
+from ledger.models import Connection, ImportBatch, Party, PurchaseOrder
 from ledger.relations import separable_parties
 from ledger.sources.sync.problems import Problem
 from ledger.sources.sync.records import Batch
@@ -61,22 +61,13 @@ class Sync:
     def fetch(self, section: str, external_ids: Iterable[str]) -> dict[str, Any]:
         """Return the records that items refer to, whether they came in this batch or an earlier one."""
         known, (model, columns) = self.rows[section], _REFERRED_TO[section]
-        known |= self.find(model, set(external_ids) - known.keys(), columns)
+        known |= by_sent_id(model, self.batch.source, set(external_ids) - known.keys(), columns)
         return known
 
-    def find(self, model: Any, external_ids: set[str], columns: str = "*") -> dict[str, Any]:
-        """Return this source's rows by the ids that it sends, including those that an erasure has sealed."""
-        found = by_external_id(model, self.batch.source, external_ids, columns)
-        if (unknown := external_ids - found.keys()) and self._has_erasures:
-            sent_as = {sealed(each): each for each in unknown}
-            found |= {
-                sent_as[key]: row for key, row in by_external_id(model, self.batch.source, sent_as, columns).items()
-            }
-        return found
-
     @cached_property
-    def _has_erasures(self) -> bool:
-        return Erasure.objects.exists()
+    def erased(self) -> dict[int, ErasedNames]:
+        """Return the erased parties' names by party. Ask only once the batch's parties have been saved."""
+        return ErasedNames.by_party()
 
     def unknown(self, noun: str) -> str:
         return f"No {noun} with that external id has come from {self.batch.source}."

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from django.db.models import Q
 
 from ledger.bulk import copier, insert_all, update_all
-from ledger.erasure.sealing import is_sealed
+from ledger.erasure.sealing import by_sent_id, is_sealed
 from ledger.models.base import SYNCED, TYPED, Reversible, Sourced
 from ledger.money import to_minor
 from ledger.relations import note_arrivals
@@ -156,7 +156,7 @@ class Section(Items, Generic[Sent, Row]):
         if not (items := self.items()):
             return
         sync, new_row, accepted = self.sync, copier(self.model()), []
-        known = sync.find(self.model, {item.external_id for item in items})
+        known = by_sent_id(self.model, sync.batch.source, {item.external_id for item in items})
         for item in items:
             row = known.get(item.external_id)
             if self.admits(item, row, row and row.source_version):
