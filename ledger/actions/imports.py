@@ -14,8 +14,7 @@ from ledger.changes import EventChange, LedgerChange, PurchaseChange, TidyingCha
 from ledger.garbage import without_collecting
 from ledger.importing.errors import BadFile, Outline
 from ledger.importing.files import read_file
-from ledger.importing.opening.source import WHICH_SHEET
-from ledger.importing.options import Options, Reading
+from ledger.importing.options import FOR_ONE_FILE, Options, Reading
 from ledger.importing.records import Books, Contacts, Contents, Events, Orders
 from ledger.models import ColumnMapping, Contact, ImportBatch, ImportTrace, Party
 from ledger.queries.books_dates import books_dates
@@ -23,7 +22,7 @@ from ledger.sources.files.books import load_books
 from ledger.sources.files.contacts import load_contact_sheet
 from ledger.sources.files.events import load_events
 from ledger.sources.files.orders import load_orders
-from ledger.sources.files.parties import known_bills
+from ledger.sources.files.parties import known_bills, known_roles
 from ledger.sources.files.progress import Stage, report_stage
 from ledger.sources.files.questions import Topic
 from ledger.sources.files.tracing import TRACED, traced
@@ -51,6 +50,7 @@ def reading_options(batch: ImportBatch, *, currency: str | None = None) -> Optio
         answers=batch.reading.get("answers", {}),
         trust_due_dates=batch.answers.get(Topic.DUE_DATES, False),
         known_bills=known_bills,
+        known_roles=known_roles,
     )
 
 
@@ -78,7 +78,7 @@ def answer_questions(*, batch: ImportBatch, answers: Mapping[str, bool]) -> None
 
 
 def _remember_reading(outline: Outline, said: Mapping[str, Any]) -> None:
-    answers = {key: answer for key, answer in said.get("answers", {}).items() if key != WHICH_SHEET}
+    answers = {key: answer for key, answer in said.get("answers", {}).items() if key not in FOR_ONE_FILE}
     if not (answers or "columns" in said):
         return
     mapping, _ = ColumnMapping.objects.get_or_create(signature=outline.signature, defaults={"columns": {}})

@@ -105,7 +105,8 @@ class Mentions(Redactor):
         clues |= {spell(clue) for clue in clues if not clue.isascii() for spell in (str.lower, str.upper)}
         tests = [*(("icontains", clue) for clue in clues), *(("regex", _spelling(phone)) for phone in phones)]
         likely = Q(*((f"{text}__{lookup}", clue) for text in texts for lookup, clue in tests), _connector=Q.OR)
-        return rows.alias(**texts).filter(likely)
+        narrowed: QuerySet[Any] = rows.alias(**texts).filter(likely)
+        return narrowed
 
 
 def firm_models() -> list[Any]:

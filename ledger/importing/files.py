@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ledger.garbage import without_collecting
-from ledger.importing.errors import BadFile, UnknownLayout
+from ledger.importing.errors import BadFile, Outline, UnknownLayout
 from ledger.importing.kinds import MAPPED, ORDERS, Reader, identify
 from ledger.importing.limits import MAX_FILE_BYTES
 from ledger.importing.opening.source import Source, check_file_size, open_source
-from ledger.importing.options import Options
+from ledger.importing.options import Options, Reading
 from ledger.importing.records import Books, Contents, Orders
 from ledger.importing.rows.documents import check_due_dates
 from ledger.importing.tables.grid import Grid
@@ -26,6 +26,7 @@ from ledger.importing.tables.table import Table
 from ledger.importing.tally.envelope import read_envelope
 
 VOCABULARIES = {kind: reader.vocabulary for kind, reader in MAPPED.items()}
+TALLY_XML = Outline("tally-xml", ["Tally's XML"], [[]], "invoices", {})  # Answers about such files are kept under it.
 
 
 def read_path(path: Path) -> bytes:
@@ -50,7 +51,8 @@ def read_file(content: bytes, name: str, options: Options) -> Contents:
     if source.envelope is None:
         contents = read_tables(source)
     else:
-        contents = read_envelope(source.envelope, source.findings, options)
+        source.findings.answers = {**options.readings.get(TALLY_XML.signature, Reading()).answers, **options.answers}
+        contents = replace(read_envelope(source.envelope, source.findings, options), outline=TALLY_XML)
     if isinstance(contents, Books):
         contents = check_due_dates(contents, source.findings, options)
     return replace(contents, warnings=source.findings.warnings())

@@ -1,12 +1,18 @@
 """Defines what the person with a file may say about how to read it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from ledger.importing.errors import quote
 from ledger.importing.values.currencies import iso_codes
 from ledger.importing.values.dates import DATE_ORDERS
 from tenants.errors import MunshiError
+
+# The keys of the questions whose answers hold for one file alone, and are not remembered.
+WHICH_SHEET = "sheet"
+EVERY_STRANGER = "ledgers"
+OPENINGS = "openings"
+FOR_ONE_FILE = (WHICH_SHEET, EVERY_STRANGER, OPENINGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +32,8 @@ class Options:
     answers: Mapping[str, str] = field(default_factory=dict)  # For this file, whatever its headings.
     trust_due_dates: bool = False  # Keep due dates although all equal their bill dates.
     known_bills: Callable[[], set[tuple[str, str]]] = set  # The firm's invoices: customer and number, by `name_key`.
+    # Which of these `name_key`s the firm knows, each as "customer" or "vendor". None where there is no firm.
+    known_roles: Callable[[Collection[str]], Mapping[str, str]] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "currency", self.currency.upper() if self.currency else None)

@@ -192,7 +192,6 @@ class Books:
     lacks: tuple[str, ...] = ()  # Those of which it has no sign, so that they may have been filtered out.
     shows_credits: bool = True  # False when the layout leaves out credit notes and money on account.
     may_show_credits: bool = False  # The report can be set to, so a firm's earlier files decide.
-    may_list_advances: bool = False  # An advance that the firm paid to a vendor would be among its invoices.
     company: str = ""
     group: str = ""  # The group of ledgers, or the one ledger, that a snapshot says it covers.
     period_start: date | None = None

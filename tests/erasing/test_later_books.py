@@ -12,9 +12,8 @@ from tenants.context import tenant_context
 from tests.api.calls import KAVERI, Caller, invoice
 from tests.erasing.searching import columns_holding
 from tests.importing.day_books import day_book, receipt, sale
-from tests.loading.test_events import load as load_text
 from tests.support.cast import TODAY, day, work
-from tests.support.files import load, row
+from tests.support.files import load, load_text, row
 
 NAME = "Zanzibar Quills Pvt Ltd"
 

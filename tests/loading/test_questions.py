@@ -6,8 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from config.cli import main
-from ledger.actions.imports import load_batch, upload_file
-from ledger.actions.parties import add_vendor, remove_contact
+from ledger.actions.parties import remove_contact
 from ledger.models import ColumnMapping, Contact, ImportBatch, Invoice
 from ledger.sources.files.progress import Stage, report_stage, stage_of
 from ledger.sources.files.questions import questions_about
@@ -108,18 +107,6 @@ def test_a_script_does_not_load_a_file_of_strangers_unasked(acme, command):
     command(ours)
     assert (command(theirs)[0], owed_to(acme)) == (2, 500)
     assert (command(theirs, "--yes")[0], owed_to(acme)) == (0, 1000)
-
-
-def test_an_advance_to_a_known_vendor_is_not_taken_for_their_debt_unasked(in_acme):
-    add_vendor(name="V Traders")
-    books = snapshot(0, *bills("AV"), may_list_advances=True)
-    assert [question.topic for question in questions_about(books, ImportBatch())] == ["vendors"]
-    load_records(books)
-    assert owed() == [100]
-    batch = upload_file(name="bills.xml", content=b"")
-    batch.answers = {"vendors": True}
-    load_batch(batch=batch, books=books)
-    assert (owed(), questions_about(books, ImportBatch())) == ([100, 100], [])
 
 
 @pytest.mark.parametrize(("typed", "due"), [("y\n", -60), ("\n", -30)])

@@ -10,13 +10,11 @@ from ledger.importing.limits import MAX_FILE_BYTES
 from ledger.importing.opening.archives import zipped_xml
 from ledger.importing.opening.delimited import read_delimited, read_text
 from ledger.importing.opening.workbooks import is_workbook, read_workbook
-from ledger.importing.options import Options
+from ledger.importing.options import WHICH_SHEET, Options
 from ledger.importing.tables.outlines import likely_header
 from ledger.importing.tables.table import Table
 from ledger.importing.tally.markup import is_tally_xml, read_markup
 from ledger.importing.words import word_key
-
-WHICH_SHEET = "sheet"  # The key of a question whose answer holds for one file only.
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """Reads Bills Receivable as XML. It becomes a table, in which a bill's row is its line in the file."""
 
+import re
+from collections import defaultdict
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
@@ -15,6 +17,9 @@ from ledger.importing.tables.table import Cell, Table, check_size
 from ledger.importing.tables.titles import day_of_ages
 from ledger.importing.tally.figures import parse_figure
 from ledger.importing.tally.markup import line_of
+from ledger.importing.tally.strangers import customers_among
+from ledger.importing.tally.vouchers import first_match
+from ledger.names import name_key
 
 FIELDS = {
     "BILLDATE": "issue_date",
@@ -28,6 +33,7 @@ FIELDS = {
 PLACES = {tag: index for index, tag in enumerate(FIELDS)}
 # Bounds the empty rows that a file of blank lines could ask for.
 MAX_LINES_TO_A_BILL = 40
+DIGITS = re.compile(r"\d+")
 
 
 class BillsReceivable(Layout):
@@ -57,11 +63,7 @@ class BillsReceivable(Layout):
     def describe(self, grid: Grid, entries: Entries, books: Books) -> Books:
         if not books.invoices:
             refuse(grid, "Every bill here is a credit, so this is Bills Payable. Export Bills Receivable instead.")
-        grid.findings.warn(
-            "Tally picks these bills by their sign: an advance paid to a supplier is among them, "
-            "and customers' credits and money on account are not."
-        )
-        return replace(books, as_of=day_of_ages(grid, entries.rows), may_list_advances=True)
+        return replace(books, as_of=day_of_ages(grid, entries.rows))
 
 
 def as_owed(cell: Cell) -> str | None:
@@ -87,4 +89,33 @@ def read_bills(root: Element, findings: Findings, options: Options) -> Books:
         elif element.tag in PLACES and not bill[PLACES[element.tag]]:
             bill[PLACES[element.tag]] = element.text or ""
     layout, table = BillsReceivable(), Table(rows)
-    return layout.read(Grid(table, layout.header(table), findings), options)
+    books = layout.read(Grid(table, layout.header(table), findings), options)
+    return without_advances(books, findings, options)
+
+
+def without_advances(books: Books, findings: Findings, options: Options) -> Books:
+    """Leave out the bills of those who are not customers. Tally picks bills by their sign, whatever their ledger.
+
+    A bill in the firm's own series of invoices shows a customer, unless the firm knows them only as a vendor.
+    """
+    names = {name_key(invoice.customer): invoice.customer for invoice in books.invoices}
+    roles = options.known_roles(names.keys()) if options.known_roles else {}
+    invoiced = in_the_firms_series(books)
+    doubtful = {key: name for key, name in names.items() if key not in invoiced or roles.get(key) == "vendor"}
+    why = "Tally lists an advance to a supplier among the bills receivable."
+    if (customers := customers_among(doubtful, why, findings, options)) is None:
+        return books
+    others = doubtful.keys() - customers
+    return replace(books, invoices=[each for each in books.invoices if name_key(each.customer) not in others])
+
+
+def in_the_firms_series(books: Books) -> set[str]:
+    """Return the `name_key`s of those with a bill in the series that most parties have, such as INV/26-27/12.
+
+    A bare number is in no series, since a payment's voucher has one too.
+    """
+    holders = defaultdict(set)
+    for invoice in books.invoices:
+        holders[DIGITS.sub("0", name_key(invoice.number))].add(name_key(invoice.customer))
+    series = (own for shape, own in holders.items() if shape != "0" and not first_match(shape, "bill_patterns"))
+    return max((own for own in series if len(own) > 1), key=len, default=set())

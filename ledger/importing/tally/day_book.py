@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
@@ -15,6 +15,7 @@ from ledger.importing.tally.accounts import Account, Move
 from ledger.importing.tally.figures import Figure, parse_day
 from ledger.importing.tally.markup import text_of
 from ledger.importing.tally.masters import Masters
+from ledger.importing.tally.openings import count_openings, eve_of_the_year
 from ledger.importing.tally.roles import Roles, find_roles
 from ledger.importing.tally.vouchers import OPENING, Posting, Share, Voucher, VoucherReader
 from ledger.importing.values.currencies import NO_CURRENCY
@@ -22,7 +23,6 @@ from ledger.money import to_minor
 from ledger.names import name_key
 
 BillKey = tuple[str, str]  # The ledger and the bill's name, each by `name_key`.
-APRIL = 4  # When Tally begins a company's books, unless it is told otherwise.
 DEBIT = "debit"  # In the id of a bill that no sale opened.
 
 
@@ -30,11 +30,12 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     masters = Masters(root)
     reader = VoucherReader(masters, findings)
     vouchers = list(reader.vouchers(root))
-    roles = find_roles(vouchers, masters, options.known_bills(), findings)
+    known = options.known_bills()
+    roles = find_roles(vouchers, masters, known, findings, options)
     openings = list(reader.openings(roles.customers, eve_of_the_year(vouchers)))
+    if openings and not count_openings(openings, vouchers, known, findings, options):
+        openings = []
     findings.raise_problems()
-    if openings:
-        findings.warn("The ledgers' opening bills were read. They are right only with every voucher since then.")
     if not options.currency:
         findings.warn(f"No currency is stated, so {NO_CURRENCY} stands for it. Give one with --currency.")
     vouchers.sort(key=lambda voucher: (voucher.date, voucher.type != "sale"))
@@ -76,12 +77,6 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     if not (books.invoices or books.receipts or books.contacts or books.profiles or books.voided_ids):
         raise BadFile(findings.name, ["No voucher in it is a sale on credit, or a receipt from a customer."])
     return books
-
-
-def eve_of_the_year(vouchers: list[Voucher]) -> date | None:
-    """Return the 31 March before the first voucher, so that a year's exports all give opening balances one day."""
-    first = min((voucher.date for voucher in vouchers), default=None)
-    return first and date(first.year - (first.month < APRIL), APRIL, 1) - timedelta(1)
 
 
 def lacking(types: set[str]) -> tuple[str, ...]:

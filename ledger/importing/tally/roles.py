@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from ledger.importing.errors import quote
 from ledger.importing.findings import Findings
+from ledger.importing.options import Options
 from ledger.importing.tally.masters import Masters
+from ledger.importing.tally.strangers import customers_among
 from ledger.importing.tally.vouchers import Posting, Voucher
 from ledger.names import name_key
 
@@ -18,7 +20,9 @@ class Roles:
     money: set[str]
 
 
-def find_roles(vouchers: list[Voucher], masters: Masters, known: set[tuple[str, str]], findings: Findings) -> Roles:
+def find_roles(
+    vouchers: list[Voucher], masters: Masters, known: set[tuple[str, str]], findings: Findings, options: Options
+) -> Roles:
     """Sort the ledgers into customers, suppliers and money.
 
     It also gives a type to each voucher whose type's name says nothing. `known` has the bills from earlier files.
@@ -49,10 +53,14 @@ def find_roles(vouchers: list[Voucher], masters: Masters, known: set[tuple[str, 
     suppliers |= (bills_paid(vouchers, known) - sold_to) & paying
     customers = sold_to | (paying - suppliers)
     placed = customers | suppliers | money | {key for key, role in stated.items() if role}
-    for voucher in vouchers:
-        if any(posting.key not in placed and may_be_a_customers(voucher, posting) for posting in voucher.postings):
-            findings.warn("left out, because nothing in the file shows that the party is a customer.", voucher.line)
-    return Roles(customers, suppliers, money)
+    doubtful = {
+        posting.key: posting.ledger
+        for voucher in vouchers
+        for posting in voucher.postings
+        if posting.key not in placed and may_be_a_customers(voucher, posting)
+    }
+    why = "The file has entries that count only for a customer, and does not show who is one."
+    return Roles(customers | (customers_among(doubtful, why, findings, options) or set()), suppliers, money)
 
 
 def may_be_a_customers(voucher: Voucher, posting: Posting) -> bool:

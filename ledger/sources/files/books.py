@@ -15,13 +15,12 @@ from ledger.intake.redacting import redact_arriving
 from ledger.intake.renames import follow_renames
 from ledger.models import ImportBatch, Party, Report
 from ledger.names import name_key
-from ledger.queries.parties import unbilled_vendor_ids
 from ledger.queries.snapshots import Snapshot
 from ledger.sources.files.claims import claim_of, narrow_earlier_groups, states_balances, view_of_file
 from ledger.sources.files.contacts import load_contacts_of_books
 from ledger.sources.files.listing import listing_of, void_what_has_gone
 from ledger.sources.files.namesakes import place_namesakes, take_from_namesakes
-from ledger.sources.files.parties import known_parties, match_parties
+from ledger.sources.files.parties import match_parties
 from ledger.sources.files.profiles import load_profiles
 from ledger.sources.files.progress import Stage, report_stage
 from ledger.wording import counted
@@ -29,7 +28,6 @@ from tenants.context import current_tenant
 
 NO_CREDITS = "This layout cannot show credit notes or money paid on account. Customers may owe less."
 PARTIAL = "partial"  # The topic of the question whether a file is as complete as it claims.
-VENDORS = "vendors"  # The topic of the question whether vendors in a list of bills really owe them.
 
 
 @dataclass(frozen=True)
@@ -43,20 +41,9 @@ class Prepared:
     counts: Counter[str]
 
 
-def vendors_listed(books: Books) -> set[str]:
-    """Return the names in the file whose bills may be advances that the firm paid: vendors who were never billed."""
-    if not (books.may_list_advances and (vendors := unbilled_vendor_ids())):
-        return set()
-    known = known_parties()[0]
-    names = {invoice.customer for invoice in books.invoices}
-    return {name for name in names if (party := known.get(name_key(name))) and party.pk in vendors}
-
-
 def prepare(books: Books, batch: ImportBatch) -> Prepared:
     """Add the file's new customers, follow renamings, and return its records with its claim to be complete."""
     is_undeclared = batch.lists_all_unpaid is None
-    if not batch.answers.get(VENDORS) and (vendors := vendors_listed(books)):
-        books = replace(books, invoices=[invoice for invoice in books.invoices if invoice.customer not in vendors])
     books = place_namesakes(books)
     view = view_of_file(books, batch)
     documents: list[InvoiceRecord | ReceiptRecord] = [*books.invoices, *books.receipts]

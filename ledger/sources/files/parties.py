@@ -1,12 +1,13 @@
 """Matches the names in a file to the ledger's parties, and adds those that are new."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ledger.bulk import insert_all
 from ledger.models import Erasure, Invoice, Party
 from ledger.names import name_key
+from ledger.queries.parties import unbilled_vendor_ids
 
 
 def known_parties(named: Iterable[str] = ()) -> tuple[dict[str, Party], dict[tuple[str, str], Party]]:
@@ -35,6 +36,12 @@ def known_bills() -> set[tuple[str, str]]:
         names[party.pk].append(key)
     bills = Invoice.objects.filter(kind=Invoice.Kind.ISSUED).values_list("party", "number")
     return {(name, name_key(number)) for party, number in bills for name in names[party]}
+
+
+def known_roles(keys: Collection[str]) -> dict[str, str]:
+    """Say of each `name_key` that the firm knows whether it is a customer's, or only a vendor's."""
+    known, vendors = known_parties(keys)[0], unbilled_vendor_ids()
+    return {key: "vendor" if known[key].pk in vendors else "customer" for key in keys if key in known}
 
 
 def match_parties(

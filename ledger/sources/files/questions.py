@@ -18,11 +18,10 @@ from ledger.queries.snapshots import snapshots
 from ledger.sources.files import books as loading
 from ledger.sources.files.claims import evident_books_date, states_balances
 from ledger.sources.files.parties import known_parties
-from ledger.wording import format_day, listed
+from ledger.wording import format_day
 from tenants.context import current_tenant, lock
 
 ENOUGH_CUSTOMERS = 5  # With fewer on either side, having none in common says little.
-MOST_NAMED = 5  # In one question.
 FAMILIAR_SHARE = 0.1  # A firm's own file has at least this share of its customers in common with the ledger.
 
 
@@ -31,7 +30,6 @@ class Topic(StrEnum):
     OLDER = "older"
     PARTIAL = loading.PARTIAL
     DUE_DATES = "due_dates"
-    VENDORS = loading.VENDORS
 
 
 @dataclass(frozen=True)
@@ -62,13 +60,6 @@ def _doubts(books: Books, batch: ImportBatch) -> Iterator[Question]:
         doubt = f"This file goes up to {theirs}, and Munshi already has books up to {ours}."
         warning = "What newer books have described is left alone. If it is the newer, load it again with --books-date."
         yield Question(Topic.OLDER, doubt, "Load it, leaving alone what newer books have described", "", True, warning)
-    if vendors := sorted(loading.vendors_listed(books)):
-        names = listed(
-            [*vendors[:MOST_NAMED], *([f"{len(vendors) - MOST_NAMED:,} more"] * (len(vendors) > MOST_NAMED))]
-        )
-        doubt = f"You buy from {names}, and Tally lists an advance paid to a vendor as a bill receivable."
-        yes, no = "They are customers too, and owe these bills", "These are advances, so leave them out"
-        yield Question(Topic.VENDORS, doubt, yes, no, False, "Their bills are left out.")
     if books.due_dates_are_bill_dates:
         doubt = "Every due date in this file is its bill date, as when the books hold no credit period."
         yes, no = "The bills really are due on their own dates", "Use each customer's credit terms instead"

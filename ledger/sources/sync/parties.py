@@ -71,7 +71,7 @@ class Parties(Section[PartyItem, Party]):
 
     def after_saving(self, saved: list[Upserted[PartyItem, Party]]) -> None:
         joined = [each for each in saved if each.is_new and each.row.merged_into_id]
-        Merge.objects.bulk_create(Merge(party=each.row, into_id=each.row.merged_into_id) for each in joined)
+        Merge.objects.bulk_create(Merge(party=each.row, into_id=self.parties_of(each)[0]) for each in joined)
         adopted = [each for each in saved if each.row.pk in self.erasures and "external_id" in each.changes]
         for each in (*joined, *adopted):
             seal_ids(Party.everyone.filter(pk=each.row.pk), [each.item.name or ""])
