@@ -7,6 +7,7 @@ import pytest
 from ledger.actions.imports import load_batch, read_batch, upload_file
 from ledger.actions.merging import merge_parties
 from ledger.actions.undoing import undo_batch
+from ledger.importing.errors import OpenQuestions
 from ledger.importing.records import CreditKind
 from ledger.models import Credit, Party
 from ledger.queries.balances import open_items
@@ -72,14 +73,15 @@ def test_undoing_the_day_book_with_the_bounce_restores_the_receipt():
     assert (owed(), unapplied(), Credit.objects.get().reversed_on) == ([], 0, None)
 
 
-def test_a_known_customers_receipt_needs_no_bill_and_a_strangers_is_named():
+def test_a_known_customers_receipt_needs_no_bill_and_a_strangers_is_asked_about():
     load_vouchers(BILLED)
     paying = [
         tally.voucher("Receipt", 9, tally.entry(name, 300), tally.entry("HDFC", -300)) for name in ("Kaveri", "Z")
     ]
-    batch = load_vouchers(*paying)
+    with pytest.raises(OpenQuestions, match='Is "Z" a customer'):
+        load_vouchers(*paying)
+    load_vouchers(paying[0])
     assert unapplied() == 300
-    assert "Row 2: left out, because nothing in the file shows that the party is a customer." in batch.notices
 
 
 def test_paying_a_customer_for_what_they_supplied_is_no_debt_of_theirs():
