@@ -127,6 +127,7 @@ def test_a_batch_in_camt_gives_each_payment():
         ("ICICI", "0.00,1200.00", "0.00,12OO", 'Row 5, column "Deposit Amount (INR )": "12OO" is not an amount'),
         ("ICICI", "0.00,1200.00", "0.00,1300.00", 'Row 5, column "Balance (INR )": "6500.50" is 100.00 away'),
         ("ICICI", "0.00,1200.00", ",", "Row 5 has a date and a narration, but no amount"),
+        ("ICICI", "0.00,5000.50", ",", "Row 2 has a date and a narration, but no amount"),
         ("ICICI", "16/06/2026,-", "31/06/2026,-", "not a day in the calendar"),
         ("ICICI", "16/06/2026,-", "soon,-", '"soon" is not a date'),
         ("Axis, overdrawn", "Cash Credit", "Current", "debits may be headed as credits"),

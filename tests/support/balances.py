@@ -56,6 +56,6 @@ def in_review(on=0):
     return [(each.kind, each.first[0]["amount"] / 100) for each in open_reviews(day(on))]
 
 
-def answer(*, yes):
-    """Answers the only review."""
-    answer_review(review=Review.objects.get(), yes=yes)
+def answer(*, yes, **kind):
+    """Answers the only review, or the only one of that kind."""
+    answer_review(review=Review.objects.get(**kind), yes=yes)

@@ -219,7 +219,8 @@ class Account:
         self.shown_unapplied: dict[Credit, tuple[date, int]] = {}  # The last snapshot to list some of each.
         self.listed_as: set[tuple[int, Credit]] = set()  # The key of a listed remainder, and what it was taken for.
         self.voided_by_hand: set[AnyDocument] = set()
-        self.returned: dict[int, Credit] = {}  # The books' copy of each bank credit that went back, by its key.
+        self.returned: dict[int, list[Credit]] = {}  # The books' copy of each bank credit that went back, by its key.
+        self.debited: set[int] = set()  # The keys of those that stand, since the books may have debited their return.
         self.doubts: list[Doubt] = []
         self.serials: dict[int, int] = defaultdict(int)
 

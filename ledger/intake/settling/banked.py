@@ -3,81 +3,21 @@
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 
-from ledger.intake.records import RETURNED, TYPED, Kind, Money, View, Void, key_of
+from ledger.intake.records import Kind
 from ledger.intake.settling.account import (
     BOOKED_LATE,
     PAYMENT_BOOKED_WITHIN,
     REPLACED_BY_BOOKS,
     Account,
     Credit,
-    Line,
-    line_of,
 )
 
 IN_THE_BANK = "Replaced by the same money from the bank"
 ABOUT_THE_SAME = 0.12  # Two amounts this close may be one payment, before and after tax was withheld.
-LARGEST_FEE = 0.25  # Of a cheque, that the books may add to it when they debit its bounce.
 
 
-def end_returned_twins(account: Account, entered: dict[int, Money], voids: list[tuple[View, Void]]) -> None:
-    """End the books' copy of each credit that the bank has taken back, from the day of its return."""
-    returns = {key: (view, void) for view, void in voids if void.on for key in void.keys}
-    for ours in (money for money in entered.values() if money.key in returns):
-        view, void = returns[ours.key]
-        twins = [
-            credit
-            for credit in account.credits
-            if ours.booked_from and void.on and ours.booked_from <= credit.record.date <= void.on
-            if credit.ever_counts and _is_alike(ours, credit.record) and credit not in account.returned.values()
-        ]
-        if twin := min(twins, key=lambda credit: (credit.stands, abs(credit.record.date - ours.date)), default=None):
-            account.returned[ours.key] = twin
-            if twin.stands and may_take_back(account, line_of(twin), void, view):
-                twin.end(void.on, void.reason)
-                account.voided_by_hand.add(twin)
-                account.touch(twin)
-        else:
-            _end_fallen_balances(account, ours, void, view)
-
-
-def may_take_back(account: Account, payment: Line, void: Void, view: View) -> bool:
-    """Say whether a void may take back the books' payment, and ask a person if the books seem to have done so too.
-
-    Books often record a bounce as a new debit, perhaps with the bank's fee. With both that and the void, the money
-    would be owed twice. But the debit may as well be a sale. `view` is the void's, and one answer serves all of it.
-    """
-    if void.on is None or (void.on <= payment.date and void.reason != RETURNED):  # It was a mistake, and no bounce.
-        return True
-    first_day = max(min(payment.date + timedelta(1), void.on), void.on - BOOKED_LATE)
-    debits = [
-        debit
-        for debit in account.dated(first_day, void.on + PAYMENT_BOOKED_WITHIN)
-        if debit.record.kind == Kind.ISSUED and debit.record.currency == payment.currency
-        if debit.stands and debit.origin.source != TYPED
-        if 0 <= debit.amount - payment.amount <= LARGEST_FEE * payment.amount
-    ]
-    return account.void_stands(payment, debits, key_of("bounce", view.id))
-
-
-def _end_fallen_balances(account: Account, ours: Money, void: Void, view: View) -> None:
-    """Reopen each bill that a list of balances showed as paid while the cheque was still in clearing."""
-    for share in ours.shares or ():
-        if (invoice := account.named(share.keys)) is None:
-            continue
-        for adjustment in invoice.adjustments:
-            is_meanwhile = ours.booked_from and void.on and ours.booked_from <= adjustment.view.day <= void.on
-            if (
-                is_meanwhile
-                and not adjustment.ended
-                and 0 <= adjustment.amount - share.amount <= ABOUT_THE_SAME * adjustment.amount
-                and may_take_back(account, Line.of(ours), void, view)
-            ):
-                adjustment.ended, adjustment.end_reason = void.on, void.reason
-                account.touch(invoice)
-
-
-def _is_alike(ours: Money, theirs: Money) -> bool:
-    return (ours.kind, ours.currency, ours.amount) == (theirs.kind, theirs.currency, theirs.amount)
+def is_about(amount: int, other: int) -> bool:
+    return abs(amount - other) <= ABOUT_THE_SAME * max(amount, other)
 
 
 def may_be_misbooked(ours: Credit, theirs: Credit, amount: int) -> bool:
@@ -86,7 +26,7 @@ def may_be_misbooked(ours: Credit, theirs: Credit, amount: int) -> bool:
         theirs.first_report > ours.first_report
         and (theirs.record.earliest or theirs.record.date) <= ours.record.date + BOOKED_LATE
     )
-    return is_news or abs(amount - ours.amount) <= ABOUT_THE_SAME * max(amount, ours.amount)
+    return is_news or is_about(amount, ours.amount)
 
 
 class Bank:
@@ -147,7 +87,7 @@ class Bank:
 
     def give_way(self, entered: Credit) -> list[Credit]:
         """End an entered credit if the bank or the books replace it. Return the bank's credits that put it in doubt."""
-        if twin := self.twins.get(entered) or self.account.returned.get(entered.record.key):
+        if twin := self.twins.get(entered) or next(iter(self.account.returned.get(entered.record.key, ())), None):
             entered.end(None, IN_THE_BANK if entered in self.twins else REPLACED_BY_BOOKS)
             entered.replaced_by = twin
         return [

@@ -22,7 +22,8 @@ from ledger.intake.settling.account import (
     total,
 )
 from ledger.intake.settling.allocating import bind, hold_to_allocations, place, room, settlement_keys
-from ledger.intake.settling.banked import Bank, end_returned_twins, may_be_misbooked, may_take_back
+from ledger.intake.settling.banked import Bank, may_be_misbooked
+from ledger.intake.settling.bounces import may_take_back, take_back_returns
 
 NOTE_BOOKED_WITHIN = timedelta(days=45)  # A credit note or a write-off may wait for the next month's closing.
 REMOVED = "Removed in review"
@@ -69,15 +70,15 @@ def void_by_hand(account: Account, entries: list[Entry]) -> None:
         if invoice.origin.source == TYPED and invoice.stands and account.answer(invoice.keys[0]) is False:
             invoice.end(None, REMOVED)
             account.touch(invoice)
-    end_returned_twins(account, entered, voids)
+    take_back_returns(account, entered, voids)
     balances.refit(account)
 
 
 def _may_void(account: Account, document: AnyDocument, void: Void, view: View) -> bool:
     if document.ended:
         return (void.on or document.record.date) < document.ended
-    if news := _news_of(document, view):
-        return account.void_stands(line_of(document), news, derived_key(void.keys[0], view.id))
+    if not account.void_stands(line_of(document), _news_of(document, view), derived_key(void.keys[0], view.id)):
+        return False
     return document.record.kind != Kind.RECEIPT or may_take_back(account, line_of(document), void, view)
 
 
@@ -117,7 +118,8 @@ def add_typed_money(account: Account, entries: list[Entry]) -> None:
     waiting = [entry for entry in typed if entry.credit.stands and entry.credit.record.goes_with is None]
     waiting.sort(key=lambda entry: bank.distance(entry.credit))
     if from_books:
-        taken: dict[Credit, int] = defaultdict(int, {credit: credit.amount for credit in account.returned.values()})
+        taken: dict[Credit, int] = defaultdict(int)
+        taken |= {credit: credit.amount for twins in account.returned.values() for credit in twins}
         # Exact matches first, so that a near miss cannot take another payment's money.
         for entry in [entry for entry in waiting if not _match_exactly(entry, from_books, taken)]:
             _match_by_invoice(entry, from_books, taken, account.answers.get(entry.credit.record.key, (False, 0)))
@@ -164,7 +166,7 @@ def _read(account: Account, entries: list[Entry]) -> tuple[list[Typed], list[Pla
                 credit.end(None, "Its invoice is no longer in the books")
             typed.append(Typed(credit, {placing.invoice for placing in placings}))
             placed += placings
-        for void in records.voids:
+        for void in (void for void in records.voids if account.debited.isdisjoint(void.keys)):
             found = account.named(void.keys)
             if found and found.origin.source in NOT_THE_BOOKS and found.record.kind != Kind.ISSUED:
                 found.end(void.on, void.reason)

@@ -36,7 +36,7 @@ def movement_rows(grid: Grid) -> list[int]:
                 rows.append(row)
             case Row.RUN_ON:
                 grid.put(rows[-1], "narration", f"{grid.text(rows[-1], 'narration')} {grid.text(row, 'narration')}")
-            case Row.NO_AMOUNT if rows:
+            case Row.NO_AMOUNT:
                 grid.findings.refuse(row, f"Row {row} has a date and a narration, but no amount.")
             case Row.NO_DATE:
                 grid.refuse(row, "date", "is not a date")
