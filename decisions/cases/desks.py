@@ -162,6 +162,10 @@ class Desk(ABC):
         """Bring a scheduled e-mail's words and addresses up to date at the moment of sending, or refuse."""
         raise MunshiError(f"{self.label} has no schedule.")
 
+    def news_since(self, message: Message) -> str:
+        """Return what has come since an e-mail was approved that a person must see before it goes, or nothing."""
+        return ""
+
     def record_contact(self, *, party: Party, decision: Decision, channel: Channel, note: str = "") -> None:
         """Record that they were reached. `decision` is what was approved, which today's may have moved on from."""
         raise NotImplementedError

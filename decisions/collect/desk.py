@@ -9,6 +9,7 @@ from decisions.collect.replies.actions import forget_unplaced
 from decisions.collect.replies.fitting import AccountOnDay
 from decisions.collect.schedule.sending import renew
 from decisions.collect.sendable import cleared_draft, fresh_row
+from decisions.collect.unseen import news_since
 from decisions.collect.views.updates import updated_row
 from decisions.models import Choice, Decision, DeskName
 from decisions.sending.models import Message
@@ -75,6 +76,9 @@ class Collect(Desk):
 
     def renew_scheduled(self, message: Message) -> None:
         renew(message=message)
+
+    def news_since(self, message: Message) -> str:
+        return news_since(message)
 
     def record_contact(self, *, party: Party, decision: Decision, channel: Channel, note: str = "") -> None:
         actions.mark_done(row=PlanRow(party=party, decision=decision), channel=channel, note=note)

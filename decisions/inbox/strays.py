@@ -3,6 +3,7 @@
 Only a plus-address shows whose an e-mail is, and a customer may owe two firms. So none of a stray's words are shown.
 """
 
+import re
 from datetime import datetime, timedelta
 
 from django.db.models import Q
@@ -22,6 +23,7 @@ from tenants.models import Tenant
 
 ANSWERED_WITHIN = timedelta(days=60)  # Later mail is unlikely to be about a reminder.
 BOUNCED_WITHIN = timedelta(days=6)  # Mail servers give up after five days.
+CLOCKS_DIFFER_BY = timedelta(minutes=10)
 MOST_ADDRESSES = 20  # Of one bounce, or ids of one thread.
 
 WROTE = "They wrote to the address that all firms on Munshi share, so their e-mail cannot be shown. Ask what it said."
@@ -47,11 +49,12 @@ def _may_answer(mail: Mail, arrived: datetime, firm: Tenant) -> list[Message]:
             return []
         ours = Q(*(("to__iexact", address) for address in failed[:MOST_ADDRESSES]), _connector=Q.OR)
     else:
-        ours = Q(to__iexact=mail.sender) | Q(copies__contains=[mail.sender])
+        ours = Q(to__iexact=mail.sender) | Q(copies__iregex=rf'[{{,]"?{re.escape(mail.sender)}"?[,}}]')
         ours |= Q(mail_id__in=mail.thread[:MOST_ADDRESSES])
     since = min(arrived, timezone.now()) - (BOUNCED_WITHIN if mail.bounce else ANSWERED_WITHIN)
     with tenant_context(firm):
         sent = Message.objects.filter(state__in=[Message.State.SENT, Message.State.UNKNOWN], changed_at__gte=since)
+        sent = sent.filter(send_at__lte=arrived + CLOCKS_DIFFER_BY)
         return list(sent.filter(ours, party__isnull=False).exclude(mail_id=""))
 
 

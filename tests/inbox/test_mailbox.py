@@ -400,3 +400,12 @@ def test_a_bounce_that_quotes_nothing_is_told_of_and_marks_nothing(desk, reminde
     assert replies(desk.firm, "text", "party") == [(CAME_BACK, desk.party.pk)]
     with desk.inside():
         assert Message.objects.get().state == "sent"
+
+
+def test_a_stray_from_somebody_who_was_copied_is_told_of(desk, reminder, post):
+    with desk.inside():
+        Message.objects.update(copies=["first@kaveri.example", "Owner+AP@Kaveri.example"])
+    post(letter("No", sender="ap@kaveri.example", to=reminder["From"]))
+    assert not is_paused(desk)
+    post(letter("Paid", sender="owner+ap@kaveri.example", to=reminder["From"]))
+    assert is_paused(desk)

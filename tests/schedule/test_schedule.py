@@ -15,11 +15,13 @@ from ledger.actions.conversations import log_interaction, withdraw_interaction
 from ledger.actions.notices import record_dispute, record_notice
 from ledger.actions.parties import add_contact, add_party
 from ledger.models import Interaction
+from ledger.sources.bank.statements import add_statements
 from memory.playbook.actions import add_entry
 from operations.backups.resuming import resume_work
 from tenants.actions import remove_member, set_role, update_settings
 from tenants.caps import set_capped
 from tenants.context import tenant_context
+from tests.bank.statements import hdfc
 from tests.schedule.office import PAGE
 from tests.sending.desk import ADDRESS, deliver, statement_path
 from tests.support.cast import bill, day, pay, promise, work
@@ -72,6 +74,9 @@ HOLDS = {
     "Not chased": lambda party: add_entry(kind="rule", desk="collect", title="Leave them", effect="do_not_chase"),
     "books stop at": lambda party: update_settings(books_date=day(-25)),
     "last contacted": lambda party: log_interaction(party=party, day=day(0), kind="reminder", channel="call"),
+    "in the bank": lambda party: add_statements(
+        name="bank.csv", content=hdfc((day(1), f"NEFT-N123456789012345-{party.name.upper()}", 8000))
+    ),
     "nobody has read it": lambda party: receive_reply(
         party=party, text="Hello", channel="email", received=day(1), origin="mail"
     ),

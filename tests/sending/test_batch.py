@@ -1,7 +1,13 @@
+from datetime import timedelta
+
 import pytest
 
 from decisions.collect.planning import build_plan
+from decisions.collect.replies.handlers import receive_reply
+from decisions.collect.unseen import IN_THE_BANK, UNREAD
 from ledger.actions.parties import add_contact, add_party
+from ledger.sources.bank.statements import add_statements
+from tests.bank.statements import hdfc
 from tests.sending.desk import ADDRESS, deliver, typed_in
 from tests.support.cast import TODAY, bill, pay
 
@@ -64,3 +70,37 @@ def test_ticking_none_sends_none_and_keeps_the_edits(desk, others, mail):
 
 def test_with_no_mail_server_the_page_says_what_to_do_instead(desk):
     assert "No mail server is set up" in desk.client.post(PAGE, {f"{desk.party.pk}-chosen": "on"}).text
+
+
+def writes(party):
+    receive_reply(party=party, text="Paid", channel="email", received=TODAY, origin="mail")
+
+
+def pays_into_the_bank(party):
+    narration = f"NEFT CR-SBIN0001234-{party.name.upper()}-ACME-N123456789012345"
+    add_statements(name="statement.csv", content=hdfc((TODAY, narration, 900)))
+
+
+@pytest.mark.parametrize(("news", "why"), [(writes, UNREAD), (pays_into_the_bank, IN_THE_BANK)])
+@pytest.mark.parametrize("is_approved", [True, False])
+def test_news_that_nobody_has_seen_unticks_an_email_or_stops_it(desk, others, mail, clock, news, why, is_approved):
+    if is_approved:
+        desk.client.post(PAGE, untouched(desk))
+    clock.shift(timedelta(minutes=1))
+    with desk.inside():
+        news(others[0])
+    if not is_approved:
+        assert why in desk.client.get(PAGE).text
+        desk.client.post(PAGE, untouched(desk))
+    deliver()
+    assert (mail.recipients, [each.why for each in desk.messages if each.why]) == ([ADDRESS], [why] * is_approved)
+
+
+def test_whoever_has_been_told_of_the_news_can_still_send(desk, others, mail, clock):
+    with desk.inside():
+        writes(others[0])
+        pays_into_the_bank(others[0])
+    clock.shift(timedelta(minutes=1))
+    desk.client.post(PAGE, untouched(desk) | {f"{others[0].pk}-chosen": "on"})
+    deliver()
+    assert "meru@example.com" in mail.recipients

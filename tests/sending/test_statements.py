@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from bs4 import BeautifulSoup
 from django.test import Client
+from django.urls import reverse
 
 from decisions.sending.models import Message, StatementLink
 from decisions.sending.upi import qr_code, upi_address
@@ -129,3 +130,10 @@ def test_what_the_books_lack_of_a_typed_payment_is_neither_asked_for_nor_thanked
         answer(yes=False)
         account = statement(party, TODAY)
         assert (account.balances, account.unconfirmed) == ({"INR": 800_00}, [])
+
+
+@pytest.mark.parametrize("name", ["statement-pdf", "statement-excel"])
+def test_a_statement_that_a_review_may_change_is_not_saved_as_a_file(desk, name):
+    with desk.inside():
+        Review.objects.create(kind="twin", party=desk.party, opens_on=TODAY)
+    assert "cannot be saved as a file" in desk.client.get(reverse(name, args=["acme", desk.party.pk]), follow=True).text

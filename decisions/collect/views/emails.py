@@ -12,6 +12,7 @@ from decisions.collect.models import PlanRow
 from decisions.collect.presenting import present
 from decisions.collect.queries import section_rows, todays_plan
 from decisions.collect.sendable import fresh_row, reminder_draft
+from decisions.collect.unseen import unseen_from
 from decisions.sending.forms.messages import DraftForm
 from decisions.sending.models import Message
 from decisions.sending.queries import messages_of_note, quiet_until
@@ -27,7 +28,7 @@ class BatchForm(DraftForm):
 
     def __init__(self, data: QueryDict | None, *, row: PlanRow, **kwargs: Any) -> None:
         super().__init__(data, draft=reminder_draft(row), **kwargs)
-        self.row = row
+        self.row, self.unseen = row, ""
 
     def save(self) -> Message:
         return self.approve(Channel.EMAIL, self.cleaned_data["email"])
@@ -55,7 +56,7 @@ def emails(request: FirmRequest) -> HttpResponse:
 
 
 def _todays_forms() -> list[BatchForm]:
-    """Return a form for each customer advised an e-mail, ticked if they have an address.
+    """Return a form for each customer advised an e-mail, ticked if they have an address and nothing unseen has come.
 
     The other customers who have an address follow, unticked.
     """
@@ -71,6 +72,9 @@ def _todays_forms() -> list[BatchForm]:
             form.initial["chosen"] = advised and has_address
             if advised or has_address:
                 forms.append(form)
+    unseen = unseen_from([form.row.party_id for form in forms])
+    for form in (form for form in forms if form.row.party_id in unseen):
+        form.unseen, form.initial["chosen"] = unseen[form.row.party_id], False
     return sorted(forms, key=lambda form: form.row.advice.channel != "email")
 
 

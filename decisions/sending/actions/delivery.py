@@ -102,6 +102,8 @@ def _reason_to_stop(message: Message, party: Party) -> str:
             message.desk.cleared_draft(party.pk, figures=message.figures)
     except MunshiError as error:
         return str(error)
+    if news := message.desk.news_since(message):
+        return news
     contacts = party.contacts.filter(email__iexact=message.to)
     if not contacts:
         return "That address has been removed from their contacts."

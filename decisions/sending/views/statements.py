@@ -44,6 +44,8 @@ def firms_copy(request: FirmRequest, party_id: int) -> HttpResponse:
 @firm_view(Role.VIEWER)
 def in_excel(request: FirmRequest, party_id: int) -> HttpResponse:
     party, as_of = get_object_or_404(Party, pk=party_id), AsOfForm(request.GET).day(request.tenant.today())
+    if is_in_doubt(party):
+        return withheld(request, party)
     sheets = statement_sheets(request.tenant, statement(party, as_of))
     return excel_response(sheets, name=slugify(f"statement {party} {as_of}"))
 
@@ -78,7 +80,7 @@ def by_link(view: View) -> View:
         if firm := Tenant.objects.filter(slug=slug).first():
             with tenant_context(firm), timezone.override(firm.timezone):
                 if link := live_links().filter(digest=token_digest(token)).select_related("party").first():
-                    if request.method != "POST" and _is_in_doubt(link.party):  # An answer is never turned away.
+                    if request.method != "POST" and is_in_doubt(link.party):  # An answer is never turned away.
                         response = render(request, "sending/being_checked.html", {"firm": firm.name})
                     else:
                         response = view(request, link, reverse("shared-statement", args=[slug, token]), **kwargs)
@@ -97,10 +99,16 @@ def customers_copy(request: HttpRequest, link: StatementLink, _: str) -> HttpRes
     return render(request, "sending/shared.html", _sheet(firm, link.party, firm.today()))
 
 
-def _is_in_doubt(party: Party) -> bool:
+def is_in_doubt(party: Party) -> bool:
     """Say whether a review may change their balance, other than by a typed payment, which a statement sets apart."""
     reviews = open_reviews(current_tenant().today()).filter(holding(party.pk))
     return reviews.exclude(kind=Review.Kind.TYPED_CREDIT).exists()
+
+
+def withheld(request: FirmRequest, party: Party) -> HttpResponse:
+    """Refuse a statement as a file, which could be passed on with nothing to show that its balance is in doubt."""
+    messages.error(request, "Their statement cannot be saved as a file until their reviews are answered.")
+    return redirect("statement", request.tenant.slug, party.pk)
 
 
 def _links(party: Party) -> dict[str, Any]:
