@@ -348,6 +348,18 @@ def test_goods_receipts_bills_and_rejections_fill_the_order_that_they_name(acme,
         assert list(came) == [(DAY, "part", 6, 60, 4), (DAY, "complete", 12, 42.5, None)]
 
 
+def test_goods_under_an_items_new_name_fill_the_order_that_has_its_old_one(acme, tally, sync):
+    tally.company.ledger("v", "Sagar Resins", CREDITORS)
+    from_them = partial(bought, vendor="v", number="1", quantity=100, ORDERNO="PO/1", TRACKINGNUMBER="G1")
+    tally.company.enter(1, from_them("Purchase Order", day=DAY, item="Resin"))
+    sync()
+    tally.company.enter(2, from_them("Receipt Note", day=date(2026, 3, 6), item="Resin 40"))
+    tally.company.enter(3, from_them("Purchase", day=date(2026, 3, 7), item="Resin 40 Clear"))
+    sync()
+    with tenant_context(acme):
+        assert list(Delivery.objects.values_list("order__item", "kind", "quantity")) == [("Resin", "complete", 100)]
+
+
 def test_an_order_that_is_pre_closed_ends_unless_some_is_still_to_come(acme, tally, sync):
     def resin(kind, number, quantity, closed, **more):
         return bought(kind, 101, DAY, "1", "Resin", quantity, ORDERNO=number, ORDERPRECLOSUREQTY=closed, **more)

@@ -30,6 +30,7 @@ class LedgerFacts:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StockLine:
     item: str
+    key: str  # A digest of the item's name as it was read, which erasing a name in it does not change.
     quantity: Decimal
     unit: str = ""
     order: str = ""  # The number of the order that it makes or fills.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ledger.importing.tally.vouchers import digest
@@ -13,7 +14,7 @@ from ledger.sources.connections.arrivals import Goods, closed_short, with_arriva
 from ledger.sources.connections.protocol import Arrival, Order
 from ledger.sources.tally.facts import StockLine, VoucherFacts
 
-Numbered = tuple[str, str]  # An order's or a tracking number, and an item, each by `name_key`.
+Numbered = tuple[str, str]  # An order's or a tracking number by `name_key`, and an item's key.
 
 
 class Closure(NamedTuple):
@@ -27,13 +28,18 @@ class Closure(NamedTuple):
 def orders_of(guid: str, currency: str, kept: Mapping[str, VoucherFacts]) -> list[Order]:
     vouchers = dict(sorted(kept.items(), key=lambda pair: (pair[1].date, pair[1].entered)))
 
+    items: defaultdict[str, dict[str, str]] = defaultdict(dict)  # By order: each item's name, by its key.
+    for facts in (each for each in vouchers.values() if (each.vendor, each.movement) == (guid, "order")):
+        for line in facts.stock:
+            items[name_key(line.order or facts.number)][line.key] = line.item
+
     def lines(*movements: str) -> Iterator[tuple[str, VoucherFacts, StockLine]]:
         """Yield each line with an id that outlasts the adding and removing of other items."""
         for voucher, facts in vouchers.items():
             seen: defaultdict[str, int] = defaultdict(int)
             for line in facts.stock if facts.vendor == guid and facts.movement in movements else ():
-                seen[line.item] += 1
-                yield f"{voucher}:{digest(line.item, str(seen[line.item]))}", facts, line
+                seen[line.key] += 1
+                yield f"{voucher}:{digest(line.key, str(seen[line.key]))}", facts, _as_ordered(line, items)
 
     ordered: defaultdict[Numbered, list[Order]] = defaultdict(list)
     for line_id, facts, line in lines("order"):
@@ -68,6 +74,17 @@ def orders_of(guid: str, currency: str, kept: Mapping[str, VoucherFacts]) -> lis
     return [_pre_closed(order, closures[order.id]) for order in filled]
 
 
+def _as_ordered(line: StockLine, items: Mapping[str, Mapping[str, str]]) -> StockLine:
+    """Return the line under the key that its item has on the order which it fills.
+
+    Tally fills an order only with its own items, so any other was renamed, which does not mark the order as altered.
+    """
+    ordered = items.get(name_key(line.order)) if line.order else None
+    if not ordered or line.key in ordered:
+        return line
+    return replace(line, key=max(ordered, key=lambda key: SequenceMatcher(None, ordered[key], line.item).ratio()))
+
+
 def _pre_closed(order: Order, closures: list[Closure]) -> Order:
     """End the order if all that has not come is pre-closed. A bill may repeat what its goods receipt closed."""
     own, on_receipts, on_bills = (
@@ -82,7 +99,7 @@ def _pre_closed(order: Order, closures: list[Closure]) -> Order:
 
 
 def _key(number: str, line: StockLine) -> Numbered:
-    return name_key(number), name_key(line.item)
+    return name_key(number), line.key
 
 
 def _filled_by(orders: list[Order], day: date) -> list[str]:

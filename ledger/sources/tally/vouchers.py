@@ -13,8 +13,9 @@ from ledger.importing.tally.figures import due_after, parse_day
 from ledger.importing.tally.markup import text_of
 from ledger.importing.tally.masters import built_in
 from ledger.importing.tally.roles import type_by_shape
-from ledger.importing.tally.vouchers import VoucherReader, figure_of, guess_ledger, value_of
+from ledger.importing.tally.vouchers import VoucherReader, digest, figure_of, guess_ledger, value_of
 from ledger.importing.words import word_key
+from ledger.names import name_key
 from ledger.sources.connections.protocol import Entry
 from ledger.sources.tally.answers import count_in
 from ledger.sources.tally.facts import MONEY, StockLine, VoucherFacts, entry_of
@@ -80,6 +81,7 @@ def _stock(voucher: Element, day: date) -> Iterator[StockLine]:
                 figure = figure_of(batch, "AMOUNT")
                 yield StockLine(
                     item=item,
+                    key=digest(name_key(item)),
                     quantity=quantity,
                     unit=counted["unit"],
                     order=_number(batch, "ORDERNO"),
