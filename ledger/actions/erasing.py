@@ -176,6 +176,7 @@ def _blank_texts(party: Party) -> None:
         rows.exclude(reversal_reason="").update(reversal_reason=ERASED)
     Merge.objects.filter(party__in=with_merged(party.pk)).delete()
     Review.objects.filter(Q(party=party) | Q(others__contains=[party.pk]), kind=Review.Kind.SAME_CUSTOMER).delete()
+    Review.objects.filter(party=party, kind=Review.Kind.ERASED).delete()
     erase_texts(party.pk)
 
 

@@ -13,7 +13,7 @@ from ledger.bulk import forget_plans
 from ledger.changes import EventChange, LedgerChange, PurchaseChange, TidyingChange
 from ledger.garbage import without_collecting
 from ledger.importing.errors import BadFile, Outline
-from ledger.importing.files import read_file
+from ledger.importing.files import TALLY_XML, read_file
 from ledger.importing.options import FOR_ONE_FILE, Options, Reading
 from ledger.importing.records import Books, Contacts, Contents, Events, Orders
 from ledger.models import ColumnMapping, Contact, ImportBatch, ImportTrace, Party
@@ -22,7 +22,7 @@ from ledger.sources.files.books import load_books
 from ledger.sources.files.contacts import load_contact_sheet
 from ledger.sources.files.events import load_events
 from ledger.sources.files.orders import load_orders
-from ledger.sources.files.parties import known_bills, known_roles
+from ledger.sources.files.parties import has_loaded, known_bills, known_roles
 from ledger.sources.files.progress import Stage, report_stage
 from ledger.sources.files.questions import Topic
 from ledger.sources.files.tracing import TRACED, traced
@@ -51,6 +51,7 @@ def reading_options(batch: ImportBatch, *, currency: str | None = None) -> Optio
         trust_due_dates=batch.answers.get(Topic.DUE_DATES, False),
         known_bills=known_bills,
         known_roles=known_roles,
+        has_loaded=has_loaded,
     )
 
 
@@ -82,7 +83,8 @@ def _remember_reading(outline: Outline, said: Mapping[str, Any]) -> None:
     if not (answers or "columns" in said):
         return
     mapping, _ = ColumnMapping.objects.get_or_create(signature=outline.signature, defaults={"columns": {}})
-    mapping.headings, mapping.answers = outline.headings, answers if said.get("afresh") else mapping.answers | answers
+    is_replaced = said.get("afresh") and outline.signature != TALLY_XML.signature  # That has other files' answers too.
+    mapping.headings, mapping.answers = outline.headings, answers if is_replaced else mapping.answers | answers
     if "columns" in said:
         mapping.kind, mapping.columns = said["kind"], said["columns"]
     mapping.save()

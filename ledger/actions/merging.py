@@ -44,17 +44,19 @@ def preview_merge(*, party: Party, into: Party) -> MergePreview:
 
 
 @transaction.atomic
-def merge_parties(*, party: Party, into: Party) -> None:
+def merge_parties(*, party: Party, into: Party, may_be_erased: bool = False) -> None:
     """Merge `party` into another.
 
-    Its row stays, hidden, with its reports, so that files and syncs that still name it find the other.
+    Its row stays, hidden, with its reports, so that files and syncs that still name it find the other. Whoever says
+    that the other `may_be_erased` must erase it again.
     """
     if party.pk == into.pk:
         raise MunshiError("Choose two different customers.")
     lock(PARTY_NAMES)
     for member in sorted((party, into), key=lambda member: -member.pk):
         lock_account(member.pk)
-        require_not_erased(member.pk, "they cannot be merged")
+        if not (may_be_erased and member is into):
+            require_not_erased(member.pk, "they cannot be merged")
         member.refresh_from_db()
     Merge.objects.create(party=party, into=into)
     _forget_questions(party, into)

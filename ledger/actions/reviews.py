@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from ledger.actions.announcing import announce_for
+from ledger.actions.erasing import erase_party
 from ledger.actions.guards import lock_account
 from ledger.actions.merging import keep_apart, merge_parties
 from ledger.actions.parties import PARTY_NAMES
@@ -12,8 +13,9 @@ from ledger.intake.answers import answer_to
 from ledger.models import ImportBatch, Party, Report, Review
 from ledger.sources.connections.actions import answer_difference, check_again
 from tenants.changes import record_change
-from tenants.context import lock
+from tenants.context import current_actor, current_tenant, lock
 from tenants.errors import MunshiError
+from tenants.models import Role
 
 
 @transaction.atomic
@@ -40,7 +42,18 @@ def answer_review(*, review: Review, yes: bool) -> None:
         if (other := other.merged_into or other) != party:
             merge_parties(party=party, into=other) if yes else keep_apart(party=party, other=other)
             announce_for([] if yes else [other.pk], LedgerChange.REVIEW_ANSWERED)
+    elif review.kind == Review.Kind.ERASED:
+        if yes:
+            _erase_too(party, Party.objects.get(pk=review.others[0]))
     elif review.kind == Review.Kind.TIE_OUT:
         answer_difference(review=review, is_accepted=yes)
     else:
         enter(party.pk, **answer_to(review, yes=yes))
+
+
+def _erase_too(party: Party, erased: Party) -> None:
+    member = current_tenant().memberships.filter(user=current_actor()).first()
+    if not (member and member.has_role(Role.ADMIN)):
+        raise MunshiError("Only an admin can answer that, on the Reviews page, because it erases personal data.")
+    merge_parties(party=party, into=erased, may_be_erased=True)
+    erase_party(party=erased)

@@ -11,7 +11,7 @@ from django.db import connection, models
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Cast
 
-from ledger.models import Contact, Erasure, Invoice, Party
+from ledger.models import Contact, Erasure, Invoice, Party, PurchaseOrder
 from ledger.names import number_key
 from tenants.context import current_tenant
 from tenants.models import Invitation, TenantModel
@@ -57,7 +57,7 @@ class Redactor:
 class Mentions(Redactor):
     """Replaces mentions of one erased party. Another party's name or address is spared, even if it contains theirs.
 
-    So is the number of another party's invoice, by which later books find it, unless it is the name and no more.
+    So is the number of another party's invoice or order, by which later books find it, unless it is just the name.
     """
 
     def __init__(self, erasure: Erasure) -> None:
@@ -70,7 +70,8 @@ class Mentions(Redactor):
         spared = _any_of(other for other in others if theirs.search(other))
         self._pattern = re.compile(f"(?P<spared>{spared})|{theirs.pattern}", re.IGNORECASE)
         family = Q(party=erasure.party_id) | Q(party__merged_into=erasure.party_id) | Q(party__dropped=True)
-        numbers = self._likely(Invoice.objects.exclude(family), ["number"]).values_list("number", flat=True)
+        documents = (self._likely(model.objects.exclude(family), ["number"]) for model in (Invoice, PurchaseOrder))
+        numbers = (number for rows in documents for number in rows.values_list("number", flat=True))
         self._numbers = {number_key(number) for number in numbers if not theirs.fullmatch(number)}
 
     def replace(self, text: str) -> str:

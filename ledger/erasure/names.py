@@ -1,10 +1,10 @@
 """Finds an erased party's names in later books, when only digests of those names are left."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from ledger.erasure.mentions import LETTER, SHORTEST, Redactor
-from ledger.models import Erasure, Party
+from ledger.models import Erasure, Party, PurchaseOrder
 from ledger.names import name_key
 
 _LETTERS = re.compile(f"(?:{LETTER})+")
@@ -48,14 +48,16 @@ class ErasedNames(Redactor):
         words, pieces, done = list(_LETTERS.finditer(text)), [], 0
         for place, first in enumerate(words):
             for last in reversed(words[place : place + MOST_WORDS]) if first.start() >= done else ():
-                if stand_in := self._stand_in_for(text[first.start() : last.end()]):
+                if stand_in := self.stand_in_for(text[first.start() : last.end()]):
                     pieces += [text[done : first.start()], stand_in]
                     done = last.end()
                     break
         return "".join(pieces) + text[done:]
 
-    def _stand_in_for(self, words: str) -> str | None:
-        """Look the words up as part of a text, and as a whole name, which is all that release 0.1.0 kept."""
-        if len(words) < SHORTEST:
-            return None
-        return self._stand_ins.get(_digest(words)) or self._stand_ins.get(Erasure.digest_of(name_key(words)))
+    def stand_in_for(self, words: str) -> str | None:
+        """Return the neutral name of the erased party whom exactly these words name, if any."""
+        return self._stand_ins.get(_digest(words))
+
+    def line_of(self, order: PurchaseOrder) -> Hashable:
+        """Return what tells one line of an order from another, whether or not a name in it has been replaced."""
+        return order.party_id, self.replace(order.number), self.replace(order.item_key).casefold()

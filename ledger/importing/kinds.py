@@ -13,7 +13,7 @@ from ledger.importing.layouts.invoice_list import InvoiceList, MappedList
 from ledger.importing.layouts.order_list import OrderList
 from ledger.importing.layouts.payment_list import PaymentList
 from ledger.importing.opening.source import Source
-from ledger.importing.options import Options
+from ledger.importing.options import KIND_OF_SHEET, Options
 from ledger.importing.records import Contents
 from ledger.importing.tables.direction import is_bank_statement, payables, sign_of_payables
 from ledger.importing.tables.grid import Grid
@@ -70,14 +70,17 @@ def chosen_by_a_person(source: Source, readers: Mapping[Table, Reader]) -> list[
     The bills alone would overstate what is owed, so nobody may load them without knowing that.
     """
     sheets = {reader: table for table, reader in readers.items() if reader in (INVOICES, PAYMENTS, CREDIT_NOTES)}
-    if INVOICES not in sheets or len(sheets) == 1 or find_header(sheets[INVOICES]).columns.keys() & SHOWS_SETTLEMENT:
+    if INVOICES not in sheets or len(sheets) == 1:
+        return []
+    # A status or a sum paid allows for payments, and only a balance for credit notes too.
+    if find_header(sheets[INVOICES]).columns.keys() & ({"balance"} if CREDIT_NOTES in sheets else SHOWS_SETTLEMENT):
         return []
     question = (
-        f"The sheet {quote(sheets[INVOICES].sheet)} does not say what is paid, so the total is right only with the "
-        "others. Load the bills, and then this file again for each other sheet. Which sheet now?"
+        f"The sheet {quote(sheets[INVOICES].sheet)} does not say what is left to pay, so the total is right only "
+        "with the others. Load the bills, and then this file again for each other sheet. Which sheet now?"
     )
     choices = {reader.kind: f"“{table.sheet}”" for reader, table in sheets.items()}
-    answer = source.findings.ask("kind-of-sheet", question, choices)
+    answer = source.findings.ask(KIND_OF_SHEET, question, choices)
     source.findings.raise_problems()
     return [reader for reader in sheets if reader.kind == answer]
 

@@ -10,9 +10,11 @@ from tenants.errors import MunshiError
 
 # The keys of the questions whose answers hold for one file alone, and are not remembered.
 WHICH_SHEET = "sheet"
+KIND_OF_SHEET = "kind-of-sheet"
 EVERY_STRANGER = "ledgers"
+EVERY_VENDOR = "vendors"
 OPENINGS = "openings"
-FOR_ONE_FILE = (WHICH_SHEET, EVERY_STRANGER, OPENINGS)
+FOR_ONE_FILE = (WHICH_SHEET, KIND_OF_SHEET, EVERY_STRANGER, EVERY_VENDOR, OPENINGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,7 @@ class Options:
     answers: Mapping[str, str] = field(default_factory=dict)  # For this file, whatever its headings.
     trust_due_dates: bool = False  # Keep due dates although all equal their bill dates.
     known_bills: Callable[[], set[tuple[str, str]]] = set  # The firm's invoices: customer and number, by `name_key`.
+    has_loaded: Callable[[Collection[str]], bool] = lambda _: False  # Any of the Tally vouchers with these ids.
     # Which of these `name_key`s the firm knows, each as "customer" or "vendor". None where there is no firm.
     known_roles: Callable[[Collection[str]], Mapping[str, str]] | None = None
 

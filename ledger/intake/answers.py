@@ -12,7 +12,7 @@ from ledger.intake.settling.typed import REMOVED
 from ledger.models import Review
 
 _NEWEST = 2**63  # A report id later than any stored one.
-_NO_ENTRY = (Review.Kind.PARTIAL, Review.Kind.SAME_CUSTOMER, Review.Kind.TIE_OUT)  # Their answers are not records.
+_NO_ENTRY = (Review.Kind.PARTIAL, *Review.OF_IDENTITY, Review.Kind.TIE_OUT)  # Their answers are not records.
 
 
 def answer_to(review: Review, *, yes: bool) -> dict[str, Any]:

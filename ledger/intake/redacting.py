@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from ledger.erasure.names import ErasedNames
-from ledger.erasure.sealing import sealed_if_named
 from ledger.importing.limits import MAX_NUMBER_LENGTH
 from ledger.intake import store
 from ledger.intake.records import ERASED_REFERENCE, Kind, Listing
@@ -74,7 +73,7 @@ def _redact_all(records: Stored, tokens: set[str], names: ErasedNames | None) ->
 
 
 def _without_names(record: Stored, names: ErasedNames) -> Stored:
-    """Replace the names in each document's number that the record gives, and seal its id if that has one."""
+    """Replace the names in each document's number that the record gives."""
 
     def bare(number: str) -> str:
         return names.replace(number)[:MAX_NUMBER_LENGTH]
@@ -85,7 +84,6 @@ def _without_names(record: Stored, names: ErasedNames) -> Stored:
         "names": lambda numbers: list(map(bare, numbers)),
         "draws": lambda draws: [[bare(number), part] for number, part in draws],
         "shares": lambda shares: [_without_names(share, names) for share in shares],
-        "external_id": lambda external_id: sealed_if_named(external_id, names),
     }
     return record | {field: change(record[field]) for field, change in changes.items() if record.get(field)}
 

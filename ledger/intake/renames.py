@@ -122,6 +122,7 @@ def _rename(view: View, old: Party, new: Party) -> None:
     new.save()
     old.save()
     inherit_terms(new, old)
+    Review.objects.filter(party=new, kind=Review.Kind.ERASED).delete()  # Their bills show who they are.
     move_rows("ledger", new.pk, old.pk)
     record_change(LedgerChange.PARTY_RENAMED, old, subject=old.pk, name=[before, old.name])
 

@@ -31,7 +31,7 @@ _VERSIONED = {"kind", "currency", "amount", "date", "issue_date", "number", "due
 _OF_ALLOCATION = ("credit_id", "invoice_id", "date", "amount", "reversed_on", "by_hand")
 _STORED_KINDS = {kind: kind.value for kind in Kind} | {Kind.REMAINDER: Kind.CREDIT_NOTE.value}
 _NEW = {"receipt": "payments", "inferred": "settlements with no date", "credit_note": "credit notes"}
-_ASKED_ELSEWHERE = (Review.Kind.PARTIAL, Review.Kind.SAME_CUSTOMER, Review.Kind.UPGRADE, Review.Kind.TIE_OUT)
+_ASKED_ELSEWHERE = (Review.Kind.PARTIAL, *Review.OF_IDENTITY, Review.Kind.UPGRADE, Review.Kind.TIE_OUT)
 
 
 @dataclass

@@ -24,6 +24,7 @@ class Review(TenantModel):
         VOIDED = "voided"
         PARTIAL = "partial"
         SAME_CUSTOMER = "same_customer"
+        ERASED = "erased"
         UPGRADE = "upgrade"
         TIE_OUT = "tie_out"
 
@@ -37,6 +38,7 @@ class Review(TenantModel):
     opens_on = models.DateField(help_text="Until then it is not shown, and holds nobody.")
     updated_at = models.DateTimeField(db_default=Now(), editable=False)
 
+    OF_IDENTITY = (Kind.SAME_CUSTOMER, Kind.ERASED)  # These ask whether `party` is the one in `others`.
     SET_ASIDE = date.max  # As `opens_on`: a newer file has settled the question, unless that file is undone.
 
     class Meta:

@@ -3,10 +3,10 @@
 import pytest
 
 from ledger.actions.erasing import erase_party
-from ledger.actions.merging import undo_merge
 from ledger.actions.parties import add_contact, add_party
+from ledger.actions.undoing import undo_batch
 from ledger.erasure.names import ErasedNames
-from ledger.models import Contact, Erasure, Invoice, Merge, Party, PurchaseOrder, Review
+from ledger.models import Contact, Erasure, Invoice, Party, PurchaseOrder, Review
 from ledger.queries.balances import ageing
 from tenants.context import tenant_context
 from tests.api.calls import KAVERI, Caller, invoice
@@ -108,26 +108,82 @@ def test_another_source_finds_the_erased_account_and_counts_nothing_twice(commit
     answers = [api.try_sync(**theirs("cust_kaveri"), source="newer") for _ in range(2)]
     work()
     assert [answer.status_code for answer in answers] == [200, 200]
-    assert f"merged into {party}" in answers[0].text
     with tenant_context(acme):
         assert (list(Party.objects.all()), Contact.objects.count(), owed()) == ([party], 0, before)
     assert columns_holding(postgres.owner_url, "kaveri") == set()
 
 
-def test_a_namesake_under_a_new_id_can_be_taken_out_again(acme):
-    api = Caller.of(acme)
-    namesake = {
-        "parties": [KAVERI | {"external_id": "p2"}],
-        "invoices": [invoice() | {"external_id": "i2", "party": "p2", "number": "S/2"}],
-    }
+def return_as(firm, name, **batch):
+    """Erase a synced customer, and sync a new one with the same invoice."""
+    api, again = Caller.of(firm), {"external_id": "p2"}
     api.try_sync(parties=[KAVERI], invoices=[invoice()])
-    with tenant_context(acme):
+    with tenant_context(firm):
         erase(KAVERI["name"])
-    api.try_sync(**namesake)
-    with tenant_context(acme):
-        assert Party.objects.count() == 1
-        undo_merge(merge=Merge.objects.get())
-    api.try_sync(**namesake)
+    work()
+    bill = invoice() | again | {"party": "p2"}
+    assert api.try_sync(parties=[again | {"name": name}], invoices=[bill], **batch).status_code == 200
+    with tenant_context(firm):
+        return {"review": Review.objects.get(kind="erased").pk}
+
+
+def test_a_second_id_from_the_same_source_may_be_a_namesake_and_is_asked_about(acme, bob):
+    bob.post("/t/acme/reviews/answer/", return_as(acme, KAVERI["name"]) | {"answer": "no"})
     with tenant_context(acme):
         party = Party.objects.get(name=KAVERI["name"])
-        assert ([bill.number for bill in party.invoices.all()], party.notices.count()) == (["S/2"], 0)
+        assert (party.invoices.count(), party.notices.count(), Review.objects.count()) == (1, 0, 0)
+
+
+def test_a_similar_name_is_erased_too_once_an_admin_says_that_it_is_theirs(committed_db, postgres, acme, alice, bob):
+    yes = return_as(acme, "M/s. Kaveri Castings Pvt. Ltd.", source="newer") | {"answer": "yes"}
+    assert "Only an admin" in bob.post("/t/acme/reviews/answer/", yes, follow=True).text
+    alice.post("/t/acme/reviews/answer/", yes)
+    work()
+    with tenant_context(acme):
+        assert (Party.objects.count(), len(numbers()), Review.objects.count()) == (1, 1, 0)
+    assert columns_holding(postgres.owner_url, "kaveri") == set()
+
+
+def test_a_living_namesake_is_not_merged_into_the_erased_account(acme):
+    api = Caller.of(acme)
+    living = {"parties": [KAVERI | {"external_id": "p2"}], "invoices": [invoice() | {"party": "p2"}]}
+    api.try_sync(parties=[KAVERI])
+    api.try_sync(**living)
+    with tenant_context(acme):
+        erase_party(party=Party.objects.get(external_id="p1"))
+    api.try_sync(**living, source="newer")
+    with tenant_context(acme):
+        assert (list(Invoice.objects.values_list("party__name", flat=True)), Review.objects.count()) == (
+            [KAVERI["name"]],
+            0,
+        )
+
+
+def test_a_files_other_spelling_is_asked_about_and_goes_with_the_file(in_acme):
+    load(row("1", 100, customer=NAME))
+    erase(NAME)
+    batch = load(row("2", 50, customer="Zanzibar Quills Pvt. Ltd."))
+    assert [review.kind for review in Review.objects.all()] == ["erased"]
+    undo_batch(batch=batch)
+    assert (Review.objects.count(), Party.objects.count()) == (0, 1)
+
+
+def test_an_erasure_by_the_first_release_learns_to_find_the_name_in_a_number(in_acme):
+    load(bill := row("Zanzibar Quills/1", 100, customer=NAME))
+    party = erase(NAME)
+    Erasure.objects.update(digests=[Erasure.digest_of(NAME.casefold())])
+    load(bill)
+    assert (numbers(), Review.objects.count()) == ([f"{party}/1"], 0)
+
+
+def test_a_sync_adopts_a_files_order_whose_item_held_the_name(acme):
+    with tenant_context(acme):
+        load_text(f"order_number,vendor,order_date,item\nP/1,ABB,{day(-9)},ABB motor\nP/2,Meru,{day(-9)},ABB switch\n")
+        erase("ABB")
+    orders = [
+        {"external_id": f"o{place}", "party": f"v{place}", "number": f"P/{place}", "item": item, "date": str(day(-9))}
+        for place, item in enumerate(["ABB motor", "ABB switch"], 1)
+    ]
+    parties = [{"external_id": "v1", "name": "ABB"}, {"external_id": "v2", "name": "Meru"}]
+    assert Caller.of(acme).try_sync(parties=parties, purchase_orders=orders).status_code == 200
+    with tenant_context(acme):
+        assert PurchaseOrder.objects.count() == 2

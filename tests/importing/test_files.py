@@ -149,3 +149,15 @@ def test_a_damaged_file_is_refused_or_gives_sound_records(start, length, damage)
             assert 0 <= (invoice.settled or 0) <= invoice.amount
             assert invoice.number
             assert min(invoice.customer) >= " "
+
+
+def test_two_years_whose_headings_differ_a_little_are_asked_about_and_read_one_at_a_time():
+    content = saved(workbook(Old=[row[:-1] for row in ROWS[:2]], New=[ROWS[0], ROWS[2]]))
+    assert "one is read at a time" in refusal_of(content)
+    books = read_books(content, "list", answers={"sheet": "1", "list": "unpaid"})
+    assert [each.number for each in books.invoices] == ["007"]
+
+
+def test_a_sheet_of_credit_notes_is_not_passed_over_beside_bills_that_show_only_payment():
+    notes = [["Credit Note No", "Customer", "Date", "Amount"], ["CN/1", "Total Weld", "2026-04-20", 50]]
+    assert "--answer kind-of-sheet=" in refusal_of(saved(workbook(Bills=ROWS, Notes=notes)))

@@ -128,3 +128,14 @@ def test_contacts_are_read_and_a_bad_one_does_not_stop_the_invoice():
 
 def test_a_due_date_may_come_before_the_issue_date():
     assert read(HEADINGS, "1,A,2026-04-01,2026-03-20,5,,").invoices[0].due_date == date(2026, 3, 20)
+
+
+@pytest.mark.parametrize("entry", ["On account,,,-200", ",Advance,,-200", ",,,-200", "Opening balance,,,40"])
+@pytest.mark.parametrize("place", [3, 4, 6])
+def test_an_undated_amount_under_a_customers_heading_is_asked_about_and_heads_nothing(entry, place):
+    lines = ["Date,Bill No,Due Date,Pending Amount", "Kaveri,,,", "15/04/2026,S/1,15/05/2026,500"]
+    lines += ["20/04/2026,S/2,20/05/2026,300", "Meru,,,", "21/04/2026,S/3,21/05/2026,100"]
+    lines.insert(place, entry)
+    assert "--answer undated-amount=" in refusal(*lines)
+    books = read(*lines, answers={"undated-amount": "ignore"})
+    assert [invoice.customer for invoice in books.invoices] == ["Kaveri", "Kaveri", "Meru"]

@@ -6,6 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from config.cli import main
+from ledger.actions.imports import read_batch, upload_file
 from ledger.actions.parties import remove_contact
 from ledger.models import ColumnMapping, Contact, ImportBatch, Invoice
 from ledger.sources.files.progress import Stage, report_stage, stage_of
@@ -107,6 +108,15 @@ def test_a_script_does_not_load_a_file_of_strangers_unasked(acme, command):
     command(ours)
     assert (command(theirs)[0], owed_to(acme)) == (2, 500)
     assert (command(theirs, "--yes")[0], owed_to(acme)) == (0, 1000)
+
+
+@pytest.mark.parametrize(("kept", "topics"), [([1], ["partial"]), ([5], []), ([], [])])
+def test_a_plain_list_that_skips_a_customers_later_bills_may_be_all_that_is_unpaid(in_acme, kept, topics):
+    rows = {number: row(f"S/{number}", 100, balance=100, issued=number - 70) for number in range(1, 7)}
+    load(*(rows[number] for number in range(1, 6)), up_to=-30)
+    batch = upload_file(name="unpaid.csv", content=as_csv(*(rows[number] for number in (*kept, 6))))
+    batch.books_date = day(0)
+    assert [question.topic for question in questions_about(read_batch(batch), batch)] == topics
 
 
 @pytest.mark.parametrize(("typed", "due"), [("y\n", -60), ("\n", -30)])

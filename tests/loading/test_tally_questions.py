@@ -7,7 +7,7 @@ from ledger.actions.imports import forget_mapping
 from ledger.actions.parties import add_party, add_vendor
 from ledger.importing.errors import OpenQuestions
 from ledger.models import ColumnMapping, Credit, Invoice, Party
-from tests.importing.day_books import day_book, entry, receipt, sale, voucher
+from tests.importing.day_books import day_book, entry, receipt, sale, share, voucher
 from tests.importing.samples import read
 from tests.support.files import load_text
 
@@ -67,9 +67,35 @@ def test_a_known_customer_is_not_asked_about_and_a_known_vendor_always_is(in_acm
     add_party(name="Ojasvi")
     add_vendor(name="Ispat")
     text = receivable(*SALES, ("Ojasvi", "Old"), ("Ispat", "INV/26/11"))
-    assert asked(text) == asked(text, ledgers="customer") == ["ledger:ispat"]
-    answered(text, ledger_ispat="customer")
+    assert asked(text) == asked(text, ledgers="customer") == ["billed:ispat"]
+    answered(text, vendors="other")
+    assert Invoice.objects.count() == 3
+    answered(text, billed_ispat="customer")
     assert Invoice.objects.count() == 4
+
+
+def test_a_vendor_whose_advance_was_left_out_is_asked_about_again_once_they_are_invoiced(in_acme):
+    add_vendor(name="Ispat")
+    answered(receivable(*SALES, ("Ispat", "ADV/1")), ledger_ispat="other")
+    assert asked(receivable(*SALES, ("Ispat", "INV/26/90"))) == ["billed:ispat"]
+
+
+def test_beside_bare_numbers_two_advances_make_no_series(in_acme):
+    text = receivable(("राम", 1), ("रमा", 2), ("A", "PI/12"), ("B", "PI/40"))
+    assert asked(text) == ["ledger:राम", "ledger:रमा", "ledger:a", "ledger:b"]
+
+
+def test_what_is_paid_to_a_customer_for_their_own_bill_is_not_their_debt(in_acme):
+    paid = voucher("Payment", 6, entry("Ispat", -800, share("P/77", "Agst Ref", -800)), entry("HDFC", 800))
+    answered(day_book(sale("S/1", 1000), on_account("Ispat"), paid), ledger_ispat="customer")
+    assert [bill.number for bill in Invoice.objects.all()] == ["S/1"]
+
+
+def test_openings_that_are_all_credits_are_asked_about_once(in_acme):
+    in_credit = master(80).replace("-80", "80")
+    answered(day_book(in_credit, sale("S/1", 1000)), openings="count")
+    answered(day_book(in_credit, sale("S/2", 5, day=28)))
+    assert list(Credit.objects.values_list("amount", flat=True)) == [8000]
 
 
 def test_advances_in_a_series_of_their_own_are_not_taken_for_the_invoices(in_acme):

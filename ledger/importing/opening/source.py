@@ -16,6 +16,9 @@ from ledger.importing.tables.table import Table
 from ledger.importing.tally.markup import is_tally_xml, read_markup
 from ledger.importing.words import word_key
 
+FEWEST_COLUMNS = 4  # A number, a name, a date and an amount.
+NEAR = 2  # One year's sheet may have this many columns more than another's.
+
 
 @dataclass(frozen=True, slots=True)
 class Source:
@@ -27,19 +30,23 @@ class Source:
     def choose_table(self, tables: list[Table], fit: Callable[[Table], int]) -> Table:
         """Choose among sheets of one kind. `fit` says how many of a table's columns would be read.
 
-        Sheets with the same headings may be months of one list, or copies of it, so a person is asked.
+        Sheets with the same headings may be months of one list, or copies of it, so a person is asked. So they are if
+        another sheet is as good as whole, though its headings differ.
         """
         chosen = max(tables, key=lambda table: (fit(table), len(table.rows)))
-        alike = [table for table in tables if len(tables) > 1 and headings_of(table) == headings_of(chosen)]
+        same = [table for table in tables if len(tables) > 1 and headings_of(table) == headings_of(chosen)]
+        alike = [table for table in tables if table in same or fit(table) >= max(FEWEST_COLUMNS, fit(chosen) - NEAR)]
         if others := ", ".join(quote(table.sheet) for table in tables if table is not chosen and table not in alike):
             self.findings.warn(f"The sheet {quote(chosen.sheet)} was read, and these were not: {others}.")
         if len(alike) <= 1:
             return chosen
-        choices = {"all": "All of them"} | {str(place): f"Only “{table.sheet}”" for place, table in enumerate(alike, 1)}
+        choices = {str(place): f"Only “{table.sheet}”" for place, table in enumerate(alike, 1)}
         names = ", ".join(quote(table.sheet) for table in alike)
-        answer = self.findings.ask(
-            WHICH_SHEET, f"The sheets {names} have the same headings. Which should be read?", choices
-        )
+        if alike == same:
+            question, choices = "have the same headings. Which should be read?", {"all": "All of them"} | choices
+        else:
+            question = "have different headings, so one is read at a time. Load this file again for each. Which now?"
+        answer = self.findings.ask(WHICH_SHEET, f"The sheets {names} {question}", choices)
         self.findings.raise_problems()
         if answer != "all":
             return alike[int(answer) - 1]

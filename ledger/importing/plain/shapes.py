@@ -11,7 +11,7 @@ from ledger.importing.tables.header import content_of
 from ledger.importing.tables.table import cell_text
 from ledger.importing.values.conventions import amount_in, date_in
 from ledger.importing.values.statuses import kind_in
-from ledger.importing.words import mentions, word_file
+from ledger.importing.words import meanings, mentions, word_file, word_key
 from ledger.names import name_key
 
 # What a line of an invoice takes from the row above it.
@@ -38,6 +38,8 @@ def is_bill(grid: Grid, row: int) -> bool:
 def label_of(grid: Grid, row: int) -> tuple[str, bool]:
     """Return the words of a row that has only one such cell, and whether it has figures too."""
     texts = list(filter(None, map(cell_text, grid.table.rows[row - 1])))
+    if len(texts) == 1 and holds(grid, row, grid.header.amount_fields, amount_in):
+        return "", False
     words = [text for place, text in enumerate(texts) if not place or (content_of(text) != "amounts" and text != "-")]
     if len(words) > 1 and is_heading_with_details(grid, row, words):
         return next((word for word in words if not NONZERO.search(word)), words[0]), False
@@ -64,7 +66,7 @@ def heads_of_groups(grid: Grid) -> dict[int, str]:
             customers[row] = ":".join(within)
             continue
         label, has_figures = labels[row]
-        if not label:
+        if not label or (has_figures and is_an_entry(label)):
             continue
         ended = [name for name in within if has_figures and closings(name) & {name_key(label)}]
         if ended:
@@ -75,6 +77,11 @@ def heads_of_groups(grid: Grid) -> dict[int, str]:
             within = [name for name in within if (closings(name) - {name_key(name)}) & closed]
             within += [] if mentions([label], "values", "not_a_customer") else [CUSTOMER_LABEL.sub("", label)]
     return {row: name for row, name in customers.items() if name}
+
+
+def is_an_entry(label: str) -> bool:
+    """Say whether the label is of money on a customer's account, such as "Advance", and so heads no group."""
+    return word_key(label) in meanings("values", "kinds") or mentions([label], "values", "undated_entry")
 
 
 def closings(name: str) -> set[str]:
@@ -116,7 +123,8 @@ def clear_label(grid: Grid, row: int) -> None:
     """Leave a group's heading or total with only its figures, so that it cannot pass for a bill."""
     label, has_figures = label_of(grid, row)
     cells = grid.table.rows[row - 1]
-    cells[:] = ["" if label and (cell_text(cell) == label or not has_figures) else cell for cell in cells]
+    left = "Total" if has_figures and is_total_label(label) else ""
+    cells[:] = [left if label and (cell_text(cell) == label or not has_figures) else cell for cell in cells]
 
 
 def carry_names_down(grid: Grid, bills: list[int]) -> None:

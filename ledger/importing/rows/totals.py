@@ -39,6 +39,12 @@ def check_totals(
         if all(abs(values[row] - total) > TOLERANCE for total in sums):
             differences.append((row, running[-1] if row == stated[-1] else here - before))
     ask_about_named_rows(grid, field, stated, {row for row, _ in differences})
+    ends = {round(mark) for mark in marks}
+    for row, here in ((row, running[bisect(rows, row)]) for row, _ in differences):
+        is_among_rows = rows and (rows[0] < row < rows[-1] or (row == rows[-1] + 1 and 2 * values[row] < here))
+        adds_up_groups = not ends.isdisjoint((round(here - values[row]), round(here + values[row])))
+        if is_among_rows and not (adds_up_groups or is_total_label(line_of(grid.table.rows[row - 1]))):
+            ask_about(grid, field, [row], f"has no {grid.header.vocabulary.noun} number or date,")
     for row, _ in differences[:-MAX_DIFFERENCES]:
         grid.findings.warn("taken as a total and not loaded, although the rows add up to something else.", row)
     for row, ours in differences[-MAX_DIFFERENCES:]:
@@ -54,14 +60,15 @@ def ask_about_named_rows(grid: Grid, field: str, stated: list[int], differing: s
     party, noun = grid.header.vocabulary.party_field, grid.header.vocabulary.noun
     named = [row for row in stated if grid.text(row, party) and not is_total_label(line_of(grid.table.rows[row - 1]))]
     if named and differing.issuperset(named):
-        row = named[0]
-        question = (
-            f"{grid.describe(row, field)} is beside {quote(grid.text(row, party))}, with no {noun} number or date, "
-            "and is not a total of the rows. What is it?"
-        )
-        if grid.findings.ask("undated-amount", question, UNDATED_AMOUNT) == "document":
-            for row in named:
-                grid.refuse(row, field, f"has no {noun} number or date. Give it both")
+        beside = quote(grid.text(named[0], party))
+        ask_about(grid, field, named, f"is beside {beside}, with no {noun} number or date,")
+
+
+def ask_about(grid: Grid, field: str, rows: list[int], lacks: str) -> None:
+    question = f"{grid.describe(rows[0], field)} {lacks} and is not a total of the rows. What is it?"
+    if grid.findings.ask("undated-amount", question, UNDATED_AMOUNT) == "document":
+        for row in rows:
+            grid.refuse(row, field, f"has no {grid.header.vocabulary.noun} number or date. Give it both")
 
 
 def grand_total(values: dict[int, Decimal], rows: list[int], stated: list[int], ours: Decimal) -> Decimal | None:

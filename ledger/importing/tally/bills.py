@@ -103,7 +103,7 @@ def without_advances(books: Books, findings: Findings, options: Options) -> Book
     invoiced = in_the_firms_series(books)
     doubtful = {key: name for key, name in names.items() if key not in invoiced or roles.get(key) == "vendor"}
     why = "Tally lists an advance to a supplier among the bills receivable."
-    if (customers := customers_among(doubtful, why, findings, options)) is None:
+    if (customers := customers_among(doubtful, why, findings, options, billed=invoiced)) is None:
         return books
     others = doubtful.keys() - customers
     return replace(books, invoices=[each for each in books.invoices if name_key(each.customer) not in others])
@@ -112,10 +112,11 @@ def without_advances(books: Books, findings: Findings, options: Options) -> Book
 def in_the_firms_series(books: Books) -> set[str]:
     """Return the `name_key`s of those with a bill in the series that most parties have, such as INV/26-27/12.
 
-    A bare number is in no series, since a payment's voucher has one too.
+    Bare numbers show nothing, since a payment's voucher has one too.
     """
     holders = defaultdict(set)
     for invoice in books.invoices:
         holders[DIGITS.sub("0", name_key(invoice.number))].add(name_key(invoice.customer))
-    series = (own for shape, own in holders.items() if shape != "0" and not first_match(shape, "bill_patterns"))
-    return max((own for own in series if len(own) > 1), key=len, default=set())
+    series = [shape for shape, own in holders.items() if len(own) > 1 and not first_match(shape, "bill_patterns")]
+    main = max(series, key=lambda shape: (len(holders[shape]), shape == "0"), default="0")
+    return set() if main == "0" else holders[main]

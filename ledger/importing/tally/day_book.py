@@ -30,10 +30,9 @@ def read_day_book(root: Element, findings: Findings, options: Options) -> Books:
     masters = Masters(root)
     reader = VoucherReader(masters, findings)
     vouchers = list(reader.vouchers(root))
-    known = options.known_bills()
-    roles = find_roles(vouchers, masters, known, findings, options)
+    roles = find_roles(vouchers, masters, findings, options)
     openings = list(reader.openings(roles.customers, eve_of_the_year(vouchers)))
-    if openings and not count_openings(openings, vouchers, known, findings, options):
+    if openings and not count_openings(openings, vouchers, findings, options):
         openings = []
     findings.raise_problems()
     if not options.currency:

@@ -8,7 +8,6 @@ from datetime import date, timedelta
 from ledger.importing.findings import Findings
 from ledger.importing.options import OPENINGS, Options
 from ledger.importing.tally.vouchers import Voucher
-from ledger.names import name_key
 
 APRIL = 4  # When Tally begins a company's books, unless it is told otherwise.
 FIRST_DAYS = timedelta(days=10)  # A year's first voucher is made within these.
@@ -25,14 +24,10 @@ def eve_of_the_year(vouchers: list[Voucher]) -> date | None:
     return first and date(first.year - (first.month < APRIL), APRIL, 1) - timedelta(1)
 
 
-def count_openings(
-    openings: list[Voucher], vouchers: list[Voucher], known: set[tuple[str, str]], findings: Findings, options: Options
-) -> bool:
+def count_openings(openings: list[Voucher], vouchers: list[Voucher], findings: Findings, options: Options) -> bool:
     """Say whether to count them. Unless the firm has them already, or the file starts where they stop, ask."""
-    debits = [each for each in openings if each.postings[0].figure.home > 0]
-    are_known = bool(debits) and all((each.postings[0].key, name_key(each.number)) in known for each in debits)
     if findings.answers.get(OPENINGS) not in CHOICES:
-        if are_known or _starts_with_the_books(openings, vouchers):
+        if _starts_with_the_books(openings, vouchers) or options.has_loaded([each.id for each in openings]):
             return True
         if options.known_roles is None:
             findings.warn("The opening balances may since have been paid. An import asks whether to count them.")

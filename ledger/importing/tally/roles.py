@@ -20,13 +20,12 @@ class Roles:
     money: set[str]
 
 
-def find_roles(
-    vouchers: list[Voucher], masters: Masters, known: set[tuple[str, str]], findings: Findings, options: Options
-) -> Roles:
+def find_roles(vouchers: list[Voucher], masters: Masters, findings: Findings, options: Options) -> Roles:
     """Sort the ledgers into customers, suppliers and money.
 
-    It also gives a type to each voucher whose type's name says nothing. `known` has the bills from earlier files.
+    It also gives a type to each voucher whose type's name says nothing.
     """
+    known = options.known_bills()
     stated = {key: masters.role(key) for key in masters.ledgers}
     money = money_ledgers(vouchers, stated)
     for voucher in vouchers:
@@ -60,7 +59,8 @@ def find_roles(
         if posting.key not in placed and may_be_a_customers(voucher, posting)
     }
     why = "The file has entries that count only for a customer, and does not show who is one."
-    return Roles(customers | (customers_among(doubtful, why, findings, options) or set()), suppliers, money)
+    confirmed = customers_among(doubtful, why, findings, options) or set()
+    return Roles(customers | confirmed, suppliers | (confirmed & bills_paid(vouchers, known)), money)
 
 
 def may_be_a_customers(voucher: Voucher, posting: Posting) -> bool:

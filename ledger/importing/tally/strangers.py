@@ -1,11 +1,11 @@
 """Asks whether a ledger is a customer's, where neither a Tally file nor the firm's own records show it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from unicodedata import category
 
 from ledger.importing.errors import quote
 from ledger.importing.findings import Findings
-from ledger.importing.options import EVERY_STRANGER, Options
-from ledger.importing.values.statuses import key_of
+from ledger.importing.options import EVERY_STRANGER, EVERY_VENDOR, Options
 
 MOST_ASKED_SINGLY = 5  # With more, one answer may do for them all.
 MOST_NAMED = 30
@@ -13,10 +13,13 @@ ONE = {"customer": "Yes, a customer", "other": "No, so leave it out"}
 ALL = {"customer": "All are customers", "other": "None is, so leave them out", "each": "Ask me about each"}
 
 
-def customers_among(doubtful: Mapping[str, str], why: str, findings: Findings, options: Options) -> set[str] | None:
+def customers_among(
+    doubtful: Mapping[str, str], why: str, findings: Findings, options: Options, billed: Collection[str] = ()
+) -> set[str] | None:
     """Return the keys of those ledgers that are customers. `doubtful` has their names by `name_key`.
 
-    With no firm to look them up in, nobody is asked, and it returns None.
+    Those who seem to have been `billed` are asked about afresh, whatever was said of their advances. With no firm to
+    look them up in, nobody is asked, and it returns None.
     """
     if not doubtful:
         return set()
@@ -24,25 +27,32 @@ def customers_among(doubtful: Mapping[str, str], why: str, findings: Findings, o
         findings.warn(f"{why} An import asks about {_named(list(doubtful.values()))}, unless it knows them.")
         return None
     roles = options.known_roles(doubtful.keys())
-    strangers = [name for key, name in doubtful.items() if key not in roles]
-    unanswered = [name for name in strangers if key_of("ledger", name) not in findings.answers]
-    of_all = "each"
-    if len(unanswered) > MOST_ASKED_SINGLY or findings.answers.get(EVERY_STRANGER) in ALL:
-        of_all = findings.ask(EVERY_STRANGER, f"{why} Are these your customers: {_named(unanswered)}?", ALL)
+    topics = {key: _topic(key, "billed" if key in billed else "ledger") for key in doubtful}
+    strangers = [key for key in doubtful if key not in roles and topics[key] not in findings.answers]
+    of_strangers = "each"
+    if len(strangers) > MOST_ASKED_SINGLY or findings.answers.get(EVERY_STRANGER) in ALL:
+        names = _named([doubtful[key] for key in strangers])
+        of_strangers = findings.ask(EVERY_STRANGER, f"{why} Are these your customers: {names}?", ALL)
 
-    def is_a_customer(key: str, name: str) -> bool:
+    def answer_for(key: str) -> str:
         if roles.get(key) == "customer":
-            return True
-        if of_all != "each" and key not in roles and key_of("ledger", name) not in findings.answers:
-            return of_all == "customer"
+            return "customer"
+        of_all = findings.answers.get(EVERY_VENDOR, "each") if key in roles else of_strangers
+        if of_all in ("", *ONE) and topics[key] not in findings.answers:
+            return of_all
         too = ", as well as a vendor" if key in roles else ""
-        return findings.ask(key_of("ledger", name), f"{why} Is {quote(name)} a customer{too}?", ONE) == "customer"
+        return findings.ask(topics[key], f"Is {quote(doubtful[key])} a customer{too}? {why}", ONE)
 
-    customers = {key for key, name in doubtful.items() if is_a_customer(key, name)}
+    customers = {key for key in doubtful if answer_for(key) == "customer"}
     findings.raise_problems()
     if others := [name for key, name in doubtful.items() if key not in customers]:
         findings.warn(f"Left out, as you said that they are not customers: {_named(others)}.")
     return customers
+
+
+def _topic(key: str, kind: str) -> str:
+    """Return the key of the question about one ledger. It keeps the vowel signs that tell Indian names apart."""
+    return f"{kind}:{''.join(letter for letter in key if category(letter)[0] in 'LMN')}"
 
 
 def _named(names: list[str]) -> str:

@@ -164,7 +164,7 @@ def save_entries(connection: Connection, listed: Sequence[Entry], *, are_complet
     new, changed, seen, touched = [], [], [], []
     for name, entry in entries.items():
         for account in erased.keys() & entry.accounts:
-            entry = replace(entry, facts=impersonal(entry.facts, erased[account]))
+            entry = replace(entry, facts=impersonal(entry.facts, entry.accounts, erased[account]))
         row = stored.get(name)
         if row and not are_completed and (row.stamp == entry.stamp if entry.stamp else entry_of(row) == entry):
             if connection.is_full or row.is_missing:

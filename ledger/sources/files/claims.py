@@ -88,7 +88,8 @@ def claim_of(books: Books, view: View, listing: Listing, *, is_undeclared: bool)
 def _unclaimed(books: Books, view: View, listing: Listing, *, may_ask: bool) -> Claim:
     """Return the claim of a plain list, which settles nothing by silence.
 
-    If it repeats most unpaid invoices it may list them all, so a person is asked.
+    It may list all that is unpaid if it repeats most of that, or skips a customer's bill between others that it has. A
+    person is then asked.
     """
     claim = examine(
         replace(view, coverage=Coverage(balances=True, remainders=books.shows_credits)), listing, EVERY_KIND
@@ -96,8 +97,13 @@ def _unclaimed(books: Books, view: View, listing: Listing, *, may_ask: bool) -> 
     # A list that has paid invoices too may be an export of a period, and says nothing of those before it.
     start = min(invoice.issue_date for invoice in books.invoices) if any(map(_is_paid, books.invoices)) else date.min
     missing = sum(held.day >= start for held in claim.left_out)
-    if may_ask and 0 < missing <= claim.listed:
-        doubt = f"It has most of the invoices that were unpaid, and leaves out {missing:,}, which may have been paid."
+    first = min(
+        (invoice.issue_date for invoice in books.invoices if invoice.standing == Standing.ISSUED), default=date.max
+    )
+    has_gaps = claim.listed and any(held.day > first and held.party in listing for held in claim.left_out)
+    if may_ask and missing and (missing <= claim.listed or has_gaps):
+        part = "most" if missing <= claim.listed else "some"
+        doubt = f"It has {part} of the invoices that were unpaid, and leaves out {missing:,}, which may have been paid."
         return replace(claim, doubt=doubt)
     return Claim(view, claim.left_out)
 

@@ -136,19 +136,16 @@ def match_orders(
     matches: dict[int, PurchaseOrder] = {}
     names = ErasedNames(Erasure.objects.all())
 
-    def line_of(order: PurchaseOrder) -> Hashable:
-        return order.party_id, names.replace(order.number), names.replace(order.item_key).casefold()
-
     def pair_off(
         likeness: Callable[[PurchaseOrder, date | None], Hashable],
         allowed: Callable[[PurchaseOrder, PurchaseOrder], bool] = lambda _known, _order: True,
     ) -> None:
         alike: dict[Hashable, deque[PurchaseOrder]] = defaultdict(deque)
         for saved in unlisted.values():
-            alike[line_of(saved), likeness(saved, delivered.get(saved.pk))].append(saved)
+            alike[names.line_of(saved), likeness(saved, delivered.get(saved.pk))].append(saved)
         for record, order in stated:
             if record.row not in matches:
-                candidates = alike[line_of(order), likeness(order, record.delivered_date)]
+                candidates = alike[names.line_of(order), likeness(order, record.delivered_date)]
                 if known := next((saved for saved in candidates if allowed(saved, order)), None):
                     candidates.remove(known)
                     matches[record.row] = unlisted.pop(known.pk)

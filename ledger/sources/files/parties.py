@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ledger.bulk import insert_all
-from ledger.models import Erasure, Invoice, Party
+from ledger.erasure.returning import ask_about_namesakes, learn_spellings
+from ledger.importing.records import CreditKind
+from ledger.models import Credit, Erasure, Invoice, Party
 from ledger.names import name_key
 from ledger.queries.parties import unbilled_vendor_ids
 
@@ -38,6 +40,12 @@ def known_bills() -> set[tuple[str, str]]:
     return {(name, name_key(number)) for party, number in bills for name in names[party]}
 
 
+def has_loaded(vouchers: Collection[str]) -> bool:
+    """Say whether a Day Book that still counts has brought any of these opening balances."""
+    ids = [f"{voucher}:{kind}" for voucher in vouchers for kind in ("bill", CreditKind.ADJUSTMENT)]
+    return any(model.objects.filter(external_id__in=ids, reversed_on=None).exists() for model in (Invoice, Credit))
+
+
 def known_roles(keys: Collection[str]) -> dict[str, str]:
     """Say of each `name_key` that the firm knows whether it is a customer's, or only a vendor's."""
     known, vendors = known_parties(keys)[0], unbilled_vendor_ids()
@@ -64,4 +72,6 @@ def match_parties(
             by_id |= {(origin["source"], external_id): known[key]} if external_id else {}
             new.append(known[key])
     insert_all(new)
+    learn_spellings(distinct)
+    ask_about_namesakes(new)
     return known, len(new)

@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter
 
 from ledger.actions.invoices import assumed_due_date
 from ledger.bulk import insert_rows, rows_by_key, update_rows
-from ledger.erasure.sealing import is_sealed
+from ledger.erasure.sealing import is_sealed, sealed_if_named
 from ledger.intake.records import Additions, Bill, Kind, Listing, Money, Record, Records, Share, Void, sync_key
 from ledger.intake.store import as_json
 from ledger.models import Link
@@ -68,6 +68,8 @@ class Documents(Items):
                 if place not in sync.refused:
                     record = self.record(item, old and old.record, party)
                     was_party, was, link = old or (0, None, None)
+                    if names := sync.erased.get(party.pk if party else was_party):
+                        record = replace(record, external_id=sealed_if_named(record.external_id, names))
                     new = Sent(sync.filed_under(party) if party else was_party, record, link)
                     sync.sent[key], sync.sent_as[key] = new, (place, item)
                     is_same = was and (was_party, _substance(was)) == (new.party, _substance(record))

@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -6,9 +7,10 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db.models import F, Q
 
+from ledger.erasure.returning import ask_about_namesakes, learn_spellings
 from ledger.erasure.sealing import seal_ids
 from ledger.intake.terms import follow_terms
-from ledger.models import Contact, Erasure, Merge, Party, RemovedContact
+from ledger.models import Contact, Erasure, Party, RemovedContact
 from ledger.models.base import SYNCED
 from ledger.names import name_key
 from ledger.phones import normal_phone
@@ -17,8 +19,6 @@ from ledger.sources.sync.records import ContactItem, PartyItem
 from ledger.sources.sync.upserts import Fault, Section, Upserted, minor
 from tenants.digests import fingerprint
 from tenants.errors import MunshiError
-
-JOINED = "A party of this name was erased, so this one is merged into {}. If it is another, undo that on their page."
 
 
 class Parties(Section[PartyItem, Party]):
@@ -61,20 +61,30 @@ class Parties(Section[PartyItem, Party]):
         return self._erased_by_digest.get(Erasure.digest_of(key)) if self.erasures else None
 
     def review(self, accepted: list[Upserted[PartyItem, Party]]) -> list[Upserted[PartyItem, Party]]:
-        """Merge into an erased party any new one of their name, so that a second id does not bring them back."""
-        for each in accepted:
-            if each.is_new and (erased := self._erased_as(each.row.name_key)):
-                each.row.merged_into, each.row.name = erased, erased.name
-                each.row.name_key = each.row.books_key = erased.name_key
-                self.sync.warn((self.name, each.item.external_id), "name", JOINED.format(erased))
+        """Merge into an erased party the new one that has their name in another source, as a file's would be.
+
+        Where the name may be a namesake's, `ask_about_namesakes` leaves it to a person.
+        """
+        returning = [
+            (each.row, erased) for each in accepted if each.is_new and (erased := self._erased_as(each.row.name_key))
+        ]
+        names = Counter(row.name_key for row, _ in returning)
+        for row, erased in returning:
+            theirs = Party.everyone.filter(SYNCED, Q(pk=erased.pk) | Q(merged_into=erased), source=row.source)
+            others = Party.everyone.filter(Q(name_key=row.name_key) | Q(books_key=row.name_key), dropped=False)
+            is_taken = any(each.row.pk == erased.pk for each in accepted)
+            if names[row.name_key] == 1 and not (is_taken or theirs.exists() or others.exists()):
+                row.merged_into, row.name = erased, erased.name
+                row.name_key = row.books_key = erased.name_key
         return accepted
 
     def after_saving(self, saved: list[Upserted[PartyItem, Party]]) -> None:
-        joined = [each for each in saved if each.is_new and each.row.merged_into_id]
-        Merge.objects.bulk_create(Merge(party=each.row, into_id=self.parties_of(each)[0]) for each in joined)
-        adopted = [each for each in saved if each.row.pk in self.erasures and "external_id" in each.changes]
-        for each in (*joined, *adopted):
-            seal_ids(Party.everyone.filter(pk=each.row.pk), [each.item.name or ""])
+        if self.erasures:
+            learn_spellings(each.item.name for each in saved if each.item.name)
+            ask_about_namesakes([each.row for each in saved if each.is_new and not each.row.merged_into_id])
+        for each in (each for each in saved if each.is_new or "external_id" in each.changes):
+            if self.parties_of(each)[0] in self.erasures:
+                seal_ids(Party.everyone.filter(pk=each.row.pk), [each.item.name or ""])
         follow_terms([each.row.pk for each in saved if "credit_days" in each.changes])
 
     def parties_of(self, each: Upserted[PartyItem, Party]) -> list[int]:

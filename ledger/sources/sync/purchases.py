@@ -2,13 +2,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from ledger.bulk import by_key, insert_all
+from ledger.erasure.names import ErasedNames
 from ledger.erasure.sealing import is_sealed, sealed_if_named
 from ledger.importing.limits import MAX_ITEM_LENGTH, MAX_NUMBER_LENGTH
 from ledger.intake.records import CORRECTED
-from ledger.models import Delivery, Party, PurchaseOrder
+from ledger.models import Delivery, Erasure, Party, PurchaseOrder
 from ledger.models.base import Sourced
 from ledger.names import name_key
 from ledger.sources.sync.records import DeliveryItem, OrderItem
@@ -25,7 +27,14 @@ class Orders(Section[OrderItem, PurchaseOrder]):
     name, model = "purchase_orders", PurchaseOrder
     required = ("party", "number", "item", "date")
     copied = ("number", "item", "date", "promised_date", "quantity", "unit")
-    likeness = ("party_id", "number", "item_key", "date")
+    likeness = ("party_id", "date")
+
+    @cached_property
+    def erased_names(self) -> ErasedNames:
+        return ErasedNames(Erasure.objects.all())
+
+    def looks(self, row: PurchaseOrder) -> tuple[Any, ...]:
+        return self.erased_names.line_of(row), row.date
 
     def values(self, item: OrderItem, row: PurchaseOrder, parent: Party | None) -> dict[str, Any]:
         currency, amount = money_of(item, row)
