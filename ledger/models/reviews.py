@@ -22,6 +22,7 @@ class Review(TenantModel):
         UNEXPLAINED = "unexplained"
         UNLISTED_CREDIT = "unlisted_credit"
         VOIDED = "voided"
+        RETURNED = "returned"
         PARTIAL = "partial"
         SAME_CUSTOMER = "same_customer"
         ERASED = "erased"

@@ -55,7 +55,7 @@ def test_a_cheque_that_the_books_have_before_tax_or_in_parts_goes_back(cheque, r
 def test_a_receipt_of_nearly_its_amount_is_asked_about(is_the_cheque, left):
     bounced(4371)
     books_receipt(4300, -8, invoice="S/2")
-    assert in_review() == [("voided", 4371)]
+    assert in_review() == [("returned", 4371)]
     answer(yes=is_the_cheque)
     assert (owed(), in_review()) == ([11800, left], [])
 
@@ -129,6 +129,7 @@ def test_a_bounce_that_a_sync_adds_to_the_bill_is_owed_once(acme, amounts):
         sync_batch(
             sent={
                 "source": "books",
+                "books_date": str(day(-1)),
                 "parties": [KAVERI],
                 "invoices": [bill | {"amount": str(amount)}],
                 "receipts": [receipt],
@@ -137,3 +138,49 @@ def test_a_bounce_that_a_sync_adds_to_the_bill_is_owed_once(acme, amounts):
     add((-6, RETURN, -4371))
     return_payment(line=BankLine.objects.get(), credit=Credit.objects.get())
     assert (owed(), in_review()) == ([5121], [("voided", 4371)])
+
+
+def test_a_bounced_half_of_a_bill_that_was_synced_before_is_owed_again_unasked():
+    bill = {"external_id": "i", "party": "p1", "number": "S/2", "issue_date": str(day(-50)), "amount": "10000"}
+    receipt = {"external_id": "r", "party": "p1", "date": str(day(-8)), "amount": "5000"}
+    books = {"source": "books", "parties": [KAVERI], "invoices": [bill]}
+    sync_batch(sent=books | {"books_date": str(day(-20))})
+    books["receipts"] = [receipt | {"allocations": [{"invoice": "i", "amount": "5000"}]}]
+    sync_batch(sent=books | {"books_date": str(day(-1))}, is_closing=True)
+    add((-6, RETURN, -5000))
+    return_payment(line=BankLine.objects.get(), credit=Credit.objects.get())
+    assert (owed(), in_review()) == ([10000], [])
+
+
+@with_bills
+@pytest.mark.parametrize("all_unpaid", [True, False])
+def test_a_sale_of_its_size_raises_no_question_where_the_books_never_counted_it(all_unpaid):
+    bounced(4371)
+    unpaid = row("S/1", 11800, balance=11800), row("S/2", 4371, balance=4371, issued=-50, due=-20)
+    load(*unpaid, row("S/3", 4800, balance=4800, issued=-4, due=-4), up_to=-1, all_unpaid=all_unpaid)
+    assert (owed(), in_review()) == ([11800, 4371, 4800], [])
+
+
+@with_bills
+def test_an_earlier_payment_of_nearly_its_amount_on_another_bill_is_left_alone():
+    books_receipt(4400, -12)
+    bounced(4371)
+    assert (owed(), in_review()) == ([7400, 4371], [])
+
+
+def test_a_later_part_payment_does_not_undo_the_answer(customer):  # noqa: F811
+    bounced(4371)
+    load(row("S/1", 11800, balance=11800), up_to=-5, all_unpaid=True)
+    answer(yes=True)
+    pay(customer, 1000, on=-2, invoice=customer.invoices.get(number="S/2"))
+    assert (owed(), unapplied()) == ([11800, 3371], 0)
+
+
+def test_keeping_the_void_beside_a_sale_says_nothing_of_a_later_debit_to_the_bill():
+    first = tally.sale("S/2", 4371), tally.receipt("S/2", 4371), tally.sale("S/3", 4500, day=12)
+    day_book(*first)
+    add((-6, RETURN, -4371))
+    return_payment(line=BankLine.objects.get(), credit=Credit.objects.get())
+    answer(yes=True)
+    day_book(*first, debit(("S/2", 5121)))
+    assert (sum(owed()), in_review()) == (4500 + 5121, [("voided", 4371)])

@@ -105,6 +105,7 @@ class Document(Generic[Said]):
     origin: Origin
     keys: list[int]
     amount: int
+    first_view: View  # The oldest that showed it.
     ended: date | None = None
     end_reason: str = ""
     applied: Record | None = None  # The record last applied, while nothing else has changed the document.
@@ -191,7 +192,7 @@ def total(parts: Iterable[Any]) -> int:
 
 
 def new_document(record: Said, party: int, view: View) -> Document[Said]:
-    document = Document(record, party, view, origin_of(record, view), [record.key], record.amount)
+    document = Document(record, party, view, origin_of(record, view), [record.key], record.amount, view)
     document.ended, document.end_reason, document.amounts = record.ended, record.end_reason, ((view.id, record.amount),)
     return document
 
@@ -280,13 +281,13 @@ class Account:
         """Return a person's answer to the review with this key, or None if there is none."""
         return self.answers[key][0] if key in self.answers else None
 
-    def void_stands(self, voided: Line, news: Sequence[AnyDocument], key: int) -> bool:
+    def void_stands(self, voided: Line, news: Sequence[AnyDocument], key: int, asks: str = "voided") -> bool:
         """Say whether a void made in Munshi applies. If the books have `news` against it, a person must say so.
 
-        Their yes covers the documents that had come by then.
+        Their yes covers the documents as they were by then. `asks` is the kind of review.
         """
         is_kept, answered_at = self.answers.get(key, (None, 0))
-        unseen = [document for document in news if not is_kept or document.first_report > answered_at]
+        unseen = [document for document in news if not is_kept or max(document.amounts)[0] > answered_at]
         if unseen and is_kept is not False and all(doubt.keys != (key,) for doubt in self.doubts):
-            self.doubts.append(Doubt("voided", (key,), [voided], list(map(line_of, unseen))))
+            self.doubts.append(Doubt(asks, (key,), [voided], list(map(line_of, unseen))))
         return not unseen
