@@ -60,6 +60,7 @@ def merge_parties(*, party: Party, into: Party, may_be_erased: bool = False) -> 
         member.refresh_from_db()
     Merge.objects.create(party=party, into=into)
     _forget_questions(party, into)
+    Review.objects.filter(party=party, kind=Review.Kind.ERASED).delete()  # The merge says who they are.
     for review in Review.objects.filter(others__contains=[party.pk]).exclude(others__contains=[into.pk]):
         note_change(party.pk, Review, "others", [review.pk], review.others, [*review.others, into.pk])
         review.others.append(into.pk)  # The doubtful debt is theirs now.

@@ -64,13 +64,15 @@ def undo_batch(*, batch: ImportBatch) -> None:
     follow_terms([int(party) for party, changes in tables[Party]["changed"].items() if "credit_days" in changes])
     if report:
         withdraw(report)
+        Review.objects.filter(kind=Review.Kind.SAME_CUSTOMER, party__in=added[Party], party__invoices=None).delete()
         if current_tenant().books_date == report.complete_to:
             update_settings(books_date=Report.objects.filter(withdrawn=False).aggregate(day=Max("complete_to"))["day"])
-    unused = {"party__in": added[Party], "party__invoices": None, "party__orders": None}
-    Review.objects.filter(kind__in=Review.OF_IDENTITY, **unused).delete()
+    unanswered = list(Review.objects.filter(kind=Review.Kind.ERASED))  # They keep no party from being dropped.
+    Review.objects.filter(kind=Review.Kind.ERASED).delete()
     _drop_unused(Party.everyone.filter(batch__in=[batch, *ImportBatch.objects.filter(state=ImportBatch.State.UNDONE)]))
     dropped = list(Party.everyone.filter(dropped=True).values_list("pk", flat=True))
     Review.objects.filter(kind=Review.Kind.SAME_CUSTOMER, others__overlap=dropped).delete()
+    Review.objects.bulk_create(review for review in unanswered if review.party_id not in dropped)
     trace.delete()
     batch.state, batch.balances, batch.preview = ImportBatch.State.UNDONE, None, {}
     batch.save(update_fields=["state", "balances", "preview"])

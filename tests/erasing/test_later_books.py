@@ -3,6 +3,7 @@
 import pytest
 
 from ledger.actions.erasing import erase_party
+from ledger.actions.merging import merge_parties
 from ledger.actions.parties import add_contact, add_party
 from ledger.actions.undoing import undo_batch
 from ledger.erasure.names import ErasedNames
@@ -99,15 +100,19 @@ def theirs(party):
     }
 
 
-def test_another_source_finds_the_erased_account_and_counts_nothing_twice(committed_db, postgres, acme):
+def test_another_source_once_merged_counts_nothing_twice_and_brings_nothing_back(committed_db, postgres, acme, alice):
     api = Caller.of(acme)
     assert api.try_sync(**theirs("p1")).status_code == 200
     with tenant_context(acme):
         party, before = erase(KAVERI["name"]), owed()
     work()
-    answers = [api.try_sync(**theirs("cust_kaveri"), source="newer") for _ in range(2)]
+    api.try_sync(**theirs("cust_kaveri"), source="newer")
+    with tenant_context(acme):
+        review = Review.objects.get(kind="erased")
+    alice.post("/t/acme/reviews/answer/", {"review": review.pk, "answer": "yes"})
     work()
-    assert [answer.status_code for answer in answers] == [200, 200]
+    assert api.try_sync(**theirs("cust_kaveri"), source="newer").status_code == 200
+    work()
     with tenant_context(acme):
         assert (list(Party.objects.all()), Contact.objects.count(), owed()) == ([party], 0, before)
     assert columns_holding(postgres.owner_url, "kaveri") == set()
@@ -187,3 +192,14 @@ def test_a_sync_adopts_a_files_order_whose_item_held_the_name(acme):
     assert Caller.of(acme).try_sync(parties=parties, purchase_orders=orders).status_code == 200
     with tenant_context(acme):
         assert PurchaseOrder.objects.count() == 2
+
+
+def test_the_question_stays_with_a_party_that_outlasts_its_file_and_follows_no_merge(in_acme):
+    load(row("1", 100, customer=NAME))
+    erase(NAME)
+    batch = load(row("2", 50, customer="Zanzibar Quills"))
+    add_contact(party=(new := Party.objects.get(name="Zanzibar Quills")), email="z@example.com")
+    undo_batch(batch=batch)
+    assert Review.objects.get().party == new
+    merge_parties(party=new, into=add_party(name="Meru"))
+    assert not Review.objects.exists()

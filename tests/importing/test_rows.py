@@ -130,8 +130,10 @@ def test_a_due_date_may_come_before_the_issue_date():
     assert read(HEADINGS, "1,A,2026-04-01,2026-03-20,5,,").invoices[0].due_date == date(2026, 3, 20)
 
 
-@pytest.mark.parametrize("entry", ["On account,,,-200", ",Advance,,-200", ",,,-200", "Opening balance,,,40"])
-@pytest.mark.parametrize("place", [3, 4, 6])
+@pytest.mark.parametrize(
+    "entry", ["On account,,,-200", ",Advance,,-200", ",,,-200", "Opening balance,,,40", "Balance b/f,,,40"]
+)
+@pytest.mark.parametrize("place", [2, 3, 4, 6])
 def test_an_undated_amount_under_a_customers_heading_is_asked_about_and_heads_nothing(entry, place):
     lines = ["Date,Bill No,Due Date,Pending Amount", "Kaveri,,,", "15/04/2026,S/1,15/05/2026,500"]
     lines += ["20/04/2026,S/2,20/05/2026,300", "Meru,,,", "21/04/2026,S/3,21/05/2026,100"]
@@ -139,3 +141,15 @@ def test_an_undated_amount_under_a_customers_heading_is_asked_about_and_heads_no
     assert "--answer undated-amount=" in refusal(*lines)
     books = read(*lines, answers={"undated-amount": "ignore"})
     assert [invoice.customer for invoice in books.invoices] == ["Kaveri", "Kaveri", "Meru"]
+
+
+@pytest.mark.parametrize("between", ["Brought Forward,,,500,", "Ph: 98200 11223,,,,", ",,,500,INR"])
+def test_a_carry_a_phone_number_or_a_currency_heads_no_group(between):
+    lines = [
+        "Date,Bill No,Due Date,Pending Amount,Currency",
+        "Kaveri,,,,",
+        "15/04/2026,S/1,15/05/2026,500,INR",
+        between,
+    ]
+    books = read(*lines, "20/04/2026,S/2,20/05/2026,300,INR")
+    assert [invoice.customer for invoice in books.invoices] == ["Kaveri", "Kaveri"]

@@ -102,5 +102,16 @@ def test_whoever_has_been_told_of_the_news_can_still_send(desk, others, mail, cl
         pays_into_the_bank(others[0])
     clock.shift(timedelta(minutes=1))
     desk.client.post(PAGE, untouched(desk) | {f"{others[0].pk}-chosen": "on"})
+    clock.shift(timedelta(minutes=1))
+    with desk.inside():
+        add_statements(name="later.csv", content=hdfc((TODAY, "INTEREST", 7)))
     deliver()
     assert "meru@example.com" in mail.recipients
+
+
+def test_a_bank_credit_that_the_ledger_already_shows_is_no_news(desk, others):
+    with desk.inside():
+        pays_into_the_bank(others[0])
+        bill(others[0], 4000, due=-12)
+        pay(others[0], 900, on=0)
+    assert IN_THE_BANK not in desk.client.get(PAGE).text

@@ -75,6 +75,7 @@ class Post:
     awaits_word: bool = False  # Nobody has said whether the last message went.
     was_refused: bool = False
     has_unread_reply: bool = False
+    may_have_paid: bool = False  # A bank credit that is probably theirs waits to be confirmed.
 
 
 @dataclass

@@ -78,6 +78,7 @@ def _needs_a_person(account: Account, firm: Firm) -> Care | None:
         return Care(by="person", reason=reason, is_from_memory=True)
     reasons = {
         "They have replied, and nobody has read it yet.": account.post.has_unread_reply,
+        "A credit in the bank may be theirs, and nobody has confirmed it yet.": account.post.may_have_paid,
         "Nobody has said whether the last message went.": account.post.awaits_word,
         "The last e-mail to them did not reach them.": account.post.was_refused,
         "You meant to call them back.": call_back_is_due(account, firm),

@@ -10,6 +10,7 @@ from decisions.collect.advice.holds import REMINDER_GAP
 from decisions.collect.advice.inputs import Post, Routine
 from decisions.collect.replies.queries import paused_by_reply
 from decisions.collect.schedule.models import Schedule, Turn
+from decisions.collect.unseen import likely_payers
 from decisions.sending.models import Message
 from decisions.sending.models.messages import AWAITING_WORD
 from decisions.sending.queries import start_of_today
@@ -64,4 +65,6 @@ def recent_post(parties: Collection[int]) -> dict[int, Post]:
         written(turn.party_id, turn.date)
     for party in paused_by_reply(parties):
         posts[party] = replace(posts[party], has_unread_reply=True)
+    for party in likely_payers().intersection(parties):
+        posts[party] = replace(posts[party], may_have_paid=True)
     return posts

@@ -102,7 +102,7 @@ def _reason_to_stop(message: Message, party: Party) -> str:
             message.desk.cleared_draft(party.pk, figures=message.figures)
     except MunshiError as error:
         return str(error)
-    if news := message.desk.news_since(message):
+    if not message.is_scheduled and (news := message.desk.news_since(message)):
         return news
     contacts = party.contacts.filter(email__iexact=message.to)
     if not contacts:

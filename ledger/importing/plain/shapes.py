@@ -60,13 +60,18 @@ def heads_of_groups(grid: Grid) -> dict[int, str]:
     # Only where each group is closed by a total with its name can one be known to lie inside another.
     closed = {name_key(label) for label, has_figures in labels.values() if has_figures}
     within: list[str] = []
+    carried: list[str] | None = None  # The groups that were open at a page's end.
     customers = {}
     for row in rows:
         if row not in labels:
-            customers[row] = ":".join(within)
+            customers[row], carried = ":".join(within), None
             continue
         label, has_figures = labels[row]
-        if not label or (has_figures and is_an_entry(label)):
+        if (
+            not label
+            or is_a_note(label)
+            or (has_figures and (is_an_entry(label) or label == grid.text(row, "currency")))
+        ):
             continue
         ended = [name for name in within if has_figures and closings(name) & {name_key(label)}]
         if ended:
@@ -80,8 +85,13 @@ def heads_of_groups(grid: Grid) -> dict[int, str]:
 
 
 def is_an_entry(label: str) -> bool:
-    """Say whether the label is of money on a customer's account, such as "Advance", and so heads no group."""
+    """Say whether the label is of a customer's money, such as "Advance", and so heads no group."""
     return word_key(label) in meanings("values", "kinds") or mentions([label], "values", "undated_entry")
+
+
+def is_a_note(label: str) -> bool:
+    """Say whether the label is a page's carry, or a line of details under a customer's name."""
+    return mentions([label], "values", "no_heading")
 
 
 def closings(name: str) -> set[str]:

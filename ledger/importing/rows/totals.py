@@ -14,7 +14,10 @@ from ledger.importing.tables.titles import line_of
 TOLERANCE = Decimal("0.05")
 # Differences before the last few are listed by row only.
 MAX_DIFFERENCES = 5
-UNDATED_AMOUNT = {"document": "It counts, like the other rows", "ignore": "It is a total or a note, so leave it out"}
+UNDATED_AMOUNT = {
+    "document": "It counts, so I will give it a number and a date",
+    "ignore": "It is a total or a note, so leave it out",
+}
 
 
 def check_totals(
@@ -33,18 +36,19 @@ def check_totals(
     for row in rows:
         by_currency[currency[row]] += values[row]
     marks = [Decimal(0), *(running[bisect(rows, row)] for row in stated), running[-1]]
-    differences = []
+    ends, differences, strays = {round(mark) for mark in marks}, [], []
     for row, before, here, after in zip(stated, marks, marks[1:], marks[2:], strict=False):
         sums = (running[-1], here, here - before, after - here, *by_currency.values())
         if all(abs(values[row] - total) > TOLERANCE for total in sums):
-            differences.append((row, running[-1] if row == stated[-1] else here - before))
-    ask_about_named_rows(grid, field, stated, {row for row, _ in differences})
-    ends = {round(mark) for mark in marks}
-    for row, here in ((row, running[bisect(rows, row)]) for row, _ in differences):
-        is_among_rows = rows and (rows[0] < row < rows[-1] or (row == rows[-1] + 1 and 2 * values[row] < here))
-        adds_up_groups = not ends.isdisjoint((round(here - values[row]), round(here + values[row])))
-        if is_among_rows and not (adds_up_groups or is_total_label(line_of(grid.table.rows[row - 1]))):
-            ask_about(grid, field, [row], f"has no {grid.header.vocabulary.noun} number or date,")
+            adds_up_groups = not ends.isdisjoint((round(here - values[row]), round(here + values[row])))
+            is_among_rows = rows and (row < rows[-1] or (row == rows[-1] + 1 and 2 * values[row] < here))
+            strays += [row] if is_among_rows and not adds_up_groups else []
+            differences += (
+                []
+                if adds_up_groups and here == before
+                else [(row, running[-1] if row == stated[-1] else here - before)]
+            )
+    ask_about_undated_rows(grid, field, stated, {row for row, _ in differences}, strays)
     for row, _ in differences[:-MAX_DIFFERENCES]:
         grid.findings.warn("taken as a total and not loaded, although the rows add up to something else.", row)
     for row, ours in differences[-MAX_DIFFERENCES:]:
@@ -55,20 +59,22 @@ def check_totals(
     return grand_total(values, rows, stated, running[-1])
 
 
-def ask_about_named_rows(grid: Grid, field: str, stated: list[int], differing: set[int]) -> None:
-    """Ask about rows that have a name and an amount, but no number or date, unless they are shown to be subtotals."""
+def ask_about_undated_rows(grid: Grid, field: str, stated: list[int], differing: set[int], strays: list[int]) -> None:
+    """Ask about amounts with no number or date that are not labelled as totals, nor shown to be subtotals.
+
+    Those are the `strays` among the documents, and rows with a name if none of those adds anything up.
+    """
     party, noun = grid.header.vocabulary.party_field, grid.header.vocabulary.noun
-    named = [row for row in stated if grid.text(row, party) and not is_total_label(line_of(grid.table.rows[row - 1]))]
-    if named and differing.issuperset(named):
-        beside = quote(grid.text(named[0], party))
-        ask_about(grid, field, named, f"is beside {beside}, with no {noun} number or date,")
-
-
-def ask_about(grid: Grid, field: str, rows: list[int], lacks: str) -> None:
-    question = f"{grid.describe(rows[0], field)} {lacks} and is not a total of the rows. What is it?"
-    if grid.findings.ask("undated-amount", question, UNDATED_AMOUNT) == "document":
-        for row in rows:
-            grid.refuse(row, field, f"has no {grid.header.vocabulary.noun} number or date. Give it both")
+    unlabelled = [row for row in stated if not is_total_label(line_of(grid.table.rows[row - 1]))]
+    named = [row for row in unlabelled if grid.text(row, party)]
+    doubtful = {*strays, *(named if differing.issuperset(named) else ())}
+    if rows := [row for row in unlabelled if row in doubtful]:
+        name = grid.text(rows[0], party)
+        lacks = f"is beside {quote(name)}, with no {noun} number or date," if name else f"has no {noun} number or date,"
+        question = f"{grid.describe(rows[0], field)} {lacks} and is not a total of the rows. What is it?"
+        if grid.findings.ask("undated-amount", question, UNDATED_AMOUNT) == "document":
+            for row in rows:
+                grid.refuse(row, field, f"has no {noun} number or date. Give it both")
 
 
 def grand_total(values: dict[int, Decimal], rows: list[int], stated: list[int], ours: Decimal) -> Decimal | None:

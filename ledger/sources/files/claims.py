@@ -25,6 +25,7 @@ from tenants.context import current_tenant
 from tenants.errors import MunshiError
 
 ROUNDING = 5  # In minor units. A total of unrounded figures can be this far from the total of the rounded ones.
+ABSENT_TO_ONE_NAMED = 2  # With more customers who owe left out, a plain list is about a few of them only.
 
 
 def states_balances(books: Books) -> bool:
@@ -101,7 +102,8 @@ def _unclaimed(books: Books, view: View, listing: Listing, *, may_ask: bool) -> 
         (invoice.issue_date for invoice in books.invoices if invoice.standing == Standing.ISSUED), default=date.max
     )
     has_gaps = claim.listed and any(held.day > first and held.party in listing for held in claim.left_out)
-    if may_ask and missing and (missing <= claim.listed or has_gaps):
+    is_broad = len({held.party for held in claim.left_out} - listing.keys()) <= ABSENT_TO_ONE_NAMED * len(listing)
+    if may_ask and missing and (missing <= claim.listed or (has_gaps and is_broad)):
         part = "most" if missing <= claim.listed else "some"
         doubt = f"It has {part} of the invoices that were unpaid, and leaves out {missing:,}, which may have been paid."
         return replace(claim, doubt=doubt)

@@ -1,4 +1,3 @@
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -49,42 +48,17 @@ class Parties(Section[PartyItem, Party]):
         named = Party.everyone.filter(~SYNCED, Q(name_key__in=keys) | Q(books_key__in=keys), dropped=False)
         named = named.order_by(F("merged_into").asc(nulls_last=True), "-pk")  # The last of a name is the one kept.
         found = {(party.name_key if party.name_key in keys else party.books_key,): [party] for party in named}
-        erased = {key: party for key in keys if (party := self._erased_as(key)) and not party.is_synced}
-        return {(key,): [party] for key, party in erased.items()} | found
-
-    @cached_property
-    def _erased_by_digest(self) -> dict[str, Party]:
-        return {digest: erasure.party for erasure in self.erasures.values() for digest in erasure.digests}
-
-    def _erased_as(self, key: str) -> Party | None:
-        """Return the erased party that had the name with this `name_key`, if any."""
-        return self._erased_by_digest.get(Erasure.digest_of(key)) if self.erasures else None
-
-    def review(self, accepted: list[Upserted[PartyItem, Party]]) -> list[Upserted[PartyItem, Party]]:
-        """Merge into an erased party the new one that has their name in another source, as a file's would be.
-
-        Where the name may be a namesake's, `ask_about_namesakes` leaves it to a person.
-        """
-        returning = [
-            (each.row, erased) for each in accepted if each.is_new and (erased := self._erased_as(each.row.name_key))
-        ]
-        names = Counter(row.name_key for row, _ in returning)
-        for row, erased in returning:
-            theirs = Party.everyone.filter(SYNCED, Q(pk=erased.pk) | Q(merged_into=erased), source=row.source)
-            others = Party.everyone.filter(Q(name_key=row.name_key) | Q(books_key=row.name_key), dropped=False)
-            is_taken = any(each.row.pk == erased.pk for each in accepted)
-            if names[row.name_key] == 1 and not (is_taken or theirs.exists() or others.exists()):
-                row.merged_into, row.name = erased, erased.name
-                row.name_key = row.books_key = erased.name_key
-        return accepted
+        unsynced = (each for each in self.erasures.values() if not each.party.is_synced)
+        if erased := {digest: each.party for each in unsynced for digest in each.digests}:
+            return {(key,): [party] for key in keys if (party := erased.get(Erasure.digest_of(key)))} | found
+        return found
 
     def after_saving(self, saved: list[Upserted[PartyItem, Party]]) -> None:
         if self.erasures:
             learn_spellings(each.item.name for each in saved if each.item.name)
-            ask_about_namesakes([each.row for each in saved if each.is_new and not each.row.merged_into_id])
-        for each in (each for each in saved if each.is_new or "external_id" in each.changes):
-            if self.parties_of(each)[0] in self.erasures:
-                seal_ids(Party.everyone.filter(pk=each.row.pk), [each.item.name or ""])
+            ask_about_namesakes([each.row for each in saved if each.is_new])
+        for each in (each for each in saved if "external_id" in each.changes and each.row.pk in self.erasures):
+            seal_ids(Party.everyone.filter(pk=each.row.pk), [each.item.name or ""])
         follow_terms([each.row.pk for each in saved if "credit_days" in each.changes])
 
     def parties_of(self, each: Upserted[PartyItem, Party]) -> list[int]:

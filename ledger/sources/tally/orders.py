@@ -15,6 +15,7 @@ from ledger.sources.connections.protocol import Arrival, Order
 from ledger.sources.tally.facts import StockLine, VoucherFacts
 
 Numbered = tuple[str, str]  # An order's or a tracking number by `name_key`, and an item's key.
+ALIKE = 0.7  # Of two names' letters, for one of an order's several items to be taken as renamed.
 
 
 class Closure(NamedTuple):
@@ -39,7 +40,7 @@ def orders_of(guid: str, currency: str, kept: Mapping[str, VoucherFacts]) -> lis
             seen: defaultdict[str, int] = defaultdict(int)
             for line in facts.stock if facts.vendor == guid and facts.movement in movements else ():
                 seen[line.key] += 1
-                yield f"{voucher}:{digest(line.key, str(seen[line.key]))}", facts, _as_ordered(line, items)
+                yield f"{voucher}:{digest(line.key, str(seen[line.key]))}", facts, _as_ordered(line, facts, items)
 
     ordered: defaultdict[Numbered, list[Order]] = defaultdict(list)
     for line_id, facts, line in lines("order"):
@@ -74,15 +75,20 @@ def orders_of(guid: str, currency: str, kept: Mapping[str, VoucherFacts]) -> lis
     return [_pre_closed(order, closures[order.id]) for order in filled]
 
 
-def _as_ordered(line: StockLine, items: Mapping[str, Mapping[str, str]]) -> StockLine:
+def _as_ordered(line: StockLine, voucher: VoucherFacts, items: Mapping[str, Mapping[str, str]]) -> StockLine:
     """Return the line under the key that its item has on the order which it fills.
 
     Tally fills an order only with its own items, so any other was renamed, which does not mark the order as altered.
     """
-    ordered = items.get(name_key(line.order)) if line.order else None
-    if not ordered or line.key in ordered:
+    ordered = items.get(name_key(line.order), {}) if line.order else {}
+    named = {other.key for other in voucher.stock if other.order == line.order}
+    likeness = {
+        key: SequenceMatcher(None, item, line.item).ratio() for key, item in ordered.items() if key not in named
+    }
+    if line.key in ordered or not likeness:
         return line
-    return replace(line, key=max(ordered, key=lambda key: SequenceMatcher(None, ordered[key], line.item).ratio()))
+    key = max(likeness, key=likeness.__getitem__)
+    return replace(line, key=key) if len(likeness) == 1 or likeness[key] >= ALIKE else line
 
 
 def _pre_closed(order: Order, closures: list[Closure]) -> Order:
