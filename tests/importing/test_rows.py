@@ -153,3 +153,10 @@ def test_a_carry_a_phone_number_or_a_currency_heads_no_group(between):
     ]
     books = read(*lines, "20/04/2026,S/2,20/05/2026,300,INR")
     assert [invoice.customer for invoice in books.invoices] == ["Kaveri", "Kaveri"]
+
+
+def test_a_pages_title_inside_a_group_is_not_its_customer():
+    headings = "Date,Bill No,Pending Amount"
+    page_break = ["Carried Over,,500", "Page 1 of 2,,", "Our Firm,,", headings, "Brought Forward,,500"]
+    books = read(headings, "Kaveri,,", "15/04/2026,S/1,500", *page_break, "20/04/2026,S/2,300")
+    assert [invoice.customer for invoice in books.invoices] == ["Kaveri", "Kaveri"]

@@ -67,6 +67,10 @@ def heads_of_groups(grid: Grid) -> dict[int, str]:
             customers[row], carried = ":".join(within), None
             continue
         label, has_figures = labels[row]
+        if mentions([label], "values", "carried"):
+            carried = list(within)
+        elif carried is not None and mentions([label], "values", "brought") and repeats_header(grid, row - 1):
+            within = carried  # What lay between was a page's footer, and the next one's title.
         if (
             not label
             or is_a_note(label)
@@ -91,7 +95,7 @@ def is_an_entry(label: str) -> bool:
 
 def is_a_note(label: str) -> bool:
     """Say whether the label is a page's carry, or a line of details under a customer's name."""
-    return mentions([label], "values", "no_heading")
+    return any(mentions([label], "values", kind) for kind in ("carried", "brought", "details"))
 
 
 def closings(name: str) -> set[str]:
