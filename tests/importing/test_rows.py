@@ -160,3 +160,14 @@ def test_a_pages_title_inside_a_group_is_not_its_customer():
     page_break = ["Carried Over,,500", "Page 1 of 2,,", "Our Firm,,", headings, "Brought Forward,,500"]
     books = read(headings, "Kaveri,,", "15/04/2026,S/1,500", *page_break, "20/04/2026,S/2,300")
     assert [invoice.customer for invoice in books.invoices] == ["Kaveri", "Kaveri"]
+
+
+def test_an_undated_payment_that_equals_a_customers_bills_is_not_taken_for_their_total():
+    lines = ["Kaveri,S/1,15/04/2026,500", "Kaveri Total,,,500", "Kaveri,,,-500", "Meru,S/2,20/04/2026,300"]
+    assert "--answer undated-amount=" in refusal("Customer,Bill No,Date,Pending", *lines, "Meru Total,,,300")
+
+
+def test_a_total_in_the_currency_column_ends_its_group_and_a_name_may_look_like_a_phone():
+    lines = ["Date,Bill No,Currency,Pending Amount", "Kaveri,,,", "15/04/2026,S/1,INR,500", ",,Total for Kaveri,500"]
+    books = read(*lines, "Mobile 24x7,,,", "20/04/2026,S/2,INR,300", ",,Total for Mobile 24x7,300")
+    assert [invoice.customer for invoice in books.invoices] == ["Kaveri", "Mobile 24x7"]

@@ -10,6 +10,7 @@ from ledger.importing.tables.grid import Grid
 from ledger.importing.tables.header import content_of
 from ledger.importing.tables.table import cell_text
 from ledger.importing.values.conventions import amount_in, date_in
+from ledger.importing.values.currencies import iso_codes
 from ledger.importing.values.statuses import kind_in
 from ledger.importing.words import meanings, mentions, word_file, word_key
 from ledger.names import name_key
@@ -71,11 +72,7 @@ def heads_of_groups(grid: Grid) -> dict[int, str]:
             carried = list(within)
         elif carried is not None and mentions([label], "values", "brought") and repeats_header(grid, row - 1):
             within = carried  # What lay between was a page's footer, and the next one's title.
-        if (
-            not label
-            or is_a_note(label)
-            or (has_figures and (is_an_entry(label) or label == grid.text(row, "currency")))
-        ):
+        if not label or is_a_note(label) or (has_figures and is_an_entry(label, grid.text(row, "currency"))):
             continue
         ended = [name for name in within if has_figures and closings(name) & {name_key(label)}]
         if ended:
@@ -88,9 +85,10 @@ def heads_of_groups(grid: Grid) -> dict[int, str]:
     return {row: name for row, name in customers.items() if name}
 
 
-def is_an_entry(label: str) -> bool:
-    """Say whether the label is of a customer's money, such as "Advance", and so heads no group."""
-    return word_key(label) in meanings("values", "kinds") or mentions([label], "values", "undated_entry")
+def is_an_entry(label: str, currency: str) -> bool:
+    """Say whether the label is of a customer's money, such as "Advance" or the row's currency, and heads no group."""
+    is_currency = label == currency and label in iso_codes()
+    return is_currency or word_key(label) in meanings("values", "kinds") or mentions([label], "values", "undated_entry")
 
 
 def is_a_note(label: str) -> bool:

@@ -36,18 +36,20 @@ def check_totals(
     for row in rows:
         by_currency[currency[row]] += values[row]
     marks = [Decimal(0), *(running[bisect(rows, row)] for row in stated), running[-1]]
-    ends, differences, strays = {round(mark) for mark in marks}, [], []
-    for row, before, here, after in zip(stated, marks, marks[1:], marks[2:], strict=False):
+    last_at = {round(mark): place for place, mark in enumerate(marks)}
+    first_at = {round(mark): place for place, mark in reversed(list(enumerate(marks)))}
+    differences, strays = [], []
+    for place, row in enumerate(stated, 1):
+        before, here, after = marks[place - 1 : place + 2]
         sums = (running[-1], here, here - before, after - here, *by_currency.values())
         if all(abs(values[row] - total) > TOLERANCE for total in sums):
-            adds_up_groups = not ends.isdisjoint((round(here - values[row]), round(here + values[row])))
+            above, below = round(here - values[row]), round(here + values[row])
+            adds_up_groups = first_at.get(above, place) < place or last_at.get(below, place) > place
             is_among_rows = rows and (row < rows[-1] or (row == rows[-1] + 1 and 2 * values[row] < here))
-            strays += [row] if is_among_rows and not adds_up_groups else []
-            differences += (
-                []
-                if adds_up_groups and here == before
-                else [(row, running[-1] if row == stated[-1] else here - before)]
-            )
+            if is_among_rows and not adds_up_groups:
+                strays.append(row)
+            if not (adds_up_groups and here == before):
+                differences.append((row, running[-1] if row == stated[-1] else here - before))
     ask_about_undated_rows(grid, field, stated, {row for row, _ in differences}, strays)
     for row, _ in differences[:-MAX_DIFFERENCES]:
         grid.findings.warn("taken as a total and not loaded, although the rows add up to something else.", row)

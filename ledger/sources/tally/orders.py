@@ -81,11 +81,13 @@ def _as_ordered(line: StockLine, voucher: VoucherFacts, items: Mapping[str, Mapp
     Tally fills an order only with its own items, so any other was renamed, which does not mark the order as altered.
     """
     ordered = items.get(name_key(line.order), {}) if line.order else {}
+    if not ordered or line.key in ordered:
+        return line
     named = {other.key for other in voucher.stock if other.order == line.order}
     likeness = {
         key: SequenceMatcher(None, item, line.item).ratio() for key, item in ordered.items() if key not in named
     }
-    if line.key in ordered or not likeness:
+    if not likeness:
         return line
     key = max(likeness, key=likeness.__getitem__)
     return replace(line, key=key) if len(likeness) == 1 or likeness[key] >= ALIKE else line
