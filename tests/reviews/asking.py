@@ -47,4 +47,6 @@ def one_of_each_kind(party, twin):
         ask(party, "same_customer", others=[twin], first=[invoice], second=[invoice]),
         ask(party, "upgrade", first=[line("Balance", 12_345_678, on=None)], second=[line("Balance", 0, on=None)]),
         ask(party, "tie_out", first=[line("Invoices", 9000, on=None)], second=[line("Balance", 0, on=None)], keys=[0]),
+        ask(party, "returned"),
+        ask(party, "erased"),
     ]
