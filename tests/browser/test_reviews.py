@@ -40,9 +40,9 @@ def test_a_member_goes_from_home_to_the_reviews_and_answers_one_on_a_phone(home,
     page.context.add_cookies(cookies)
     page.set_viewport_size(PHONE)
     page.goto(address)
-    page.get_by_role("link", name="10 reviews to answer").click()
-    expect(page.get_by_role("heading", name="10 reviews to answer")).to_be_visible()
+    page.get_by_role("link", name="12 reviews to answer").click()
+    expect(page.get_by_role("heading", name="12 reviews to answer")).to_be_visible()
     audit(page)
     page.get_by_role("button", name="Remove it").click()
-    expect(page.get_by_role("heading", name="9 reviews to answer")).to_be_visible()
+    expect(page.get_by_role("heading", name="11 reviews to answer")).to_be_visible()
     assert [yes for _, yes in answers] == [False]
