@@ -7,6 +7,7 @@ from uuid import UUID
 
 from decisions.collect.replies.models import Origin, PendingReply
 from decisions.collect.replies.queries import paused_by_reply
+from decisions.collect.schedule.planner import IN_THE_BANK
 from decisions.sending.models import Message
 from ledger.intake.settling.account import BOOKED_LATE
 from ledger.models import BankLine, Credit
@@ -16,7 +17,6 @@ from tenants.context import current_tenant
 
 BANK_LINES_HOLD = timedelta(days=10)  # By then the books should show the money, whether or not anybody confirms it.
 UNREAD = "They have written, and nobody has read it yet."
-IN_THE_BANK = "A credit in the bank may be theirs, and nobody has confirmed it yet."
 
 
 def unseen_from(parties: Collection[int]) -> dict[int, str]:

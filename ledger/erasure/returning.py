@@ -21,9 +21,9 @@ def learn_spellings(names: Iterable[str]) -> None:
 
 def ask_about_namesakes(new: Collection[Party]) -> None:
     """Open a review for each new party who is named like an erased one. It holds them until somebody answers."""
-    if not (new and (erasures := {erasure.stand_in: erasure.party_id for erasure in Erasure.objects.all()})):
+    if not (new and (erasures := list(Erasure.objects.all()))):
         return
-    names = ErasedNames(Erasure.objects.all())
+    names, erased = ErasedNames(erasures), {erasure.stand_in: erasure.party_id for erasure in erasures}
 
     def line(what: str) -> list[dict[str, object]]:
         return [{"what": what, "date": None, "amount": None, "currency": ""}]
@@ -32,7 +32,7 @@ def ask_about_namesakes(new: Collection[Party]) -> None:
         Review(
             kind=Review.Kind.ERASED,
             party=party,
-            others=[erasures[stand_in]],
+            others=[erased[stand_in]],
             first=line(party.name),
             second=line(stand_in),
             opens_on=current_tenant().today(),

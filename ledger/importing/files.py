@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ledger.garbage import without_collecting
-from ledger.importing.errors import BadFile, Outline, UnknownLayout, quote
+from ledger.importing.errors import BadFile, Outline, UnknownLayout
 from ledger.importing.kinds import MAPPED, ORDERS, Reader, identify, reader_of
 from ledger.importing.limits import MAX_FILE_BYTES
 from ledger.importing.opening.source import Source, check_file_size, open_source
@@ -104,7 +104,7 @@ def choose_reader(source: Source) -> tuple[Reader, Table, Header]:
     signatures = {table: signature_of(likely_header(table)) for table in source.tables if readings}
     if mapped := [table for table, signature in signatures.items() if signature in readings]:
         for other in (table for table in source.tables if table not in mapped and reader_of(table)):
-            source.findings.warn(f"The sheet {quote(other.sheet)} was not read. Import it by itself.")
+            source.pass_over(other)
         table = source.choose_table(mapped, lambda table: len(readings[signatures[table]].columns))
         reading = readings[signature_of(likely_header(table))]
         return MAPPED[reading.kind], table, mapped_header(table, reading, MAPPED[reading.kind].vocabulary)

@@ -56,7 +56,7 @@ def identify(source: Source) -> tuple[Reader, Table]:
         if tables := [table for table, found in readers.items() if found is reader and table not in refusals]:
             for other, found in readers.items():
                 if found and found.kind != reader.kind and other not in refusals:
-                    source.findings.warn(f"The sheet {quote(other.sheet)} was not read. Import it by itself.")
+                    source.pass_over(other)
             return reader, source.choose_table(tables, reader.fit)
     if refusals:
         raise next(iter(refusals.values()))

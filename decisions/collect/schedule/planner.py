@@ -23,6 +23,7 @@ from memory.playbook.rules import in_force
 # reminders, so no step can go twice, and there is no backlog to keep.
 LATEST = REMINDER_GAP - timedelta(days=1)
 HARDEST_TONE: Tone = "direct"  # Anything harder is for a person to send.
+IN_THE_BANK = "A credit in the bank may be theirs, and nobody has confirmed it yet."
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _needs_a_person(account: Account, firm: Firm) -> Care | None:
         return Care(by="person", reason=reason, is_from_memory=True)
     reasons = {
         "They have replied, and nobody has read it yet.": account.post.has_unread_reply,
-        "A credit in the bank may be theirs, and nobody has confirmed it yet.": account.post.may_have_paid,
+        IN_THE_BANK: account.post.may_have_paid,
         "Nobody has said whether the last message went.": account.post.awaits_word,
         "The last e-mail to them did not reach them.": account.post.was_refused,
         "You meant to call them back.": call_back_is_due(account, firm),

@@ -100,10 +100,10 @@ def _reason_to_stop(message: Message, party: Party) -> str:
             require_room_for_mail(current_tenant())  # A stopped step is tried again tomorrow, and a failed one is not.
         else:
             message.desk.cleared_draft(party.pk, figures=message.figures)
+            if news := message.desk.news_since(message):
+                return news
     except MunshiError as error:
         return str(error)
-    if not message.is_scheduled and (news := message.desk.news_since(message)):
-        return news
     contacts = party.contacts.filter(email__iexact=message.to)
     if not contacts:
         return "That address has been removed from their contacts."

@@ -27,6 +27,10 @@ class Source:
     tables: list[Table]
     envelope: Element | None = None  # Tally's XML, which has no table.
 
+    def pass_over(self, table: Table) -> None:
+        """Warn of a sheet that holds a list of another kind than the one that is read."""
+        self.findings.warn(f"The sheet {quote(table.sheet)} was not read. Import it by itself.")
+
     def choose_table(self, tables: list[Table], fit: Callable[[Table], int]) -> Table:
         """Choose among sheets of one kind. `fit` says how many of a table's columns would be read.
 

@@ -99,11 +99,12 @@ def without_advances(books: Books, findings: Findings, options: Options) -> Book
     A bill in the firm's own series of invoices shows a customer, unless the firm knows them only as a vendor.
     """
     names = {name_key(invoice.customer): invoice.customer for invoice in books.invoices}
-    roles = options.known_roles(names.keys()) if options.known_roles else {}
+    roles = options.known_roles(names.keys()) if options.known_roles else None
     invoiced = in_the_firms_series(books)
-    doubtful = {key: name for key, name in names.items() if key not in invoiced or roles.get(key) == "vendor"}
+    vendors = {key for key, role in (roles or {}).items() if role == "vendor"}
+    doubtful = {key: name for key, name in names.items() if key not in invoiced or key in vendors}
     why = "Tally lists an advance to a supplier among the bills receivable."
-    if (customers := customers_among(doubtful, why, findings, options, billed=invoiced)) is None:
+    if (customers := customers_among(doubtful, why, findings, roles, billed=invoiced)) is None:
         return books
     others = doubtful.keys() - customers
     return replace(books, invoices=[each for each in books.invoices if name_key(each.customer) not in others])

@@ -59,7 +59,8 @@ def find_roles(vouchers: list[Voucher], masters: Masters, findings: Findings, op
         if posting.key not in placed and may_be_a_customers(voucher, posting)
     }
     why = "The file has entries that count only for a customer, and does not show who is one."
-    confirmed = customers_among(doubtful, why, findings, options) or set()
+    roles = options.known_roles(doubtful.keys()) if doubtful and options.known_roles else None
+    confirmed = customers_among(doubtful, why, findings, roles) or set()
     return Roles(customers | confirmed, suppliers | (confirmed & bills_paid(vouchers, known)), money)
 
 

@@ -5,7 +5,7 @@ from unicodedata import category
 
 from ledger.importing.errors import quote
 from ledger.importing.findings import Findings
-from ledger.importing.options import EVERY_STRANGER, EVERY_VENDOR, Options
+from ledger.importing.options import EVERY_STRANGER, EVERY_VENDOR
 
 MOST_ASKED_SINGLY = 5  # With more, one answer may do for them all.
 MOST_NAMED = 30
@@ -14,19 +14,22 @@ ALL = {"customer": "All are customers", "other": "None is, so leave them out", "
 
 
 def customers_among(
-    doubtful: Mapping[str, str], why: str, findings: Findings, options: Options, billed: Collection[str] = ()
+    doubtful: Mapping[str, str],
+    why: str,
+    findings: Findings,
+    roles: Mapping[str, str] | None,
+    billed: Collection[str] = (),
 ) -> set[str] | None:
     """Return the keys of those ledgers that are customers. `doubtful` has their names by `name_key`.
 
-    Those who seem to have been `billed` are asked about afresh, whatever was said of their advances. With no firm to
-    look them up in, nobody is asked, and it returns None.
+    Those who seem to have been `billed` are asked about afresh, whatever was said of their advances. With no firm,
+    and so no `roles`, nobody is asked, and it returns None.
     """
     if not doubtful:
         return set()
-    if options.known_roles is None:
+    if roles is None:
         findings.warn(f"{why} An import asks about {_named(list(doubtful.values()))}, unless it knows them.")
         return None
-    roles = options.known_roles(doubtful.keys())
     topics = {key: _topic(key, "billed" if key in billed else "ledger") for key in doubtful}
     strangers = [key for key in doubtful if key not in roles and topics[key] not in findings.answers]
     of_strangers = "each"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ledger.models import CustomerEvent, Erasure, Interaction
+from ledger.models import CustomerEvent, Interaction
 from ledger.sources.sync.records import EventItem, InteractionItem
 from ledger.sources.sync.upserts import Fault, Row, Section, Sent, Upserted
 
@@ -10,7 +10,7 @@ from ledger.sources.sync.upserts import Fault, Row, Section, Sent, Upserted
 class _Activity(Section[Sent, Row]):
     def review(self, accepted: list[Upserted[Sent, Row]]) -> list[Upserted[Sent, Row]]:
         """Skip what concerns a party who has been erased, since it would bring their words back."""
-        erased = Erasure.party_ids()
+        erased = self.sync.erased
         kept = []
         for each in accepted:
             if vars(each.row)["party_id"] in erased:

@@ -110,7 +110,7 @@ class Contacts(Section[ContactItem, Contact]):
         return RemovedContact.digest_of(fingerprint([self.sync.batch.source, item.external_id]))
 
     def review(self, accepted: list[Upserted[ContactItem, Contact]]) -> list[Upserted[ContactItem, Contact]]:
-        erased = Erasure.party_ids()
+        erased = self.sync.erased
         removed = set(RemovedContact.objects.values_list("party", "digest"))
         kept = []
         for each in accepted:

@@ -7,20 +7,15 @@ from typing import Any
 
 from ledger.bulk import by_key, insert_all
 from ledger.erasure.names import ErasedNames
-from ledger.erasure.sealing import is_sealed, sealed_if_named
+from ledger.erasure.sealing import sealed_if_named
 from ledger.importing.limits import MAX_ITEM_LENGTH, MAX_NUMBER_LENGTH
 from ledger.intake.records import CORRECTED
 from ledger.models import Delivery, Erasure, Party, PurchaseOrder
-from ledger.models.base import Sourced
 from ledger.names import name_key
 from ledger.sources.sync.records import DeliveryItem, OrderItem
 from ledger.sources.sync.upserts import Fault, Section, Upserted, money_of
 
 Kind = Delivery.Kind
-
-
-def _kept_id(item: OrderItem | DeliveryItem, row: Sourced) -> str:
-    return row.external_id if is_sealed(row.external_id) else item.external_id
 
 
 class Orders(Section[OrderItem, PurchaseOrder]):
@@ -42,7 +37,7 @@ class Orders(Section[OrderItem, PurchaseOrder]):
         if names := self.sync.erased.get(parent.pk if parent else row.party_id):
             values["number"] = item.number and names.replace(item.number)[:MAX_NUMBER_LENGTH]
             values["item"] = item.item and names.replace(item.item)[:MAX_ITEM_LENGTH]
-            values["external_id"] = sealed_if_named(_kept_id(item, row), names)
+            values["external_id"] = sealed_if_named(item.external_id, names)
         return values | {"item_key": values["item"] and name_key(values["item"])}
 
     def faults(self, item: OrderItem, row: PurchaseOrder) -> Iterator[Fault]:
@@ -64,7 +59,7 @@ class Deliveries(Section[DeliveryItem, Delivery]):
     def values(self, item: DeliveryItem, row: Delivery, parent: PurchaseOrder | None) -> dict[str, Any]:
         values = {"kind": item.kind or row.kind or Kind.COMPLETE.value}
         if self.sync.erased and (names := self.sync.erased.get((parent or row.order).party_id)):
-            values |= {"note": "", "external_id": sealed_if_named(_kept_id(item, row), names)}
+            values |= {"note": "", "external_id": sealed_if_named(item.external_id, names)}
         return values
 
     def faults(self, item: DeliveryItem, row: Delivery) -> Iterator[Fault]:

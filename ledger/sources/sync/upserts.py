@@ -183,8 +183,6 @@ class Section(Items, Generic[Sent, Row]):
     def _apply(self, item: Sent, row: Row, parent: Any) -> Upserted[Sent, Row] | None:
         key = self.name, item.external_id
         values = {name: getattr(item, name) for name in ("external_id", "source_version", *self.copied)}
-        if is_sealed(row.external_id):
-            values["external_id"] = row.external_id
         if self.parent and parent:
             values[f"{self.parent[0]}_id"] = getattr(parent, "merged_into_id", None) or parent.pk
         try:
@@ -193,6 +191,8 @@ class Section(Items, Generic[Sent, Row]):
         except BadFieldError as error:
             self.sync.refuse(key, error.field, error.message)
             return None
+        if is_sealed(row.external_id):
+            values["external_id"] = row.external_id
         values = {name: value for name, value in values.items() if value is not None}
         values |= cleared | {"source": self.sync.batch.source, "batch_id": None}
         if isinstance(row, Reversible):
